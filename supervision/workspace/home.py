@@ -1,0 +1,29 @@
+"""ZQK's own folder: the database, worktrees, secret key and agents.toml."""
+
+import os
+from pathlib import Path
+
+from supervision.engine.errors import Refused
+
+
+def home_path() -> Path:
+    """Where the folder is, whether or not it exists yet."""
+    if chosen := os.environ.get("ZQK_HOME"):
+        return Path(chosen).expanduser().resolve()
+    import platformdirs  # only here: the offline commands must start quickly
+
+    return platformdirs.user_data_path("zqk", appauthor=False)
+
+
+def home_folder(*parts: str) -> Path:
+    """The folder, or one inside it, made on first use."""
+    home = home_path()
+    folder = home.joinpath(*parts)
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Refused(
+            f"Can't make the folder {folder}: {error.strerror}. Set ZQK_HOME to a folder that you can write."
+        ) from error
+    return folder

@@ -1,0 +1,5 @@
+import sys
+
+from zqk_site.cli import main
+
+sys.exit(main())

@@ -1,0 +1,66 @@
+"""The `zqk` command. Each subcommand is a module with `configure(parser)` and `run(args) -> int`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from supervision.engine.errors import Refused
+from zqk_site.cli.terminal import warn
+
+EXIT_REFUSED = 2
+EXIT_INTERRUPTED = 130
+
+COMMANDS = {
+    "serve": "Start the dashboard and a worker.",
+    "demo": "Watch a supervised run on a throw-away repository. Needs no key.",
+    "init": "Write a starter zqk.toml from what the repository uses.",
+    "doctor": "Say which agents and gates can run, and the fix for each that can't.",
+    "new": "Write a change from a description.",
+    "run": "Run changes and follow them.",
+    "status": "List runs and what they wait for.",
+    "logs": "Print a run's log.",
+    "approve": "Let a run past its checkpoint, or answer its agent's request.",
+    "retry": "Give a stopped run another attempt.",
+    "cancel": "Stop a run.",
+    "goals": "Measure the repository's goals.",
+    "audit": "Export or verify the audit trail.",
+    "harness": "Check a harness file, or explain the decision that it gives.",
+    "diagnose": "Name the cause of an agent's failure from its saved output.",
+    "anchor": "Find the failures in a gate's saved output.",
+    "heartbeat": "Tell the watchdog, from inside a run, that quiet work is going on.",
+    "worker": "Start one more worker.",
+    "users": "Add people, set roles and make API tokens.",
+    "backup": "Save ZQK's data to one file.",
+    "restore": "Bring ZQK's data back from a backup.",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        args = _parser(words[0] if words else "").parse_args(words)
+        return int(args.run_command(args))
+    except Refused as refusal:
+        warn(f"zqk: {refusal}")
+        return EXIT_REFUSED
+    except KeyboardInterrupt:
+        return EXIT_INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Keep the flush at exit from failing too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    """Only the chosen command's module is imported, so the offline commands never load Django."""
+    parser = argparse.ArgumentParser(prog="zqk", description="A supervisor for coding agents.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name == chosen:
+            module = import_module(f"{__name__}.{name}")
+            module.configure(command)
+            command.set_defaults(run_command=module.run)
+    return parser
