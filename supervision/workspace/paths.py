@@ -1,0 +1,53 @@
+"""Paths and patterns that come from people, agents and logs."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from supervision.engine.errors import Refused
+from supervision.engine.text import one_line
+
+_NAMES_SHOWN = 10
+
+
+def inside(root: Path, relative: str | Path) -> Path:
+    """The real path of `relative`, which need not exist. Refused if it leads out of `root` in any way.
+
+    An absolute path is accepted where it is under `root`: agents and compilers name files that way.
+    """
+    shown = one_line(str(relative))
+    real_root = Path(os.path.realpath(root))
+    try:
+        path = Path(os.path.realpath(real_root / relative))
+        # realpath() gives up at a loop of links and leaves the rest unresolved.
+        settled = os.path.realpath(path) == str(path) and not os.path.islink(path)
+    except (ValueError, OSError) as error:
+        raise Refused(f'"{shown}" is not a valid path. Give a path relative to {root}.') from error
+    if not settled or not path.is_relative_to(real_root):
+        raise Refused(f'"{shown}" leads outside {root}. Give a path that stays inside it.')
+    return path
+
+
+def matching(patterns: Iterable[str], paths: Iterable[str]) -> list[str]:
+    """The paths that the patterns match, read as the lines of a .gitignore file at the root."""
+    from pathspec import GitIgnoreSpec  # only here: the offline commands must start quickly
+
+    spec = GitIgnoreSpec.from_lines(anchored(pattern) for pattern in patterns)
+    return [path for path in paths if spec.match_file(path)]
+
+
+def anchored(pattern: str) -> str:
+    """People write ./name for the file at the root, which .gitignore spells /name."""
+    return pattern[1:] if pattern.startswith("./") else pattern
+
+
+def is_under(path: str, folders: Iterable[str]) -> bool:
+    """Whether a path as git spells it is one of the folders, or inside one."""
+    return f"{path}/".startswith(tuple(f"{folder.rstrip('/')}/" for folder in folders))
+
+
+def listed(paths: Iterable[str]) -> str:
+    """The first few names, for a message."""
+    names = sorted(set(paths))
+    shown = ", ".join(one_line(name) for name in names[:_NAMES_SHOWN])
+    return shown if len(names) <= _NAMES_SHOWN else f"{shown} and {len(names) - _NAMES_SHOWN:,} more"
