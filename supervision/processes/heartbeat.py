@@ -1,0 +1,38 @@
+"""A child's word to the watchdog that quiet work is going on: a file that holds a deadline."""
+
+import math
+import os
+import tempfile
+import time
+from pathlib import Path
+
+from supervision.engine.errors import Refused
+
+VARIABLE = "SUPERVISED_HEARTBEAT"
+
+
+def file_for(token: str) -> Path:
+    """In the temporary folder, the one place outside the worktree that agents' sandboxes may write."""
+    return Path(tempfile.gettempdir(), f"zqk-heartbeat-{token}")
+
+
+def announce(file: Path, seconds: float) -> None:
+    """The latest word stands, so a short one ends a long one early."""
+    try:
+        with tempfile.NamedTemporaryFile("w", dir=file.parent, prefix=file.name, delete=False) as draft:
+            draft.write(str(time.monotonic() + seconds))
+        os.replace(draft.name, file)
+    except OSError as error:
+        raise Refused(
+            f"Can't write the heartbeat to {file}: {error.strerror}. "
+            "Let this command write there, or print a line now and then instead."
+        ) from error
+
+
+def announced_until(file: Path) -> float:
+    """The deadline on the monotonic clock, which all of a host's processes share."""
+    try:
+        with open(os.open(file, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as stream:
+            return float(stream.read(64) or b"")
+    except (OSError, ValueError):
+        return -math.inf

@@ -1,0 +1,116 @@
+"""Telling a busy program from a stalled one."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from supervision.engine.durations import format_duration
+from supervision.processes.activity import ActivityMeter
+from supervision.processes.guardian import Guarded
+from supervision.processes.heartbeat import announced_until
+
+WARN_AFTER_SECONDS = 300.0
+# An idle event loop, or a loop around `sleep`, stays below both.
+BUSY_CPU_SHARE = 0.05
+BUSY_BYTES_PER_SECOND = 16 * 1024
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A warning, or with `stalled` the reason to stop the attempt."""
+
+    stalled: bool
+    message: str
+
+
+class Watchdog:
+    """Call `check` often; it is cheap. The clock is monotonic, and stands still while a laptop sleeps."""
+
+    def __init__(
+        self,
+        child: Guarded | None = None,
+        *,
+        idle: float | None,
+        warn_after: float = WARN_AFTER_SECONDS,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._idle = idle
+        self._warn_after = min(warn_after, idle / 2) if idle else warn_after
+        self._sample_every = min(max(self._warn_after / 3, 0.1), 10.0)
+        self._clock = clock
+        self._tools: set[str] = set()
+        self._pauses: list[object] = []
+        self._warned = False
+        self._output_at = self._alive_at = self._sampled_at = clock()
+        self.watch(child)
+
+    def watch(self, child: Guarded | None) -> None:
+        """Name the program whose tree counts, where it starts later than the watchdog."""
+        self._watched = (ActivityMeter(child.tree), child.heartbeat_file) if child else None
+
+    def saw_output(self) -> None:
+        self._output_at = self._alive_at = self._clock()
+        self._warned = False
+
+    def tool_started(self, call_id: str) -> None:
+        self._tools.add(call_id)
+        self.saw_output()
+
+    def tool_finished(self, call_id: str) -> None:
+        self._tools.discard(call_id)
+        self.saw_output()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For as long as a person is being asked."""
+        self._pauses.append(object())
+        try:
+            yield
+        finally:
+            self.saw_output()
+            self._pauses.pop()
+
+    def check(self) -> Verdict | None:
+        """A warning once per silence, a stall past the idle limit, and otherwise None."""
+        now = self._clock()
+        if self._pauses or now - max(self._output_at, self._sampled_at) < self._sample_every:
+            return None
+        life = self._sign_of_life(now)
+        if self._idle and now - self._alive_at >= self._idle:
+            return Verdict(
+                stalled=True,
+                message=f"No sign of life for {format_duration(self._idle)}, the watchdog.idle limit: no "
+                "output, open tool call, heartbeat, or CPU or I/O in its processes.",
+            )
+        if self._warned or now - self._output_at < self._warn_after:
+            return None
+        self._warned = True
+        return Verdict(False, f"No output for {format_duration(now - self._output_at)}{self._outlook(life)}")
+
+    def _sign_of_life(self, now: float) -> str | None:
+        elapsed, self._sampled_at = now - self._sampled_at, now
+        life = "a tool call is open" if self._tools else None
+        if self._watched:
+            meter, heartbeat_file = self._watched
+            work = meter.sample()
+            # CPU time is counted in hundredths of a second, so two of them prove nothing.
+            if work.cpu_seconds > max(BUSY_CPU_SHARE * elapsed, 0.025):
+                life = "its processes are using the CPU"
+            elif work.io_bytes > BUSY_BYTES_PER_SECOND * elapsed:
+                life = "its processes are reading or writing"
+            promised = announced_until(heartbeat_file)
+            if promised >= now:
+                life = "it has announced quiet work with `zqk heartbeat`"
+            elif promised > self._alive_at:
+                self._alive_at = promised
+        if life:
+            self._alive_at = now
+        return life
+
+    def _outlook(self, life: str | None) -> str:
+        if life:
+            return f", but {life}."
+        if self._idle:
+            return f". It will be stopped after {format_duration(self._idle)} with no sign of life."
+        return ", and no other sign of life. Set watchdog.idle in zqk.toml to stop such attempts."
