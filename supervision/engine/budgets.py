@@ -1,0 +1,175 @@
+"""Ceilings on money, tokens and time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from supervision.engine.durations import format_duration
+from supervision.engine.harness import Harness, Mode
+from supervision.engine.profiles import Profiles
+from supervision.engine.stages import AGENT_STAGES, StageName
+from supervision.engine.transcript import Usage
+
+DEFAULT_ATTEMPT_SECONDS = 4 * 3600
+DAILY_SETTING = "the daily ceiling in zqk.toml"
+
+_LONGEST_ATTEMPT_SECONDS = 365 * 86_400  # a harness may say 1e300, which timers can't hold
+_DOLLARS, _TOKENS, _SECONDS = "$", "tokens", "seconds"
+
+
+@dataclass(frozen=True)
+class Spend:
+    """What has been used. Unreported usage adds nothing."""
+
+    stage: Usage = field(default_factory=Usage)  # this stage's attempts in this run
+    change: Usage = field(default_factory=Usage)  # all the change's runs
+    today: Usage = field(default_factory=Usage)  # all the project's runs
+    run_seconds: float = 0  # active time: not waiting for a person or a reset
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """What the next attempt may use. None is no limit."""
+
+    seconds: float
+    time_setting: str  # which limit `seconds` comes from, for the message when it cuts an attempt
+    cost_usd: float | None
+    tokens: int | None
+
+
+@dataclass(frozen=True)
+class _Ceiling:
+    setting: str
+    limit: float
+    spent: float
+    unit: str
+    spender: str
+
+    @property
+    def left(self) -> float:
+        # Sums of cents are inexact: 0.7 + 0.1 must reach a ceiling of 0.8.
+        return round(self.limit - self.spent, 9)
+
+    def __str__(self) -> str:
+        limit, spent = _amount(self.limit, self.unit), _amount(self.spent, self.unit)
+        return f"{self.setting} is {limit}, and {self.spender} has spent {spent}"
+
+
+def reached_ceiling(
+    harness: Harness, spend: Spend, daily_cost_usd: float | None = None, daily_tokens: int | None = None
+) -> str:
+    """The ceiling that forbids another attempt, in words; empty where there is none."""
+    ceilings = _ceilings(harness, spend, daily_cost_usd, daily_tokens)
+    return next((str(ceiling) for ceiling in ceilings if ceiling.left <= 0), "")
+
+
+def exceeded_stage_ceiling(harness: Harness, stage_usage: Usage) -> str:
+    """The same for a stage that has ended: going over its own budget fails the run, even after a pass."""
+    return next((str(ceiling) for ceiling in _stage_ceilings(harness, stage_usage) if ceiling.left < 0), "")
+
+
+def allowance(
+    harness: Harness, spend: Spend, daily_cost_usd: float | None = None, daily_tokens: int | None = None
+) -> Allowance:
+    ceilings = _ceilings(harness, spend, daily_cost_usd, daily_tokens)
+
+    def least(unit: str) -> float | None:
+        return min((max(ceiling.left, 0) for ceiling in ceilings if ceiling.unit == unit), default=None)
+
+    limits = {
+        "timeout.maxStageSeconds": harness.timeouts.max_stage_seconds,
+        "timeout.maxRunSeconds": least(_SECONDS),
+    }
+    times = {setting: seconds for setting, seconds in limits.items() if seconds is not None}
+    if harness.timeouts.max_stage_seconds is None:
+        times["the default ceiling on an attempt"] = DEFAULT_ATTEMPT_SECONDS
+    setting = min(times, key=times.__getitem__)
+    tokens = least(_TOKENS)
+    return Allowance(
+        seconds=min(times[setting], _LONGEST_ATTEMPT_SECONDS),
+        time_setting=setting,
+        cost_usd=least(_DOLLARS),
+        tokens=None if tokens is None else int(tokens),
+    )
+
+
+def start_warnings(
+    harness: Harness,
+    profiles: Profiles,
+    stages: Sequence[StageName] = AGENT_STAGES,
+    daily_cost_usd: float | None = None,
+) -> list[str]:
+    """What a person should know before leaving a run of these stages alone."""
+    agent_stages = [stage for stage in stages if stage in harness.agents]
+    ceilings = _ceilings(harness, Spend(), daily_cost_usd, None)
+    settings = [ceiling.setting for ceiling in ceilings if ceiling.unit == _DOLLARS]
+    blind = _paid_agents_that_report_no_cost(harness, profiles, agent_stages) if settings else []
+    warnings = [
+        f"{agent} reports no cost, so {' and '.join(settings)} can't hold it back. "
+        "Limit it with budget.maxTokens or timeout.maxRunSeconds."
+        for agent in blind
+    ]
+    return warnings + list(_unattended_warnings(harness)) if agent_stages else warnings
+
+
+def _paid_agents_that_report_no_cost(
+    harness: Harness, profiles: Profiles, stages: Sequence[StageName]
+) -> list[str]:
+    agents = [harness.agents[stage].agent for stage in stages]
+    agents += [entry.agent for entry in harness.task_agents.values()]
+    if harness.policy.mode is Mode.ACT and harness.policy.allow_cost_increase:
+        agents += [agent for stage in stages for agent in harness.policy.fallbacks[stage]]
+    known = [profiles[agent] for agent in dict.fromkeys(agents) if agent in profiles]
+    return [profile.id for profile in known if not profile.reports_cost and not profile.is_free]
+
+
+def _unattended_warnings(harness: Harness) -> Iterator[str]:
+    if harness.max_attempts == 1:
+        yield "This run can't retry unattended: maxStageAttempts is 1, so its first failure ends it."
+    elif harness.policy.mode is not Mode.ACT:
+        yield (
+            "This run can't retry unattended if an agent's program fails, as on a rate limit: "
+            f'supervisor.mode is "{harness.policy.mode}", not "act".'
+        )
+
+
+def _ceilings(
+    harness: Harness, spend: Spend, daily_cost_usd: float | None, daily_tokens: int | None
+) -> list[_Ceiling]:
+    budget, change = harness.budget, spend.change
+    by_unit = change.other_costs | ({} if change.cost_usd is None else {"usd": change.cost_usd})
+    spent_in = {unit.strip().lower(): amount for unit, amount in by_unit.items()}
+    return _stage_ceilings(harness, spend.stage) + _that_are_set(
+        ("budget.maxCostUsd", budget.max_cost_usd, change.cost_usd, _DOLLARS, "the change"),
+        ("budget.maxTokens", budget.max_tokens, change.tokens, _TOKENS, "the change"),
+        *(
+            (f"budget.maxCost.{unit}", limit, spent_in.get(unit.strip().lower()), unit, "the change")
+            for unit, limit in budget.max_cost.items()
+        ),
+        (DAILY_SETTING, daily_cost_usd, spend.today.cost_usd, _DOLLARS, "today the project"),
+        (DAILY_SETTING, daily_tokens, spend.today.tokens, _TOKENS, "today the project"),
+        ("timeout.maxRunSeconds", harness.timeouts.max_run_seconds, spend.run_seconds, _SECONDS, "the run"),
+    )
+
+
+def _stage_ceilings(harness: Harness, usage: Usage) -> list[_Ceiling]:
+    return _that_are_set(
+        ("budget.maxStageCostUsd", harness.budget.max_stage_cost_usd, usage.cost_usd, _DOLLARS, "the stage"),
+        ("budget.maxStageTokens", harness.budget.max_stage_tokens, usage.tokens, _TOKENS, "the stage"),
+    )
+
+
+def _that_are_set(*rows: tuple[str, float | None, float | None, str, str]) -> list[_Ceiling]:
+    return [
+        _Ceiling(setting, limit, spent or 0, unit, spender)
+        for setting, limit, spent, unit, spender in rows
+        if limit is not None
+    ]
+
+
+def _amount(number: float, unit: str) -> str:
+    if unit == _SECONDS:
+        return format_duration(number)
+    digits = f"{number:,.4f}"
+    if unit == _DOLLARS:
+        return f"${digits[:-2]}{digits[-2:].rstrip('0')}"
+    return f"{digits.rstrip('0').rstrip('.')} {unit}"

@@ -1,0 +1,56 @@
+"""Which of a stage's fallbacks may take it over."""
+
+from collections.abc import Sequence
+
+from supervision.engine.decision.inputs import Failure, Situation
+from supervision.engine.decision.outcome import Candidate, Obstacle
+from supervision.engine.decision.waits import seconds_until
+from supervision.engine.durations import format_duration
+
+
+def weigh_fallbacks(failure: Failure, situation: Situation) -> tuple[Candidate, ...]:
+    listed = situation.harness.policy.fallbacks.get(failure.stage, ())
+    return tuple(Candidate(agent, *_obstacle(agent, failure, situation)) for agent in listed)
+
+
+def _obstacle(agent: str, failure: Failure, situation: Situation) -> tuple[Obstacle | None, str]:
+    policy = situation.harness.policy
+    if agent == failure.agent or agent in situation.history.tried:
+        return Obstacle.ALREADY_TRIED, "this stage has already run on it"
+    profile = situation.profiles.get(agent)
+    if profile is None:
+        return Obstacle.UNREGISTERED, "it is no longer in agents.toml"
+    failed = situation.profiles.get(failure.agent)
+    if not policy.allow_provider_change and (failed is None or failed.provider != profile.provider):
+        return Obstacle.PROVIDER, f"{profile.provider} is another provider and allowProviderChange is false"
+    if not policy.allow_cost_increase and not profile.is_free:
+        return Obstacle.COST, "it is not local and allowCostIncrease is false"
+    outage = situation.down.get(agent)
+    if outage and outage.back_at is None:
+        return Obstacle.DOWN, f"it {outage.cause.phrase}"
+    if outage and outage.back_at and (seconds := seconds_until(outage.back_at, situation.now)):
+        return Obstacle.DOWN, f"it {outage.cause.phrase}, and is back in {format_duration(seconds)}"
+    return None, "no rule stops it"
+
+
+def comebacks(candidates: Sequence[Candidate], situation: Situation) -> dict[str, float]:
+    """For each fallback that is allowed but down, the seconds until it is back, where that is known."""
+    return {
+        each.agent: seconds_until(back_at, situation.now)
+        for each in candidates
+        if each.rule is Obstacle.DOWN and (back_at := situation.down[each.agent].back_at)
+    }
+
+
+def setting_that_frees(candidates: Sequence[Candidate], situation: Situation) -> str:
+    """The change to the harness that would let through the first fallback that an allowance stopped."""
+    for each in candidates:
+        if each.rule in (Obstacle.PROVIDER, Obstacle.COST):
+            needs = ["supervisor.allowProviderChange"] if each.rule is Obstacle.PROVIDER else []
+            if (
+                not situation.profiles[each.agent].is_free
+                and not situation.harness.policy.allow_cost_increase
+            ):
+                needs.append("supervisor.allowCostIncrease")
+            return f"Set {' and '.join(needs)} to true to allow {each.agent}."
+    return ""

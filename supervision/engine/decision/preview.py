@@ -1,0 +1,36 @@
+"""What would happen: decisions for failures that haven't."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from supervision.engine.causes import Cause
+from supervision.engine.decision.inputs import Failure, History, Situation
+from supervision.engine.decision.outcome import Decision
+from supervision.engine.decision.rules import decide
+from supervision.engine.harness import Harness
+from supervision.engine.profiles import Profiles
+from supervision.engine.stages import AGENT_STAGES, StageName
+
+_ANY_TIME = datetime.fromtimestamp(0, UTC)  # with no reset time and no outage, no rule reads the clock
+
+
+def preview(
+    failure: Failure, harness: Harness, profiles: Profiles, *, attempt: int = 1, tried: Sequence[str] = ()
+) -> Decision:
+    """Each other agent in `tried` is taken to have had one attempt, and the rest to have failed as this."""
+    others = set(tried) - {failure.agent}
+    like_this = min(max(attempt - 1 - len(others), 0), 100)
+    history = History(attempt, tuple(tried), earlier=((failure.agent, failure.cause),) * like_this)
+    return decide(failure, Situation(harness, profiles, _ANY_TIME, history))
+
+
+def preview_table(harness: Harness, profiles: Profiles) -> dict[Cause, dict[StageName, Decision]]:
+    """For each cause and stage, the decision when the first attempt of the stage's own agent fails so."""
+    stages = [stage for stage in AGENT_STAGES if stage not in harness.skipped_stages]
+    return {
+        cause: {
+            stage: preview(Failure(stage, harness.agents[stage].agent, cause), harness, profiles)
+            for stage in stages
+        }
+        for cause in Cause
+    }

@@ -1,0 +1,46 @@
+"""The harness: who runs each stage, how freely, and what the supervisor may do.
+
+The files keep OpenSpec-UI's format. `schema` says what one file may hold, `merge` lays a change's file
+over the global one, and `values` is the typed result.
+"""
+
+from supervision.engine.harness.entries import EDITOR_CHAT
+from supervision.engine.harness.merge import Origin, check, merge, origin_of, resolve
+from supervision.engine.harness.problems import InvalidHarness, Problem, Scope, Severity, errors_in
+from supervision.engine.harness.schema import UNUSED_KEYS, validate
+from supervision.engine.harness.values import (
+    DEFAULT_AGENT,
+    Allowlist,
+    Budget,
+    Harness,
+    Mode,
+    Policy,
+    RawHarness,
+    Step,
+    Timeouts,
+)
+
+__all__ = [
+    "DEFAULT_AGENT",
+    "EDITOR_CHAT",
+    "UNUSED_KEYS",
+    "Allowlist",
+    "Budget",
+    "Harness",
+    "InvalidHarness",
+    "Mode",
+    "Origin",
+    "Policy",
+    "Problem",
+    "RawHarness",
+    "Scope",
+    "Severity",
+    "Step",
+    "Timeouts",
+    "check",
+    "errors_in",
+    "merge",
+    "origin_of",
+    "resolve",
+    "validate",
+]

@@ -1,0 +1,94 @@
+"""tasks.md: a change's checklist."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from supervision.engine.text import counted, one_line
+
+MAX_TASKS_NAMED = 5
+
+_LINE_BREAK = re.compile(r"(\r\n|\r|\n)")
+_TASK = re.compile(r"\ufeff?\s*-\s*\[(?P<box>[ xX])\](?!\()(?P<text>.*)")
+_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)*(?=[.):]?(?:\s|$))")
+_BOLD = re.compile(r"\*\*([^*]+)\*\*")
+_DELEGATED = re.compile(r"Delegated to `?([A-Za-z0-9][\w.-]*)`?", re.IGNORECASE)
+_CLOSING_CHECK = re.compile(r"`check\(([^`,]*)(?:,([^`]*))?\)`$")
+
+
+@dataclass(frozen=True)
+class Check:
+    """A built-in check whose result, rather than an agent's word, sets a task's box."""
+
+    name: str
+    param: str | None = None
+
+
+@dataclass(frozen=True)
+class Task:
+    line: int  # from 1
+    text: str  # all that follows the box, the number included
+    done: bool
+    number: str = ""
+    human_only: bool = False
+    delegated_to: str | None = None
+    check: Check | None = None
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether the apply stage's own agent is the one to do it."""
+        return not self.human_only and self.delegated_to is None
+
+
+def parse_tasks(text: str) -> list[Task]:
+    lines = _LINE_BREAK.split(text)[::2]
+    return [_task(number, found) for number, line in enumerate(lines, 1) if (found := _match(line))]
+
+
+def set_box(text: str, line: int, done: bool) -> str:
+    """The text with one task's box set or cleared, and every other character as it was."""
+    pieces = _LINE_BREAK.split(text)
+    index = 2 * (line - 1)
+    found = _match(pieces[index]) if 0 <= index < len(pieces) else None
+    if found is None:
+        raise ValueError(f"line {line} is not a task")
+    if (found["box"] != " ") != done:
+        box = found.start("box")
+        pieces[index] = pieces[index][:box] + ("x" if done else " ") + pieces[index][box + 1 :]
+    return "".join(pieces)
+
+
+def open_tasks(tasks: Sequence[Task]) -> list[Task]:
+    return [task for task in tasks if not task.done]
+
+
+def describe_open(tasks: Sequence[Task]) -> str:
+    """Such as '2 tasks still open: "1.1 Add the flag"; "1.2 Test it"'."""
+    still_open = open_tasks(tasks)
+    named = [f'"{one_line(task.text, 100)}"' for task in still_open[:MAX_TASKS_NAMED]]
+    if len(still_open) > MAX_TASKS_NAMED:
+        named.append(f"and {len(still_open) - MAX_TASKS_NAMED:,} more")
+    return f"{counted(len(still_open), 'task')} still open: {'; '.join(named)}"
+
+
+def _match(line: str) -> re.Match[str] | None:
+    found = _TASK.match(line)
+    return found if found and found["text"].strip() else None
+
+
+def _task(line: int, found: re.Match[str]) -> Task:
+    text = found["text"].strip()
+    bold = [span.strip() for span in _BOLD.findall(text)]
+    human_only = any(span.lower().startswith("human-only") for span in bold)
+    delegated = _DELEGATED.fullmatch(bold[0]) if bold and not human_only else None
+    number = _NUMBER.match(text)
+    check = _CLOSING_CHECK.search(text)
+    return Task(
+        line=line,
+        text=text,
+        done=found["box"] != " ",
+        number=number[0] if number else "",
+        human_only=human_only,
+        delegated_to=delegated[1] if delegated else None,
+        check=Check(check[1].strip(), (check[2] or "").strip() or None) if check else None,
+    )
