@@ -1,0 +1,109 @@
+"""From a gate's output to its anchors."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, islice
+
+from supervision.engine.anchors.anchor import Anchor, Findings
+from supervision.engine.anchors.cleaning import clean
+from supervision.engine.anchors.excerpt import excerpt
+from supervision.engine.anchors.failure import Failure, Rank
+from supervision.engine.anchors.formats import FORMATS
+from supervision.engine.anchors.formats.general import last_words
+from supervision.engine.anchors.formats.go import without_json
+from supervision.engine.anchors.narrowing import narrow
+from supervision.engine.anchors.ownership import Locate, own_place
+from supervision.engine.anchors.tallies import left_unchecked, tally
+from supervision.engine.text import one_line
+
+MAX_ANCHORS = 200
+_MAX_FAILURES = 1000  # from one format; some say everything twice
+_MAX_MESSAGE = 400
+
+
+@dataclass(frozen=True)
+class _Found:
+    failure: Failure
+    anchor: Anchor
+
+
+def find(output: Iterable[str], *, command: str, exit_code: int, locate: Locate | None = None) -> Findings:
+    """Read output that arrives in pieces. A gate that passed has no anchors, whatever it printed."""
+    log = excerpt(clean(output), [format.cue for format in FORMATS if format.cue])
+    text = without_json(log.text)
+    counts = tally(text)
+    if exit_code == 0:
+        return Findings(tests_ran=counts.ran)
+
+    tests = _read(Rank.TEST, text)
+    reported = _anchored([*tests, *_outside(tests, _read(Rank.DIAGNOSTIC, text))], locate)
+    unreported = [] if any(found.anchor.file for found in reported) else _unreported(text, locate)
+    everything = [*unreported, *reported] or _anchored([last_words(text, exit_code)], None)
+    complete = (
+        bool(reported)
+        and not (unreported or log.lost_failures or any(found.failure.halts for found in reported))
+        and counts.failed <= len(tests) < _MAX_FAILURES
+        and len(reported) <= MAX_ANCHORS
+        and not left_unchecked(text, command=command, exit_code=exit_code, ran=counts.ran)
+    )
+    reruns = [found.failure.rerun for found in reported if found.failure.rerun]
+    return Findings(
+        anchors=_numbered([found.anchor for found in everything[:MAX_ANCHORS]]),
+        complete=complete,
+        narrow=narrow(reruns, command=command, log=text),
+        tests_ran=counts.ran,
+    )
+
+
+def _read(rank: Rank, text: str) -> list[Failure]:
+    readers = [format.read for format in FORMATS if format.rank is rank]
+    failures = [failure for read in readers for failure in islice(read(text), _MAX_FAILURES)]
+    return sorted(failures, key=lambda failure: failure.span[0])
+
+
+def _outside(tests: Sequence[Failure], others: Sequence[Failure]) -> list[Failure]:
+    """What a failing test printed belongs to that test, however much it looks like a compiler."""
+    starts = [test.span[0] for test in tests]
+    reach = [0, *accumulate((test.span[1] for test in tests), max)]
+    return [other for other in others if other.span[0] >= reach[bisect_right(starts, other.span[0])]]
+
+
+def _unreported(text: str, locate: Locate | None) -> list[_Found]:
+    """The one best lead where no runner or compiler names a place: the last crash, else a guess."""
+    crashes = _anchored(_read(Rank.CRASH, text)[::-1], locate)
+    if located := [found for found in crashes if found.anchor.file]:
+        return located[:1]
+    readers = [format.read for format in FORMATS if format.rank is Rank.GUESS]
+    for read in readers:
+        guesses = _anchored(islice(read(text), _MAX_FAILURES), locate)
+        if located := [found for found in guesses if found.anchor.file]:
+            return located
+    return crashes[:1]
+
+
+def _anchored(failures: Iterable[Failure], locate: Locate | None) -> list[_Found]:
+    """Each failure once, and those with a place first."""
+    unique: dict[Anchor, _Found] = {}
+    for failure in failures:
+        place = own_place(failure.places, locate)
+        anchor = Anchor(
+            file=one_line(place.file, 1000) if place else None,
+            line=place.line if place else None,
+            code=one_line(failure.code) if failure.code else None,
+            test=one_line(failure.test, _MAX_MESSAGE) if failure.test else None,
+            message=one_line(failure.message, _MAX_MESSAGE) or "failed",
+            suite=one_line(failure.suite, _MAX_MESSAGE),
+        )
+        unique.setdefault(anchor, _Found(failure, anchor))
+    return sorted(unique.values(), key=lambda found: found.anchor.file is None)
+
+
+def _numbered(anchors: Sequence[Anchor]) -> tuple[Anchor, ...]:
+    seen: Counter[str] = Counter()
+    numbered = []
+    for anchor in anchors:
+        seen[identity := anchor.identity] += 1
+        numbered.append(replace(anchor, occurrence=seen[identity]))
+    return tuple(numbered)

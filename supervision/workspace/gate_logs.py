@@ -1,0 +1,44 @@
+"""Reading a gate's saved output, whatever its size and encoding."""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
+
+from supervision.engine.anchors import Findings
+from supervision.engine.anchors.findings import find
+from supervision.engine.errors import Refused
+from supervision.workspace.repo_files import RepoFiles
+from supervision.workspace.source_context import with_source
+from supervision.workspace.textfiles import detect_encoding
+
+_PIECE_BYTES = 1024 * 1024
+_ANCHORS_WITH_SOURCE = 20
+
+
+def read_findings(log: Path, *, command: str, exit_code: int, repo: Path | None) -> Findings:
+    """With `repo`, files are named from its root and the first anchors carry their source."""
+    try:
+        with log.open("rb") as stream:
+            return stream_findings(stream, command=command, exit_code=exit_code, repo=repo)
+    except OSError as error:
+        raise Refused(f"Can't read {log}: {error.strerror}. Check the path and its permissions.") from error
+
+
+def stream_findings(stream: BinaryIO, *, command: str, exit_code: int, repo: Path | None) -> Findings:
+    if repo is None:
+        return find(_decoded(stream), command=command, exit_code=exit_code)
+    files = RepoFiles(repo)
+    findings = find(_decoded(stream), command=command, exit_code=exit_code, locate=files.locate)
+    first, rest = findings.anchors[:_ANCHORS_WITH_SOURCE], findings.anchors[_ANCHORS_WITH_SOURCE:]
+    return replace(findings, anchors=(*(with_source(anchor, files) for anchor in first), *rest))
+
+
+def _decoded(stream: BinaryIO) -> Iterator[str]:
+    piece = stream.read(_PIECE_BYTES)
+    decoder = codecs.getincrementaldecoder(detect_encoding(piece))(errors="replace")
+    while piece:
+        yield decoder.decode(piece)
+        piece = stream.read(_PIECE_BYTES)
+    yield decoder.decode(b"", final=True)
