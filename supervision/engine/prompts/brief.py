@@ -1,0 +1,72 @@
+"""What goes into a prompt."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from supervision.engine.causes import Cause
+from supervision.engine.delta import Delta
+from supervision.engine.exemplars import Exemplar
+from supervision.engine.hypotheses import Hypothesis
+from supervision.engine.stages import StageName
+
+
+@dataclass(frozen=True, kw_only=True)
+class StageBrief:
+    """The work itself: the same for every attempt at a stage."""
+
+    stage: StageName
+    change: str
+    folder: str  # the change's, relative to the worktree
+    proposal: str = ""
+    design: str = ""
+    tasks: str = ""
+    gate_commands: Sequence[str] = ()
+    protected: Sequence[str] = ()
+    only_tasks: Sequence[str] = ()  # for an agent to which these are delegated
+    leave_tasks: Sequence[str] = ()  # human-only, or delegated to another agent
+    check_results: Sequence[str] = ()  # at verify, a line for each check and gate
+    applied_diff: str = ""  # at verify
+    review_remarks: str = ""  # turns propose or review into the plan's one revision
+    compact: bool = False  # point to the change's files, where inlining them was too much
+
+
+@dataclass(frozen=True, kw_only=True)
+class FailedGate:
+    name: str
+    delta: Delta
+    timed_out: bool = False
+    log_tail: str = ""  # shown only where the delta has no failure
+    narrowed_command: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LineComment:
+    file: str
+    line: int
+    code: str
+    remark: str
+    on_removed_line: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class LastAttempt:
+    number: int
+    agent: str
+    cause: Cause | None = None  # None where it did not fail, as when a person sends passing work back
+    detail: str = ""  # ZQK's own words on why. Left out where the agent program failed
+    rolled_back_to: int | None = None  # the attempt whose tree was put back; None where the tree was kept
+
+
+@dataclass(frozen=True, kw_only=True)
+class RetryNotes:
+    """What has been learnt so far. A first attempt has at most hypotheses and an exemplar."""
+
+    last: LastAttempt | None = None
+    failed_gates: Sequence[FailedGate] = ()  # of the tree that the agent will find
+    open_tasks: Sequence[str] = ()
+    restored_files: Sequence[str] = ()
+    conflicts: Sequence[str] = ()
+    hypotheses: Sequence[Hypothesis] = ()  # the oldest first
+    exemplar: Exemplar | None = None
+    comments: Sequence[LineComment] = ()
+    note: str = ""  # a person's

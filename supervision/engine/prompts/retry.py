@@ -1,0 +1,186 @@
+"""What a retry is told beyond its task: what failed, what not to repeat, and what to run next."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, islice, zip_longest
+
+from supervision.engine.anchors import Anchor
+from supervision.engine.causes import Cause
+from supervision.engine.exemplars import Exemplar
+from supervision.engine.hypotheses import Hypothesis
+from supervision.engine.prompts.brief import FailedGate, LastAttempt, LineComment, RetryNotes
+from supervision.engine.prompts.budget import Note, Worth, fit
+from supervision.engine.prompts.quoting import excerpt, fenced, listing, name
+from supervision.engine.prompts.tokens import estimate_tokens, keep_end, keep_start
+from supervision.engine.text import one_line, printable, shorten
+
+MOST_ADDED_TOKENS = 2000
+_MARGIN = 50
+_LEAST_TOKENS = 600  # left for the failures, however much a person wrote
+_MOST_GATES, _MOST_FAULTS, _MOST_HYPOTHESES = 4, 8, 6
+_SOURCE_TOKENS = 380
+_LONGEST_COMMAND = 1200
+
+_SITUATION = "## Where things stand"
+_FAULTS = "## What fails now"
+_HYPOTHESES = "## Don't repeat these\n\nEach was tried on this change, and failed. Take a different approach."
+_EXEMPLAR = "## How this repository does it"
+_NARROWED = "## Run this first\n\nIt reruns only what failed. Once it passes, run the full commands above."
+
+# An agent may echo its prompt into the output that is diagnosed. So nothing here quotes a provider's
+# message, or names the trouble as a provider would.
+_ENDINGS = {
+    None: "has ended",
+    Cause.GATE_FAILED: "did not pass",
+    Cause.STALLED: "was stopped before it finished. Run nothing that waits for input or never ends",
+    Cause.CONTEXT_OVERFLOW: "took in more text than it could hold. Read less at a time",
+}
+_CUT_SHORT = "was cut short, through no fault of the work"
+
+
+def retry_parts(notes: RetryNotes) -> Iterator[str]:
+    from_a_person = "\n\n".join(_from_a_person(notes))
+    spent = estimate_tokens(from_a_person[: MOST_ADDED_TOKENS * 4])
+    everything = [
+        *_situation(notes),
+        *_faults(notes.failed_gates[:_MOST_GATES]),
+        *_hypotheses(notes.hypotheses),
+        *(_exemplar(notes.exemplar) if notes.exemplar else ()),
+        *_narrowed_commands(notes.failed_gates[:_MOST_GATES]),
+    ]
+    fitted = fit(everything, max(MOST_ADDED_TOKENS - _MARGIN - spent, _LEAST_TOKENS))
+    return filter(None, (fitted, from_a_person))
+
+
+def _from_a_person(notes: RetryNotes) -> Iterator[str]:
+    if notes.comments or notes.note.strip():
+        yield "## From the person in charge\n\nAct on all of this. It outranks the notes above."
+        yield from map(_comment, notes.comments)
+    if notes.note.strip():
+        yield printable(notes.note).strip()
+
+
+def _comment(comment: LineComment) -> str:
+    place = name(f"{comment.file}:{comment.line}") + (", since removed" if comment.on_removed_line else "")
+    quoted = f"{excerpt(comment.code, 80)}\n" if comment.code.strip() else ""
+    return f"On {place}:\n{quoted}{printable(comment.remark).strip()}"
+
+
+def _situation(notes: RetryNotes) -> Iterator[Note]:
+    if notes.last:
+        yield Note(_SITUATION, Worth.SITUATION, f"{_ending(notes.last)} {_tree(notes.last)}")
+    lists = (
+        (
+            notes.conflicts,
+            Worth.SITUATION,
+            "Merging the base branch left conflicts. Resolve them first: keep the intent of both sides, and "
+            "remove every conflict marker. They are in:",
+        ),
+        (
+            notes.restored_files,
+            Worth.SITUATION,
+            "It changed protected files, which were put back. Make the work pass with them as they are:",
+        ),
+        (notes.open_tasks, Worth.OPEN_TASKS, "These tasks are still open. Finish and tick them:"),
+    )
+    for items, worth, words in lists:
+        if items:
+            yield Note(_SITUATION, worth, f"{words}\n{listing(items, 140)}")
+
+
+def _ending(last: LastAttempt) -> str:
+    ending = f"Attempt {last.number}, by {name(last.agent)}, {_ENDINGS.get(last.cause, _CUT_SHORT)}."
+    if last.detail and last.cause in (None, Cause.GATE_FAILED, Cause.STALLED):
+        return f"{ending} Why: {keep_start(one_line(last.detail, 400), 100).rstrip('.')}."
+    return ending
+
+
+def _tree(last: LastAttempt) -> str:
+    if last.rolled_back_to in (None, last.number):
+        return "The working tree is as that attempt left it: its changes are still there, so go on from them."
+    return (
+        f"The working tree was put back to how attempt {last.rolled_back_to} left it, the best so far. "
+        "The changes made since then are gone."
+    )
+
+
+def _faults(gates: Sequence[FailedGate]) -> Iterator[Note]:
+    for gate in gates:
+        yield Note(_FAULTS, Worth.SITUATION, _tally(gate))
+        if not (gate.delta.new or gate.delta.still_failing) and gate.log_tail.strip():
+            tail = keep_end(printable(gate.log_tail[-4000:]).rstrip(), 400)
+            yield Note(
+                _FAULTS, Worth.ROOT_FAULT, f"The end of the output of {name(gate.name)}:\n{fenced(tail)}"
+            )
+    sources_shown: set[tuple[str | None, str]] = set()
+    for place, (label, anchor) in enumerate(islice(_in_turn(gates), _MOST_FAULTS)):
+        worth = _by_place(place, Worth.ROOT_FAULT, Worth.NEXT_FAULT, Worth.MORE_FAULTS)
+        yield Note(_FAULTS, worth, f"{label}:\n{_anchor(anchor, 110 if place else 200)}")
+        if anchor.source and (code := (anchor.file, anchor.function or anchor.source)) not in sources_shown:
+            worth = _by_place(len(sources_shown), Worth.ROOT_SOURCE, Worth.NEXT_SOURCE, Worth.MORE_SOURCE)
+            sources_shown.add(code)
+            yield Note(_FAULTS, worth, _source(anchor))
+    if fixed := [
+        anchor.test or anchor.place or anchor.message for gate in gates for anchor in gate.delta.fixed
+    ]:
+        yield Note(_FAULTS, Worth.FIXED, f"Fixed; keep these passing:\n{listing(fixed, 80)}")
+
+
+def _tally(gate: FailedGate) -> str:
+    counts = {"new": gate.delta.new, "still failing": gate.delta.still_failing, "fixed": gate.delta.fixed}
+    tally = ", ".join(f"{len(anchors):,} {label}" for label, anchors in counts.items() if anchors)
+    outcome = "ran out of time; look for a hang" if gate.timed_out else "failed"
+    return f"The gate {name(gate.name)} {outcome}{': ' if tally else ''}{tally}."
+
+
+def _in_turn(gates: Sequence[FailedGate]) -> Iterator[tuple[str, Anchor]]:
+    """New failures first, and each gate's root fault before any gate's second."""
+    queues = [
+        [("New failure", anchor) for anchor in gate.delta.new[:_MOST_FAULTS]]
+        + [("Still failing", anchor) for anchor in gate.delta.still_failing[:_MOST_FAULTS]]
+        for gate in gates
+    ]
+    return (fault for turn in zip_longest(*queues) for fault in turn if fault)
+
+
+def _by_place(place: int, first: Worth, next_two: Worth, rest: Worth) -> Worth:
+    return first if place == 0 else next_two if place <= 2 else rest
+
+
+def _anchor(anchor: Anchor, tokens: int) -> str:
+    facts = (anchor.place, anchor.test, anchor.code)
+    heading = "  ".join(keep_start(one_line(fact), tokens // 3) for fact in facts if fact)
+    return excerpt(f"{heading}\n{anchor.message}", tokens)
+
+
+def _source(anchor: Anchor) -> str:
+    """A function that is too long loses the lines furthest from the failing one, which is marked `>`."""
+    lines = [shorten(line, 160) for line in printable(anchor.source[:20_000]).split("\n")]
+    failing = next((index for index, line in enumerate(lines) if line.startswith(">")), 0)
+    nearest = sorted(range(len(lines)), key=lambda index: abs(index - failing) if index else 0.5)
+    costs = accumulate(estimate_tokens(lines[index]) + 1 for index in nearest)
+    kept = sorted(nearest[: max(sum(cost <= _SOURCE_TOKENS for cost in costs), 1)])
+    shown = excerpt("\n".join(lines[index] for index in kept), _SOURCE_TOKENS + 20)
+    title = name(anchor.function) if anchor.function else "The code"
+    return f"{title} at {name(anchor.place)}:\n{shown}"
+
+
+def _hypotheses(hypotheses: Sequence[Hypothesis]) -> Iterator[Note]:
+    for place, hypothesis in enumerate(islice(reversed(hypotheses), _MOST_HYPOTHESES)):
+        approach = keep_start(printable(hypothesis.invalidated_approach[:2000]), 130 if place else 220)
+        reason = keep_start(one_line(hypothesis.failure_reason, 800), 70 if place else 120)
+        worth = _by_place(place, Worth.LATEST_HYPOTHESIS, Worth.RECENT_HYPOTHESIS, Worth.OLD_HYPOTHESIS)
+        yield Note(_HYPOTHESES, worth, fenced(f"Invalidated approach: {approach}\nWhy it failed: {reason}"))
+
+
+def _exemplar(exemplar: Exemplar) -> Iterator[Note]:
+    place = f"{name(exemplar.path)}, lines {exemplar.first_line}-{exemplar.last_line}"
+    yield Note(_EXEMPLAR, Worth.EXEMPLAR_PLACE, f"For {name(exemplar.category)} code, follow {place}.")
+    yield Note(_EXEMPLAR, Worth.EXEMPLAR_CODE, excerpt(exemplar.excerpt, 380))
+
+
+def _narrowed_commands(gates: Sequence[FailedGate]) -> Iterator[Note]:
+    """A command is given exactly or not at all: part of one would run something else."""
+    for command in dict.fromkeys(gate.narrowed_command for gate in gates):
+        if 0 < len(command) <= _LONGEST_COMMAND and printable(command) == command:
+            worth = Worth.NARROWED_COMMAND if estimate_tokens(command) <= 300 else Worth.MORE_FAULTS
+            yield Note(_NARROWED, worth, fenced(command, "sh"))

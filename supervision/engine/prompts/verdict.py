@@ -1,0 +1,35 @@
+"""The line that ends a review: how it is asked for, and how it is read."""
+
+import re
+from enum import StrEnum
+
+# These two bracket a review's prompt, so that an echo of it can be told from the answer.
+REVIEW_OPENING = "Judge the plan below before anyone builds it."
+VERDICT_REQUEST = (
+    "End your answer with one line that holds only `Verdict: approved` or only `Verdict: changes-needed`.\n"
+    "Nothing after that line is read."
+)
+
+_LAST_WORDS_OF_REQUEST = VERDICT_REQUEST.rpartition("\n")[2]
+_VERDICT_LINE = re.compile(
+    r"(?:^[ \t#*_`-]*+(?:(?:final|review|my) )?|[.!] [*_`]*+)verdict[ *_`]*+[:=-][\s*_`]*+"
+    r"(?:(?P<approved>approved?)|changes[ _-](?:needed|requested|required)|needs[ _-]changes)"
+    r"(?![a-z])(?![ *_`]*+(?:or\b|[|/?]))",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+class Verdict(StrEnum):
+    APPROVED = "approved"
+    CHANGES_NEEDED = "changes-needed"
+
+
+def read_verdict(text: str) -> Verdict | None:
+    """The last verdict that the agent itself gave. One inside an echo of the prompt is not its own."""
+    echo, found, answer = text.rpartition(_LAST_WORDS_OF_REQUEST)
+    if found and REVIEW_OPENING in echo:
+        answer = f"{echo.partition(REVIEW_OPENING)[0]}\n{answer}"
+    verdicts = list(_VERDICT_LINE.finditer(answer))
+    if not verdicts:
+        return None
+    return Verdict.APPROVED if verdicts[-1]["approved"] else Verdict.CHANGES_NEEDED
