@@ -1,0 +1,163 @@
+"""Whether an attempt failed, and why."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from supervision.engine.causes import Cause
+from supervision.engine.diagnosis.fixes import usual_fix
+from supervision.engine.diagnosis.matching import Finding, find, find_hint, find_users, match
+from supervision.engine.diagnosis.messages import Message, read_messages
+from supervision.engine.diagnosis.signal import Signal
+from supervision.engine.diagnosis.waits import from_epoch, stated_reset, stated_wait
+from supervision.engine.streams import Turn
+from supervision.engine.text import one_line
+
+MAX_EVIDENCE_CHARS = 400
+_SHELL_EXITS = {127: Cause.NOT_INSTALLED, 126: Cause.BLOCKED}
+_CAN_WAIT = (Cause.RATE_LIMITED, Cause.SERVER_ERROR, Cause.QUOTA)
+# How many reports in a row make a cause certain while the agent still runs.
+_CERTAIN_AFTER = {Cause.NOT_SIGNED_IN: 1, Cause.QUOTA: 1, Cause.NETWORK: 3}
+_LEAD_IN_CHARS = 40  # an unlabelled error comes to the point within this many
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    cause: Cause
+    evidence: str = ""
+    fix: str = ""
+    retry_after_seconds: float | None = None
+    resets_at: datetime | None = None
+
+
+def failed(turn: Turn, exit_code: int | None, extra_signals: Sequence[Signal] = ()) -> bool:
+    """`exit_code` is None for an agent that was stopped, or is still running."""
+    if turn.ended == "error":
+        return True
+    if turn.is_acp and turn.ended:
+        return turn.is_empty or _only_announced_an_error(turn, extra_signals)
+    if turn.ended:
+        return exit_code is not None and 0 < exit_code < 128  # from 128 on, it was stopped after its success
+    return exit_code != 0 or bool(turn.reports) or _only_announced_an_error(turn, extra_signals)
+
+
+def diagnose(
+    turn: Turn, *, exit_code: int | None, now: datetime, extra_signals: Sequence[Signal] = ()
+) -> Diagnosis:
+    """The cause is unknown where none shows, a success included. `now` is in the agent's time zone."""
+    gave_up_over_acp = turn.is_acp and bool(exit_code) and not turn.did_work
+    if not (gave_up_over_acp or failed(turn, exit_code, extra_signals)):
+        return Diagnosis(Cause.UNKNOWN)
+    sources = _sources(turn)
+    said = [message for source in reversed(sources) for message in source]
+    finding = (
+        find_users(said, extra_signals) or next(filter(None, map(find, sources)), None) or find_hint(said)
+    )
+    if finding:
+        return _explain(finding, said, turn, now)
+    evidence = _most_telling(said, turn)
+    cause = Cause.UNKNOWN if turn.is_structured else _SHELL_EXITS.get(exit_code or 0, Cause.UNKNOWN)
+    if cause is not Cause.UNKNOWN:
+        evidence = evidence or f"The shell's exit status was {exit_code}."
+    return Diagnosis(cause, evidence, usual_fix(cause, turn.agent_id))
+
+
+def diagnose_running(turn: Turn, *, now: datetime, extra_signals: Sequence[Signal] = ()) -> Diagnosis | None:
+    """A cause that the agent's own retries can't cure, if its latest reports show one and no work follows."""
+    if turn.ended == "success" or turn.open_tool_calls:
+        return None
+    said = _events(turn) or [*_lone_speech(turn), *read_messages(turn.latest_stderr).messages]
+    users = find_users(said, extra_signals)
+    finding = users or find(said)
+    if finding is None or finding.cause not in _CERTAIN_AFTER:
+        return None
+    alike = sum(found.cause is finding.cause for found in filter(None, map(match, said)))
+    return _explain(finding, said, turn, now) if users or alike >= _CERTAIN_AFTER[finding.cause] else None
+
+
+def _sources(turn: Turn) -> list[Sequence[Message]]:
+    """What the program reported, the most trusted channel first."""
+    events = _events(turn)
+    if turn.ended == "success":
+        return [_speech(turn), read_messages(turn.latest_stderr).messages if turn.is_empty else ()]
+    stderr = read_messages(turn.latest_stderr).messages
+    if not (events or stderr):
+        stderr = tuple(
+            message for message in read_messages(turn.recent_stderr).messages if not message.is_retry
+        )
+    return [events, stderr, _speech(turn)]
+
+
+def _events(turn: Turn) -> list[Message]:
+    return [Message(report.text) for report in turn.reports]
+
+
+def _spoken_text(turn: Turn) -> str:
+    """Where the program's errors may be mixed with the model's words."""
+    return turn.last_words if turn.is_acp and not turn.did_work else turn.plain_output
+
+
+def _speech(turn: Turn) -> Sequence[Message]:
+    return read_messages(_spoken_text(turn)).messages
+
+
+def _lone_speech(turn: Turn) -> Sequence[Message]:
+    """What the agent said, if it has said nothing but errors."""
+    reading = read_messages(_spoken_text(turn))
+    return reading.messages if not reading.has_work and all(map(_announces, reading.messages)) else ()
+
+
+def _only_announced_an_error(turn: Turn, extra_signals: Sequence[Signal]) -> bool:
+    """Whether a turn that claims success did nothing but print an error."""
+    reading = read_messages(turn.latest_stderr if turn.is_empty else _spoken_text(turn))
+    if reading.has_work or not reading.messages:
+        return False
+    last = reading.messages[-1]
+    if find_users([last], extra_signals):
+        return True
+    model_spoke = bool(turn.usage.output_tokens) and not last.is_labelled
+    return _announces(last) and not last.is_retry and not model_spoke
+
+
+def _announces(message: Message) -> bool:
+    finding = match(message) or find_hint([message])
+    if finding is None or finding.cause is Cause.UNKNOWN:
+        return False
+    return message.is_labelled or finding.start <= _LEAD_IN_CHARS
+
+
+def _explain(finding: Finding, said: Sequence[Message], turn: Turn, now: datetime) -> Diagnosis:
+    cause = finding.cause
+    wait, reset = _stated_times(finding, said, turn, now) if cause in _CAN_WAIT else (None, None)
+    if cause is Cause.QUOTA and wait is not None:
+        wait, reset = None, reset or (now + timedelta(seconds=wait)).astimezone(UTC)
+    elif cause is not Cause.QUOTA and wait is None and reset:
+        wait = max((reset - now).total_seconds(), 0)
+    fix = finding.signal.fix or usual_fix(cause, turn.agent_id)
+    return Diagnosis(cause, one_line(finding.evidence, MAX_EVIDENCE_CHARS), fix, wait, reset)
+
+
+def _stated_times(
+    finding: Finding, said: Sequence[Message], turn: Turn, now: datetime
+) -> tuple[float | None, datetime | None]:
+    """From an event's own field, else the deciding message, else the latest that agrees with it."""
+    for report in reversed(turn.reports):
+        if report.resets_at and finding.cause is Cause.QUOTA and (reset := from_epoch(report.resets_at, now)):
+            return None, reset
+    agreeing = (other for other in reversed(said) if (match(other) or finding).cause is finding.cause)
+    for message in (finding.message, *agreeing):
+        wait, reset = stated_wait(message.flat), stated_reset(message.flat, now)
+        if wait is not None or reset:
+            return wait, reset
+    return None, None
+
+
+def _most_telling(said: Sequence[Message], turn: Turn) -> str:
+    """For a failure that no signal names: the last message that looks like an error, else the last of all."""
+    labelled = [message for message in said if message.is_labelled]
+    if turn.reports or labelled or said:
+        return one_line((_events(turn) or labelled or said)[-1].flat, MAX_EVIDENCE_CHARS)
+    if turn.is_empty and turn.ended == "success":
+        return "The turn ended with no text, tool call or edit."
+    last_lines = turn.latest_stderr.strip() or turn.last_words
+    return one_line(last_lines.rpartition("\n")[2], MAX_EVIDENCE_CHARS)

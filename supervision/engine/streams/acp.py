@@ -1,0 +1,114 @@
+"""The Agent Client Protocol: the JSON-RPC messages that an agent sends."""
+
+from dataclasses import replace
+
+from supervision.engine.streams.fields import (
+    Event,
+    as_text,
+    at,
+    content_text,
+    list_at,
+    number_at,
+    text_at,
+    total,
+)
+from supervision.engine.streams.record import Record
+from supervision.engine.transcript import EntryKind
+
+_METHOD_NOT_FOUND = -32601
+_WORK_REQUESTS = ("fs/write_text_file", "fs/read_text_file", "terminal/create")
+_FINISHED = ("completed", "failed")
+_UNFINISHED_TURNS = {
+    "max_tokens": "The turn stopped at the model's output token maximum.",
+    "max_turn_requests": "The turn stopped at its maximum number of turns.",
+    "refusal": "The model refused to continue.",
+    "cancelled": "The turn was cancelled.",
+}
+
+
+def read(message: Event, record: Record) -> None:
+    method = message.get("method")
+    if method == "session/update":
+        _update(at(message, "params", "update"), record)
+    elif method in _WORK_REQUESTS:
+        record.work()
+    elif message.get("error") is not None:
+        _error(message["error"], record)
+    else:
+        record.show_life()
+        _result(message.get("result"), record)
+
+
+def _update(update: object, record: Record) -> None:
+    match at(update, "sessionUpdate"):
+        case "agent_message_chunk":
+            record.say_part(content_text(at(update, "content")))
+        case "agent_thought_chunk":
+            record.say_part(content_text(at(update, "content")), EntryKind.THOUGHT)
+        case "tool_call":
+            record.call_tool(
+                text_at(update, "toolCallId"), text_at(update, "title"), as_text(at(update, "rawInput"))
+            )
+            _tool_update(update, record)
+        case "tool_call_update":
+            _tool_update(update, record)
+        case "usage_update":
+            record.measure_context(number_at(update, "used"), number_at(update, "size"))
+            _cost(at(update, "cost"), record)
+        case "plan":
+            record.show_life()
+            steps = list_at(update, "entries")
+            record.notice(
+                "\n".join(f"[{text_at(step, 'status')}] {text_at(step, 'content')}" for step in steps)
+            )
+
+
+def _tool_update(update: object, record: Record) -> None:
+    call_id, status = text_at(update, "toolCallId"), at(update, "status")
+    record.show_life()
+    if status not in _FINISHED:
+        record.retitle_tool(call_id, text_at(update, "title"))
+        return
+    output = "\n".join(filter(None, map(_tool_content, list_at(update, "content"))))
+    record.finish_tool(call_id, output or as_text(at(update, "rawOutput")), failed=status == "failed")
+
+
+def _tool_content(content: object) -> str:
+    if at(content, "type") == "diff":
+        return f"Changed {text_at(content, 'path')}"
+    return content_text(at(content, "content"))
+
+
+def _cost(cost: object, record: Record) -> None:
+    """Each report is the session's total so far."""
+    amount, currency = number_at(cost, "amount"), text_at(cost, "currency").upper() or "USD"
+    if amount is None:
+        return
+    if currency == "USD":
+        record.usage = replace(record.usage, cost_usd=amount)
+    elif currency.isalpha():
+        record.usage = replace(record.usage, other_costs={currency[:20]: amount})
+
+
+def _result(result: object, record: Record) -> None:
+    record.name_session(text_at(result, "sessionId"))
+    if not (reason := text_at(result, "stopReason")):
+        return
+    usage = at(result, "usage")
+    inputs = (number_at(usage, key) for key in ("inputTokens", "cachedReadTokens", "cachedWriteTokens"))
+    record.usage = replace(
+        record.usage, input_tokens=total(*inputs), output_tokens=total(number_at(usage, "outputTokens"))
+    )
+    if reason == "end_turn":
+        record.succeed()
+    else:
+        record.fail(_UNFINISHED_TURNS.get(reason, f"The turn stopped: {reason}."))
+
+
+def _error(error: object, record: Record) -> None:
+    code = at(error, "code")
+    text = ": ".join(filter(None, (text_at(error, "message") or as_text(error), as_text(at(error, "data")))))
+    if code == _METHOD_NOT_FOUND:
+        record.notice(text)  # an optional request that this agent doesn't have; the turn goes on
+    else:
+        record.fail(text if code is None else f"{text} (ACP error {as_text(code)})")

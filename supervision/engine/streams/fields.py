@@ -1,0 +1,68 @@
+"""Reading JSON that another program wrote: any field may be missing, or of another type."""
+
+import json
+from typing import Any
+
+Event = dict[str, Any]
+
+_LARGEST_NUMBER = 10**15
+_SUBJECT_KEYS = ("command", "cmd", "file_path", "filePath", "path", "pattern", "query", "url", "description")
+
+
+def at(value: object, *path: str) -> object:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def text_at(value: object, *path: str) -> str:
+    found = at(value, *path)
+    return found if isinstance(found, str) else ""
+
+
+def list_at(value: object, *path: str) -> list[object]:
+    found = at(value, *path)
+    return found if isinstance(found, list) else []
+
+
+def number_at(value: object, *path: str) -> float | None:
+    found = at(value, *path)
+    if isinstance(found, bool) or not isinstance(found, int | float):
+        return None
+    return found if 0 <= found < _LARGEST_NUMBER else None
+
+
+def total(*numbers: float | None) -> int | None:
+    """The sum of the counts that were reported; None if none was."""
+    reported = [number for number in numbers if number is not None]
+    return int(sum(reported)) if reported else None
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if value in (None, {}, []):
+        return ""
+    try:
+        return json.dumps(value, ensure_ascii=False)
+    except RecursionError:
+        return "(nested too deeply to show)"
+
+
+def content_text(content: object) -> str:
+    """The text of a string, a content block, or a list of content blocks."""
+    if isinstance(content, str):
+        return content
+    blocks = content if isinstance(content, list) else [content]
+    return "\n".join(filter(None, (text_at(block, "text") for block in blocks)))
+
+
+def tool_title(name: str, arguments: object) -> str:
+    """A call in a few words, such as "Edit src/cart.py"."""
+    subject = next(filter(None, (text_at(arguments, key) for key in _SUBJECT_KEYS)), "")
+    return f"{name} {subject}".strip()
+
+
+def with_status(message: str, status: float | None) -> str:
+    """An error's message, and the HTTP status that the event held beside it."""
+    return f"{message} (HTTP {status:.0f})".strip() if status else message

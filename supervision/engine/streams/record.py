@@ -1,0 +1,179 @@
+"""What is known of an attempt so far. Each format's reader says what happened by calling these methods."""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Literal
+
+from supervision.engine.text import one_line, printable, shorten
+from supervision.engine.transcript import Entry, EntryKind, Usage
+
+MAX_ENTRY_CHARS = 64_000
+MAX_REPORT_CHARS = 8_000
+MAX_REPORTS = 30
+MAX_DENIED = 200
+MAX_OPEN_CALLS = 1_000
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """An error event of the agent program."""
+
+    text: str
+    resets_at: float | None = None  # seconds since the epoch, where the event has a field for it
+
+
+def clip(text: str, limit: int) -> str:
+    """Both ends of a long text: its start says what it is, and its end how it turned out."""
+    if len(text) <= limit:
+        return text
+    half = limit // 2
+    return f"{text[:half]} … [{len(text) - 2 * half:,} characters left out] … {text[-half:]}"
+
+
+class Record:
+    def __init__(self) -> None:
+        self.usage = Usage()
+        self.context_share: float | None = None
+        self.session_id: str | None = None
+        self.denied: list[str] = []
+        self.did_work = False  # it called a tool or edited a file
+        self.ended: Literal["success", "error"] | None = None
+        self.signs_of_life = 0
+        self.reports: deque[Report] = deque(maxlen=MAX_REPORTS)  # those that no progress has followed
+        self.prompt_tokens: int | None = None  # the size of the latest request to the model
+        self._steps = 0  # how often it has got somewhere: spoken, thought or used a tool
+        self._words = ""
+        self._words_are_closed = False
+        self._open_calls: dict[str, str] = {}
+        self._denied_calls: deque[str] = deque(maxlen=MAX_DENIED)
+        self._held = ""
+        self._held_kind = EntryKind.TEXT
+        self._entries: list[Entry] = []
+
+    @property
+    def last_words(self) -> str:
+        """The end of the last thing that the agent said."""
+        return printable(self._words).strip()
+
+    @property
+    def open_tool_calls(self) -> int:
+        return len(self._open_calls)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.did_work or self._words.strip())
+
+    def name_session(self, session_id: str) -> None:
+        self.session_id = one_line(session_id) or self.session_id
+
+    def show_life(self) -> None:
+        self.signs_of_life += 1
+
+    def say(self, text: str, kind: EntryKind = EntryKind.TEXT) -> None:
+        """A whole message or thought."""
+        if text.strip():
+            self._progress()
+            self._add(kind, text)
+            if kind is EntryKind.TEXT:
+                self._words, self._words_are_closed = text.rstrip()[-MAX_REPORT_CHARS:], True
+
+    def say_part(self, chunk: str, kind: EntryKind = EntryKind.TEXT) -> None:
+        """A piece of a message or thought. What follows its last newline is held for the next piece."""
+        if chunk.strip():
+            self._progress()
+        if kind is EntryKind.TEXT:
+            self._extend_words(chunk)
+        if kind is not self._held_kind:
+            self._release()
+        lines, newline, rest = (self._held + chunk).rpartition("\n")
+        if newline:
+            self._entries.append(_entry(kind, lines))
+        self._held, self._held_kind = rest, kind
+        if len(rest) > MAX_ENTRY_CHARS:
+            self._release()
+
+    def work(self) -> None:
+        self._progress()
+        self.did_work = self._words_are_closed = True
+
+    def call_tool(self, call_id: str, title: str, text: str = "") -> None:
+        self.work()
+        if call_id not in self._open_calls:
+            self._add(EntryKind.TOOL_CALL, text, title, call_id)
+        self._open_calls[call_id] = one_line(title)
+        if len(self._open_calls) > MAX_OPEN_CALLS:
+            del self._open_calls[next(iter(self._open_calls))]
+
+    def retitle_tool(self, call_id: str, title: str) -> None:
+        if title and call_id in self._open_calls:
+            self._open_calls[call_id] = one_line(title)
+
+    def finish_tool(self, call_id: str, text: str, *, failed: bool = False) -> None:
+        self.work()
+        title = self._open_calls.pop(call_id, "")
+        self._add(EntryKind.TOOL_RESULT, text, f"Failed: {title}" if failed else title, call_id)
+
+    def deny(self, call_id: str, title: str = "", why: str = "") -> None:
+        """A tool call that the agent's permissions refused. Some agents say so twice."""
+        if call_id and call_id in self._denied_calls:
+            return
+        self._denied_calls.append(call_id)
+        title = self._open_calls.get(call_id) or one_line(title) or "a tool call"
+        if title not in self.denied and len(self.denied) < MAX_DENIED:
+            self.denied.append(title)
+        self._add(EntryKind.DENIED, why or title, title, call_id)
+
+    def notice(self, text: str) -> None:
+        if text:
+            self._add(EntryKind.NOTICE, text)
+
+    def report(self, text: str, *, resets_at: float | None = None) -> None:
+        """An error of the program itself, which it may yet recover from. It is no sign of life."""
+        if not text.strip():
+            return
+        report = Report(printable(clip(text, MAX_REPORT_CHARS)).strip(), resets_at)
+        if not self.reports or self.reports[-1] != report:
+            self._add(EntryKind.ERROR, report.text)
+        self.reports.append(report)
+
+    def succeed(self) -> None:
+        self._end("success")
+
+    def fail(self, text: str) -> None:
+        self.report(text)
+        self._end("error")
+
+    def measure_context(self, used: float | None, size: float | None) -> None:
+        if used is not None and size:
+            self.context_share = min(used / size, 1.0)
+
+    def _end(self, outcome: Literal["success", "error"]) -> None:
+        self._release()
+        self._open_calls.clear()
+        self.ended = outcome
+
+    def _progress(self) -> None:
+        """The agent got somewhere, so whatever went wrong before is behind it."""
+        self.show_life()
+        self._steps += 1
+        self.reports.clear()
+        self.ended = None
+
+    def _extend_words(self, text: str) -> None:
+        if self._words_are_closed and text.strip():
+            self._words, self._words_are_closed = "", False
+        self._words = (self._words + text[-MAX_REPORT_CHARS:])[-MAX_REPORT_CHARS:]
+
+    def _add(self, kind: EntryKind, text: str, title: str = "", call_id: str = "") -> None:
+        self._release()
+        self._entries.append(_entry(kind, text.rstrip("\n"), title, call_id))
+
+    def _release(self) -> None:
+        if self._held:
+            self._entries.append(_entry(self._held_kind, self._held))
+            self._held = ""
+
+
+def _entry(kind: EntryKind, text: str, title: str = "", call_id: str = "") -> Entry:
+    text = printable(clip(text, MAX_ENTRY_CHARS))
+    return Entry(kind, text, one_line(title), printable(shorten(call_id, 200)))

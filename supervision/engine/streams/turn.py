@@ -1,0 +1,137 @@
+"""One attempt's output, read as it comes. The format is found from the output itself."""
+
+import json
+import re
+from collections.abc import Callable
+
+from supervision.engine.streams import acp, claude, codex, copilot, gemini, opencode
+from supervision.engine.streams.fields import Event, text_at
+from supervision.engine.streams.plain import Tail, shows_life
+from supervision.engine.streams.record import Record
+from supervision.engine.text import printable
+from supervision.engine.transcript import Entry, EntryKind
+
+Reader = Callable[[Event, Record], None]
+
+# Formats share type names, so an event is known by its type and a key that it must have. The first fit wins.
+_READERS: dict[str, list[tuple[str, Reader]]] = {}
+for _format in (claude, gemini, copilot, codex, opencode):
+    for (_type, _key), _reader in _format.EVENTS.items():
+        _READERS.setdefault(_type, []).append((_key, _reader))
+
+_JSON_LINE = re.compile(r'^[ \t\ufeff]*(\[?\{ ?".*)', re.MULTILINE)
+_EVENT_MARK = re.compile(r'"(?:type|jsonrpc)"')
+# The two pipes are read separately, so a program's last error can overtake the output that came before it.
+_STEPS_OVERTAKEN = 3
+
+
+class Turn(Record):
+    """Feed it blocks of whole lines, or ACP messages; each call gives the transcript's new entries."""
+
+    def __init__(self, agent_id: str = "") -> None:
+        super().__init__()
+        self.agent_id = agent_id
+        self.is_structured = False
+        self.is_acp = False
+        self._stdout = Tail()
+        self._stderr = Tail()
+
+    def stdout(self, text: str) -> list[Entry]:
+        start = 0
+        for line in _JSON_LINE.finditer(text) if '"type"' in text or '"jsonrpc"' in text else ():
+            events = _parse(line[1])
+            if any(map(self._is_event, events)) or (not events and self._is_cut_event(line[1])):
+                self._loose_text(text[start : line.start()])
+                self._read_events(events, line[1])
+                start = line.end() + 1
+        self._loose_text(text[start:])
+        return self._take()
+
+    def stderr(self, text: str) -> list[Entry]:
+        self._program_text(text)
+        return self._take()
+
+    def acp(self, message: Event) -> list[Entry]:
+        self.is_structured = self.is_acp = True
+        acp.read(message, self)
+        return self._take()
+
+    def flush(self) -> list[Entry]:
+        """The part of a line that was held back for the rest of it."""
+        self._release()
+        return self._take()
+
+    @property
+    def plain_output(self) -> str:
+        """The end of a text agent's standard output, where its work and its errors are mixed."""
+        return "" if self.is_structured else self._stdout.since(0)
+
+    @property
+    def latest_stderr(self) -> str:
+        """Standard error that no progress has followed."""
+        return self._stderr.since(self._steps)
+
+    @property
+    def recent_stderr(self) -> str:
+        """Standard error that little progress has followed."""
+        return self._stderr.since(self._steps - _STEPS_OVERTAKEN)
+
+    def _is_event(self, event: Event) -> bool:
+        # In a stream, an event of a type that we don't know is still no error message.
+        unknown = self.is_structured and "type" in event and "error" not in text_at(event, "type")
+        return unknown or "jsonrpc" in event or _reader_of(event) is not None
+
+    def _is_cut_event(self, line: str) -> bool:
+        return self.is_structured and _EVENT_MARK.search(line) is not None
+
+    def _read_events(self, events: list[Event], line: str) -> None:
+        if not self.is_structured:
+            self.is_structured = True
+            self._stderr.add(self._stdout.since(0), self._steps)
+            self._words = ""
+        if not events:
+            self.notice(line)
+        for event in events:
+            if "jsonrpc" in event:
+                self.is_acp = True
+                acp.read(event, self)
+            elif reader := _reader_of(event):
+                reader(event, self)
+
+    def _loose_text(self, text: str) -> None:
+        if self.is_structured:
+            # The model's words and its tools' come only in events, so the program itself printed this.
+            self._program_text(text if text.strip() else "")
+        elif text:
+            if shows_life(text):
+                self._progress()
+            self._extend_words(text if text.endswith("\n") else text + "\n")
+            self._keep(text, self._stdout, EntryKind.TEXT)
+
+    def _program_text(self, text: str) -> None:
+        if text:
+            if shows_life(text):
+                self.show_life()
+            self._keep(text, self._stderr, EntryKind.STDERR)
+
+    def _keep(self, text: str, tail: Tail, kind: EntryKind) -> None:
+        block = text.removesuffix("\n").removesuffix("\r")
+        tail.add(block, self._steps)
+        self._entries.append(Entry(kind, printable(block)))
+
+    def _take(self) -> list[Entry]:
+        entries, self._entries = self._entries, []
+        return entries
+
+
+def _parse(line: str) -> list[Event]:
+    """The objects on a line: one, or an array of them, as `claude --output-format json --verbose` prints."""
+    try:
+        value = json.loads(line, strict=False)
+    except (ValueError, RecursionError):
+        return []
+    return [event for event in (value if isinstance(value, list) else [value]) if isinstance(event, dict)]
+
+
+def _reader_of(event: Event) -> Reader | None:
+    return next((reader for key, reader in _READERS.get(text_at(event, "type"), ()) if key in event), None)
