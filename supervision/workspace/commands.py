@@ -13,6 +13,7 @@ from supervision.processes.masking import Masker
 from supervision.processes.output import Stream, pump
 from supervision.workspace import start_failures
 from supervision.workspace.command_log import CommandLog
+from supervision.workspace.python_paths.bytecode import drop_stale_bytecode
 
 _MAX_LINE_CHARS = 1024 * 1024  # longer lines still reach the log whole, in pieces
 _NOT_EXECUTABLE = 126
@@ -51,6 +52,8 @@ def run_command(
 
     The time starts once the lock is taken. Raises LockBusy if it never is.
     """
+    if Path(env.get("ZQK_REPO", worktree)) != worktree:  # never in the user's own checkout
+        drop_stale_bytecode(worktree)
     with ExitStack() as stack:
         output = stack.enter_context(closing(_Output(log, masker, on_output)))
         try:

@@ -1,6 +1,7 @@
 """ZQK's own folder: the database, worktrees, secret key and agents.toml."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from supervision.engine.errors import Refused
@@ -27,3 +28,16 @@ def home_folder(*parts: str) -> Path:
             f"Can't make the folder {folder}: {error.strerror}. Set ZQK_HOME to a folder that you can write."
         ) from error
     return folder
+
+
+def home_token(name: str) -> str:
+    """A random value that is made once and kept in the folder, the same for processes that race."""
+    path = home_folder() / name
+    if not path.exists():
+        draft = path.with_name(f".{name}.{os.getpid()}.{os.urandom(4).hex()}")
+        draft.touch(mode=0o600)
+        draft.write_text(os.urandom(32).hex())
+        with suppress(FileExistsError):
+            os.link(draft, path)
+        draft.unlink()
+    return path.read_text().strip()

@@ -172,7 +172,7 @@ def _is_deeper(value: Any, levels: int) -> bool:
 
 
 def _line_of(source: str, wanted: Keys) -> int | None:
-    """Where a key or table is written. The parser keeps no positions, so this knows the usual layouts only."""
+    """Where a key or table is written. The parser keeps no positions: this knows the usual layouts."""
     table: Keys = ()
     entries: dict[Keys, int] = {}
     for number, line in enumerate(source.split("\n"), 1):

@@ -1,0 +1,104 @@
+"""One agent of the registry: its program, with the user's settings laid over it."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from supervision.agents.programs import LOCAL_IDS, Program, Words
+from supervision.engine.diagnosis import Signal
+from supervision.engine.profiles import AgentEntry, AgentProfile
+from supervision.engine.stages import Autonomy
+
+# An agent names its own session, and the name goes into command lines: it must not read as a flag.
+_SESSION_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:-]{0,199}")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """An OpenAI-compatible server."""
+
+    base_url: str  # the part before /chat/completions
+    model: str | None = None
+    api_key_env: str | None = None  # the variable that holds the key, never the key
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Why an agent can't be started at all."""
+
+    problem: str
+    fix: str
+
+
+@dataclass(frozen=True)
+class Agent:
+    profile: AgentProfile
+    program: Program
+    args: Words = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    unset_env: Words = ()
+    signals: tuple[Signal, ...] = ()
+    max_concurrent: int | None = None
+    endpoint: Endpoint | None = None
+
+    @property
+    def id(self) -> str:
+        return self.profile.id
+
+    @property
+    def is_built_in_local(self) -> bool:
+        return self.id in LOCAL_IDS
+
+    def environment(self, inherited: Mapping[str, str], autonomy: Autonomy) -> dict[str, str]:
+        limits = {} if autonomy is Autonomy.AUTONOMOUS else self.program.supervised_env
+        merged = {**limits, **inherited}
+        return {name: value for name, value in merged.items() if name not in self.unset_env} | dict(self.env)
+
+    def locate(self, environment: Mapping[str, str], folder: Path) -> Path | Obstacle:
+        """The program that would start in that folder, or why none would."""
+        if self.is_built_in_local and self.endpoint is None:
+            return Obstacle(
+                f"{self.id} has no model server set.",
+                f'Set base_url, such as "http://127.0.0.1:8080/v1", under [agents.{self.id}] in agents.toml.',
+            )
+        name = os.path.expanduser(self.program.command[0])
+        if os.sep in name and (folder / name).is_file():
+            return folder / name  # one that may not be executed fails on starting, and is diagnosed
+        if os.sep not in name and (found := shutil.which(name, path=environment.get("PATH", os.defpath))):
+            return Path(found).absolute()
+        how = f"Install it with `{self.program.install}`" if self.program.install else "Install it"
+        return Obstacle(
+            f"`{name}` does not exist." if os.sep in name else f"`{name}` is not on the PATH.",
+            f"{how}, or give its full path as `command` under [agents.{self.id}] in agents.toml.",
+        )
+
+    def arguments(self, entry: AgentEntry, autonomy: Autonomy, resume_session: str | None) -> list[str]:
+        """The command line after the program's name. The prompt is never in it."""
+        program = self.program
+        words = [*program.command[1:], *program.flags, *self._endpoint_flags()]
+        words += program.when_autonomous if autonomy is Autonomy.AUTONOMOUS else program.when_supervised
+        for option, template in program.options.items():
+            if (value := getattr(entry, option)) is not None:
+                words += _filled(template, str(value))
+        words += self.args
+        if resume_session and _SESSION_ID.fullmatch(resume_session):
+            words += _filled(program.resume, resume_session)
+        return [*words, *program.last]
+
+    def resume_command(self, session_id: str | None) -> str | None:
+        """What a person types in the worktree to take over that conversation."""
+        if not (self.program.take_over and session_id and _SESSION_ID.fullmatch(session_id)):
+            return None
+        return shlex.join(_filled(self.program.take_over, session_id))
+
+    def _endpoint_flags(self) -> list[str]:
+        settings = vars(self.endpoint) if self.endpoint else {}
+        return [f"--{name.replace('_', '-')}={value}" for name, value in settings.items() if value]
+
+
+def _filled(template: Words, value: str) -> list[str]:
+    return [word.replace("{}", value) for word in template]

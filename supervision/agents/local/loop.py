@@ -1,0 +1,89 @@
+"""Ask the model, run the tools that it calls, and ask again until it calls none."""
+
+import itertools
+import json
+from pathlib import Path
+
+from supervision.agents import chat
+from supervision.agents.agent import Endpoint
+from supervision.agents.local.peer import Json, Peer
+from supervision.agents.local.tools import TOOLS, ToolError, parse_call
+from supervision.engine.text import one_line
+from supervision.engine.transcript import Usage
+
+INSTRUCTIONS = (
+    "You are a coding agent working in a git repository. Do the task with the tools. Paths are relative "
+    "to the repository's root. Read a file before you edit it. Don't commit. When the task is done, "
+    "reply with a short summary and no tool call."
+)
+MAX_MALFORMED_IN_A_ROW = 5
+
+
+class Conversation:
+    def __init__(self, peer: Peer, endpoint: Endpoint, worktree: Path, with_tools: bool) -> None:
+        self._peer = peer
+        self._endpoint = endpoint
+        self._worktree = worktree
+        self._tools = [tool.schema() for tool in TOOLS.values()] if with_tools else []
+        self._messages: list[Json] = [{"role": "system", "content": INSTRUCTIONS}] if with_tools else []
+        self._call_numbers = itertools.count(1)
+        self._malformed = 0
+        self._usage = Usage()
+
+    def work(self, prompt: str, max_turns: int) -> Json:
+        """The result of ACP's session/prompt. Raises ChatError."""
+        self._messages.append({"role": "user", "content": prompt})
+        with chat.connect(self._endpoint) as client:
+            for _ in range(max_turns):
+                reply = chat.ask(client, self._endpoint.model, self._messages, self._tools, self._peer.say)
+                self._usage += reply.usage
+                if not (reply.calls and self._tools):
+                    return self._result("max_tokens" if reply.finish_reason == "length" else "end_turn")
+                self._answer_calls(reply)
+        return self._result("max_turn_requests")
+
+    def _answer_calls(self, reply: chat.Reply) -> None:
+        asked: list[Json] = []
+        self._messages.append({"role": "assistant", "content": reply.text, "tool_calls": asked})
+        for call in reply.calls.values():
+            # Some servers give no ids, and some give the same one every time.
+            own_id = f"call{next(self._call_numbers):05}"
+            arguments, outcome = self._perform(call, own_id)
+            # Only arguments that parsed go back: a server refuses a history that holds broken JSON.
+            function = {"name": call.name or "unnamed", "arguments": json.dumps(arguments)}
+            asked.append({"id": call.id or own_id, "type": "function", "function": function})
+            self._messages.append({"role": "tool", "tool_call_id": call.id or own_id, "content": outcome})
+        if self._malformed >= MAX_MALFORMED_IN_A_ROW:
+            raise chat.ChatError(
+                f"The model made {self._malformed} malformed tool calls in a row. Use one that can call tools."
+            )
+
+    def _perform(self, call: chat.ToolCall, call_id: str) -> tuple[Json, str]:
+        """The call's arguments, and what to tell the model."""
+        try:
+            tool, arguments = parse_call(call.name, call.arguments)
+        except ToolError as error:
+            self._malformed += 1
+            self._peer.update("tool_call", toolCallId=call_id, title=f"Malformed call: {one_line(call.name)}")
+            return {}, self._finish(call_id, "failed", f"Error: {error}")
+        self._malformed = 0
+        shown = {"toolCallId": call_id, "title": tool.title(arguments), "kind": tool.kind, "rawInput": arguments}
+        self._peer.update("tool_call", **shown)
+        try:
+            if tool.needs_permission and not self._peer.is_permitted(shown):
+                raise ToolError("Permission to run this was refused. Go on without it.")
+            return arguments, self._finish(call_id, "completed", tool.use(self._worktree, arguments))
+        except ToolError as error:
+            return arguments, self._finish(call_id, "failed", f"Error: {error}")
+
+    def _finish(self, call_id: str, status: str, outcome: str) -> str:
+        content = [{"type": "content", "content": {"type": "text", "text": outcome}}]
+        self._peer.update("tool_call_update", toolCallId=call_id, status=status, content=content)
+        return outcome
+
+    def _result(self, stop_reason: str) -> Json:
+        used = self._usage
+        if used.tokens is None:
+            return {"stopReason": stop_reason}
+        counts = {"inputTokens": used.input_tokens or 0, "outputTokens": used.output_tokens or 0}
+        return {"stopReason": stop_reason, "usage": {**counts, "totalTokens": used.tokens}}

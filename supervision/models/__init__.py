@@ -1,0 +1,28 @@
+from supervision.models.attempts import Attempt, Decision, PermissionRequest, Stage
+from supervision.models.audit import AuditEntry, AuditHead
+from supervision.models.events import Event
+from supervision.models.feedback import Comment, Hypothesis
+from supervision.models.fleet import AgentHealth, Worker
+from supervision.models.gates import Baseline, GateResult
+from supervision.models.projects import Change, Project
+from supervision.models.runs import Run, RunDiff
+
+__all__ = [
+    "AgentHealth",
+    "Attempt",
+    "AuditEntry",
+    "AuditHead",
+    "Baseline",
+    "Change",
+    "Comment",
+    "Decision",
+    "Event",
+    "GateResult",
+    "Hypothesis",
+    "PermissionRequest",
+    "Project",
+    "Run",
+    "RunDiff",
+    "Stage",
+    "Worker",
+]

@@ -1,0 +1,41 @@
+from pathlib import Path
+
+from django.db import models
+
+
+class Project(models.Model):
+    """A git repository registered with ZQK."""
+
+    name = models.TextField()
+    path = models.TextField(unique=True)
+    # The demo brings agents of its own, so that it can never start one of the user's.
+    demo_agents_file = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def root(self) -> Path:
+        return Path(self.path)
+
+    @property
+    def is_demo(self) -> bool:
+        return bool(self.demo_agents_file)
+
+
+class Change(models.Model):
+    """A change that has been run. Its files in the repository are the truth; this row ties its runs together."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="changes")
+    name = models.TextField()
+    title = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_change_per_name")]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,144 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from supervision.models.projects import Change, Project
+
+
+class RunState(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    WAITING = "waiting"  # for a time, or for another run
+    PAUSED = "paused"  # for a person
+    COMPLETED = "completed"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+LIVE_STATES = (RunState.QUEUED, RunState.RUNNING, RunState.WAITING, RunState.PAUSED)
+
+
+class Run(models.Model):
+    """One pass of a change through its stages, in a worktree and on a branch of its own."""
+
+    State = RunState
+
+    class Need(models.TextChoices):
+        """What a person is asked for. Only a permission is asked while the run is still running."""
+
+        CHECKPOINT = "checkpoint", "Approve the next stage"
+        PERMISSION = "permission", "Answer the agent's request"
+        HUMAN_TASKS = "human-tasks", "Do the tasks that are a person's"
+        NO_CHANGE = "no-change", "The agent changed no code"
+        TAKEN_OVER = "taken-over", "Taken over by a person"
+        HELD = "held", "The run before it did not pass"
+
+    class Order(models.TextChoices):
+        """What a person has told the run's worker to do."""
+
+        CANCEL = "cancel"
+        TAKE_OVER = "take-over"
+
+    class Disposition(models.TextChoices):
+        MERGED = "merged"
+        DISCARDED = "discarded"
+
+    class Priority(models.IntegerChoices):
+        LOW = 0
+        MEDIUM = 1
+        HIGH = 2
+        CRITICAL = 3
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
+    change = models.ForeignKey(Change, models.CASCADE, related_name="runs")
+    idempotency_key = models.TextField(null=True, unique=True)
+    started_by = models.TextField()
+    priority = models.SmallIntegerField(choices=Priority, default=Priority.MEDIUM)
+    after = models.ForeignKey("self", models.SET_NULL, null=True, related_name="followers")
+
+    state = models.TextField(choices=RunState, default=RunState.QUEUED)
+    state_since = models.DateTimeField(default=timezone.now)
+    reason = models.TextField(blank=True)  # why it is in that state, in words
+    need = models.TextField(choices=Need, blank=True)
+    order = models.TextField(choices=Order, blank=True)
+    due_at = models.DateTimeField(null=True)
+    disposition = models.TextField(choices=Disposition, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    # Read from the user's checkout, so that an agent can't widen its own authority.
+    harness = models.JSONField()
+    settings = models.JSONField()
+
+    # The lease. Each claim raises the token, and every write by a worker checks it.
+    worker = models.TextField(blank=True)
+    token = models.BigIntegerField(default=0)
+    lease_until = models.DateTimeField(null=True)
+    host = models.TextField(blank=True)
+
+    base_commit = models.TextField()
+    base_branch = models.TextField(blank=True)  # where a merge goes
+    branch = models.TextField(blank=True)
+    tip = models.TextField(blank=True)  # the last commit that ZQK made on it
+    change_folder = models.TextField()  # within the worktree; archiving moves it
+    worktree = models.TextField(blank=True)  # blank until it is ready, and once it is removed
+    start_tree = models.TextField(blank=True)  # the base, with the change's files copied in
+    tree = models.TextField(blank=True)  # the work so far
+    restore_to = models.TextField(blank=True)  # a tree to put back before anything else is done
+    uncommittable = models.JSONField(default=list)  # copied files, and what setup left
+    needs_tidying = models.BooleanField(default=False)
+
+    human_tasks = models.JSONField(default=list)  # the open ones, by their text
+    ticked_tasks = models.JSONField(default=list)  # by a person, for the worker to write down
+    awaited = models.JSONField(default=dict)  # await-change steps: when each began, or None once it is over
+    warnings = models.JSONField(default=list)
+    verified = models.BooleanField(default=False)  # gates ran on its work, and passed
+    rescued = models.BooleanField(default=False)  # the supervisor repeated or moved a stage
+    pull_request = models.TextField(blank=True)
+
+    # Copies of the latest facts, so that a list of runs is one query.
+    stage = models.TextField(blank=True)
+    agent = models.TextField(blank=True)
+    attempt_number = models.PositiveIntegerField(default=0)
+    cost_usd = models.FloatField(null=True)
+    tokens = models.BigIntegerField(null=True)
+    has_unknown_cost = models.BooleanField(default=False)
+    last_line = models.TextField(blank=True)
+    last_event_at = models.DateTimeField(default=timezone.now)
+    last_seq = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["change"], condition=Q(state__in=LIVE_STATES), name="one_live_run_per_change"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["state", "-state_since"], name="runs_by_state"),
+            models.Index(fields=["host"], condition=Q(needs_tidying=True), name="runs_to_tidy"),
+        ]
+
+    def __str__(self) -> str:
+        return f"run {self.pk}"
+
+    @property
+    def is_live(self) -> bool:
+        return self.state in LIVE_STATES
+
+    @property
+    def status(self) -> str:
+        """The state as people read it."""
+        if self.need:
+            return "needs you"
+        if self.state == RunState.COMPLETED and not self.verified and not self.disposition:
+            return "completed, unverified"
+        return self.disposition or self.state
+
+
+class RunDiff(models.Model):
+    """The run's work against its base, kept so that pages need no git."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="diff")
+    patch = models.TextField()
+
+    def __str__(self) -> str:
+        return f"diff of run {self.pk}"

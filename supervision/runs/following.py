@@ -1,0 +1,38 @@
+"""Runs that were started `--after` another: they begin from its branch once it passes."""
+
+from django.db.models import Q, QuerySet
+
+from supervision.models import Run
+from supervision.runs import states
+from supervision.runs.locking import locked
+
+_DID_NOT_PASS = (Run.State.FAILED, Run.State.CANCELLED)
+
+
+def wait_for_leader(run: Run, leader: Run) -> None:
+    states.wait(run, f"Waiting for {leader.change.name} (run {leader.pk}) to pass.", until=None)
+
+
+def settle_followers(runs: QuerySet[Run]) -> None:
+    """Starts those whose leader has passed, and holds those whose leader has not."""
+    waiting = Q(state=Run.State.WAITING, due_at=None, after__state__in=[Run.State.COMPLETED, *_DID_NOT_PASS])
+    held = Q(state=Run.State.PAUSED, need=Run.Need.HELD) & ~Q(after__state__in=_DID_NOT_PASS)
+    for run_id, token in runs.filter(waiting | held, after__isnull=False).values_list("pk", "token"):
+        with locked(run_id) as run:
+            if run.token == token and run.after:
+                _follow(run, run.after)
+
+
+def _follow(run: Run, leader: Run) -> None:
+    if leader.is_live:
+        wait_for_leader(run, leader)
+    elif leader.state == Run.State.COMPLETED and leader.disposition != Run.Disposition.DISCARDED:
+        run.base_commit = leader.tip or leader.base_commit
+        states.queue(run)
+    elif run.need != Run.Need.HELD:
+        states.pause(
+            run,
+            Run.Need.HELD,
+            f"Held, because {leader.change.name} (run {leader.pk}) did not pass. "
+            "Retry that run, or approve this one to start without its work.",
+        )

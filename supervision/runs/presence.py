@@ -1,0 +1,64 @@
+"""Which workers are alive. On this host a file lock tells at once; elsewhere their reports do."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+
+from supervision.models import Run, Worker
+from supervision.workspace.home import home_folder
+
+
+def _lock_file(worker_name: str) -> Path:
+    return home_folder("workers") / f"{worker_name}.lock"
+
+
+@contextmanager
+def present(worker: Worker) -> Iterator[None]:
+    """The kernel frees the lock however the process ends, `kill -9` included."""
+    path = _lock_file(worker.name)
+    with path.open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        worker.save()
+        try:
+            yield
+        finally:
+            forget(worker.name)
+
+
+def forget(worker_name: str) -> None:
+    _lock_file(worker_name).unlink(missing_ok=True)
+    Worker.objects.filter(name=worker_name).delete()
+
+
+def lives_on_this_host(worker_name: str) -> bool:
+    try:
+        descriptor = os.open(_lock_file(worker_name), os.O_RDONLY)
+    except FileNotFoundError:
+        return False
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    finally:
+        os.close(descriptor)
+    return False
+
+
+def is_alive(worker: Worker) -> bool:
+    return lives_on_this_host(worker.name) if worker.host == settings.ZQK_HOST_ID else worker.is_reporting
+
+
+def live_workers() -> list[Worker]:
+    return [worker for worker in Worker.objects.order_by("started_at") if is_alive(worker)]
+
+
+def is_attended(run: Run) -> bool:
+    """Whether some live worker has the run, or would take it when it is due."""
+    return any(
+        run.host in ("", worker.host) and (not worker.only_runs or run.pk in worker.only_runs)
+        for worker in live_workers()
+    )

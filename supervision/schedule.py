@@ -1,0 +1,66 @@
+"""A worker's periodic jobs. They run on one thread of its own, so they never wait for a slot.
+
+Celery's beat is not used: its process outlives a killed worker and goes on queueing.
+"""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.db import DatabaseError, InterfaceError, connection
+
+from supervision.models import Run
+from supervision.processes.awake import KeepAwake
+from supervision.runs.crew import Crew
+from supervision.runs.reconciler import Reconciler
+
+_TICK_SECONDS = 1.0
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Job:
+    """Keep it short: slow work belongs in a task that the job sends."""
+
+    every_seconds: float
+    work: Callable[[], None]
+    last_run: float = float("-inf")
+
+
+def jobs_for(crew: Crew, awake: KeepAwake) -> list[Job]:
+    reconciler = Reconciler(crew)
+    unfinished = Run.objects.filter(state__in=[Run.State.QUEUED, Run.State.RUNNING, Run.State.WAITING])
+    return [
+        Job(2, reconciler.reclaim_lost_runs),
+        Job(2, reconciler.settle_followers),
+        Job(0, reconciler.wake_due_runs),
+        Job(5, reconciler.tidy_ended_runs),
+        Job(10, lambda: awake.set(unfinished.exists())),
+        Job(60, reconciler.forget_dead_workers),
+    ]
+
+
+def run_schedule(crew: Crew) -> None:
+    awake = KeepAwake()
+    jobs = jobs_for(crew, awake)
+    while not crew.stopping.is_set():
+        crew.slot_freed.clear()
+        for job in jobs:
+            if time.monotonic() - job.last_run >= job.every_seconds:
+                job.last_run = time.monotonic()
+                _run_safely(job)
+        crew.slot_freed.wait(_TICK_SECONDS)
+    awake.set(False)
+    connection.close()
+
+
+def _run_safely(job: Job) -> None:
+    try:
+        job.work()
+    except (DatabaseError, InterfaceError) as error:
+        logger.warning("A periodic job could not use the database: %s", error)
+        connection.close()
+    except Exception:
+        logger.exception("A periodic job failed")

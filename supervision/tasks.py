@@ -1,0 +1,15 @@
+"""Celery tasks. Each takes ids, calls one function, and is safe to deliver twice."""
+
+from celery import Task, shared_task
+
+from supervision.runs.execution import loop, tidying
+
+
+@shared_task(name="drive_run", bind=True)
+def drive_run(task: Task, run_id: int) -> None:
+    loop.drive(run_id, task.app.crew)
+
+
+@shared_task(name="tidy_run")
+def tidy_run(run_id: int) -> None:
+    tidying.tidy(run_id)

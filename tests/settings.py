@@ -1,0 +1,18 @@
+"""The real settings, on a throw-away home."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for name in [name for name in os.environ if name.startswith("ZQK_") and not name.startswith("ZQK_TEST_")]:
+    del os.environ[name]
+os.environ["ZQK_HOME"] = tempfile.mkdtemp(prefix="zqk-tests-")
+atexit.register(shutil.rmtree, os.environ["ZQK_HOME"], ignore_errors=True)
+
+from zqk_site.settings import *  # noqa: E402, F403
+from zqk_site.settings import DATABASES, ZQK_HOME  # noqa: E402
+
+# A file, since the event writer has a thread and a connection of its own.
+DATABASES["default"]["TEST"] = {"NAME": ZQK_HOME / "test.sqlite3"}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,0 +1,39 @@
+import argparse
+import signal
+import sys
+import threading
+
+from supervision.engine.errors import Refused
+from zqk_site.bootstrap import start_django
+from zqk_site.cli.terminal import say
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--slots", type=int, metavar="N", help="how many runs it works on at once (64)")
+    # `zqk serve` holds the other end, so its worker ends with it even after a `kill -9`.
+    parser.add_argument("--until-stdin-closes", action="store_true", help=argparse.SUPPRESS)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.slots is not None and args.slots < 1:
+        raise Refused("--slots must be 1 or more.")
+    start_django()
+    from zqk_site.worker import working
+
+    asked_to_stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: asked_to_stop.set())
+    if args.until_stdin_closes:
+        threading.Thread(target=_set_at_end_of_input, args=[asked_to_stop], daemon=True).start()
+    with working(slots=args.slots) as crew:
+        if not args.until_stdin_closes:
+            say(f"Worker {crew.worker.name} is ready, with {crew.worker.slots} slots. Ctrl-C stops it.")
+        while not asked_to_stop.wait(1):
+            if crew.stopping.is_set():
+                return 1
+    return 0
+
+
+def _set_at_end_of_input(event: threading.Event) -> None:
+    sys.stdin.buffer.raw.read()  # type: ignore[attr-defined]
+    event.set()

@@ -1,0 +1,58 @@
+"""A Celery broker with no server: a folder per queue, a file per message.
+
+Kombu's own file transport writes messages in place, and a worker that reads a half-written one dies.
+"""
+
+import os
+import time
+import uuid
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+from kombu.transport import virtual
+from kombu.utils import json
+
+
+class Channel(virtual.Channel):
+    def _folder(self, queue: str) -> Path:
+        return Path(self.connection.client.transport_options["folder"], queue)
+
+    def _waiting(self, queue: str) -> list[str]:
+        try:
+            return sorted(name for name in os.listdir(self._folder(queue)) if name.endswith(".msg"))
+        except FileNotFoundError:
+            return []
+
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+        folder = self._folder(queue)
+        folder.mkdir(parents=True, exist_ok=True)
+        draft = folder / f"{time.time_ns()}-{uuid.uuid4().hex}.tmp"
+        draft.write_text(json.dumps(message))
+        draft.rename(draft.with_suffix(".msg"))
+
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
+        for name in self._waiting(queue):
+            path = self._folder(queue) / name
+            try:
+                content = path.read_bytes()
+                path.unlink()  # of workers that race, only one succeeds here
+                return json.loads(content)
+            except (FileNotFoundError, ValueError):
+                continue  # taken, or cut short by a power loss; the reconciler sends it again
+        raise Empty
+
+    def _size(self, queue: str) -> int:
+        return len(self._waiting(queue))
+
+    def _purge(self, queue: str) -> int:
+        names = self._waiting(queue)
+        for name in names:
+            (self._folder(queue) / name).unlink(missing_ok=True)
+        return len(names)
+
+
+class Transport(virtual.Transport):
+    Channel = Channel
+    driver_type = driver_name = "spool"
+    polling_interval = 0.05

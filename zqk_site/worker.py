@@ -1,0 +1,66 @@
+"""A Celery worker on threads, with the lease keeper and the schedule beside it."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from celery import signals
+from celery.worker import state as celery_state
+from django.conf import settings
+from django.db import connection
+
+from supervision.runs.crew import Crew
+from supervision.runs.presence import present
+from supervision.runs.wakeups import SHARED_QUEUE, host_queue
+from supervision.schedule import run_schedule
+from zqk_site.celery import app
+
+# Threads that runs can't take, so that goal checks, notifications and tidying never wait for a slot.
+_SPARE_THREADS = 8
+
+
+@signals.task_postrun.connect
+def _close_connection(**_: object) -> None:
+    connection.close()
+
+
+@contextmanager
+def working(*, slots: int | None = None, only_runs: Sequence[int] = ()) -> Iterator[Crew]:
+    """Works in the background for the length of the block, then stops its agents and puts its runs down."""
+    crew = app.crew = Crew(slots=slots or settings.ZQK_WORKER_SLOTS, only_runs=only_runs)
+    shared = [] if only_runs else [SHARED_QUEUE, host_queue(settings.ZQK_HOST_ID)]
+    controller = app.WorkController(
+        hostname=crew.worker.name,
+        pool_cls="threads",
+        concurrency=crew.worker.slots + _SPARE_THREADS,
+        queues=[crew.queue, *shared],
+        without_mingle=True,
+        without_gossip=True,
+        without_heartbeat=True,
+    )
+    finished = threading.Event()
+
+    def consume() -> None:
+        try:
+            controller.start()
+        finally:
+            crew.stop()
+
+    threads = [
+        threading.Thread(target=consume, name="celery", daemon=True),
+        threading.Thread(target=run_schedule, args=[crew], name="schedule", daemon=True),
+    ]
+    celery_state.should_stop = None
+    with present(crew.worker):
+        keeper = threading.Thread(target=crew.keep_leases, args=[finished], name="leases", daemon=True)
+        for thread in (*threads, keeper):
+            thread.start()
+        try:
+            yield crew
+        finally:
+            crew.stop()
+            celery_state.should_stop = 0
+            for thread in threads:
+                thread.join()
+            finished.set()
+            keeper.join()
