@@ -1,18 +1,22 @@
-"""The kinds of code for which an exemplar is looked for when zqk.toml declares none."""
+"""The kinds of code that have exemplars: the common ones, and those that zqk.toml declares."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from supervision.engine import settings
 
 
 @dataclass(frozen=True)
 class Category:
     name: str
     keywords: tuple[str, ...]  # in a task that calls for this kind of code
-    path_words: frozenset[str]  # in the names of files and folders that hold it
-    signs: tuple[str, ...]  # in the code itself, letter for letter
+    path_words: frozenset[str] = frozenset()  # in the names of files and folders that hold it
+    signs: tuple[str, ...] = ()  # in the code itself, letter for letter
+    paths: tuple[str, ...] = ()  # declared; without any, the repository's files are ranked
 
     @property
     def is_tests(self) -> bool:
-        return self.name == "tests"
+        return self.name.casefold() == "tests"
 
 
 def _category(name: str, *, keywords: str, path_words: str, signs: str) -> Category:
@@ -96,3 +100,14 @@ CATEGORIES = (
         " | @Test | assertEquals( | assertThat(",
     ),
 )
+
+
+def registry(declared: Sequence[settings.Exemplar]) -> list[Category]:
+    """The declared categories, then the other common ones. Declaring a common one adds to its keywords."""
+    common = {category.name: category for category in CATEGORIES}
+    own = []
+    for entry in declared:
+        base = common.pop("-".join(entry.category.casefold().split()), Category(entry.category, ()))
+        keywords = tuple(dict.fromkeys((*entry.keywords, *(base.keywords or (entry.category,)))))
+        own.append(replace(base, name=entry.category, keywords=keywords, paths=entry.paths))
+    return [*own, *common.values()]

@@ -13,26 +13,7 @@ MOST_CANDIDATES = 40  # files read for one category
 _EXCERPT_LINES, _EXCERPT_CHARACTERS = 30, 1100
 _TASK_CHARACTERS = 8000  # a task says early on what it is about
 
-_SOURCE_SUFFIXES = frozenset(
-    (
-        "py",
-        "go",
-        "js",
-        "mjs",
-        "cjs",
-        "jsx",
-        "ts",
-        "tsx",
-        "vue",
-        "svelte",
-        "rs",
-        "java",
-        "kt",
-        "rb",
-        "php",
-        "cs",
-    )
-)
+_SOURCE_FILE = re.compile(r"\.(py|go|[cm]?[jt]s|[jt]sx|vue|svelte|rs|java|kt|rb|php|cs)$")
 _NEVER_SHOWN = re.compile(
     r"(?:^|/)(?:_?vendor(?:ed)?|node_modules|third[_-]?party|site-packages|\.?venv|__generated__|generated"
     r"|\.?secrets?|\.ssh|\.aws)/"
@@ -50,18 +31,8 @@ _ASSIGNED_SECRET = re.compile(
 )
 _TEST_WORDS = frozenset({"test", "tests", "spec", "specs", "conftest"})
 _SIDE_WORDS = frozenset(
-    (
-        "example",
-        "examples",
-        "docs",
-        "fixtures",
-        "testdata",
-        "mock",
-        "mocks",
-        "legacy",
-        "deprecated",
-        "testutil",
-    )
+    {"example", "examples", "docs", "legacy", "deprecated"}
+    | {"fixtures", "testdata", "mock", "mocks", "testutil", "testing", "conftest"}
 )
 _ENTRY_WORDS = frozenset({"main", "app", "server", "index"})  # small projects keep everything in these
 _DEFINITION = re.compile(
@@ -83,9 +54,26 @@ class Exemplar:
     declared: bool
 
 
-def task_fit(task_text: str, keywords: Iterable[str]) -> int:
-    """How many of the keywords the task uses, as whole words, in the singular or the plural."""
+def called_for(
+    categories: Sequence[Category], task_text: str, failing_files: Sequence[str]
+) -> list[Category]:
+    """Those that fit the task or where it fails: the declared ones first, and then the best fit first."""
     task = _spaced(task_text[:_TASK_CHARACTERS])
+    fits = {
+        category: _task_fit(task, category.keywords) + any(_holds(category, path) for path in failing_files)
+        for category in categories
+    }
+    return sorted(filter(fits.get, categories), key=lambda one: (not one.paths, one.is_tests, -fits[one]))
+
+
+def _holds(category: Category, path: str) -> bool:
+    """Whether the file is code of this kind, or a test of it. A failing test is no call for more tests."""
+    words = category.path_words or _words(category.name)
+    return not category.is_tests and not words.isdisjoint(_words(path))
+
+
+def _task_fit(task: str, keywords: Iterable[str]) -> int:
+    """How many of the keywords the task uses, as whole words, in the singular or the plural."""
     return sum(_mentions(task, _spaced(keyword).strip()) for keyword in set(keywords))
 
 
@@ -105,7 +93,7 @@ def may_be_shown(path: str) -> bool:
     return not _NEVER_SHOWN.search(path)
 
 
-def is_handwritten(text: str) -> bool:
+def _is_handwritten(text: str) -> bool:
     head = text[:2000]
     return "\0" not in text and not _GENERATED.search(head[:600]) and len(head) < 250 * (head.count("\n") + 1)
 
@@ -116,7 +104,7 @@ def assigns_secret(text: str) -> bool:
 
 def candidates(category: Category, paths: Sequence[str]) -> list[tuple[str, float]]:
     """The files worth reading, each with what its path alone earns it, the likeliest first."""
-    sources = [(path, suffix) for path in paths if (suffix := path.rpartition(".")[2]) in _SOURCE_SUFFIXES]
+    sources = [(path, found[1]) for path in paths if (found := _SOURCE_FILE.search(path))]
     share = Counter(suffix for _, suffix in sources)
     scored = [
         (path, score + share[suffix] / len(sources))
@@ -146,14 +134,24 @@ def file_score(category: Category, path_score: float, text: str) -> float | None
     """None where the file is no good match. A name alone proves nothing, and neither does one stray sign."""
     signs = sum(sign in text for sign in category.signs)
     is_named = path_score >= 2
-    if signs < (2 if is_named else 3) or not is_handwritten(text):
+    if signs < (2 if is_named else 3) or not _is_handwritten(text):
         return None
     lines = text.count("\n")
     readable = 1 if 20 <= lines <= 250 else 0
     return path_score + min(signs, 5) * 0.75 + readable
 
 
-def excerpt_range(lines: Sequence[str], signs: Sequence[str]) -> range:
+def quote(category: Category, path: str, text: str) -> Exemplar | None:
+    """None where the file has nothing to show: it is empty, binary, or on one long line."""
+    lines = text.rstrip().split("\n")
+    shown = _excerpt_range(lines, category.signs)
+    if not shown or "\0" in text:
+        return None
+    excerpt = "\n".join(lines[shown.start : shown.stop])
+    return Exemplar(category.name, path, shown.start + 1, shown.stop, excerpt, bool(category.paths))
+
+
+def _excerpt_range(lines: Sequence[str], signs: Sequence[str]) -> range:
     """The lines to show: a short file whole, else from the definition that has the most signs below it."""
     whole = _window(lines, 0)
     if len(whole) == len(lines):
