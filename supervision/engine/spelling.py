@@ -16,6 +16,15 @@ def nearest(written: str, names: Iterable[str]) -> str | None:
     return by_lowercase[close[0]] if close else None
 
 
+def near_names(written: str, names: Iterable[str], most: int = 3) -> list[str]:
+    """The names like the written one, then those that hold it."""
+    by_lowercase = {name.lower(): name for name in names}
+    lowercase = written[:_LONGEST_COMPARED].lower()
+    close = get_close_matches(lowercase, by_lowercase, n=most, cutoff=0.7)
+    holding = [name for name in by_lowercase if len(lowercase) > 2 and lowercase in name]
+    return [by_lowercase[name] for name in dict.fromkeys(close + holding)][:most]
+
+
 def correction(written: str, names: Iterable[str]) -> str:
     """A sentence that offers the nearest name, or else all of them."""
     known = list(names)
