@@ -58,7 +58,9 @@ def worktree_environment(
         _put_first(adjusted, "PATH", prepared.overlay / "bin")
         adjusted["VIRTUAL_ENV"] = str(prepared.overlay)
     if makes_its_own:
-        _put_first(adjusted, "PATH", worktree / (venv.name if venv and venv.parent == repo else ".venv") / "bin")
+        _put_first(
+            adjusted, "PATH", worktree / (venv.name if venv and venv.parent == repo else ".venv") / "bin"
+        )
     return adjusted
 
 

@@ -20,7 +20,11 @@ def users_venv(env: Mapping[str, str], repo: Path) -> Path | None:
     named += [Path(env["VIRTUAL_ENV"])] if env.get("VIRTUAL_ENV") else []
     active = [folder.resolve() for folder in named if is_venv(folder)]
     zqks = [folder for folder in active if folder == Path(sys.prefix).resolve()]
-    candidates = [*(folder for folder in active if folder not in zqks), *(repo / n for n in _USUAL_NAMES), *zqks]
+    candidates = [
+        *(folder for folder in active if folder not in zqks),
+        *(repo / n for n in _USUAL_NAMES),
+        *zqks,
+    ]
     return next(filter(_works, candidates), None)
 
 

@@ -1,0 +1,32 @@
+import argparse
+import os
+from pathlib import Path
+
+from supervision.engine.durations import format_duration, parse_duration
+from supervision.engine.errors import Refused
+from supervision.processes import heartbeat
+from zqk_site.cli.terminal import warn
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--for",
+        dest="length",
+        default="0s",
+        metavar="TIME",
+        help="how long the quiet work may last, such as 30m (default: one beat, which ends an earlier promise)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    try:
+        seconds = parse_duration(args.length)
+    except ValueError as error:
+        raise Refused(f"--for {error}.") from error
+    if file := os.environ.get(heartbeat.VARIABLE):
+        heartbeat.announce(Path(file), seconds)
+    else:  # not a failure: the same script is also run by hand
+        warn(
+            f"zqk: not inside a run, so there is no watchdog to tell of {format_duration(seconds)} of quiet."
+        )
+    return 0

@@ -1,0 +1,30 @@
+import argparse
+
+from supervision.workspace.detect import detect
+from supervision.workspace.gate_check import gate_problem
+from supervision.workspace.project_settings import SETTINGS_FILE
+from supervision.workspace.repository import open_repository
+from supervision.workspace.starter_settings import write_starter
+from zqk_site.cli.terminal import say, warn
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--repo", default=".", metavar="PATH", help="the repository (default: this one)")
+
+
+def run(args: argparse.Namespace) -> int:
+    root = open_repository(args.repo).root
+    path, found = root / SETTINGS_FILE, detect(root)
+    write_starter(path, found)
+    say(f"Wrote {path}")
+    if found.setup:
+        say(f"  setup: {found.setup}")
+    if found.copy:
+        say(f"  copy: {', '.join(found.copy)}")
+    for gate in found.gates:
+        say(f"  gate {gate.name}: {gate.command}")
+        if problem := gate_problem(gate, root, setup=found.setup):
+            warn(f"    It can't run yet. {problem}")
+    if not found.gates:
+        say('Found no tests. Add a gate to the file, or runs will end as "completed, unverified".')
+    return 0
