@@ -8,9 +8,7 @@ from pathlib import Path, PurePosixPath
 from supervision.workspace.git import Git, GitFailed
 from supervision.workspace.paths import anchored, inside, matching
 from supervision.workspace.snapshots import CACHES
-from supervision.workspace.trees import index_entries
-
-_SUBMODULE_MODE = "160000 "
+from supervision.workspace.trees import SUBMODULE_MODE, index_entries
 
 
 def copy_change(checkout: Path, worktree: Path, folder: str) -> None:
@@ -49,11 +47,11 @@ def clone_submodules(git: Git, checkout: Path) -> None:
     if not (git.folder / ".gitmodules").exists():
         return
     for path, entry in index_entries(git).items():
-        if entry.startswith(_SUBMODULE_MODE) and (checkout / path / ".git").exists():
+        if entry.startswith(SUBMODULE_MODE) and (checkout / path / ".git").exists():
             target = inside(git.folder, path)
             try:
                 Git(git.folder)("clone", "--quiet", "--no-checkout", "--", str(checkout / path), str(target))
-                Git(target)("checkout", "--quiet", "--detach", entry.removeprefix(_SUBMODULE_MODE))
+                Git(target)("checkout", "--quiet", "--detach", entry.removeprefix(SUBMODULE_MODE))
             except GitFailed:  # that commit was never fetched
                 remove_path(target)
                 target.mkdir()

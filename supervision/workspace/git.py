@@ -14,8 +14,8 @@ from supervision.engine.text import one_line
 
 TIMEOUT_SECONDS = 900
 
-_NO_HOOKS = f"core.hooksPath={os.devnull}"
 _SETTINGS = (
+    f"core.hooksPath={os.devnull}",
     "core.fsmonitor=false",
     "core.quotePath=false",
     "core.safecrlf=false",
@@ -63,7 +63,7 @@ class Git:
 
     folder: Path
     variables: Mapping[str, str] = field(default_factory=dict)
-    settings: tuple[str, ...] = (_NO_HOOKS,)
+    settings: tuple[str, ...] = ()
 
     def __call__(self, *args: str, stdin: str = "") -> str:
         return self.run(*args, stdin=stdin).output.removesuffix("\n")
@@ -93,9 +93,6 @@ class Git:
 
     def with_settings(self, *settings: str) -> Self:
         return replace(self, settings=(*self.settings, *settings))
-
-    def with_hooks(self) -> Self:
-        return replace(self, settings=tuple(setting for setting in self.settings if setting != _NO_HOOKS))
 
 
 def nul_separated(names: Iterable[str]) -> str:

@@ -7,7 +7,16 @@ from supervision.engine.errors import Refused
 from supervision.workspace.git import GitFailed
 from supervision.workspace.paths import matching
 from supervision.workspace.repository import Repository
-from supervision.workspace.trees import MergedTree, changed_paths, make_commit, merge_trees, tree_of
+from supervision.workspace.trees import (
+    Entries,
+    MergedTree,
+    changed_paths,
+    graft,
+    make_commit,
+    merge_trees,
+    tree_entries,
+    tree_of,
+)
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,11 @@ class RunBranch:
     def ref(self) -> str:
         return f"refs/heads/{self.name}"
 
+    @property
+    def merge_note(self) -> str:
+        """While a merge is under way: a commit of its result, whose parents are the two sides."""
+        return f"{self.hidden}/merging"
+
     def claim(self, base: str) -> str:
         """Create the branch unless this run has done so already, and return its tip."""
         tip = self.repository.tip(self.name)
@@ -28,7 +42,8 @@ class RunBranch:
             raise Refused(f"The branch {self.name} exists and is not this run's. Start the change again.")
         if not tip:
             tip = committed or self.repository.resolve(base)
-            self._write(f"create {self.ref} {tip}", f"update {self.hidden}/tip {tip}")
+            first = () if committed else (f"update {self.hidden}/base {tip}",)
+            self._write(f"create {self.ref} {tip}", f"update {self.hidden}/tip {tip}", *first)
         return tip
 
     def keep(self, name: str, object_id: str) -> str:
@@ -71,19 +86,39 @@ class RunBranch:
         merged = self.merge_under_way(tree, parent)
         commit = None
         if merged:
-            commit = make_commit(git, tree, [parent, f"{self.hidden}/merging^2"], message)
+            commit = make_commit(git, tree, [parent, f"{self.merge_note}^2"], message)
         elif tree_of(git, parent) != tree:
             commit = make_commit(git, tree, [parent], message)
         self.move_to(commit or parent)
         if self.kept("merging"):
-            self._write(f"delete {self.hidden}/merging")
+            self._write(f"delete {self.merge_note}")
         return commit
+
+    def copied_files(self) -> Entries:
+        """The change's files that were uncommitted when the run started, as they were then."""
+        git, base, copied = self.repository.git, self.kept("base"), self.kept("copied")
+        if not base or not copied:
+            return {}
+        return dict(tree_entries(git, copied).items() - tree_entries(git, base).items())
+
+    def merge_with(self, work: str, other: str) -> MergedTree:
+        """The run's `work` merged with another commit.
+
+        People commit a change's files after starting it. The run began from those very files, so its
+        versions follow them, and are no conflict.
+        """
+        git = self.repository.git
+        same = dict(self.copied_files().items() & tree_entries(git, other).items())
+        if same and (fork := git.ask("merge-base", work, other)):
+            without = graft(git, other, tree_entries(git, fork), same)
+            other = make_commit(git, without, [other], "Without the change's own files")
+        return merge_trees(git, work, other)
 
     def begin_merge(self, tree: str, parent: str, other: str) -> MergedTree:
         """Merge `other` into uncommitted work, and note it as a parent of the next commit."""
         git = self.repository.git
         ours = make_commit(git, tree, [parent], "Work in progress")
-        merged = merge_trees(git, ours, other)
+        merged = self.merge_with(ours, other)
         self.keep("merging", make_commit(git, merged.tree, [ours, other], "Merge in progress"))
         return merged
 
@@ -96,7 +131,7 @@ class RunBranch:
         git, note = self.repository.git, self.kept("merging")
         if not note or self.repository.is_ancestor(f"{note}^2", parent):
             return None
-        merged = merge_trees(git, f"{note}^1", f"{note}^2")
+        merged = self.merge_with(f"{note}^1", f"{note}^2")
         arrived = changed_paths(git, f"{note}^1", note) - set(merged.conflicts)
         undone = arrived and arrived <= changed_paths(git, note, tree)
         if undone and not arrived <= changed_paths(git, f"{note}^1", tree):

@@ -1,6 +1,7 @@
 """Comparing, combining and committing git trees, with no checkout involved."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +13,8 @@ from supervision.workspace.git import Git, GitFailed, nul_separated
 
 # By path, a file's mode and object id, as "100644 e69de29...".
 Entries = Mapping[str, str]
+
+SUBMODULE_MODE = "160000 "
 
 _STATUSES: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
 _STAND_IN_IDENTITY = ("user.name=ZQK", "user.email=zqk@localhost")
@@ -62,13 +65,20 @@ def index_entries(git: Git) -> Entries:
     return {path: details.rpartition(" ")[0] for details, path in rows}
 
 
-def graft(git: Git, onto: str, source: Entries, paths: Iterable[str]) -> str:
-    """The tree of `onto`, with each of the paths as it is in `source`: there, or absent."""
-    ordered = sorted(paths)
+@contextmanager
+def scratch_index(git: Git, tree: str) -> Iterator[Git]:
+    """Git with a throw-away index that holds `tree`."""
     with TemporaryDirectory(prefix="zqk-") as scratch:
         indexed = git.with_variables(GIT_INDEX_FILE=Path(scratch, "index"))
         indexed = indexed.with_settings("core.sparseCheckout=false")
-        indexed("read-tree", onto)
+        indexed("read-tree", tree)
+        yield indexed
+
+
+def graft(git: Git, onto: str, source: Entries, paths: Iterable[str]) -> str:
+    """The tree of `onto`, with each of the paths as it is in `source`: there, or absent."""
+    ordered = sorted(paths)
+    with scratch_index(git, onto) as indexed:
         absent = nul_separated(path for path in ordered if path not in source)
         indexed("update-index", "--force-remove", "-z", "--stdin", stdin=absent)
         present = nul_separated(f"{source[path]}\t{path}" for path in ordered if path in source)
