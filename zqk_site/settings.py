@@ -69,9 +69,11 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "dashboards.csp.ContentSecurityPolicyMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "dashboards.refusals.RefusalMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
@@ -80,6 +82,8 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
 ]
 
+LOGIN_URL = "/sign-in/"
+CSRF_FAILURE_VIEW = "dashboards.refusals.stale_form"
 ROOT_URLCONF = "zqk_site.urls"
 ASGI_APPLICATION = "zqk_site.asgi.application"
 
@@ -93,6 +97,12 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "dashboards.access.role_flags",
+            ],
+            "builtins": [
+                "dashboards.templatetags.ui",
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
             ],
         },
     },

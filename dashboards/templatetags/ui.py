@@ -1,0 +1,95 @@
+"""The pieces that every page is built from. They need no {% load %}."""
+
+from datetime import datetime
+from typing import Any
+
+from django import template
+from django.template.context import Context
+from django.templatetags.static import static
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from supervision.engine.durations import format_duration
+from supervision.engine.text import printable
+
+register = template.Library()
+register.filter("printable", lambda text: printable(str(text)))
+
+_TONES = {
+    "good": ("completed", "passed", "merged", "met"),
+    "bad": ("failed", "error", "escalated"),
+    "warn": ("needs you", "paused", "completed, unverified"),
+    "busy": ("running",),
+    "wait": ("waiting", "queued"),
+}
+_TONE_OF = {status: tone for tone, statuses in _TONES.items() for status in statuses}
+
+
+@register.filter
+def tone(status: str) -> str:
+    return _TONE_OF.get(status, "plain")
+
+
+@register.simple_tag
+def badge(status: str, colour: str = "") -> SafeString:
+    return format_html('<span class="badge {}">{}</span>', colour or tone(status), status)
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
+    )
+
+
+@register.filter
+def money(dollars: float | None) -> str:
+    """An unreported cost is never shown as zero."""
+    if dollars is None:
+        return "unknown"
+    return "<$0.01" if 0 < dollars < 0.005 else f"${dollars:,.2f}"
+
+
+@register.filter
+def duration(seconds: float | None) -> str:
+    return "" if seconds is None else format_duration(seconds)
+
+
+@register.filter
+def ago(moment: datetime | None) -> str:
+    """Such as "5m ago" or "in 2h 10m". static/js/clock.js keeps it current, in the same words."""
+    if moment is None:
+        return ""
+    seconds = (moment - timezone.now()).total_seconds()
+    if seconds >= 1:
+        words = f"in {format_duration(seconds)}"
+    else:
+        words = "just now" if seconds > -60 else f"{format_duration(-seconds).split()[0]} ago"
+    exact = f"{timezone.localtime(moment):%Y-%m-%d %H:%M:%S %Z}"
+    return format_html('<time datetime="{}" title="{}" data-ago>{}</time>', moment.isoformat(), exact, words)
+
+
+@register.inclusion_tag("parts/post_button.html", takes_context=True)
+def post_button(
+    context: Context, url: str, label: str, *, style: str = "", confirm: str = "", **fields: Any
+) -> dict[str, Any]:
+    """A button that changes something. Further arguments are sent as fields."""
+    return {
+        "url": url,
+        "label": label,
+        "style": style,
+        "confirm": confirm,
+        "fields": fields.items(),
+        "csrf_token": context.get("csrf_token"),
+    }
+
+
+@register.simple_tag(takes_context=True)
+def link_to(context: Context, path: str, label: str, *also: str, exact: bool = False) -> SafeString:
+    """A link in a navigation, marked while the page is at or under its path, or under one of `also`."""
+    here = getattr(context.get("request"), "path", "")
+    is_current = (here == path if exact else here.startswith(path)) or here.startswith(also)
+    return format_html(
+        '<a href="{}"{}>{}</a>', path, SafeString(' aria-current="page"' if is_current else ""), label
+    )

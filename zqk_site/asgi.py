@@ -1,0 +1,8 @@
+from zqk_site.bootstrap import start_django
+
+start_django(migrate=False)
+
+from channels.routing import ProtocolTypeRouter  # noqa: E402
+from django.core.asgi import get_asgi_application  # noqa: E402
+
+application = ProtocolTypeRouter({"http": get_asgi_application()})
