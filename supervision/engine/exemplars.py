@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate, islice
 
 from supervision.engine.exemplar_categories import Category
 
 MOST_CANDIDATES = 40  # files read for one category
 _EXCERPT_LINES, _EXCERPT_CHARACTERS = 30, 1100
+_NAMED, _ENTRY = 2.5, 1  # what a path earns. Being in the main language adds less than the gap between them
 _TASK_CHARACTERS = 8000  # a task says early on what it is about
 
 _SOURCE_FILE = re.compile(r"\.(py|go|[cm]?[jt]s|[jt]sx|vue|svelte|rs|java|kt|rb|php|cs)$")
@@ -29,15 +30,19 @@ _ASSIGNED_SECRET = re.compile(
     r"""(?:secret|password|token|api_?key)\w{0,20}['"]? *:?[:=] *['"](?=[^'"\s]*\d)[^'"\s]{12,}['"]""",
     re.IGNORECASE,
 )
-_TEST_WORDS = frozenset({"test", "tests", "spec", "specs", "conftest"})
+_TEST_WORDS = frozenset({"test", "tests", "spec", "specs"})
 _SIDE_WORDS = frozenset(
     {"example", "examples", "docs", "legacy", "deprecated"}
     | {"fixtures", "testdata", "mock", "mocks", "testutil", "testing", "conftest"}
 )
 _ENTRY_WORDS = frozenset({"main", "app", "server", "index"})  # small projects keep everything in these
 _DEFINITION = re.compile(
-    r"(?:@|#\[|(?:export |pub |public |async |default )*(?:def|class|func|fn|function|impl|type)\b"
-    r"|(?:export )?(?:const|var) \w+ = (?!require)|(?:module\.exports|describe|test|it|app|router)\b)"
+    r"\s{0,4}(?:@|#\[|(?:export |pub |async |default )*(?:def|class|func|fn|function|impl|public) )"
+    r"|(?:export )?(?:type \w|(?:const|var) \w+ = (?!require))|(?:module\.exports|describe|test|it|app|router)\b"
+)
+_REMARK = re.compile(
+    r'''^[ \t]*+(?:(?:#(?!\[)|//).*|/\*(?s:.{,4000}?)\*/)|(?:\A|(?<=:\n))[ \t]*+r?"""(?s:.*?)"""''',
+    re.MULTILINE,
 )
 _PREAMBLE = re.compile(
     r"\s*(?:import\b|from \S+ import|use |package |#(?!\[)|//|/?\*|.*\brequire\(|\"\S+\"$)"
@@ -107,7 +112,7 @@ def candidates(category: Category, paths: Sequence[str]) -> list[tuple[str, floa
     sources = [(path, found[1]) for path in paths if (found := _SOURCE_FILE.search(path))]
     share = Counter(suffix for _, suffix in sources)
     scored = [
-        (path, score + share[suffix] / len(sources))
+        (path, score + 0.9 * share[suffix] / len(sources))
         for path, suffix in sources
         if (score := _path_score(category, path)) is not None
     ]
@@ -121,8 +126,12 @@ def _path_score(category: Category, path: str) -> float | None:
     is_test = not (_TEST_WORDS.isdisjoint(in_folder) and _TEST_WORDS.isdisjoint(in_name))
     if is_test != category.is_tests or not _SIDE_WORDS.isdisjoint(in_folder | in_name):
         return None
-    named = 2 * bool(in_name & category.path_words) + 2 * bool(in_folder & category.path_words)
-    return min(named, 3) or 0.5 * bool(in_name & _ENTRY_WORDS)
+    if is_test and name.endswith((".py", ".go")) and _TEST_WORDS.isdisjoint(in_name):
+        return None  # a helper: in these languages only a file's own name makes it a test
+    named = sum(not category.path_words.isdisjoint(words) for words in (in_name, in_folder))
+    if category.is_tests or named:
+        return _NAMED + 0.5 * (named == 2)
+    return 0 if _ENTRY_WORDS.isdisjoint(in_name) else _ENTRY
 
 
 @lru_cache(maxsize=8192)
@@ -131,45 +140,68 @@ def _words(name: str) -> frozenset[str]:
 
 
 def file_score(category: Category, path_score: float, text: str) -> float | None:
-    """None where the file is no good match. A name alone proves nothing, and neither does one stray sign."""
-    signs = sum(sign in text for sign in category.signs)
-    is_named = path_score >= 2
-    if signs < (2 if is_named else 3) or not _is_handwritten(text):
+    """None where the file is no good match. The less its path says, the more its code must."""
+    code = _without_remarks(text)
+    proofs, hints = _count(category.proofs, code), _count(category.hints, code)
+    if path_score >= _NAMED:
+        is_match = (proofs and proofs + hints >= 2) or (hints >= 4 and not category.is_tests)
+    else:
+        is_match = proofs >= (1 if path_score >= _ENTRY else 2) and proofs + hints >= 3
+    if not is_match or not _is_handwritten(text):
         return None
-    lines = text.count("\n")
-    readable = 1 if 20 <= lines <= 250 else 0
-    return path_score + min(signs, 5) * 0.75 + readable
+    is_readable = 20 <= text.count("\n") <= 250
+    return path_score + min(proofs, 2) + min(hints, 3) * 0.4 + is_readable
+
+
+def _without_remarks(text: str) -> str:
+    """Documentation shows code that the file doesn't hold. Every line keeps its number."""
+    return _REMARK.sub(lambda remark: "\n" * remark[0].count("\n"), text)
+
+
+def _count(signs: Sequence[str], code: str) -> int:
+    return sum(sign in code and bool(_from_word_start(sign).search(code)) for sign in signs)
+
+
+@cache
+def _from_word_start(sign: str) -> re.Pattern[str]:
+    return re.compile((r"\b" if sign[0].islower() else "") + re.escape(sign))
 
 
 def quote(category: Category, path: str, text: str) -> Exemplar | None:
     """None where the file has nothing to show: it is empty, binary, or on one long line."""
     lines = text.rstrip().split("\n")
-    shown = _excerpt_range(lines, category.signs)
+    shown = _excerpt_range(lines, category)
     if not shown or "\0" in text:
         return None
     excerpt = "\n".join(lines[shown.start : shown.stop])
     return Exemplar(category.name, path, shown.start + 1, shown.stop, excerpt, bool(category.paths))
 
 
-def _excerpt_range(lines: Sequence[str], signs: Sequence[str]) -> range:
-    """The lines to show: a short file whole, else from the definition that has the most signs below it."""
+def _excerpt_range(lines: Sequence[str], category: Category) -> range:
+    """A short file whole, else from the definition that shows the most of the category, and soonest."""
     whole = _window(lines, 0)
     if len(whole) == len(lines):
         return whole
-    starts = [
-        index
-        for index, line in enumerate(lines)
-        if _DEFINITION.match(line) and not (index and lines[index - 1].startswith(("@", "#[")))
-    ]
-    past_preamble = (index for index, line in enumerate(lines) if line.strip() and not _PREAMBLE.match(line))
-    windows = [_window(lines, start) for start in starts or [next(past_preamble, 0)]]
+    code = _without_remarks("\n".join(lines)).split("\n")
+    past_preamble = (index for index, line in enumerate(code) if line.strip() and not _PREAMBLE.match(line))
+    windows = [_window(lines, start) for start in [*_definitions(code)] or [next(past_preamble, 0)]]
 
-    def richness(window: range) -> int:
-        text = "\n".join(lines[window.start : window.stop])
-        opening = text[: len(text) // 2]
-        return sum((sign in text) + (sign in opening) for sign in signs)
+    def richness(window: range) -> float:
+        stretches = ("\n".join(code[window.start : window.stop][:length]) for length in (1, 5, 15, None))
+        signs = sum(2 * _count(category.proofs, text) + _count(category.hints, text) for text in stretches)
+        return signs * (0.6 if lines[window.start].startswith((" ", "\t")) else 1)
 
     return max(windows, key=richness)
+
+
+def _definitions(code: Sequence[str]) -> Iterator[int]:
+    """The line on which each starts, which is that of its first decorator."""
+    is_decorated = False
+    for index, line in enumerate(code):
+        if _DEFINITION.match(line):
+            if not is_decorated:
+                yield index
+            is_decorated = line.lstrip().startswith(("@", "#["))
 
 
 def _window(lines: Sequence[str], start: int) -> range:

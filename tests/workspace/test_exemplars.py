@@ -154,3 +154,24 @@ def test_every_category_is_resolved_for_the_page(repo):
 
 def test_a_folder_that_is_gone_costs_only_the_exemplar(tmp_path):
     assert exemplar_for(tmp_path / "gone", "Add a CLI flag") is None
+
+
+@pytest.mark.parametrize(
+    ("task", "files"),
+    [
+        ("Add a CLI flag", {"cli.py": f'"""Use it so:\n\n{COMMAND}"""\nVERSION = 1\n'}),
+        ("Add a CLI flag", {"colours.py": COMMAND}),
+        ("Add an endpoint", {"api.py": "def get(request):\n    return Response(request)\n"}),
+        ("Persist drafts", {"cache.py": "json.dump(a)\njson.load(b)\nc.read_text()\nd.write_text()\n"}),
+        ("Add unit tests", {"tests/runner.py": TEST}),
+    ],
+)
+def test_code_that_only_resembles_a_category_is_no_exemplar(tmp_path, task, files):
+    assert exemplar_for(make_repo(tmp_path, files), task) is None
+
+
+def test_the_excerpt_starts_at_the_first_decorator_of_the_telling_definition(tmp_path):
+    helpers = "".join(f"def helper_{number}():\n    pass\n\n" for number in range(20))
+    command = '@click.command(\n    name="x",\n)\n@click.option("-n", help="n")\ndef main(n):\n    pass\n'
+    exemplar = exemplar_for(make_repo(tmp_path, {"cli.py": helpers + command}), "Add a CLI flag")
+    assert exemplar.excerpt == command.rstrip()
