@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from supervision.agents.programs import LOCAL_IDS, Program, Words
+from supervision.agents.programs import TOOL_LOOP, Program, Words
 from supervision.engine.diagnosis import Signal
 from supervision.engine.profiles import AgentEntry, AgentProfile
 from supervision.engine.stages import Autonomy
@@ -50,8 +50,8 @@ class Agent:
         return self.profile.id
 
     @property
-    def is_built_in_local(self) -> bool:
-        return self.id in LOCAL_IDS
+    def is_tool_loop(self) -> bool:
+        return self.program.command == TOOL_LOOP.command
 
     def environment(self, inherited: Mapping[str, str], autonomy: Autonomy) -> dict[str, str]:
         limits = {} if autonomy is Autonomy.AUTONOMOUS else self.program.supervised_env
@@ -60,7 +60,7 @@ class Agent:
 
     def locate(self, environment: Mapping[str, str], folder: Path) -> Path | Obstacle:
         """The program that would start in that folder, or why none would."""
-        if self.is_built_in_local and self.endpoint is None:
+        if self.is_tool_loop and self.endpoint is None:
             return Obstacle(
                 f"{self.id} has no model server set.",
                 f'Set base_url, such as "http://127.0.0.1:8080/v1", under [agents.{self.id}] in agents.toml.',
@@ -88,6 +88,17 @@ class Agent:
         if resume_session and _SESSION_ID.fullmatch(resume_session):
             words += _filled(program.resume, resume_session)
         return [*words, *program.last]
+
+    def session_options(self, entry: AgentEntry) -> dict[str, object] | None:
+        """The `_meta` of an ACP session, for the one program that takes its options there."""
+        names = {
+            "model": "model",
+            "effort": "effort",
+            "custom_agent": "agent",
+            "max_cost_usd": "maxBudgetUsd",
+        }
+        options = {name: value for key, name in names.items() if (value := getattr(entry, key)) is not None}
+        return {"claudeCode": {"options": options}} if options and self.program.options_in_session else None
 
     def resume_command(self, session_id: str | None) -> str | None:
         """What a person types in the worktree to take over that conversation."""

@@ -11,6 +11,7 @@ from supervision.engine.diagnosis import Diagnosis
 from supervision.engine.profiles import AgentEntry
 from supervision.engine.stages import Autonomy
 from supervision.engine.transcript import Entry, Usage
+from supervision.processes.masking import Masker
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +31,7 @@ class AgentRequest:
     max_context_share: float | None = None
     max_cost_usd: float | None = None  # what is left of the tightest ceiling
     max_tokens: int | None = None
+    masker: Masker | None = None  # by default, one for the environment and the worktree's .env files
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Listener(Protocol):
         """Once per silence. `busy` is true where there are other signs of life."""
 
     def permission(self, request: PermissionRequest) -> bool:
-        """Whether to grant it, once. The time that this takes counts toward no limit."""
+        """Whether to grant it, once. Asked at every autonomy level; the wait counts toward no limit."""
 
     def should_stop(self) -> bool:
         """Asked about ten times a second."""

@@ -101,7 +101,7 @@ _OPENCODE = Program(
     install="npm install -g opencode-ai",
 )
 # -P keeps the working folder, which is the worktree, off the module path.
-_LOCAL = Program((sys.executable, "-P", "-m", "supervision.agents.local"), Protocol.ACP, options=_MODEL)
+TOOL_LOOP = Program((sys.executable, "-P", "-m", "supervision.agents.local"), Protocol.ACP, options=_MODEL)
 
 
 def _over_acp(program: Program, *flags: str) -> Program:
@@ -135,7 +135,7 @@ PROGRAMS: Mapping[str, Program] = {
     "deepseek-cli-acp": Program(("dsh",), Protocol.ACP, ("--profile", "acp")),
     "opencode-cli": _OPENCODE,
     "opencode-cli-acp": _over_acp(_OPENCODE, "acp"),
-    "local-llm": replace(_LOCAL, flags=("--no-tools",)),
-    "local-llm-acp": _LOCAL,
+    "local-llm": replace(TOOL_LOOP, flags=("--no-tools",)),
+    "local-llm-acp": TOOL_LOOP,
 }
 LOCAL_IDS = ("local-llm-acp", "local-llm")

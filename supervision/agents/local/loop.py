@@ -67,7 +67,12 @@ class Conversation:
             self._peer.update("tool_call", toolCallId=call_id, title=f"Malformed call: {one_line(call.name)}")
             return {}, self._finish(call_id, "failed", f"Error: {error}")
         self._malformed = 0
-        shown = {"toolCallId": call_id, "title": tool.title(arguments), "kind": tool.kind, "rawInput": arguments}
+        shown = {
+            "toolCallId": call_id,
+            "title": tool.title(arguments),
+            "kind": tool.kind,
+            "rawInput": arguments,
+        }
         self._peer.update("tool_call", **shown)
         try:
             if tool.needs_permission and not self._peer.is_permitted(shown):

@@ -1,0 +1,117 @@
+"""Driving an agent that speaks the Agent Client Protocol."""
+
+import json
+
+from supervision.agents.acp import permissions
+from supervision.agents.acp.client import PERMISSION, RESUMING, Client
+from supervision.agents.contract import AgentRequest
+from supervision.agents.watch import Watch
+from supervision.engine.streams.fields import Event, text_at
+from supervision.engine.transcript import Entry
+from supervision.processes.guardian import Guarded
+from supervision.processes.output import Stream, pump
+
+
+def drive(request: AgentRequest, child: Guarded, watch: Watch) -> int | None:
+    """The exit code, or None where ZQK ended the agent."""
+    stdin, child.process.stdin = child.process.stdin, None  # the client's from here on
+    assert stdin
+    client = Client(request, stdin)
+    reader = _Reader(request, client, watch)
+    try:
+        exit_code = pump(child, on_output=reader.read, should_stop=reader.should_end, whole_stdout_lines=True)
+    finally:
+        child.end()
+        client.finish()
+    reader.close(exit_code)
+    return exit_code
+
+
+class _Reader:
+    def __init__(self, request: AgentRequest, client: Client, watch: Watch) -> None:
+        self._client = client
+        self._watch = watch
+        self._turn = watch.turn
+        self._turn.is_structured = self._turn.is_acp = True
+        self._is_resuming = bool(request.resume_session)
+        self._is_answered = False
+        self._is_ending = False
+        self._entries: list[Entry] = []
+
+    def read(self, stream: Stream, block: str) -> None:
+        if stream == "stderr":
+            self._watch.read(stream, block)
+            return
+        for line in self._watch.mask(stream, block).split("\n"):
+            if message := _parse(line):
+                self._read_message(message)
+            elif line.strip():
+                self._entries += self._turn.stderr(line)
+        self._tell()
+
+    def should_end(self) -> bool:
+        gave_up = self._turn.ended == "error" or bool(self._client.problem)
+        self._is_ending = gave_up or self._watch.should_end()
+        return self._is_ending
+
+    def close(self, exit_code: int | None) -> None:
+        turn = self._turn
+        turn.name_session(self._client.session_id)
+        if self._client.problem:
+            turn.fail(self._client.problem)
+        elif not turn.ended and exit_code is not None:
+            turn.ended = "error"
+            if not (turn.reports or turn.recent_stderr.strip()):
+                turn.report(f"It exited with status {exit_code} before it had finished its turn.")
+
+    def _read_message(self, message: Event) -> None:
+        method, request_id = message.get("method"), message.get("id")
+        if self._is_answered:
+            return
+        if method is None:
+            self._read_response(
+                message, self._client.asked.get(request_id) if type(request_id) is int else None
+            )
+        elif method == PERMISSION and "id" in message:
+            self._client.hand_over(message, self._decide(message.get("params")))
+        elif "id" in message:
+            self._client.hand_over(message)
+        elif self._client.session_id or not self._is_resuming:  # else it is replaying the old conversation
+            self._entries += self._turn.acp(message)
+
+    def _read_response(self, message: Event, asked: str | None) -> None:
+        if asked not in RESUMING:
+            self._entries += self._turn.acp(message)
+        elif "error" in message:
+            self._turn.notice("Its earlier conversation could not be resumed, so it starts a new one.")
+        self._is_answered = asked == "session/prompt" or (
+            "error" in message and asked not in (None, *RESUMING)
+        )
+        if self._is_answered and not self._turn.ended:
+            self._turn.fail(f"Its answer to {asked} was not one that ACP allows.")
+        error_is_malformed = not isinstance(message.get("error", {}), dict)
+        self._client.hand_over({**message, "error": {}} if error_is_malformed else message)
+
+    def _decide(self, params: object) -> Event:
+        request = permissions.describe(params)
+        self._entries += self._turn.flush()
+        self._tell()  # a person should see what led up to the question
+        can_be_granted = not self._is_ending and permissions.option_of(params, "allow_once") is not None
+        granted = can_be_granted and self._watch.is_permitted(request)
+        if granted:
+            self._turn.work()
+        else:
+            self._turn.deny(text_at(params, "toolCall", "toolCallId"), request.title)
+        return permissions.answer(params, granted)
+
+    def _tell(self) -> None:
+        entries, self._entries = self._entries, []
+        self._watch.tell(entries)
+
+
+def _parse(line: str) -> Event | None:
+    try:
+        message = json.loads(line, strict=False)
+    except (ValueError, RecursionError):
+        return None
+    return message if isinstance(message, dict) and ("method" in message or "id" in message) else None

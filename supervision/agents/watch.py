@@ -1,0 +1,157 @@
+"""Following a running agent, whatever its protocol: what the listener hears, and when to end it."""
+
+import time
+from dataclasses import replace
+
+from supervision.agents.contract import AgentRequest, AgentResult, Ending, Listener, PermissionRequest
+from supervision.agents.limits import Cut, passed_limit
+from supervision.agents.live_diagnosis import LiveDiagnosis, local_now
+from supervision.engine.causes import Cause
+from supervision.engine.diagnosis import Diagnosis, diagnose, failed
+from supervision.engine.streams import Turn
+from supervision.engine.transcript import Entry, EntryKind, Usage
+from supervision.processes.guardian import Guarded
+from supervision.processes.masking import Masker
+from supervision.processes.output import Stream
+from supervision.processes.watchdog import WARN_AFTER_SECONDS, Watchdog
+
+EXIT_GRACE_SECONDS = 3.0  # after its last word, for it to save its session and exit
+LAST_WORDS_CHARS = 1_000
+_ANY_TOOL = "any"
+
+
+class Watch:
+    def __init__(self, request: AgentRequest, listener: Listener, child: Guarded, masker: Masker) -> None:
+        self.turn = Turn(request.agent.id)
+        self._request = request
+        self._listener = listener
+        self._masker = masker
+        self._streams = {"stdout": masker.stream(), "stderr": masker.stream()}
+        self._speech = masker.stream()
+        self._diagnosis = LiveDiagnosis(self.turn, request.agent.signals)
+        warn_after = request.silent_warning_seconds or WARN_AFTER_SECONDS
+        self._watchdog = Watchdog(child, idle=request.idle_seconds, warn_after=warn_after)
+        self._began = self._alive_at = time.monotonic()
+        self._ended_at: float | None = None
+        self._signs_of_life = 0
+        self._is_retrying = False
+        self._told_usage = Usage()
+        self._cut: Cut | None = None
+
+    def read(self, stream: Stream, block: str) -> None:
+        self._read_masked(stream, self.mask(stream, block))
+
+    def mask(self, stream: Stream, block: str) -> str:
+        return self._streams[stream].feed(block)
+
+    def tell(self, entries: list[Entry]) -> None:
+        """Call after giving the turn more output, with the entries that it returned."""
+        self._note_life(entries)
+        self._diagnosis.saw_output()
+        if entries:
+            self._listener.entries(self._masked_again(entries) if self.turn.is_structured else entries)
+        if self.turn.usage != self._told_usage:
+            self._told_usage = self.turn.usage
+            self._listener.usage(self._told_usage)
+
+    def is_permitted(self, request: PermissionRequest) -> bool:
+        asked_at = time.monotonic()
+        with self._watchdog.paused():
+            granted = self._listener.permission(request)
+        self._began += time.monotonic() - asked_at
+        return granted
+
+    def should_end(self) -> bool:
+        if self._listener.should_stop():
+            self._cut = Cut(Ending.STOPPED, "It was stopped.")
+        elif self.turn.ended:
+            self._ended_at = self._ended_at or time.monotonic()
+            return time.monotonic() - self._ended_at >= EXIT_GRACE_SECONDS
+        else:
+            self._ended_at = None
+            self._cut = (
+                passed_limit(self._request, self.turn, self._active_seconds())
+                or self._hopeless()
+                or self._stalled()
+            )
+        return self._cut is not None
+
+    def result(self, exit_code: int | None) -> AgentResult:
+        """Call once, when the agent is gone."""
+        self._read_masked("stdout", self._streams["stdout"].finish())
+        self._read_masked("stderr", self._streams["stderr"].finish())
+        self.tell(self.turn.flush())
+        if exit_code is not None and exit_code < 0:
+            exit_code = 128 - exit_code  # as a shell gives a signal
+        turn, mask = self.turn, self._masker.mask
+        outcome = self._cut or self._own_ending(exit_code)
+        diagnosis = outcome.diagnosis
+        said = mask(turn.last_words)
+        return AgentResult(
+            ending=outcome.ending,
+            detail=mask(outcome.detail),
+            diagnosis=diagnosis and replace(diagnosis, evidence=mask(diagnosis.evidence)),
+            exit_code=exit_code,
+            usage=turn.usage,
+            session_id=turn.session_id,
+            last_words=said[-LAST_WORDS_CHARS:],
+            said=said,
+            denied=tuple(turn.denied),
+            was_empty=turn.is_empty,
+            active_seconds=self._active_seconds(),
+        )
+
+    def _read_masked(self, stream: Stream, text: str) -> None:
+        if text:
+            self.tell(self.turn.stdout(text) if stream == "stdout" else self.turn.stderr(text))
+
+    def _masked_again(self, entries: list[Entry]) -> list[Entry]:
+        """A message comes in pieces, so a key in it shows only once they are joined."""
+        return [
+            replace(entry, text=self._speech.feed(entry.text + "\n").removesuffix("\n"))
+            if entry.kind in (EntryKind.TEXT, EntryKind.THOUGHT)
+            else entry
+            for entry in entries
+        ]
+
+    def _note_life(self, entries: list[Entry]) -> None:
+        if self.turn.signs_of_life == self._signs_of_life:
+            self._is_retrying = self._is_retrying or bool(entries)
+            return
+        self._signs_of_life, self._alive_at = self.turn.signs_of_life, time.monotonic()
+        self._is_retrying = bool(self.turn.reports)
+        if self.turn.open_tool_calls:
+            self._watchdog.tool_started(_ANY_TOOL)
+        else:
+            self._watchdog.tool_finished(_ANY_TOOL)
+
+    def _active_seconds(self) -> float:
+        return time.monotonic() - self._began
+
+    def _hopeless(self) -> Cut | None:
+        diagnosis = self._diagnosis.certain()
+        return diagnosis and Cut(Ending.FAILED, diagnosis.evidence, diagnosis)
+
+    def _stalled(self) -> Cut | None:
+        verdict = self._watchdog.check()
+        if verdict is None:
+            return None
+        if not verdict.stalled:
+            self._listener.silence(time.monotonic() - self._alive_at, ", but " in verdict.message)
+            return None
+        if self._is_retrying and (diagnosis := self._diagnose(None)).cause is not Cause.UNKNOWN:
+            return Cut(Ending.FAILED, diagnosis.evidence, diagnosis)
+        return Cut(Ending.STALLED, verdict.message, Diagnosis(Cause.STALLED, verdict.message))
+
+    def _own_ending(self, exit_code: int | None) -> Cut:
+        if self.turn.is_acp and self.turn.ended:
+            exit_code = None  # its answer is what counts, not how it takes the end of its input
+        if not failed(self.turn, exit_code, self._request.agent.signals):
+            return Cut(Ending.SUCCEEDED, "")
+        diagnosis = self._diagnose(exit_code)
+        evidence = diagnosis.evidence or f"It exited with status {exit_code}, and said nothing."
+        return Cut(Ending.FAILED, evidence, replace(diagnosis, evidence=evidence))
+
+    def _diagnose(self, exit_code: int | None) -> Diagnosis:
+        signals = self._request.agent.signals
+        return diagnose(self.turn, exit_code=exit_code, now=local_now(), extra_signals=signals)
