@@ -31,7 +31,7 @@ class _Found:
 
 def find(output: Iterable[str], *, command: str, exit_code: int, locate: Locate | None = None) -> Findings:
     """Read output that arrives in pieces. A gate that passed has no anchors, whatever it printed."""
-    log = excerpt(clean(output), [format.cue for format in FORMATS if format.cue])
+    log = excerpt(clean(output), list(dict.fromkeys(format.cue for format in FORMATS if format.cue)))
     text = without_json(log.text)
     counts = tally(text)
     if exit_code == 0:

@@ -14,6 +14,7 @@ from supervision.engine.anchors.shell import ASSIGNMENT, Step, simple_commands
 _MAX_TESTS = 20
 # How make, npm, yarn, tox and `sh -x` show the command that they are about to run.
 _ECHO = r"^(?:[>$+] |[\w.-]+: commands\[\d+\]> )?([\w./][\w ./=:,@%+*'\"^&-]*)$"
+_CARGO_TARGET = r"(?:-p \w[\w-]* )?(?:--lib|--doc|--(?:bin|test|example|bench) \w[\w-]*)?"
 _ECHO_LINES = 40
 _LAUNCHER = rf"{ASSIGNMENT}.*|(?:\S*/)?(?:python[\d.]*|uv|poetry|npx|node|bundle|coverage|cross-env|c8|nyc)"
 
@@ -46,9 +47,9 @@ def narrow(reruns: Sequence[Rerun], *, command: str, log: str) -> str | None:
 
 def _is_plain_data(rerun: Rerun) -> bool:
     """Quoting stops the shell, but not a runner that takes a word for an option or a file of options."""
-    return (rerun.target + rerun.name).isprintable() and not (rerun.target or rerun.name).startswith(
-        ("-", "@")
-    )
+    if rerun.runner == "cargo":  # its target is an option, and its names are paths in the code
+        return bool(re.fullmatch(_CARGO_TARGET, rerun.target) and re.fullmatch(r"\w[\w:./]*", rerun.name))
+    return (rerun.target + rerun.name).isprintable() and not rerun.target.startswith(("-", "@"))
 
 
 def _call_in(steps: Sequence[Step], runner: Runner) -> _Call | None:

@@ -81,6 +81,10 @@ def _cargo(reruns: Sequence[Rerun]) -> list[str]:
     return [*scope, names[0], "--", "--exact", *names[1:]]
 
 
+def _deno(reruns: Sequence[Rerun]) -> list[str]:
+    return [*_targets(reruns), "--filter", f"/{_any_of(rerun.name for rerun in reruns)}/"]
+
+
 def _maven(reruns: Sequence[Rerun]) -> list[str]:
     return [*_joined("-Dtest=", ",")(reruns), "-Dsurefire.failIfNoSpecifiedTests=false"]
 
@@ -121,7 +125,7 @@ RUNNERS = {
         switches=r"--?(?:v|race|json|short|cover|failfast|trimpath)",
     ),
     "cargo": Runner(
-        r"cargo(?: \+\S+)? (?:test|t|nextest run)",
+        r"cargo(?: \+\S+)? (?:test|t)",
         "cargo test",
         _cargo,
         drops=_CARGO_TARGETS,
@@ -130,12 +134,21 @@ RUNNERS = {
         takes_paths=False,
         passes_on=True,
     ),
+    "nextest": Runner(
+        r"cargo(?: \+\S+)? nextest r(?:un)?",
+        "cargo nextest run",
+        lambda reruns: ["-E", " | ".join(f"test(={rerun.name})" for rerun in reruns)],
+        drops="-E|--filterset",
+        valued=r"-[pFEP]|--(?:package|features|manifest-path|test|bin|profile|filterset)",
+        switches=r"--(?:lib|release|workspace|all.*|no.*|locked)",
+    ),
     "jest": _javascript(r"jest(?:\.js)?|react-scripts test", "npx jest", "-t"),
     "vitest": _javascript(r"vitest(?:\.mjs)?", "npx vitest run", "-t", keeps="run"),
     "mocha": _javascript(r"_?mocha(?:\.js)?", "npx mocha", "--grep"),
     "jasmine": _javascript("jasmine", "npx jasmine", "--filter="),
     "playwright": _javascript("playwright test", "npx playwright test", "--grep"),
     "bun": _javascript("bun test", "bun test", "-t"),
+    "deno": Runner("deno test", "deno test", _deno, "--filter", "--filter|-c|--config", r"-A|--allow-\w+"),
     "node": Runner(
         r"(?:node|tsx)(?: .*)? --test",
         "node --test",
@@ -151,5 +164,8 @@ RUNNERS = {
     "phpunit": Runner("phpunit", "vendor/bin/phpunit", _files_and_pattern("--filter"), "--filter", "-c|--.*"),
     "mix": Runner("mix test", "mix test", _targets, "--cover|--failed"),
     "dotnet": Runner("dotnet test", "dotnet test", _joined("--filter=", "|"), "--filter", keeps=".*"),
-    "ctest": Runner("ctest", "", _files_and_pattern("-R"), "-R", "-R|--test-dir|--preset"),
+    "gtest": Runner(
+        r"\./\S*[tT]est[\w.-]*", "", _joined("--gtest_filter=", ":"), "--gtest_filter", keeps=".*"
+    ),
+    "bats": Runner("bats", "bats", _files_and_pattern("--filter"), "-f|--filter", "-f|--filter"),
 }

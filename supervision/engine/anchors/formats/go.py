@@ -10,7 +10,7 @@ from supervision.engine.anchors.failure import Failure, Place, Rerun
 from supervision.engine.anchors.scanning import NUMBER, capture, matches, opening, place_of, places, sections
 
 CUE = r'--- FAIL|FAIL\t|=== FAIL|panic: |fatal error: |WARNING: DATA|\{"Time":"[^"]*","Action":"fail'
-_PACKAGE_END = r"^(?P<verdict>ok  |FAIL|\?   )\s(?P<package>\S+)(?:\t.*| +(?:\[|\(cached|\d+\.\d+s).*)$"
+_PACKAGE_END = r"^(?P<verdict>ok  |FAIL|\?   )[\t ]+(?P<package>\S+)(?:\t.*| +(?:\[|\(cached|\d+\.\d+s).*)$"
 _MARKER = r"^ *(?:=== (?:RUN|CONT|NAME|PAUSE) +|--- (?P<verdict>PASS|FAIL|SKIP): )(?P<test>\S+).*"
 _PANIC = r"^(?:panic|fatal error): .*"
 _FRAME = rf"^ *(?P<function>\S.*)\n\s+(?P<file>\S.*\.(?:go|s)):(?P<line>{NUMBER})(?: .*)?$"
