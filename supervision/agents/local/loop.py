@@ -55,7 +55,7 @@ class Conversation:
             self._messages.append({"role": "tool", "tool_call_id": call.id or own_id, "content": outcome})
         if self._malformed >= MAX_MALFORMED_IN_A_ROW:
             raise chat.ChatError(
-                f"The model made {self._malformed} malformed tool calls in a row. Use one that can call tools."
+                f"The model made {self._malformed} malformed tool calls in a row. Use a larger model."
             )
 
     def _perform(self, call: chat.ToolCall, call_id: str) -> tuple[Json, str]:

@@ -25,7 +25,7 @@ class Peer:
     def send(self, **message: Any) -> None:
         print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
 
-    def update(self, kind: str, **fields: Any) -> None:
+    def update(self, kind: str, /, **fields: Any) -> None:
         update = {"sessionUpdate": kind, **fields}
         self.send(method="session/update", params={"sessionId": SESSION_ID, "update": update})
 
