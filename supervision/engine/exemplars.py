@@ -38,7 +38,8 @@ _SIDE_WORDS = frozenset(
 _ENTRY_WORDS = frozenset({"main", "app", "server", "index"})  # small projects keep everything in these
 _DEFINITION = re.compile(
     r"\s{0,4}(?:@|#\[|(?:export |pub |async |default )*(?:def|class|func|fn|function|impl|public) )"
-    r"|(?:export )?(?:type \w|(?:const|var) \w+ = (?!require))|(?:module\.exports|describe|test|it|app|router)\b"
+    r"|(?:export )?(?:type \w|(?:const|var) \w+ = (?!require))"
+    r"|(?:module\.exports|describe|test|it|app|router)\b"
 )
 _REMARK = re.compile(
     r'''^[ \t]*+(?:(?:#(?!\[)|//).*|/\*(?s:.{,4000}?)\*/)|(?:\A|(?<=:\n))[ \t]*+r?"""(?s:.*?)"""''',

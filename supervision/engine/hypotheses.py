@@ -4,6 +4,8 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
 
 from supervision.engine.anchors import Anchor
 from supervision.engine.delta import Delta
@@ -11,12 +13,14 @@ from supervision.engine.patches import FilePatch, Line, parse_patch
 from supervision.engine.text import counted, one_line
 
 _MOST_FILES, _MOST_FUNCTIONS, _MOST_FAILURES = 4, 3, 2
+_LONGEST_LINE = 500  # beyond this a line is data, and is compared as it is
 _MOST_LINES = {"removed": 2, "added": 4}
 
 _BOOKKEEPING = "openspec/"
 _NOT_CODE = re.compile(r"\.(?:md|rst|lock|sum|snap)$|-lock\.(?:json|yaml)$|(?:^|/)CHANGE(?:LOG|S)[^/]*$")
 _REMARK = re.compile(r"\s*(?:#(?![a-z\[!])|//|/\*|\*(?:/| |$)|<!--|\"\"\".+\"\"\"\s*$)")
-_TRAILING_REMARK = re.compile(r"\s(?:#|//) [^'\"]*$")
+_REMARKS_WITH_HASH = (".py", ".rb", ".sh", ".toml", ".yaml", ".yml")  # where `//` is code
+_STRING_OR_CHARACTER = re.compile(r"""(["'`])(?:\\.|[^\\]){,200}?\1|\s(?:#|//) |\S""")
 _IMPORT = re.compile(r"\s*(?:import|from|use|package|#include)\b")
 _FUNCTION = re.compile(
     r"\s*(?:(?:pub(?:\(\w+\))?|export|default|async|const|unsafe) )*"
@@ -40,10 +44,13 @@ class _Edit:
     function: str
     line: Line
 
-    @property
+    @cached_property
     def essence(self) -> str:
         """The line without what a formatter, or another author, would write differently."""
-        return "".join(_TRAILING_REMARK.sub("", self.line.text).split()).replace("'", '"')
+        remark = "#" if self.path.endswith(_REMARKS_WITH_HASH) else "//"
+        pieces = (found[0].strip() for found in _STRING_OR_CHARACTER.finditer(self.line.text[:_LONGEST_LINE]))
+        code = "".join(takewhile(lambda piece: piece != remark, pieces))
+        return code.replace("'", '"') + self.line.text[_LONGEST_LINE:]
 
 
 def form_hypothesis(
@@ -79,11 +86,18 @@ def written_hypothesis(invalidated_approach: str, failure_reason: str) -> Hypoth
 def _edits(file: FilePatch) -> Iterator[_Edit]:
     """The changed lines that do something, each with the function that the patch shows around it."""
     for hunk in file.hunks:
-        function = _function_in(hunk.header.partition(" @@ ")[2])
+        around = [(0, _function_in(hunk.header.partition(" @@ ")[2]))]  # by indentation, the outermost first
         for line in hunk.lines:
-            function = _function_in(line.text) or function
-            if line.kind != "context" and line.text.strip() and not _REMARK.match(line.text):
-                yield _Edit(file.path, function, line)
+            code = line.text.lstrip()
+            if not code or _REMARK.match(code):
+                continue
+            depth = len(line.text) - len(code)
+            if not code.startswith((")", "{", "}")):
+                around = [outer for outer in around if outer[0] < depth]
+            if function := _function_in(line.text):
+                around.append((depth, function))
+            if line.kind != "context":
+                yield _Edit(file.path, around[-1][1] if around else "", line)
 
 
 def _function_in(text: str) -> str:
@@ -145,7 +159,13 @@ def _outcome(gate: str, delta: Delta) -> str:
         if anchors
     ]
     failed = f"The gate {one_line(gate, 60)} failed"
-    return f"{failed}: it {', and '.join(effects)}." if effects else f"{failed}."
+    if not effects:
+        return f"{failed}."
+    fixed = [anchor.test for anchor in delta.fixed if anchor.test]
+    # A test that a build error kept from running is not known to be fixed.
+    helped = fixed and all(anchor.test for anchor in (*delta.new, *delta.still_failing))
+    credit = f" It did fix {_first(fixed, _MOST_FAILURES)}." if helped else ""
+    return f"{failed}: this {', and '.join(effects)}.{credit}"
 
 
 def _described(anchor: Anchor) -> str:

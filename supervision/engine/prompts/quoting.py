@@ -7,7 +7,7 @@ from supervision.engine.prompts.tokens import keep_start
 from supervision.engine.text import one_line, printable
 
 _BACKTICKS = re.compile("`+")
-_MOST_LISTED = 8
+_TOKENS_PER_ITEM = 12
 
 
 def fenced(text: str, kind: str = "data") -> str:
@@ -36,9 +36,11 @@ def name(text: str) -> str:
 
 def listing(items: Sequence[str], tokens: int) -> str:
     """The first items, one a line and fenced, and how many they stand for."""
-    shown = excerpt("\n".join(one_line(item) for item in items[:_MOST_LISTED]), tokens)
-    is_whole = len(items) <= _MOST_LISTED and "...\n`" not in shown
-    return shown if is_whole else f"{shown}\n({len(items):,} in all.)"
+    most = tokens // _TOKENS_PER_ITEM
+    first = "\n".join(one_line(item) for item in items[:most])
+    kept = keep_start(first, tokens)
+    is_whole = len(items) <= most and kept == first
+    return fenced(kept) if is_whole else f"{fenced(kept)}\n({len(items):,} in all.)"
 
 
 def _longest_backticks(text: str) -> int:

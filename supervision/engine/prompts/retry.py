@@ -17,14 +17,20 @@ MOST_ADDED_TOKENS = 2000
 _MARGIN = 50
 _LEAST_TOKENS = 600  # left for the failures, however much a person wrote
 _MOST_GATES, _MOST_FAULTS, _MOST_HYPOTHESES = 4, 8, 6
-_SOURCE_TOKENS = 380
+_FACT_TOKENS, _SOURCE_TOKENS = 70, 380
 _LONGEST_COMMAND = 1200
 
 _SITUATION = "## Where things stand"
 _FAULTS = "## What fails now"
-_HYPOTHESES = "## Don't repeat these\n\nEach was tried on this change, and failed. Take a different approach."
+_HYPOTHESES = (
+    "## Don't repeat these\n\nEach was tried on this change and did not pass; the latest comes first. "
+    "Don't try one again: work out why it failed, and do that part differently."
+)
 _EXEMPLAR = "## How this repository does it"
-_NARROWED = "## Run this first\n\nIt reruns only what failed. Once it passes, run the full commands above."
+_NARROWED = (
+    "## Run this first\n\nIt reruns only what failed, so use it after each edit. Once it passes, run the "
+    "full commands above: only they decide."
+)
 
 # An agent may echo its prompt into the output that is diagnosed. So nothing here quotes a provider's
 # message, or names the trouble as a provider would.
@@ -96,7 +102,7 @@ def _ending(last: LastAttempt) -> str:
 
 def _tree(last: LastAttempt) -> str:
     if last.rolled_back_to in (None, last.number):
-        return "The working tree is as that attempt left it: its changes are still there, so go on from them."
+        return "The working tree is as that attempt left it. Keep what works there, and undo what doesn't."
     return (
         f"The working tree was put back to how attempt {last.rolled_back_to} left it, the best so far. "
         "The changes made since then are gone."
@@ -114,15 +120,18 @@ def _faults(gates: Sequence[FailedGate]) -> Iterator[Note]:
     sources_shown: set[tuple[str | None, str]] = set()
     for place, (label, anchor) in enumerate(islice(_in_turn(gates), _MOST_FAULTS)):
         worth = _by_place(place, Worth.ROOT_FAULT, Worth.NEXT_FAULT, Worth.MORE_FAULTS)
-        yield Note(_FAULTS, worth, f"{label}:\n{_anchor(anchor, 110 if place else 200)}")
+        yield Note(_FAULTS, worth, f"{label}:\n{_anchor(anchor, 80 if place else 160)}")
         if anchor.source and (code := (anchor.file, anchor.function or anchor.source)) not in sources_shown:
             worth = _by_place(len(sources_shown), Worth.ROOT_SOURCE, Worth.NEXT_SOURCE, Worth.MORE_SOURCE)
             sources_shown.add(code)
             yield Note(_FAULTS, worth, _source(anchor))
-    if fixed := [
-        anchor.test or anchor.place or anchor.message for gate in gates for anchor in gate.delta.fixed
-    ]:
-        yield Note(_FAULTS, Worth.FIXED, f"Fixed; keep these passing:\n{listing(fixed, 80)}")
+    if fixed := [_subject(anchor) for gate in gates for anchor in gate.delta.fixed]:
+        yield Note(_FAULTS, Worth.FIXED, f"No longer failing; keep it so:\n{listing(fixed, 80)}")
+
+
+def _subject(anchor: Anchor) -> str:
+    """No line number: it was that of an earlier tree."""
+    return anchor.test or ": ".join(filter(None, (anchor.file, anchor.message)))
 
 
 def _tally(gate: FailedGate) -> str:
@@ -148,8 +157,8 @@ def _by_place(place: int, first: Worth, next_two: Worth, rest: Worth) -> Worth:
 
 def _anchor(anchor: Anchor, tokens: int) -> str:
     facts = (anchor.place, anchor.test, anchor.code)
-    heading = "  ".join(keep_start(one_line(fact), tokens // 3) for fact in facts if fact)
-    return excerpt(f"{heading}\n{anchor.message}", tokens)
+    heading = "  ".join(keep_start(one_line(fact), _FACT_TOKENS) for fact in facts if fact)
+    return fenced(f"{heading}\n{keep_start(printable(anchor.message[:4000]), tokens)}")
 
 
 def _source(anchor: Anchor) -> str:
@@ -165,7 +174,10 @@ def _source(anchor: Anchor) -> str:
 
 
 def _hypotheses(hypotheses: Sequence[Hypothesis]) -> Iterator[Note]:
-    for place, hypothesis in enumerate(islice(reversed(hypotheses), _MOST_HYPOTHESES)):
+    latest_first: dict[str, Hypothesis] = {}
+    for hypothesis in reversed(hypotheses):
+        latest_first.setdefault(hypothesis.fingerprint, hypothesis)
+    for place, hypothesis in enumerate(islice(latest_first.values(), _MOST_HYPOTHESES)):
         approach = keep_start(printable(hypothesis.invalidated_approach[:2000]), 130 if place else 220)
         reason = keep_start(one_line(hypothesis.failure_reason, 800), 70 if place else 120)
         worth = _by_place(place, Worth.LATEST_HYPOTHESIS, Worth.RECENT_HYPOTHESIS, Worth.OLD_HYPOTHESIS)
@@ -174,7 +186,9 @@ def _hypotheses(hypotheses: Sequence[Hypothesis]) -> Iterator[Note]:
 
 def _exemplar(exemplar: Exemplar) -> Iterator[Note]:
     place = f"{name(exemplar.path)}, lines {exemplar.first_line}-{exemplar.last_line}"
-    yield Note(_EXEMPLAR, Worth.EXEMPLAR_PLACE, f"For {name(exemplar.category)} code, follow {place}.")
+    yield Note(
+        _EXEMPLAR, Worth.EXEMPLAR_PLACE, f"For {name(exemplar.category)} code, follow the style of {place}."
+    )
     yield Note(_EXEMPLAR, Worth.EXEMPLAR_CODE, excerpt(exemplar.excerpt, 380))
 
 

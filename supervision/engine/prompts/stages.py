@@ -22,8 +22,7 @@ _PLAN_FORMAT = (
 _WORK = {
     StageName.PROPOSE: (
         "Plan this change; don't build it yet. Read the code that it touches, then write or complete the "
-        "plan "
-        f"in {{folder}}, keeping all that is asked for there. {_PLAN_FORMAT}"
+        f"plan in {{folder}}, keeping all that is asked for there. {_PLAN_FORMAT}"
     ),
     StageName.REVIEW: (
         f"{REVIEW_OPENING} Compare it with the code: do the tasks deliver all of the proposal, in a workable "
@@ -37,7 +36,8 @@ _WORK = {
     StageName.VERIFY: (
         "Verify that this change was built. Check each task in {tasks} against the code: tick (`[x]`) those "
         "that you confirm, and untick (`[ ]`) those that are not done, saying what is missing. Don't do the "
-        "missing work yourself: an open task is sent back to be built."
+        "missing work yourself: an open task is sent back to be built. Do mend a fault in finished work that "
+        "makes a check fail."
     ),
 }
 _REVISION = (
@@ -90,8 +90,7 @@ def _share_of_tasks(brief: StageBrief) -> Iterator[str]:
     elif brief.leave_tasks:
         yield (
             "## Tasks to leave alone\n\nThese belong to a person or to another agent. Neither do nor tick "
-            "them:"
-            f"\n\n{_bullets(brief.leave_tasks)}"
+            f"them:\n\n{_bullets(brief.leave_tasks)}"
         )
 
 
