@@ -10,9 +10,10 @@ from supervision.processes.secret_values import MIN_SECRET_CHARS, read_env_file,
 
 MASK = "[masked]"
 
+_WORDS = r"(?:[a-z]{1,14}\d{0,2}[-_]){1,12}[a-z]{0,14}\d{0,3}(?![\w-])"  # such as a CSS class or a branch
 # A key's prefix, and the pattern of what follows it.
 _KEY_SHAPES = {
-    "sk-": r"(?:ant|proj|or|svcacct|admin)-[\w-]{16,}|(?=[a-z-]{0,40}[A-Z0-9])[\w-]{20,}",
+    "sk-": rf"(?:ant|proj|or|svcacct|admin)-[\w-]{{16,}}|(?!{_WORDS})[\w-]{{20,}}",
     "xai-": r"[A-Za-z0-9]{32,}",
     "glpat-": r"[\w-]{20,}",
     "pypi-": r"AgE[\w-]{40,}",
@@ -26,7 +27,7 @@ _KEY_SHAPES = {
     "eyJ": r"[\w-]{8,2000}+\.eyJ[\w-]{8,}+\.[\w-]*",
 }
 # At a word's start, which in JSON or coloured output may follow an escape sequence.
-_BOUNDARY = r"(?:(?<![A-Za-z0-9]{0})|(?<=\\[nrt]{0})|(?<=[\d\[]m{0}))"
+_BOUNDARY = r"(?:(?<![A-Za-z0-9]{0})|(?<=\\[nrt]{0})|(?<=[\d\[]m{0})|(?<=\[K{0}))"
 
 
 def _shapes_around(anchor: str, prefixes: list[str]) -> re.Pattern[str]:
@@ -54,21 +55,32 @@ _PREFIXES = tuple(_KEY_SHAPES)
 # `{password}`, `$PASSWORD`, `%s` and `<password>` are code that builds a URL.
 _URL_PASSWORD = re.compile(r"""(://[^\s:/@"'\\]{0,200}+:)(?![{$<*]|%[s(])[^\s/"'\\]{1,300}(?=@)""")
 _BEARER = re.compile(r"(Bearer )(?=[A-Za-z_.-]{0,40}\d)[\w.~+/-]{20,}=*", re.ASCII)
+_LABELLED = [
+    (label, re.compile(rf"""({label}[\\"' ]{{0,3}}[=:][\\"' ]{{0,3}})[A-Za-z0-9/+]{{40,}}=*"""))
+    for label in ("aws_secret_access_key", "AWS_SECRET_ACCESS_KEY", "SecretAccessKey")
+]
 
-_KEY_HEADER = r"PRIVATE KEY(?: BLOCK)?-----"
-_BREAK = r"(?:[ \t\r\n]|\\{1,2}[rn])"
+_KEY_HEADER = r"BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+# Between a key's lines: newlines, as they are or as JSON spells them, and a file viewer's line numbers.
+_BREAK = r"(?:[ \t\r\n]|\\{1,2}[rn]|\d{1,6}(?:\t|\\t|→|\\u2192))"
 # Only base64 and its headers are taken, so code that merely names the BEGIN line is left alone.
 _KEY_LINES = (
     rf"(?:{_BREAK}*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [\w ,.-]*+|[A-Za-z0-9+/=]{{40,}}+"
-    rf"|[A-Za-z0-9+/=]++(?={_BREAK}*+(?:-----END|=\S{{4}}\s))|[A-Za-z0-9+/]++==?(?=\s)))++"
+    rf"|[A-Za-z0-9+/=]++(?={_BREAK}*+(?:-----END|=\S{{4}}\s|(?<=\n)\Z))|[A-Za-z0-9+/]++==?(?=\s)))++"
 )
 _PRIVATE_KEY = re.compile(rf"({_KEY_HEADER}{_BREAK}*+){_KEY_LINES}")
 _REST_OF_PRIVATE_KEY = re.compile(_KEY_LINES)
-_OPEN_PRIVATE_KEY = re.compile(rf"BEGIN [A-Z ]{{0,20}}{_KEY_HEADER}\s*+(?:{re.escape(MASK)}\s*+)?\Z")
+_OPEN_PRIVATE_KEY = re.compile(rf"{_KEY_HEADER}{_BREAK}*+(?:{re.escape(MASK)}{_BREAK}*+)?\Z")
+_HELD_CHARS = 4096
+_LONGEST_LABEL = 24
+_CONTEXT_CHARS = 3  # enough to tell whether a block starts in the middle of a word
+_OPENINGS = (*_PREFIXES, "Bearer ", "-----BEGIN", *(label for label, _ in _LABELLED))
+_HALF_OPENINGS = sorted({opening[:size] for opening in _OPENINGS for size in range(1, len(opening))})
 _UNFINISHED = re.compile(
-    rf"(?<![A-Za-z0-9])(?:{'|'.join(map(re.escape, _KEY_SHAPES))}|Bearer )[\w.-]*\Z|://[^\s/@]*\Z"
+    rf"{_BOUNDARY.format('')}(?:(?:{'|'.join(map(re.escape, _PREFIXES))})[\w.-]*+|Bearer [\w.~+/-]*+"
+    rf"""|(?:{"|".join(label for label, _ in _LABELLED)})[\\"' =:]*+[\w/+]*+"""
+    rf"|{'|'.join(map(re.escape, _HALF_OPENINGS))})\Z|(?:://[^\s/@]*+|:/?)\Z"
 )
-_HELD_CHARS = 400
 
 
 class Masker:
@@ -103,6 +115,9 @@ class Masker:
             text = _mask_keys(pattern, text)
         if "@" in text:
             text = _URL_PASSWORD.sub(rf"\1{MASK}", text)
+        for label, pattern in _LABELLED:
+            if label in text:
+                text = pattern.sub(rf"\1{MASK}", text)
         return _BEARER.sub(rf"\1{MASK}", text)
 
     def stream(self) -> "MaskedStream":
@@ -111,11 +126,12 @@ class Masker:
     def unfinished_from(self, text: str) -> int:
         """Where the text's end may be the start of a secret; its length if nowhere."""
         window = max(len(text) - _HELD_CHARS, text.rfind("\n") + 1)
-        starts = [match.start()] if (match := _UNFINISHED.search(text, window)) else []
+        last_words = max(window, text.rfind(" ", 0, max(text.rfind(" "), 0)) - _LONGEST_LABEL)
+        starts = [match.start()] if (match := _UNFINISHED.search(text, last_words)) else []
         for value in self._values:
-            at = text.find(value[:3], max(window, len(text) - len(value) + 1))
+            at = text.find(value[0], max(window, len(text) - len(value) + 1))
             while at >= 0 and not value.startswith(text[at:]):
-                at = text.find(value[:3], at + 1)
+                at = text.find(value[0], at + 1)
             if at >= 0:
                 starts.append(at)
         start = min(starts, default=len(text))
@@ -130,18 +146,27 @@ class MaskedStream:
 
     def __init__(self, masker: Masker) -> None:
         self._masker = masker
+        self._context = ""
         self._held = ""
         self._in_private_key = False
 
     def feed(self, block: str) -> str:
-        text = self._held + block
-        cut = len(text) if text.endswith("\n") else self._masker.unfinished_from(text)
+        text, start = self._context + self._held + block, len(self._context)
+        cut = len(text) if text.endswith("\n") else max(self._unfinished_from(text), start)
         self._held = text[cut:]
-        return self._mask(text[:cut])
+        masked = self._mask(text[start:cut])
+        self._context = (self._context + masked[-_CONTEXT_CHARS:])[-_CONTEXT_CHARS:].rpartition("\n")[2]
+        return masked
 
     def finish(self) -> str:
         text, self._held = self._held, ""
         return self._mask(text)
+
+    def _unfinished_from(self, text: str) -> int:
+        """Among a private key's lines, only a whole one can be told from ordinary text."""
+        line = text.rfind("\n") + 1
+        near_a_key = self._in_private_key or "-----BEGIN" in text[-_HELD_CHARS:]
+        return line if near_a_key and len(text) - line < _HELD_CHARS else self._masker.unfinished_from(text)
 
     def _mask(self, text: str) -> str:
         if self._in_private_key:
@@ -150,7 +175,7 @@ class MaskedStream:
             text = MASK + after if rest else text
             if not after.strip():
                 return text
-        text = self._masker.mask(text)
+        text = self._masker.mask(self._context + text).removeprefix(self._context)
         self._in_private_key = bool(_OPEN_PRIVATE_KEY.search(text[-200:]))
         return text
 

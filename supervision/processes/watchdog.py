@@ -11,9 +11,7 @@ from supervision.processes.guardian import Guarded
 from supervision.processes.heartbeat import announced_until
 
 WARN_AFTER_SECONDS = 300.0
-# An idle event loop, or a loop around `sleep`, stays below both.
-BUSY_CPU_SHARE = 0.05
-BUSY_BYTES_PER_SECOND = 16 * 1024
+_BUSY = {"cpu": "its processes are using the CPU", "io": "its processes are reading or writing"}
 
 
 @dataclass(frozen=True)
@@ -93,12 +91,8 @@ class Watchdog:
         life = "a tool call is open" if self._tools else None
         if self._watched:
             meter, heartbeat_file = self._watched
-            work = meter.sample()
-            # CPU time is counted in hundredths of a second, so two of them prove nothing.
-            if work.cpu_seconds > max(BUSY_CPU_SHARE * elapsed, 0.025):
-                life = "its processes are using the CPU"
-            elif work.io_bytes > BUSY_BYTES_PER_SECOND * elapsed:
-                life = "its processes are reading or writing"
+            if busy_with := meter.sample(elapsed):
+                life = _BUSY[busy_with]
             promised = announced_until(heartbeat_file)
             if promised >= now:
                 life = "it has announced quiet work with `zqk heartbeat`"

@@ -2,7 +2,7 @@ import argparse
 import os
 from pathlib import Path
 
-from supervision.engine.durations import format_duration, parse_duration
+from supervision.engine.durations import parse_duration
 from supervision.engine.errors import Refused
 from supervision.processes import heartbeat
 from zqk_site.cli.terminal import warn
@@ -14,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         dest="length",
         default="0s",
         metavar="TIME",
-        help="how long the quiet work may last, such as 30m (default: one beat, which ends an earlier promise)",
+        help="how long the quiet work may last, such as 30m (default: 0s, which ends an earlier one)",
     )
 
 
@@ -26,7 +26,5 @@ def run(args: argparse.Namespace) -> int:
     if file := os.environ.get(heartbeat.VARIABLE):
         heartbeat.announce(Path(file), seconds)
     else:  # not a failure: the same script is also run by hand
-        warn(
-            f"zqk: not inside a run, so there is no watchdog to tell of {format_duration(seconds)} of quiet."
-        )
+        warn("zqk: not inside a run, so there is no watchdog to tell.")
     return 0

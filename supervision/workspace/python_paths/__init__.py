@@ -22,7 +22,10 @@ from supervision.workspace.python_paths.overlay import is_overlay, make_overlay
 from supervision.workspace.python_paths.venvs import is_venv, site_packages, users_venv
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt", "Pipfile")
-_MAKES_A_VENV = re.compile(r"-m\s*venv\b|\bvirtualenv\b|\buv\s+(?:venv|sync)\b")
+_MAKES_A_VENV = re.compile(
+    r"\buv\s+sync\b|(?:-m\s*venv|(?<!install )\bvirtualenv|\buv\s+venv)\b"
+    r"(?: +(?:(?:-p|--python|--prompt) +\S+|-\S+))*(?: +(?P<folder>[\w./-]+))?"
+)
 _preparing = threading.Lock()
 
 
@@ -44,7 +47,7 @@ def worktree_environment(
     if repo == worktree or not worktree.is_dir():
         return dict(env)
     venv = users_venv(env, repo)
-    makes_its_own = bool(_MAKES_A_VENV.search(setup or ""))
+    makes_its_own = _MAKES_A_VENV.search(setup or "")
     prepared = _prepare(repo, worktree, venv, may_nest=not makes_its_own)
     adjusted = {"PYTHONDONTWRITEBYTECODE": "1", **env}
     for name in ("PYTHONPATH", "MYPYPATH"):
@@ -58,9 +61,9 @@ def worktree_environment(
         _put_first(adjusted, "PATH", prepared.overlay / "bin")
         adjusted["VIRTUAL_ENV"] = str(prepared.overlay)
     if makes_its_own:
-        _put_first(
-            adjusted, "PATH", worktree / (venv.name if venv and venv.parent == repo else ".venv") / "bin"
-        )
+        own = worktree / (makes_its_own["folder"] or ".venv")
+        _put_first(adjusted, "PATH", own / "bin")
+        adjusted["VIRTUAL_ENV"] = str(own)
     return adjusted
 
 

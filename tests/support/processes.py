@@ -1,0 +1,27 @@
+"""Starting and watching real processes."""
+
+import os
+import time
+from contextlib import suppress
+
+import psutil
+
+from supervision.processes.guardian import guardian
+
+
+def shell(script, folder, *, lock=None, env=None, **options):
+    return guardian(["sh", "-c", script], cwd=folder, env=env or os.environ, lock=lock, **options)
+
+
+def is_alive(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def eventually(condition, patience=30):
+    deadline = time.monotonic() + patience
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return value
