@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,6 +15,7 @@ from supervision.engine.transcript import Usage
 
 Message = dict[str, Any]
 
+CHECK_SECONDS = 3
 CONNECT_SECONDS = 10
 READ_SECONDS = 1800  # a model on a CPU can take many minutes to read a long prompt
 MAX_ERROR_CHARS = 1000
@@ -47,12 +48,25 @@ def complete(endpoint: Endpoint, messages: Sequence[Message]) -> tuple[str, Usag
     return reply.text, reply.usage
 
 
-def connect(endpoint: Endpoint) -> httpx.Client:
+def check(endpoint: Endpoint, environment: Mapping[str, str]) -> None:
+    """Raises ChatError unless the server is up and takes the key. It costs no tokens."""
+    with connect(endpoint, environment) as client:
+        try:
+            with client.stream("GET", "models", timeout=CHECK_SECONDS) as response:
+                if response.status_code in (401, 403, 502, 503):
+                    raise ChatError(_refusal(_server(client), response))
+        except httpx.RequestError as error:
+            raise ChatError(f"{_server(client)} can't be reached: {error}") from error
+
+
+def connect(endpoint: Endpoint, environment: Mapping[str, str] = os.environ) -> httpx.Client:
     address = urlsplit(endpoint.base_url)
     return httpx.Client(
         base_url=endpoint.base_url,
-        headers=_authorization(endpoint),
+        headers=_authorization(endpoint, environment),
         timeout=httpx.Timeout(READ_SECONDS, connect=CONNECT_SECONDS),
+        # Loading the certificates is slow, and plain HTTP on loopback never needs them.
+        verify=address.scheme == "https" or address.hostname not in _LOOPBACK,
         trust_env=address.hostname not in _LOOPBACK,  # a proxy can't reach this machine's own ports
     )
 
@@ -66,7 +80,7 @@ def ask(
 ) -> Reply:
     body = {"messages": messages, "stream": True, "stream_options": {"include_usage": True}}
     body |= {key: value for key, value in {"model": model, "tools": tools}.items() if value}
-    server = f"The model server at {client.base_url.netloc.decode()}"
+    server = _server(client)
     try:
         # json.dumps, unlike httpx, escapes the half characters that a model can send and get back.
         with client.stream(
@@ -83,10 +97,14 @@ def ask(
         raise ChatError(f"{server} did not answer as an OpenAI-compatible one. Check base_url.") from error
 
 
-def _authorization(endpoint: Endpoint) -> dict[str, str]:
+def _server(client: httpx.Client) -> str:
+    return f"The model server at {client.base_url.netloc.decode()}"
+
+
+def _authorization(endpoint: Endpoint, environment: Mapping[str, str]) -> dict[str, str]:
     if not endpoint.api_key_env:
         return {}
-    key = os.environ.get(endpoint.api_key_env, "").strip()
+    key = environment.get(endpoint.api_key_env, "").strip()
     if not (key and key.isascii() and key.isprintable()):
         raise ChatError(f"Missing API key: set {endpoint.api_key_env}, which api_key_env names, to the key.")
     return {"Authorization": f"Bearer {key}"}

@@ -5,6 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from supervision.agents import billing
+from supervision.agents.billing import Clue
+
 Words = tuple[str, ...]
 
 
@@ -32,6 +35,8 @@ class Program:
     take_over: Words = ()  # opens a conversation in a person's terminal
     install: str = ""
     max_prompt_chars: int | None = None
+    billing: tuple[Clue, ...] = ()
+    tells_version: bool = True
 
 
 _MODEL = {"model": ("--model", "{}")}
@@ -51,6 +56,7 @@ _CLAUDE = Program(
     resume=("--resume", "{}"),
     take_over=("claude", "--resume", "{}"),
     install="npm install -g @anthropic-ai/claude-code",
+    billing=billing.CLAUDE,
 )
 _CODEX = Program(
     ("codex",),
@@ -61,6 +67,7 @@ _CODEX = Program(
     last=("-",),
     take_over=("codex", "resume", "{}"),
     install="npm install -g @openai/codex",
+    billing=billing.CODEX,
     max_prompt_chars=1_048_576,
 )
 _GEMINI = Program(
@@ -72,6 +79,7 @@ _GEMINI = Program(
     resume=("--resume", "{}"),
     take_over=("gemini", "--resume", "{}"),
     install="npm install -g @google/gemini-cli",
+    billing=billing.GEMINI,
 )
 _COPILOT = Program(
     ("copilot",),
@@ -88,6 +96,7 @@ _COPILOT = Program(
     resume=("--resume={}",),
     take_over=("copilot", "--resume={}"),
     install="npm install -g @github/copilot",
+    billing=billing.COPILOT,
 )
 _OPENCODE = Program(
     ("opencode",),
@@ -119,6 +128,7 @@ PROGRAMS: Mapping[str, Program] = {
         options_in_session=True,
         take_over=_CLAUDE.take_over,
         install="npm install -g @agentclientprotocol/claude-agent-acp",
+        billing=billing.CLAUDE,
     ),
     "copilot-cli": _COPILOT,
     "copilot-cli-acp": _over_acp(_COPILOT, "--acp", "--disable-client-telemetry"),
@@ -128,11 +138,18 @@ PROGRAMS: Mapping[str, Program] = {
         Protocol.ACP,
         take_over=_CODEX.take_over,
         install="npm install -g @agentclientprotocol/codex-acp",
+        billing=billing.CODEX,
         max_prompt_chars=_CODEX.max_prompt_chars,
     ),
     "gemini-cli": _GEMINI,
     "gemini-cli-acp": _over_acp(_GEMINI, "--acp", "--skip-trust"),
-    "deepseek-cli-acp": Program(("dsh",), Protocol.ACP, ("--profile", "acp")),
+    "deepseek-cli-acp": Program(
+        ("dsh",),
+        Protocol.ACP,
+        ("--profile", "acp"),
+        install="npm install -g @deepseek-ai/dsh",
+        billing=billing.DEEPSEEK,
+    ),
     "opencode-cli": _OPENCODE,
     "opencode-cli-acp": _over_acp(_OPENCODE, "acp"),
     "local-llm": replace(TOOL_LOOP, flags=("--no-tools",)),

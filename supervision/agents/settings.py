@@ -21,7 +21,10 @@ _NOT_SIGNALLED = (Cause.GATE_FAILED, Cause.STALLED, Cause.INTERRUPTED)
 
 def new_agent(agent_id: str) -> Agent:
     """Until its table says otherwise, it is its own provider, and so not free."""
-    return Agent(AgentProfile(agent_id, agent_id, known_to_openspec_ui=False), Program((), Protocol.TEXT))
+    return Agent(
+        AgentProfile(agent_id, agent_id, known_to_openspec_ui=False),
+        Program((), Protocol.TEXT, tells_version=False),
+    )
 
 
 def configured(agent: Agent, table: Table) -> Agent:
@@ -52,7 +55,9 @@ def _program(own: Program, table: Table) -> Program:
     command = table.texts("command")
     if not command[0].strip():
         raise table.refuse("command", "must start with a program's name.")
-    return Program(command, Protocol(protocol)) if protocol else replace(own, command=command, install="")
+    if protocol:
+        return Program(command, Protocol(protocol), tells_version=False)
+    return replace(own, command=command, install="")
 
 
 def _profile(own: AgentProfile, program: Program, table: Table) -> AgentProfile:

@@ -8,6 +8,7 @@ import functools
 import importlib
 import os
 import pickle
+import shutil
 import socket
 import struct
 import subprocess
@@ -17,18 +18,26 @@ from pathlib import Path
 
 import pytest
 
+from supervision.agents.programs import PROGRAMS
 from tests.support.needs import ROOT, TOOLS, missing, program
 
-AGENTS_BIN = TOOLS / "agents" / "node_modules" / ".bin"
-INSTALL = (
-    "mkdir -p .tools/agents && cp tests/support/package.json .tools/agents && "
-    "npm install --ignore-scripts --no-package-lock --prefix .tools/agents"
-)
+# Where each program is under .tools. The install scripts that would link two of them are never run.
+_PROGRAMS = {
+    "gemini": "agents/node_modules/.bin/gemini",
+    "codex": "agents/node_modules/.bin/codex",
+    "claude": "more-agents/node_modules/@anthropic-ai/claude-code-linux-*/claude",
+    "claude-agent-acp": "more-agents/node_modules/.bin/claude-agent-acp",
+    "codex-acp": "more-agents/node_modules/.bin/codex-acp",
+    "copilot": "more-agents/node_modules/.bin/copilot",
+    "opencode": "more-agents/node_modules/opencode-linux-*/bin/opencode",
+    "dsh": "more-agents/node_modules/.bin/dsh",
+}
+_SYSTEM_PROGRAMS = ("node", "git", "sh", "bash", "env", "cat", "grep", "touch", "which", "uname", "ps")
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 0x1
 
 
 def isolated(test):
-    """Decorates a test that takes `tmp_path`, and no other fixture."""
+    """Decorates a test that takes `tmp_path`, the id of an `agent`, and no other fixture."""
 
     @functools.wraps(test)
     def run_in_namespace(**arguments):
@@ -36,7 +45,7 @@ def isolated(test):
         done = subprocess.run(
             [*_unshare(), sys.executable, "-m", "tests.support.isolation"],
             input=pickle.dumps((module, test.__name__, arguments)),
-            env=_environment(arguments["tmp_path"]),
+            env=_environment(arguments["tmp_path"], arguments["agent"]),
             cwd=ROOT,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -57,20 +66,20 @@ def _unshare():
     return command
 
 
-def _environment(folder):
-    if not all((AGENTS_BIN / name).exists() for name in ("gemini", "codex")):
-        missing(f"the real agent programs are not installed: {INSTALL}")
+def _environment(folder, agent_id):
     home, links = folder / "user", folder / "bin"
     home.mkdir()
     links.mkdir()
-    for name in ("node", "git"):  # linked one by one: their folders may hold the developer's own agents
-        (links / name).symlink_to(program(name))
-    return {
-        "HOME": str(home),
-        "ZQK_HOME": str(folder / "zqk"),
-        "PATH": f"{AGENTS_BIN}:{links}:/usr/bin:/bin",
-        "LANG": "C.UTF-8",
-    }
+    for name in _SYSTEM_PROGRAMS:  # linked one by one: their folders may hold the developer's own agents
+        if found := shutil.which(name):
+            (links / name).symlink_to(found)
+    for name, pattern in _PROGRAMS.items():
+        if found := min(TOOLS.glob(pattern), default=None):
+            (links / name).symlink_to(found)
+    for name in ("node", PROGRAMS[agent_id].command[0]):
+        if not (links / name).exists():
+            missing(f"{name} is not installed for the tests; docs/agents.md says how")
+    return {"HOME": str(home), "ZQK_HOME": str(folder / "zqk"), "PATH": str(links), "LANG": "C.UTF-8"}
 
 
 def _run_body():
