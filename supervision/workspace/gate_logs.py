@@ -30,7 +30,7 @@ def stream_findings(stream: BinaryIO, *, command: str, exit_code: int, repo: Pat
     if repo is None:
         return find(_decoded(stream), command=command, exit_code=exit_code)
     files = RepoFiles(repo)
-    findings = find(_decoded(stream), command=command, exit_code=exit_code, locate=files.locate)
+    findings = find(_decoded(stream), command=command, exit_code=exit_code, files=files)
     first, rest = findings.anchors[:_ANCHORS_WITH_SOURCE], findings.anchors[_ANCHORS_WITH_SOURCE:]
     return replace(findings, anchors=(*(with_source(anchor, files) for anchor in first), *rest))
 

@@ -3,9 +3,13 @@
 import os
 from collections import defaultdict
 from functools import cached_property
+from itertools import takewhile
+from operator import eq
 from pathlib import Path, PurePosixPath
 
 from supervision.engine.anchors.failure import Place
+from supervision.engine.errors import Refused
+from supervision.workspace.paths import inside
 
 _NOT_SOURCE = {"node_modules", "__pycache__", "site-packages", "venv", "target"}
 _MAX_FILES = 200_000
@@ -17,12 +21,11 @@ class RepoFiles:
 
     def inside(self, name: str) -> Path | None:
         """The regular file of that name, unless `..` or a symlink takes it out of the working files."""
-        try:
-            path = (self._root / name).resolve()
-            allowed = path.is_relative_to(self._root) and ".git" not in path.relative_to(self._root).parts
-            return path if allowed and path.is_file() else None
-        except (OSError, ValueError, RuntimeError):
-            return None
+        path = self._confined(name)
+        return path if path and os.path.isfile(path) else None
+
+    def leads_outside(self, name: str) -> bool:
+        return self._confined(name) is None
 
     def locate(self, place: Place) -> str | None:
         """Its path from the root. A log may give a bare name, or a path from another folder or machine."""
@@ -39,6 +42,13 @@ class RepoFiles:
         # Of equals, only a path that the wanted one ends with is certain: a module's root package, say.
         certain = best if len(best) == 1 else [parts for parts in best if len(parts) == max(scores)]
         return "/".join(certain[0]) if certain and self.inside("/".join(certain[0])) else None
+
+    def _confined(self, name: str) -> Path | None:
+        try:
+            path = inside(self._root, name)
+        except Refused:
+            return None
+        return None if ".git" in path.relative_to(self._root).parts else path
 
     @cached_property
     def _by_name(self) -> dict[str, list[tuple[str, ...]]]:
@@ -61,4 +71,4 @@ def _fits(parts: tuple[str, ...], name: str) -> bool:
 
 
 def _shared_ending(one: tuple[str, ...], other: tuple[str, ...]) -> int:
-    return len(os.path.commonprefix([one[::-1], other[::-1]]))
+    return sum(takewhile(bool, map(eq, reversed(one), reversed(other))))

@@ -103,7 +103,7 @@ def _numbered(lines: list[str], first: int, last: int, failing: int) -> str:
     start = max(first, min(failing + _LINES_AROUND, last) - MAX_SOURCE_LINES + 2)
     rows = sorted({first, *range(start, min(last, start + MAX_SOURCE_LINES - 2) + 1)})
     width = len(str(last + 1))
+    shown = {row: printable(shorten(lines[row], _MAX_LINE)) for row in rows}
     return "\n".join(
-        f"{'>' if row == failing else ' '} {row + 1:>{width}} | {printable(shorten(lines[row], _MAX_LINE))}".rstrip()
-        for row in rows
+        f"{'>' if row == failing else ' '} {row + 1:>{width}} | {shown[row]}".rstrip() for row in rows
     )

@@ -31,7 +31,10 @@ class Anchor:
     def identity(self) -> str:
         """The same for the same failure in another run. A test is one failure however it fails."""
         if self.test:
-            parts = [self.suite, re.sub(_ADDRESS_OR_TEMPORARY_PATH, "#", self.test)]
+            parts = [
+                re.sub(r"^/(?:[^/]+/)+", "", self.suite),
+                re.sub(_ADDRESS_OR_TEMPORARY_PATH, "#", self.test),
+            ]
         else:
             parts = [self.file or "", self.code or "", _steady(self.message)]
         return "|".join([*parts, str(self.occurrence)])

@@ -1,5 +1,6 @@
 """From a gate's output to its anchors."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,18 +10,19 @@ from itertools import accumulate, islice
 from supervision.engine.anchors.anchor import Anchor, Findings
 from supervision.engine.anchors.cleaning import clean
 from supervision.engine.anchors.excerpt import excerpt
-from supervision.engine.anchors.failure import Failure, Rank
+from supervision.engine.anchors.failure import Failure, Place, Rank, Rerun
 from supervision.engine.anchors.formats import FORMATS
 from supervision.engine.anchors.formats.general import last_words
-from supervision.engine.anchors.formats.go import without_json
+from supervision.engine.anchors.json_events import without_json
 from supervision.engine.anchors.narrowing import narrow
-from supervision.engine.anchors.ownership import Locate, own_place
+from supervision.engine.anchors.ownership import Files, own_place
 from supervision.engine.anchors.tallies import left_unchecked, tally
 from supervision.engine.text import one_line
 
 MAX_ANCHORS = 200
 _MAX_FAILURES = 1000  # from one format; some say everything twice
 _MAX_MESSAGE = 400
+_BLANK_RUN = r"\n(?:[^\S\n]*+\n){4,}+"  # patterns that skip white space would take quadratic time over it
 
 
 @dataclass(frozen=True)
@@ -29,17 +31,17 @@ class _Found:
     anchor: Anchor
 
 
-def find(output: Iterable[str], *, command: str, exit_code: int, locate: Locate | None = None) -> Findings:
+def find(output: Iterable[str], *, command: str, exit_code: int, files: Files | None = None) -> Findings:
     """Read output that arrives in pieces. A gate that passed has no anchors, whatever it printed."""
     log = excerpt(clean(output), list(dict.fromkeys(format.cue for format in FORMATS if format.cue)))
-    text = without_json(log.text)
+    text = re.sub(_BLANK_RUN, "\n" * 4, without_json(log.text))
     counts = tally(text)
     if exit_code == 0:
         return Findings(tests_ran=counts.ran)
 
     tests = _read(Rank.TEST, text)
-    reported = _anchored([*tests, *_outside(tests, _read(Rank.DIAGNOSTIC, text))], locate)
-    unreported = [] if any(found.anchor.file for found in reported) else _unreported(text, locate)
+    reported = _anchored([*tests, *_outside(tests, _read(Rank.DIAGNOSTIC, text))], files)
+    unreported = [] if any(found.anchor.file for found in reported) else _unreported(text, files)
     everything = [*unreported, *reported] or _anchored([last_words(text, exit_code)], None)
     complete = (
         bool(reported)
@@ -48,13 +50,19 @@ def find(output: Iterable[str], *, command: str, exit_code: int, locate: Locate 
         and len(reported) <= MAX_ANCHORS
         and not left_unchecked(text, command=command, exit_code=exit_code, ran=counts.ran)
     )
-    reruns = [found.failure.rerun for found in reported if found.failure.rerun]
+    reruns = [_from_root(found.failure.rerun, files) for found in reported if found.failure.rerun]
     return Findings(
         anchors=_numbered([found.anchor for found in everything[:MAX_ANCHORS]]),
         complete=complete,
         narrow=narrow(reruns, command=command, log=text),
         tests_ran=counts.ran,
     )
+
+
+def _from_root(rerun: Rerun, files: Files | None) -> Rerun:
+    """The command must also work in another checkout."""
+    located = files and rerun.target.startswith("/") and files.locate(Place(rerun.target))
+    return replace(rerun, target=located) if located else rerun
 
 
 def _read(rank: Rank, text: str) -> list[Failure]:
@@ -70,24 +78,24 @@ def _outside(tests: Sequence[Failure], others: Sequence[Failure]) -> list[Failur
     return [other for other in others if other.span[0] >= reach[bisect_right(starts, other.span[0])]]
 
 
-def _unreported(text: str, locate: Locate | None) -> list[_Found]:
+def _unreported(text: str, files: Files | None) -> list[_Found]:
     """The one best lead where no runner or compiler names a place: the last crash, else a guess."""
-    crashes = _anchored(_read(Rank.CRASH, text)[::-1], locate)
+    crashes = _anchored(_read(Rank.CRASH, text)[::-1], files)
     if located := [found for found in crashes if found.anchor.file]:
         return located[:1]
     readers = [format.read for format in FORMATS if format.rank is Rank.GUESS]
     for read in readers:
-        guesses = _anchored(islice(read(text), _MAX_FAILURES), locate)
+        guesses = _anchored(islice(read(text), _MAX_FAILURES), files)
         if located := [found for found in guesses if found.anchor.file]:
             return located
     return crashes[:1]
 
 
-def _anchored(failures: Iterable[Failure], locate: Locate | None) -> list[_Found]:
+def _anchored(failures: Iterable[Failure], files: Files | None) -> list[_Found]:
     """Each failure once, and those with a place first."""
     unique: dict[Anchor, _Found] = {}
     for failure in failures:
-        place = own_place(failure.places, locate)
+        place = own_place(failure.places, files)
         anchor = Anchor(
             file=one_line(place.file, 1000) if place else None,
             line=place.line if place else None,

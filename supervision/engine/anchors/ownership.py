@@ -1,15 +1,14 @@
 """Choosing the project's own place from those that a failure names."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Protocol
 from urllib.parse import unquote
 
 from supervision.engine.anchors.failure import Place
 
-# Gives a place's path inside the repository, or None where it is not there.
-Locate = Callable[[Place], str | None]
-
+_MAX_FRAMES = 500
 _LIBRARY = "|".join(
     (
         r"(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|_deps|\.venv|\.tox|\.yarn|gems)/",
@@ -22,12 +21,23 @@ _LIBRARY = "|".join(
 )
 
 
-def own_place(places: Sequence[Place], locate: Locate | None) -> Place | None:
+class Files(Protocol):
+    """The repository that the gate ran in."""
+
+    def locate(self, place: Place) -> str | None:
+        """The place's path from the root, or None where it is not there."""
+
+    def leads_outside(self, name: str) -> bool: ...
+
+
+def own_place(places: Sequence[Place], files: Files | None) -> Place | None:
     """The project's place that is nearest to the fault. A library's is no place to send an agent."""
-    candidates = [replace(place, file=_as_path(place.file)) for place in dict.fromkeys(places)]
-    for place in candidates if locate else ():
-        if locate and (file := locate(place)) and _is_own(found := replace(place, file=file)):
-            return found
+    candidates = [replace(place, file=_as_path(place.file)) for place in dict.fromkeys(places[:_MAX_FRAMES])]
+    if files:
+        for place in candidates:
+            if (file := files.locate(place)) and _is_own(found := replace(place, file=file, library=False)):
+                return found
+        candidates = [place for place in candidates if not files.leads_outside(place.file)]
     return next(filter(_is_own, candidates), None)
 
 

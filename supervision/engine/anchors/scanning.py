@@ -47,8 +47,9 @@ def sections(head: str, text: str, *, end: str = "") -> Iterator[Section]:
     """Each match of `head` with what follows it, up to the next one or to `end`."""
     for this, following in pairwise(chain(matches(head, text), [None])):
         if this:
-            body = text[this.end() : following.start() if following else len(text)]
-            yield Section(this, before(end, body) if end else body)
+            stop = following.start() if following else len(text)
+            ending = end and re.compile(end, re.MULTILINE).search(text, this.end(), stop)
+            yield Section(this, text[this.end() : ending.start() if ending else stop])
 
 
 def place_of(match: re.Match[str]) -> Place:

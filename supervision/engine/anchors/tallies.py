@@ -1,4 +1,4 @@
-"""What a log says of the run as a whole: how many tests ran, how many failed, and whether it was cut short."""
+"""What a log says of the run as a whole: how many tests ran and failed, and whether it was cut short."""
 
 import re
 from dataclasses import dataclass

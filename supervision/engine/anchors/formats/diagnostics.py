@@ -14,7 +14,7 @@ _ARROW = rf"\n(?:.+\n){{0,3}}? *(?:-->|┌─|╭─+\[|,-\[) ?{_FILE}:{_LINE}"
 
 CUE = (
     r"[^\s:(]++(?::\d++(?::\d++)?+:? (?:- )?(?:(?:fatal )?error|[A-Z]+\d|undefined)|\(\d[\d,]*\): error)"
-    r"|[^\s:]++(?<=\.go):\d+:\d+: |error[:\[]|\[ERROR\] /|e: |--> (?<!warning)(?=\S+\.py)"
+    r"|[^\s:]++(?<=\.go):\d+:\d+: |error[:\[].*\n *-->|\[ERROR\] /|e: |--> (?<!warning)(?=\S+\.py)"
 )
 _ERRORS = (
     # gcc, clang, javac, mypy, swift, pyright, tsc --pretty
@@ -29,7 +29,8 @@ _ERRORS = (
     rf" *--> {_FILE}:{_LINE}",
     rf" +[×x] (?:(?P<code>[\w-]+\([\w/-]+\)): )?{_MESSAGE}{_ARROW}",
     # ruff, flake8, pylint's errors, rubocop, ty
-    rf"{_FILE}:{_LINE}:\d+: (?P<code>(?![CRWI]\d{{4}})[A-Z]+\d+|[a-z]+-[a-z-]+(?=:)):? (?:\[\*\] )?{_MESSAGE}",
+    rf"{_FILE}:{_LINE}:\d+: (?P<code>(?![CRWI]\d{{4}})[A-Z]+\d+|[a-z]+-[a-z-]+(?=:)):? "
+    rf"(?:\[\*\] )?{_MESSAGE}",
     rf"{_FILE}:{_LINE}:\d+: [CWEFR]: (?:\[Correctable\] )?(?P<code>\w+/\w+): {_MESSAGE}",
     rf"{_FILE}:{_LINE}:\d+: error\[(?P<code>[\w-]+)\]:? {_MESSAGE}",
     # go build and vet, staticcheck, golangci-lint
@@ -37,6 +38,14 @@ _ERRORS = (
     # maven, checkstyle, kotlinc, sbt
     rf"\[(?:ERROR|error)\] {_FILE}:\[?{_LINE}(?:[,:]\d+)?[\]:] {_MESSAGE}",
     rf"e: (?:file://)?{_FILE}:(?: \()?{_LINE}[:,] ?\d+\)?:? {_MESSAGE}",
+    # eslint's compact and unix layouts, GitHub's annotations, shellcheck, bandit, phpstan, terraform
+    rf"{_FILE}: line {_LINE}, col \d+, Error - (?P<message>.+?)(?: \((?P<code>[\w@/-]+)\))?$",
+    rf"{_FILE}:{_LINE}:\d+: {_MESSAGE} \[Error(?:/(?P<code>[\w@/-]+))?\]$",
+    rf"::error (?:[^\n:]*,)?file={_FILE},(?:[^\n:]*,)?line={_LINE}[^\n:]*::{_MESSAGE}",
+    rf"In (?P<file>\S+) line {_LINE}:\n(?:.+\n){{1,5}}?.*\^ ?(?:-- )?(?P<code>SC\d+) \(error\): {_MESSAGE}",
+    rf">> Issue: \[(?P<code>\w+):\w+\] {_MESSAGE}\n(?:.+\n){{1,3}} +Location: {_FILE}:{_LINE}",
+    rf" +Line +{_FILE} *\n[ -]+\n +:?{_LINE} +{_MESSAGE}",
+    rf"(?:│ )?Error: {_MESSAGE}\n[│ ]*\n[│ ]+on {_FILE} line {_LINE}",
     # linkers, make, cmake
     rf"(?:\S*ld: )?{_WORD}:(?:{_LINE}:)?(?:\(\S+\):)? (?P<message>(?:undefined reference|multiple defin).*)",
     rf"(?P<file>[^\s:]+):{_LINE}: \*\*\* {_MESSAGE}",
@@ -53,6 +62,7 @@ _WARNINGS = (
     rf"warning(?:\[(?P<code>[\w:-]+)\])?: {_MESSAGE}{_ARROW}",
     rf" *{_WORD}:{_LINE}(?::\d+)?:? {_MESSAGE}",
     rf"(?:--- |Diff in |diff \S+ ){_FILE}(?:\.orig|:before)?\b.*\n(?:(?:\+\+\+|---) .*\n){{0,2}}@@ -{_LINE}",
+    rf"In (?P<file>\S+) line {_LINE}:\n.*\n.*(?P<code>SC\d+)[ (a-z)]*: {_MESSAGE}",
     rf"Diff in {_FILE}(?::| at line ){_LINE}:",
     rf"(?P<message>[Ww]ould reformat):? {_FILE}$",
     rf"\[warn\] {_WORD}$",

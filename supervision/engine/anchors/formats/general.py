@@ -8,12 +8,17 @@ from supervision.engine.anchors.scanning import NUMBER, PATH, matches, opening, 
 
 _TROUBLE = (
     r"(?i:\b(?:error|fail(?:ed|ure|s)?|fatal|panic|exception|assert\w*|expected|cannot|can't|not ok|not found"
-    r"|undefined|unexpected|invalid|denied|missing|died|no such|no module|unbound)\b)|[a-z](?:Error|Exception)\b|[✗✖✘×]"
+    r"|undefined|unexpected|invalid|denied|missing|died|no such|no module|unbound)\b)"
+    r"|[a-z](?:Error|Exception)\b|[✗✖✘×]"
 )
-_HARMLESS = r"(?i)\bwarn(?:ing)?\b|\w+Warning\b|deprecat|\b(?:note|info|debug)\b|\b(?:0|no) (?:errors?|fail)|^\s*[✓✔]|^ok "
+_HARMLESS = (
+    r"(?i)\bwarn(?:ing)?\b|\wWarning\b|deprecat|\b(?:note|info|debug)\b"
+    r"|\b(?:0|no) (?:errors?|fail)|^\s*[✓✔]|^ok "
+)
 # A wrapper only repeats that something inside it failed.
 _WRAPPER = (
-    r"\s*(?:g?make(?:\[\d+\])?: (?:\*\*\* \[|Leaving|Target)|npm (?:error|ERR!) *(?:$|code|path|command|A comp|Life)"
+    r"\s*(?:g?make(?:\[\d+\])?: (?:\*\*\* \[|Leaving|Target)"
+    r"|npm (?:error|ERR!) *(?:$|code|path|command|A comp|Life)"
     r"|ELIFECYCLE|error Command failed|ninja: build stopped|collect2:|error: Recipe|task: Failed|exit status)"
 )
 _NAMED = rf"(?<![^\s(\[<'\"`=@])(?:file://)?(?P<file>{PATH}|\S*(?:Makefile|Dockerfile))"

@@ -1,6 +1,5 @@
 """Go: tests (plain, -v, -json, gotestsum, testify), their build errors, panics, races and timeouts."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,29 +17,6 @@ _LOGGED = rf"^[ \t]+(?P<file>[^\s:]+\.go):(?P<line>{NUMBER}):(?= |$)"
 _BUILD_ERROR = rf"^(?:vet: )?(?P<file>[^\s:]+\.go):(?P<line>{NUMBER}):\d+: (?P<message>.*(?:\n\t.*){{0,3}})"
 # t.Log and t.Error print alike, so the words decide.
 _COMPLAINT = r"(?i)\bwant|expect|Error Trace|mismatch|!=|\bshould\b|\bdiff\b"
-
-
-def without_json(text: str) -> str:
-    """`go test -json` as the text that it wraps, with each package's output together."""
-    if '"Action":"' not in text:
-        return text
-    output: defaultdict[str, list[str]] = defaultdict(list)
-    speaking: dict[str, str] = {}
-    for line in text.split("\n"):
-        event = _event(line)
-        package, test = str(event.get("Package", "")), str(event.get("Test", ""))
-        if test and speaking.get(package) != test:
-            speaking[package] = test
-            output[package].append(f"=== NAME  {test}\n")
-        output[package].append(str(event.get("Output", "")) if event else line + "\n")
-    return "".join(piece for pieces in output.values() for piece in pieces)
-
-
-def _event(line: str) -> dict[str, object]:
-    try:
-        return dict(json.loads(line)) if line.startswith(('{"Time"', '{"Action"', '{"ImportPath"')) else {}
-    except (ValueError, RecursionError):
-        return {}
 
 
 def read_tests(text: str) -> Iterator[Failure]:

@@ -30,11 +30,12 @@ _UNPARSED = (
     rf"^\s*(?P<file>\S+{_SCRIPT})\((?P<line>{NUMBER}),\d+\): error",
     rf"(?:╭─+|,-)\[ ?(?P<file>\S+{_SCRIPT}):(?P<line>{NUMBER})",
     rf"^\s*File: (?P<file>\S+{_SCRIPT}):(?P<line>{NUMBER})",
-    rf"^\s*(?:Exception during run: )?(?P<file>\S+{_SCRIPT}):(?P<line>{NUMBER})\n(?:.*\n){{1,4}}\s*SyntaxError",
+    rf"^\s*(?:Exception during run: )?(?P<file>\S+{_SCRIPT}):(?P<line>{NUMBER})\n"
+    r"(?:.*\n){1,4}\s*SyntaxError",
 )
 _IMPORTER = rf"(?:imported from |Require stack:\n\s*- )(?P<file>\S+{_SCRIPT})"
 _EXCERPT = r"^[ \t]*>? *\d* ?[|│](?: .*)?\n"
-_THROWN = r"^[ \t]*(?:Uncaught |Exception during run: )?((?:\w*(?:Error|Exception)|error)\b.*(?:\n.*){0,12})"
+_THROWN = r"^[ \t]*(?:Uncaught |Exception during run: )?((?:\w*Error|error)\b.*(?:\n.*){0,12})"
 _STACK = r"^[ \t]*(?:at|❯|›) \S"
 
 
@@ -43,7 +44,7 @@ def explain(details: str) -> tuple[str, list[Place]]:
     stack = [frame for frame in matches(_FRAME, details) if re.search(r":\d+:\d+\W*$", frame[0])]
     frames = [*unparsed, *map(place_of, stack), *places(_FRAME, details), *places(_IMPORTER, details)]
     words = re.sub(f"(?m){_EXCERPT}", "", before(_STACK, details) or details)
-    is_preamble = unparsed or "Jest encountered" in words or search(r"^\s*\^+$", words)
+    is_preamble = unparsed or "Jest encountered" in words or search(r"^ *\^+$", words)
     return opening((is_preamble and capture(_THROWN, words)) or words), frames
 
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from supervision.engine.anchors.failure import Failure, Place, Rerun
-from supervision.engine.anchors.formats.javascript import explain
+from supervision.engine.anchors.formats.javascript import explain, read_crashes
 from supervision.engine.anchors.formats.report import Explanation, Report
-from supervision.engine.anchors.scanning import NUMBER, capture, search, sections
+from supervision.engine.anchors.scanning import NUMBER, before, capture, sections
 
 _TEST_FILE = r"[^\s>\[][^\n>]*?\.(?:[cm]?[jt]sx?|vue|svelte)"
 _JEST_NOTICES = ("Console", "Validation Warning", "Deprecation Warning", "Cannot log after")
@@ -65,14 +66,22 @@ def read_mocha(text: str) -> Iterator[Failure]:
             yield Failure(part.span, message, frames, None, test, " ".join(groups), rerun, halts=bool(hook))
 
 
+def read_node_spec(text: str) -> Iterator[Failure]:
+    """Of a file that crashed, the summary says only that it failed; the crash is further up."""
+    crashes = read_crashes(text)
+    for failure in _NODE_SPEC.read(text):
+        crash = None if failure.test else next(crashes, None)
+        yield replace(crash, halts=True) if crash else failure
+
+
 def read_bun(text: str) -> Iterator[Failure]:
     """Bun names a test after its error."""
     for file in sections(rf"^(?:::group::)?(?P<file>{_TEST_FILE}):$", text) if "bun test v" in text else ():
-        details = file.body
+        details = before(r"^\d+ tests? failed:", file.body)
         for verdict in sections(
             r"^(?:\((?:pass|skip)\)|✓|(?P<failed>\(fail\)|✗)) (.+?)(?: \[[\d.]+m?s\])?$", details
         ):
-            if verdict.head["failed"] and not search(r"^\d+ tests? failed:", file.body[: verdict.span[0]]):
+            if verdict.head["failed"]:
                 thrown = re.split(r"(?m)^ *\^$", details.partition(verdict.head[0])[0])[-1]
                 *groups, test = verdict.head[2].split(" > ")
                 yield _test(file.span, explain(thrown), Rerun("bun", file.head["file"], test), groups)
@@ -94,9 +103,10 @@ def _ava(details: str) -> Explanation:
     return explain(thrown + shown if thrown else re.sub(r"(?m)^ +\d+: .*\n", "", details))
 
 
-NODE_SPEC = Report(
+_NODE_SPEC = Report(
     "✖ failing tests:",
-    rf"^test at (?P<file>.+):(?P<line>{NUMBER}):\d+\n✖ (?:/.*|\S+\.[cm]?[jt]s|(?P<test>.+?))(?: \([\d.]+ms\))?$",
+    rf"^test at (?P<file>.+):(?P<line>{NUMBER}):\d+\n"
+    r"✖ (?:/.*|\S+\.[cm]?[jt]s|(?P<test>.+?))(?: \([\d.]+ms\))?$",
     r"^\S",
     explain,
     Rerun("node", "{file}", "{test}"),

@@ -57,7 +57,8 @@ def read(text: str) -> Iterator[Failure]:
         if not reports:  # --tb=line
             bare += [[place] for place in places(_ONE_LINE, part.body)]
         for report in reports:
-            namesakes = by_title.get(report.head["title"].removeprefix("[doctest] "), [])
+            title = report.head["title"].removeprefix("[doctest] ")
+            namesakes = by_title.get(title) or by_title.get(title.partition(" ")[0], [])  # or a subtest
             node = _node(report, [entry.node for entry in namesakes if entry.node not in told], namesakes)
             told.add(node)
             yield _failure(report, node, offset=part.head.end())

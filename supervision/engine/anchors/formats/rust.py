@@ -17,9 +17,14 @@ from supervision.engine.anchors.scanning import (
     sections,
 )
 
-CUE = r"test \S+ \.\.\. FAILED|---- .* ----$|thread '|failures:$|test result: F|Running |FAIL \["
+CUE = (
+    r"test \S+ \.\.\. FAILED|---- .* ----$|thread '|failures:$|test result: F|Running (?:unit)?tests|FAIL \["
+)
 _PLACE = rf"(?P<file>[^\s:][^\n:]*\.rs):(?P<line>{NUMBER})"
-_PANIC = rf"thread '(?P<thread>[^\n']*)'(?: \(\d+\))? panicked at (?:'(?P<said>(?s:.{{0,2000}}?))', )?{_PLACE}:\d+:?"
+_PANIC = (
+    rf"thread '(?P<thread>[^\n']*)'(?: \(\d+\))? panicked at "
+    rf"(?:'(?P<said>(?s:.{{0,2000}}?))', )?{_PLACE}:\d+:?"
+)
 _PANIC_END = r"^ *(?:note: [rS]|---- |failures:$|test \S+ \.\.\. |ok$|FAILED$)"
 _FRAME = rf"^ +at {_PLACE}"
 _BINARY = r"^ +(?:Running (?:unittests )?(?P<source>\S+).*|Doc-tests .*)|\A"
@@ -50,13 +55,16 @@ def _binary(binary: Section) -> Iterator[Failure]:
         for part in sections(r"^---- (.+) stdout ----$", binary.body, end="^failures:$")
     }
     for listing in matches(r"^failures:\n((?:    .+\n)+)\ntest result", binary.body):
-        target = capture(r"to rerun pass [`']([\w -]+)[`']", binary.body[listing.end() :][:500])
+        target = capture(r"to rerun pass [`']([\w -]+)[`']", binary.body[listing.end() : listing.end() + 500])
         for name in map(str.strip, listing[1].splitlines()):
             said = output.get(name, "")
+            module, _, test = name.rpartition("::")
             # A test's own panic may only repeat that of a thread which it started.
             panic = next(iter(_panics(said).values()), None) or panics.get(name)
             failure = panic or Failure(binary.span, opening(said), places(rf"(?: at|-->) {_PLACE}", said))
-            failure = replace(failure, span=binary.span, test=name, suite=binary.head["source"] or "")
+            failure = replace(
+                failure, span=binary.span, test=test, suite=f"{binary.head['source'] or ''} {module}"
+            )
             if example := re.match(_DOCTEST, name):
                 yield _doctest(failure, example, target)
             else:
@@ -64,8 +72,9 @@ def _binary(binary: Section) -> Iterator[Failure]:
 
 
 def _doctest(failure: Failure, example: re.Match[str], target: str) -> Failure:
-    """A panic in the example itself is placed in a generated file, so the example's first line stands in."""
-    frames = [place for place in failure.places if "doctest" not in place.file]
+    """A panic in the example itself has a line of generated code, so the example's first line stands in."""
+    is_own_assertion = failure.message.startswith("assertion")
+    frames = [] if is_own_assertion else [place for place in failure.places if "doctest" not in place.file]
     rerun = Rerun("cargo", target or "--doc", example["item"] or example["file"])
     test = example["item"] or example["file"]
     return replace(

@@ -46,7 +46,7 @@ def _node_test(verdict: Section, suite: str, earlier: str) -> Failure:
     frames = [*javascript.explain(_field("stack", verdict.body))[1], *declared]
     code = _field("code", verdict.body).replace("ERR_TEST_FAILURE", "") or None
     file = declared[0].file if declared else ""
-    # Before Node 22 a pattern must match each level of a test that `t.test` nests, so the outermost stands for it.
+    # A pattern must match each level of a test that `t.test` nests, so the outermost stands for it.
     nested = suite and "Test.test (" in verdict.body
     rerun = Rerun("node", file, suite.partition(" > ")[0] if nested else test)
     message = opening(_field("error", verdict.body))
