@@ -1,21 +1,27 @@
 """Precedence: which signal, in which message, names the cause."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 from supervision.engine.causes import Cause
 from supervision.engine.diagnosis import table
 from supervision.engine.diagnosis.messages import Message
 from supervision.engine.diagnosis.signal import Signal
 
-_BUILT_IN = (*table.WORDING, *table.STATUSES, *table.NO_ANSWER, *table.OTHER_FAULTS)
-
-# A last message often gives only the outline ("429", "fetch failed") of what the one before it spelled out.
+# A last message often gives only the outline ("429", "500") of what the one before it spelled out.
 _SHARPER = {
     Cause.RATE_LIMITED: Cause.QUOTA,
     Cause.SERVER_ERROR: Cause.CONTEXT_OVERFLOW,
 }
+_LEAD_IN_CHARS = 60  # an unlabelled error comes to the point within this many
+# An error ends its clause or goes on with details. Prose makes it a subject: "Connection refused is logged".
+_CLAUSE_END = re.compile(
+    r"\w*(?:$|[^\w ]| [^a-z]| (?:for|on|in|to|at|of|by|from|with|until|because|due|and|or|but|please|resets?"
+    r"|provided|found|reached|exceeded|limit|sending|while)\b)"
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,12 @@ class Finding:
     def evidence(self) -> str:
         return self.message.line_at(self.start, self.end)
 
+    @property
+    def is_announced(self) -> bool:
+        """Whether the message states this as an error, rather than speaks of it."""
+        comes_first = self.start <= _LEAD_IN_CHARS and _CLAUSE_END.match(self.message.flat, self.end)
+        return self.message.is_labelled or bool(comes_first)
+
 
 def find_users(messages: Sequence[Message], signals: Iterable[Signal]) -> Finding | None:
     """A user's pattern may be anchored to a line, so each line is tried as well as the whole."""
@@ -47,6 +59,8 @@ def find(messages: Sequence[Message]) -> Finding | None:
     """The latest message that shows anything decides."""
     findings = filter(None, map(match, reversed(messages)))
     latest = next(findings, None)
+    if latest and not latest.is_announced and _is_overtaken(latest.message, messages):
+        return None
     if latest and latest.cause in _SHARPER:
         earlier = next(findings, None)
         if earlier and earlier.cause is _SHARPER[latest.cause] and not earlier.message.is_retry:
@@ -54,13 +68,23 @@ def find(messages: Sequence[Message]) -> Finding | None:
     return latest
 
 
+def _is_overtaken(message: Message, messages: Sequence[Message]) -> bool:
+    later = takewhile(lambda other: other != message, reversed(messages))
+    return not message.is_retry and any(other.is_labelled and not other.is_wrapper for other in later)
+
+
 def find_hint(messages: Sequence[Message]) -> Finding | None:
-    return next(filter(None, (_first(message, table.HINTS) for message in reversed(messages))), None)
+    return next(filter(None, map(_hint, reversed(messages))), None)
 
 
 @lru_cache(maxsize=512)
 def match(message: Message) -> Finding | None:
-    return _first(message, _BUILT_IN)
+    return _first(message, table.SIGNALS)
+
+
+@lru_cache(maxsize=512)
+def _hint(message: Message) -> Finding | None:
+    return _first(message, table.HINTS)
 
 
 def _first(message: Message, signals: Iterable[Signal]) -> Finding | None:

@@ -21,24 +21,37 @@ _OPENER = re.compile(rf"{_STAMP}|[●•⏺✦]|warn(?:ing)?\b|attempt \d|reconn
 _CONTINUATION = re.compile(
     r"[\s\]})\"*|]|(?:Please|Caused by|Suggested|Check|Try|To|See|Visit|Run|Retry-After)\b"
 )
-_BORDER = re.compile(r"^[ \t]*[│┃║] ?| *[│┃║][ \t]*$|^[ \t]*[╭╰┌╔╚][─═]+.*$", re.MULTILINE)
-_FRAME = re.compile(r'\s+at \S.*[\d)>]( \{)?$|\s+File ".*", line \d|\s*\d+ \| ')
+_BORDER = re.compile(r"^[ \t]*[│┃║] ?|[│┃║][ \t]*$|^[ \t]*[╭╰┌╔╚][─═].*$", re.MULTILINE)
+_WRAPPER = re.compile(
+    r"exited|exit (?:code|status)|retr(?:y|ie[sd])|attempts|disconnected|closed|(?:internal|unknown|unexpected"
+    r"(?: critical)?) error|failed to (?:get|start|run|launch|initiali[sz]e)|(?:request|turn|execution) failed",
+    re.IGNORECASE,
+)
+_FRAME = re.compile(
+    r'\s+at \S.*(?::\d+:\d|\.\w{1,4}:\d|<anonymous>|\(native|\(index )|\s+File ".*", line \d|\s*\d+ \| '
+)
 
 # A line of the agent's work: a test's result, a command and its output, a diff, source code.
 _WORK = re.compile(
     r"\s*(?:[✓✔√] |(?:PASS(?:ED)?|FAIL(?:ED)?|ERROR) +\S+(?:\.\w+|::)|(?:Passed|Failed) \w+ \[|(?:not )?ok +\S"
     r"|--- (?:PASS|FAIL|SKIP)|=== RUN|test \S+ \.\.\. |\S+::\S+ (?:PASSED|FAILED)|\S+ \(\S+\) \.\.\. |E {3,}\S"
     r"|(?:=+ |Tests?:? +)?\d+ (?:passed|failed|passing|failing)\b|[✕×✗] .*\(?\d+ ?ms\)?$"
-    r"|[└↪] |diff --git |@@ -\d|\+\+\+ |\+(?:\s|\w)|[\w./-]+\.(?!sh:)[a-z]{1,4}:\d+:(?!\d+$)"
+    r"|[└↪] |● .* › |(?:GET|POST|PUT|PATCH|DELETE) /\S* \d{3}\b|raise \w|throw new |diff --git |@@ -\d|\+\+\+ |\+(?:\s|\w)|[\w./-]+\.(?!sh:)[a-z]{1,4}:\d+:(?!\d+$)"
     r"|(?:def|class|assert|import|const|let|func|fn|return|if|elif|except) .*[(=:]|(?:#+|//) |[0-9a-f]{7,10} [A-Z]"
     r"|[A-Za-z_][\w.]* = \S|\"(?:response|content|output)\": )"
     r"|.*\"(?:tool_result|tool_use_id|aggregated_output|toolCallId|callID)\""
 )
 # A tool's heading. The indented lines under it are its output.
 _TOOL_HEADING = re.compile(
-    r"[●•⏺✓✗✔|] +(?:(?:Read|Edit|Write|Create|Update|Bash|Grep|Glob|Search|List|Ran|Run|Explored|Edited|Shell)\b)"
+    r"[●•⏺✓✗✔|→←✱] +(?:Read|Edit|Write|Create|Update|Bash|Grep|Glob|Search|List|Ran|Run|Explored|Edited|Shell)\b"
 )
 _COMMAND = re.compile(r"\s+[$❯] \S")
+# What follows one of these, up to a blank line, is a tool's output even where it isn't indented.
+_OUTPUT_HEADING = re.compile(
+    r"\W{0,2}(?:Tool (?:result|output)|Contents? of \S+:|Observation:|Command output)"
+    r"|[$>] (?:cat|tail|head|grep|rg|curl|git|pytest|make|cargo|go|python3?|(?:npm|pnpm|yarn) (?:run|test))\b",
+    re.IGNORECASE,
+)
 # Codex without --json heads each part with a word: the prompt, a command and its output, the model's words.
 _SECTION = re.compile(
     rf"{_STAMP}?(?:user|User instructions:|codex|thinking|exec|file update:?)$|.* (?:succeeded|exited -?\d+) in [\d.]+m?s:$"
@@ -52,9 +65,10 @@ _PROSE = re.compile(
     r"\b(?:I|I'(?:ll|ve|m|d)|[Ll]et me|[Ll]et's)\b(?![/-])"
     r"|^\W{0,4}(?:Add|Fix|Implement|Updat|Creat|Handl|Refactor|Renam|Remov|Document|Review|Test|Cover|Chang|Mapp?|Mock"
     r"|Simulat|Reproduc|Investigat|Look|Edit|Finish|Complet|Verifi|Replac|Improv)(?:e?d|ing|e?s)?\b(?! your)"
-    r"|^\W{0,4}(?:Wrote|Writing|Reading|Done|Summary|Next|Now|Note|TODO|Task|Step|Plan|When(?! using)|If|Here|Both|All)\b"
-    r"|\b(?:(?:is|are) now|now \w+s\b|should|instead of|tests?|test cases?|fixtures?|proposal|spec|README|handl(?:es|er|ing)"
-    r"|middleware|users|callers?|the (?:new|old|code|app|client|function|page|form)|looks? (?:good|fine|right)|means)\b"
+    r"|^\W{0,4}(?:Wrote|Writing|Reading|Done|Summary|Next|Now|Note|TODO|Task|Step|Plan(?=:)|When(?! using)|If|Here|Both)\b"
+    r"|\b(?:returns|throws|raises|responds|answers|catches|retries on|(?:is|are) (?:now|caught|logged|retried|handled)"
+    r"|now (?!draws)\w+s\b|should(?! be)|instead of|tests?|test cases?|fixtures?|proposal|spec|README|handl(?:es|er|ing)"
+    r"|middleware|callers?|the (?:new|old|code|app|client|function|page|form)|looks? (?:good|fine|right)|means)\b"
     r"|^\s*(?:[-*] \[[ x]\]|\d+\. |\*\*)"
 )
 
@@ -62,10 +76,15 @@ _PROSE = re.compile(
 _ASIDE = re.compile(
     r"\br?mcp(?:\b|_)|error executing tool|tools::router|telemetry|otel\b|opentelemetry|analytics|clearcut|statsig|sentry"
     r"|(?:check(?:ing)? for|auto-?) ?updates?|update check|\bhook\b|\bplugin\b|\blsp\b|IDEClient|ImportProcessor"
-    r"|refresh available models|shell.snapshot|could not update PATH|bundled bubblewrap|DeprecationWarning|\bnpm warn"
-    r"|falling back to|approaching|\d\d% of your|skipping|proceeding|continuing",
+    r"|refresh available models|shell.snapshot|could not update PATH|bundled bubblewrap|DeprecationWarning|\bnpm warn",
     re.IGNORECASE,
 )
+_CARRIES_ON = re.compile(
+    r"falling back to|approaching|\b\d\d% of your|skipping|proceeding|continuing", re.IGNORECASE
+)
+_PATH = re.compile(r"(?<!\S)\S*[/\\@]\S*")
+_HYPHENATED = re.compile(r"\b\w+(?:-\w+)+")
+_SENTENCE_END = re.compile(r"(?<=[a-z]{2})[.!] | [·∙] ")
 _ESCAPE = re.compile(r'\\+(?:u([0-9a-fA-F]{4})|([nrt])(?![a-z_]+\\)|(["/]))')
 
 
@@ -95,6 +114,25 @@ class Message:
     def is_retry(self) -> bool:
         return RETRY.search(self.flat) is not None
 
+    @property
+    def is_wrapper(self) -> bool:
+        """Whether it says only that the agent gave up, so that the cause is in the lines above."""
+        return _WRAPPER.search(self.flat, 0, 200) is not None
+
+    @property
+    def is_aside(self) -> bool:
+        return _ASIDE.search(self._opening) is not None
+
+    @property
+    def is_prose(self) -> bool:
+        """Only the first sentence tells: an error's advice reads like prose too."""
+        first_sentence = _SENTENCE_END.split(self._opening, 1)[0]
+        return not self.is_labelled and _PROSE.search(_HYPHENATED.sub("", first_sentence)) is not None
+
+    @cached_property
+    def _opening(self) -> str:
+        return _PATH.sub("", self.flat[:200])
+
     def line_at(self, start: int, end: int) -> str:
         """The lines that hold that span of `flat`, from shortly before it."""
         first = position = 0
@@ -121,17 +159,13 @@ def read_messages(text: str) -> Reading:
     has_work = False
     for paragraph in _paragraphs(_BORDER.sub("", text).split("\n")):
         message = Message(clip(paragraph, MAX_REPORT_CHARS))
-        if not paragraph or (not message.is_labelled and _PROSE.search(_opening(message))):
+        if not paragraph or message.is_prose:
             # A sentence of advice under an error is not the model carrying on.
             if not paragraph or not messages or _is_narration(paragraph):
                 messages, has_work = [], True
-        elif message.flat and not _ASIDE.search(message.flat, 0, 160):
+        elif message.flat and not (message.is_aside or _CARRIES_ON.search(message.flat, 0, 160)):
             messages.append(message)
     return Reading(tuple(messages[-MAX_MESSAGES:]), has_work)
-
-
-def _opening(message: Message) -> str:
-    return re.sub(r"\S*[/@]\S*|\S+-\S+", "", message.flat[:300])
 
 
 def _is_narration(paragraph: str) -> bool:
@@ -166,14 +200,15 @@ def _continues(previous: str, line: str) -> bool:
 
 
 def _mark_work(lines: list[str]) -> Iterator[tuple[str, bool]]:
-    in_fence = in_section = under_tool = False
+    in_fence = in_section = in_output = under_tool = False
     for line in lines:
         is_fence = line.lstrip().startswith("```")
         in_fence ^= is_fence
         in_section = bool(_SECTION.match(line)) or (in_section and not _SECTION_END.match(line))
+        in_output = bool(_OUTPUT_HEADING.match(line)) or (in_output and bool(line.strip()))
         is_work = bool(_WORK.match(line) or _TOOL_HEADING.match(line) or _COMMAND.match(line))
         under_tool = is_work or (under_tool and line[:1].isspace())
-        yield line, is_fence or in_fence or in_section or under_tool
+        yield line, is_fence or in_fence or in_section or in_output or under_tool
 
 
 def _unescape(escape: re.Match[str]) -> str:

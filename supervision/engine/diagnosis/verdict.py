@@ -18,7 +18,8 @@ _SHELL_EXITS = {127: Cause.NOT_INSTALLED, 126: Cause.BLOCKED}
 _CAN_WAIT = (Cause.RATE_LIMITED, Cause.SERVER_ERROR, Cause.QUOTA)
 # How many reports in a row make a cause certain while the agent still runs.
 _CERTAIN_AFTER = {Cause.NOT_SIGNED_IN: 1, Cause.QUOTA: 1, Cause.NETWORK: 3}
-_LEAD_IN_CHARS = 40  # an unlabelled error comes to the point within this many
+_LONGEST_THROTTLE_SECONDS = 3_600  # a limit that lasts longer is a spent allowance, whatever it is called
+_SHORTEST_RESET_SECONDS = 60  # Google suggests a retry within the minute even when the day's quota is spent
 
 
 @dataclass(frozen=True)
@@ -66,18 +67,20 @@ def diagnose_running(turn: Turn, *, now: datetime, extra_signals: Sequence[Signa
     """A cause that the agent's own retries can't cure, if its latest reports show one and no work follows."""
     if turn.ended == "success" or turn.open_tool_calls:
         return None
-    said = _events(turn) or [*_lone_speech(turn), *read_messages(turn.latest_stderr).messages]
+    said = _own_events(turn) or [*_lone_speech(turn), *read_messages(turn.latest_stderr).messages]
     users = find_users(said, extra_signals)
     finding = users or find(said)
     if finding is None or finding.cause not in _CERTAIN_AFTER:
         return None
     alike = sum(found.cause is finding.cause for found in filter(None, map(match, said)))
-    return _explain(finding, said, turn, now) if users or alike >= _CERTAIN_AFTER[finding.cause] else None
+    # An agent that retries a 401 may be renewing its token.
+    needed = max(_CERTAIN_AFTER[finding.cause], 2 if finding.message.is_retry else 1)
+    return _explain(finding, said, turn, now) if users or alike >= needed else None
 
 
 def _sources(turn: Turn) -> list[Sequence[Message]]:
     """What the program reported, the most trusted channel first."""
-    events = _events(turn)
+    events = _own_events(turn)
     if turn.ended == "success":
         return [_speech(turn), read_messages(turn.latest_stderr).messages if turn.is_empty else ()]
     stderr = read_messages(turn.latest_stderr).messages
@@ -90,6 +93,10 @@ def _sources(turn: Turn) -> list[Sequence[Message]]:
 
 def _events(turn: Turn) -> list[Message]:
     return [Message(report.text) for report in turn.reports]
+
+
+def _own_events(turn: Turn) -> list[Message]:
+    return [event for event in _events(turn) if not event.is_aside]
 
 
 def _spoken_text(turn: Turn) -> str:
@@ -121,18 +128,20 @@ def _only_announced_an_error(turn: Turn, extra_signals: Sequence[Signal]) -> boo
 
 def _announces(message: Message) -> bool:
     finding = match(message) or find_hint([message])
-    if finding is None or finding.cause is Cause.UNKNOWN:
-        return False
-    return message.is_labelled or finding.start <= _LEAD_IN_CHARS
+    return finding is not None and finding.cause is not Cause.UNKNOWN and finding.is_announced
 
 
 def _explain(finding: Finding, said: Sequence[Message], turn: Turn, now: datetime) -> Diagnosis:
     cause = finding.cause
     wait, reset = _stated_times(finding, said, turn, now) if cause in _CAN_WAIT else (None, None)
-    if cause is Cause.QUOTA and wait is not None:
-        wait, reset = None, reset or (now + timedelta(seconds=wait)).astimezone(UTC)
-    elif cause is not Cause.QUOTA and wait is None and reset:
+    if wait is None and reset:
         wait = max((reset - now).total_seconds(), 0)
+    if cause is Cause.RATE_LIMITED and (wait or 0) > _LONGEST_THROTTLE_SECONDS:
+        cause = Cause.QUOTA
+    if cause is Cause.QUOTA:
+        if wait and wait >= _SHORTEST_RESET_SECONDS:
+            reset = reset or (now + timedelta(seconds=wait)).astimezone(UTC)
+        wait = None
     fix = finding.signal.fix or usual_fix(cause, turn.agent_id)
     return Diagnosis(cause, one_line(finding.evidence, MAX_EVIDENCE_CHARS), fix, wait, reset)
 

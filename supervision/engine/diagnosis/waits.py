@@ -12,7 +12,7 @@ _PART = (
 )
 _AGAIN = r"(?:try(?: your request)? again|retry|resets?|wait|available(?: again)?|refresh(?:es|ed)?|renews?|regain access|until)"
 _LENGTH = re.compile(
-    rf"(?:\b{_AGAIN}(?: in| after| for)?|retry[ _-]?(?:delay|after)|reset_?delay)[\"': =]{{1,5}}"
+    rf"(?!(?<=will )retry)(?:\b{_AGAIN}(?: in| after| for)?|retry[ _-]?(?:delay|after)|reset_?delay)[\"': =]{{1,5}}"
     rf"(?:about |approximately |at least |~)?(?P<length>(?:{_PART}(?:,? and |,? )?)+)",
     re.IGNORECASE,
 )
@@ -37,6 +37,8 @@ _MOMENT = re.compile(
     r" ?\(?(?P<zone>(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?|[a-z]+(?:/[\w+-]+){1,2}|(?-i:[A-Z]{2,4}|Z)\b)?",
     re.IGNORECASE,
 )
+# Codex's wording. It prints the machine's own time, which is `now`'s zone.
+_LOCAL_TIME = re.compile(r"try again at", re.IGNORECASE)
 # Only the abbreviations that name one offset: CST and IST name several.
 _ZONE_HOURS = {
     "Z": 0,
@@ -76,10 +78,11 @@ def stated_wait(text: str) -> float | None:
 
 
 def stated_reset(text: str, now: datetime) -> datetime | None:
-    """The moment that the text says a limit ends. A time with no zone is read in `now`'s."""
+    """The moment that the text says a limit ends. A time with no zone is uncertain, and gives none."""
     if found := _EPOCH.search(text):
         return from_epoch(int(found[1]), now)
-    if not (found := _MOMENT.search(text)):
+    found = _MOMENT.search(text)
+    if not (found and (found["zone"] or _LOCAL_TIME.match(found[0]))):
         return None
     try:
         return _plausible(_moment(found, now), now)

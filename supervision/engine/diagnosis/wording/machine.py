@@ -1,0 +1,70 @@
+"""The agent's program is missing, or the machine won't let it work."""
+
+_AGENT = (
+    r"(?<![.-])(?<!model ')(?<!model \")(?<!model )(?<!agent ')"
+    r"(?:claude(?:-code|-agent)?|codex|gemini(?:-cli)?|copilot|opencode|deepseek|dsh|aider|ollama"
+    r"|node(?:js)?|npx|bunx?)(?:-acp)?(?:\.(?:exe|cmd|ps1|js))?(?![\w/\\-]|\.\w)"
+)
+_QUOTE = "['\"`‘“”«»]?"
+_FOLDER = r"(?:\S{0,200}[/\\])?"
+_PACKAGE = (
+    r"(?:@anthropic-ai|@openai|@google|@github|@zed-industries|@agentclientprotocol|@deepseek|opencode-)"
+)
+_TOOL = (
+    r"(?:rg|ripgrep|gh|git|grep|jq|make|docker|podman|pytest|cargo|go|xdg-open|pbcopy|which|ps|pgrep|uvx?)"
+)
+# What sh, cmd and PowerShell say after a program's name, in the commonest languages.
+_NOT_FOUND = (
+    r"(?:command )?not found|no such file|executable file not found|cannot execute: required file"
+    r"|is not recognized as|(?:commande )?introuvable|n'est pas reconnu|aucun fichier ou dossier"
+    r"|(?:befehl|kommando|datei oder verzeichnis) nicht gefunden|ist entweder falsch geschrieben"
+    r"|wurde nicht als name|orden no encontrada|no se encontr|no se reconoce|no existe el (?:archivo|fichero)"
+    r"|comando n[ãao]\w{0,2} |n[ãa]o [ée] reconhecido|non è riconosciuto|nie znaleziono|opdracht niet gevonden"
+    r"|komut (?:bulunamadı|yok)|команда не найдена|не является внутренней|не распознано"
+    r"|未找到命令|找不到命令|没有那个文件|不是内部或外部命令|不是內部或外部命令|项识别为"
+    r"|コマンドが見つかりません|は、(?:内部コマンド|コマンドレット)|명령(?:어)?[을를] 찾을 수 없|은\(는\) 내부 또는"
+)
+
+MISSING_PROGRAM = (
+    rf"{_AGENT}{_QUOTE} ?[:：]? ?(?:{_NOT_FOUND})",
+    rf"{_AGENT}{_QUOTE}(?: code)?(?: cli)?(?: native)?(?: executable| binary| command)?(?: was| is)? "
+    r"(?:not found|not installed|not (?:on|in) (?:your |the )?\$?PATH|ENOENT|could not be found)",
+    rf"{_AGENT}(?: code)?(?: native)? (?:executable|binary) (?:is )?(?:missing|does not exist)",
+    rf"{_AGENT}: \S{{1,200}}: bad interpreter",
+    r"(?:command not found|unknown command|no such file or directory|(?:executable|binary) not found[^:]{0,12}):? "
+    rf"{_QUOTE}{_FOLDER}{_AGENT}(?<!/opencode')",
+    rf"ENOENT.{{0,60}}spawn\w{{0,4}} {_QUOTE}{_FOLDER}{_AGENT}",
+    rf"spawn\w{{0,4}} \S{{0,200}}{_PACKAGE}\S{{0,200}}(?<!rg)(?<!rg\.exe) ENOENT",
+    rf"(?:cannot|could not|couldn't|unable to|failed to) (?:find|locate) (?:the )?(?:github )?{_QUOTE}{_AGENT}",
+    r"native (?:cli )?binary.{0,40}not (?:installed|found)|missing optional dependency|no platform package",
+    r"failed to install the right version|could not determine executable to run|CLINotFoundError",
+    rf"(?:cannot|could not) find (?:module|package|the) {_QUOTE}[^'\"]{{0,200}}{_PACKAGE}",
+    rf"failed to (?:locate|resolve) {_PACKAGE}\S{{1,80}} (?:binary|package)",
+)
+# It may be one of the agent's tools that is missing.
+SOME_PROGRAM_MISSING = (r"program not found",)
+MISSING_TOOL = (
+    rf"(?:spawn\w{{0,4}} {_QUOTE}{_FOLDER}|not found: ){_TOOL}\b|{_TOOL}: (?:command |program )?not found",
+)
+
+ROOT = (r"cannot be used with root|(?:cannot|can't|must not|refus\w{1,3} to) (?:be )?run(?:ning)? as root",)
+UNTRUSTED_FOLDER = (r"not (?:inside|running in) a trusted (?:directory|folder)|FatalUntrustedWorkspace",)
+FULL_DISK = (r"no space left on device|disk quota exceeded|EDQUOT|database or disk is full",)
+REFUSED = (
+    r"(?:EACCES|EPERM|EROFS)\b|operation not permitted|read-?only (?:file ?system|database)",
+    r"permission denied(?! on (?:resource|project))(?!.{0,40}(?:publickey|40[13]\b))|access is denied",
+    r"(?-i:PermissionError|kind: PermissionDenied)|os error (?:1|5|13|30|740|1260|10013)\)|requires elevation",
+    r"forbidden by its access permissions|(?:directory|folder) is not writable",
+    r"running scripts is disabled|execution[ _]?polic(?:y|ies)|PSSecurityException|is not digitally signed",
+    r"blocked by (?:group policy|your (?:system )?administrator|your organization's device)",
+    r"application control policy|developer cannot be verified|contains (?:malware|a virus)",
+)
+_SANDBOX = r"(?:sandbox(?:ing)?|landlock|seccomp|seatbelt|bubblewrap|bwrap)(?![/.:-]\w)"
+SANDBOX = (
+    r"bwrap: |sandbox-exec: |sandbox_(?:apply|init)|LandlockRestrict|FatalSandboxError",
+    rf"{_SANDBOX}:?(?: [\w-]{{1,20}}){{0,3}} (?:fail(?:ed|ure)|error|unavailable|unsupported|could not|missing"
+    r"|not (?:available|supported|able|installed|provided))",
+    rf"(?:error (?:running|applying)|(?:failed|unable) to \w{{3,12}}|missing)(?: \w{{1,20}}){{0,3}} {_SANDBOX}",
+    r"sandbox image.{0,120}(?:missing|could not be pulled)|CreateProcess(?:AsUser|WithLogon)W failed",
+    r"no permissions to create (?:a )?new namespace",
+)
