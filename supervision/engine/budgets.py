@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 
 from supervision.engine.durations import format_duration
 from supervision.engine.harness import Harness, Mode
@@ -13,7 +14,14 @@ DEFAULT_ATTEMPT_SECONDS = 4 * 3600
 DAILY_SETTING = "the daily ceiling in zqk.toml"
 
 _LONGEST_ATTEMPT_SECONDS = 365 * 86_400  # a harness may say 1e300, which timers can't hold
-_DOLLARS, _TOKENS, _SECONDS = "$", "tokens", "seconds"
+
+
+class _Unit(Enum):
+    """Not text, so that no unit in budget.maxCost can be taken for one of these."""
+
+    DOLLARS = "usd"
+    TOKENS = "tokens"
+    SECONDS = "seconds"
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,7 @@ class _Ceiling:
     setting: str
     limit: float
     spent: float
-    unit: str
+    unit: _Unit | str
     spender: str
 
     @property
@@ -72,22 +80,22 @@ def allowance(
 ) -> Allowance:
     ceilings = _ceilings(harness, spend, daily_cost_usd, daily_tokens)
 
-    def least(unit: str) -> float | None:
+    def least(unit: _Unit | str) -> float | None:
         return min((max(ceiling.left, 0) for ceiling in ceilings if ceiling.unit == unit), default=None)
 
     limits = {
         "timeout.maxStageSeconds": harness.timeouts.max_stage_seconds,
-        "timeout.maxRunSeconds": least(_SECONDS),
+        "timeout.maxRunSeconds": least(_Unit.SECONDS),
     }
     times = {setting: seconds for setting, seconds in limits.items() if seconds is not None}
     if harness.timeouts.max_stage_seconds is None:
         times["the default ceiling on an attempt"] = DEFAULT_ATTEMPT_SECONDS
     setting = min(times, key=times.__getitem__)
-    tokens = least(_TOKENS)
+    tokens = least(_Unit.TOKENS)
     return Allowance(
         seconds=min(times[setting], _LONGEST_ATTEMPT_SECONDS),
         time_setting=setting,
-        cost_usd=least(_DOLLARS),
+        cost_usd=least(_Unit.DOLLARS),
         tokens=None if tokens is None else int(tokens),
     )
 
@@ -101,7 +109,7 @@ def start_warnings(
     """What a person should know before leaving a run of these stages alone."""
     agent_stages = [stage for stage in stages if stage in harness.agents]
     ceilings = _ceilings(harness, Spend(), daily_cost_usd, None)
-    settings = [ceiling.setting for ceiling in ceilings if ceiling.unit == _DOLLARS]
+    settings = [ceiling.setting for ceiling in ceilings if ceiling.unit == _Unit.DOLLARS]
     blind = _paid_agents_that_report_no_cost(harness, profiles, agent_stages) if settings else []
     warnings = [
         f"{agent} reports no cost, so {' and '.join(settings)} can't hold it back. "
@@ -136,29 +144,45 @@ def _ceilings(
     harness: Harness, spend: Spend, daily_cost_usd: float | None, daily_tokens: int | None
 ) -> list[_Ceiling]:
     budget, change = harness.budget, spend.change
-    by_unit = change.other_costs | ({} if change.cost_usd is None else {"usd": change.cost_usd})
-    spent_in = {unit.strip().lower(): amount for unit, amount in by_unit.items()}
     return _stage_ceilings(harness, spend.stage) + _that_are_set(
-        ("budget.maxCostUsd", budget.max_cost_usd, change.cost_usd, _DOLLARS, "the change"),
-        ("budget.maxTokens", budget.max_tokens, change.tokens, _TOKENS, "the change"),
+        ("budget.maxCostUsd", budget.max_cost_usd, change.cost_usd, _Unit.DOLLARS, "the change"),
+        ("budget.maxTokens", budget.max_tokens, change.tokens, _Unit.TOKENS, "the change"),
         *(
-            (f"budget.maxCost.{unit}", limit, spent_in.get(unit.strip().lower()), unit, "the change")
+            (f"budget.maxCost.{unit}", limit, *_spent_in(unit, change), "the change")
             for unit, limit in budget.max_cost.items()
         ),
-        (DAILY_SETTING, daily_cost_usd, spend.today.cost_usd, _DOLLARS, "today the project"),
-        (DAILY_SETTING, daily_tokens, spend.today.tokens, _TOKENS, "today the project"),
-        ("timeout.maxRunSeconds", harness.timeouts.max_run_seconds, spend.run_seconds, _SECONDS, "the run"),
+        (DAILY_SETTING, daily_cost_usd, spend.today.cost_usd, _Unit.DOLLARS, "today the project"),
+        (DAILY_SETTING, daily_tokens, spend.today.tokens, _Unit.TOKENS, "today the project"),
+        (
+            "timeout.maxRunSeconds",
+            harness.timeouts.max_run_seconds,
+            spend.run_seconds,
+            _Unit.SECONDS,
+            "the run",
+        ),
     )
+
+
+def _spent_in(unit: str, usage: Usage) -> tuple[float, _Unit | str]:
+    name = unit.strip().lower()
+    spent = sum(amount for other, amount in usage.other_costs.items() if other.strip().lower() == name)
+    return (spent + (usage.cost_usd or 0), _Unit.DOLLARS) if name == _Unit.DOLLARS.value else (spent, unit)
 
 
 def _stage_ceilings(harness: Harness, usage: Usage) -> list[_Ceiling]:
     return _that_are_set(
-        ("budget.maxStageCostUsd", harness.budget.max_stage_cost_usd, usage.cost_usd, _DOLLARS, "the stage"),
-        ("budget.maxStageTokens", harness.budget.max_stage_tokens, usage.tokens, _TOKENS, "the stage"),
+        (
+            "budget.maxStageCostUsd",
+            harness.budget.max_stage_cost_usd,
+            usage.cost_usd,
+            _Unit.DOLLARS,
+            "the stage",
+        ),
+        ("budget.maxStageTokens", harness.budget.max_stage_tokens, usage.tokens, _Unit.TOKENS, "the stage"),
     )
 
 
-def _that_are_set(*rows: tuple[str, float | None, float | None, str, str]) -> list[_Ceiling]:
+def _that_are_set(*rows: tuple[str, float | None, float | None, _Unit | str, str]) -> list[_Ceiling]:
     return [
         _Ceiling(setting, limit, spent or 0, unit, spender)
         for setting, limit, spent, unit, spender in rows
@@ -166,10 +190,10 @@ def _that_are_set(*rows: tuple[str, float | None, float | None, str, str]) -> li
     ]
 
 
-def _amount(number: float, unit: str) -> str:
-    if unit == _SECONDS:
+def _amount(number: float, unit: _Unit | str) -> str:
+    if unit == _Unit.SECONDS:
         return format_duration(number)
     digits = f"{number:,.4f}"
-    if unit == _DOLLARS:
+    if unit == _Unit.DOLLARS:
         return f"${digits[:-2]}{digits[-2:].rstrip('0')}"
-    return f"{digits.rstrip('0').rstrip('.')} {unit}"
+    return f"{digits.rstrip('0').rstrip('.')} {unit.value if isinstance(unit, _Unit) else unit}"

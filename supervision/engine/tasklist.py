@@ -9,7 +9,7 @@ from supervision.engine.text import counted, one_line
 MAX_TASKS_NAMED = 5
 
 _LINE_BREAK = re.compile(r"(\r\n|\r|\n)")
-_TASK = re.compile(r"\ufeff?\s*-\s*\[(?P<box>[ xX])\](?!\()(?P<text>.*)")
+_TASK = re.compile(r"\ufeff?\s*[-*+]\s*\[(?P<box>[\sxX])\](?!\()(?P<text>.*)")
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)*(?=[.):]?(?:\s|$))")
 _BOLD = re.compile(r"\*\*([^*]+)\*\*")
 _DELEGATED = re.compile(r"Delegated to `?([A-Za-z0-9][\w.-]*)`?", re.IGNORECASE)
@@ -52,7 +52,7 @@ def set_box(text: str, line: int, done: bool) -> str:
     found = _match(pieces[index]) if 0 <= index < len(pieces) else None
     if found is None:
         raise ValueError(f"line {line} is not a task")
-    if (found["box"] != " ") != done:
+    if found["box"].isalpha() != done:
         box = found.start("box")
         pieces[index] = pieces[index][:box] + ("x" if done else " ") + pieces[index][box + 1 :]
     return "".join(pieces)
@@ -86,7 +86,7 @@ def _task(line: int, found: re.Match[str]) -> Task:
     return Task(
         line=line,
         text=text,
-        done=found["box"] != " ",
+        done=found["box"].isalpha(),
         number=number[0] if number else "",
         human_only=human_only,
         delegated_to=delegated[1] if delegated else None,

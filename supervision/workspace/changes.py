@@ -19,7 +19,7 @@ ARCHIVE = "archive"
 PROPOSAL, DESIGN, TASKS, HARNESS = "proposal.md", "design.md", "tasks.md", "harness.json"
 MAX_NAME_BYTES = 200  # leaves room in a file name for the archive's date
 
-_HEADING = re.compile(r"^#[ \t]+(?:(?:change|proposal):[ \t]*)?(\S.*)", re.MULTILINE | re.IGNORECASE)
+_HEADING = re.compile(r"^(#+)[ \t]+(?:(?:change|proposal):[ \t]*)?(\S.*)", re.MULTILINE | re.IGNORECASE)
 _SECTIONS = ("why", "proposal", "summary", "overview")
 
 
@@ -40,7 +40,7 @@ class ChangeFiles:
     @property
     def title(self) -> str:
         heading = _HEADING.search(self.proposal)
-        title = one_line(heading[1]) if heading else ""
+        title = one_line(heading[2]) if heading and heading[1] == "#" else ""
         return self.name if title.lower() in ("", *_SECTIONS) else title
 
     @property

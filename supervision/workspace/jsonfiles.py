@@ -80,6 +80,8 @@ def _syntax_message(error: ValueError, text: str, path: Path) -> str:
         return f"{path} is not valid JSON: it holds a number that is too long. Shorten it."
     rest = text[error.pos :]
     fix = next((fix for pattern, fix in _SLIPS if re.match(pattern, rest)), "Check the commas and quotes.")
+    if not rest[:1].isprintable() and not rest[:1].isascii():
+        fix = f"Remove the invisible character U+{ord(rest[0]):04X}."
     cause = error.msg.removesuffix(" at").removesuffix(" starting")
     return f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({cause}). {fix}"
 

@@ -50,7 +50,7 @@ def write_change(
             _write_folder(changes / name, files)
     except OSError as error:
         raise Refused(
-            f"Can't write the change in {changes}: {error.strerror}. Check its permissions and the free space."
+            f"Can't write the change in {changes}: {error.strerror}. Check its permissions and free space."
         ) from error
     return read_change(root, name)
 

@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -10,14 +10,13 @@ from supervision.agents.registry import load_registry
 from supervision.engine.causes import Cause
 from supervision.engine.decision import Decision, Failure, preview
 from supervision.engine.errors import Refused
-from supervision.engine.harness import Harness, RawHarness, Scope, Severity, errors_in, merge
+from supervision.engine.harness import Harness, Problem, RawHarness, Scope, Severity, merge
 from supervision.engine.harness.problems import MAX_PROBLEMS_SHOWN
 from supervision.engine.profiles import Profiles
 from supervision.engine.spelling import correction
 from supervision.engine.stages import AGENT_STAGES, StageName
 from supervision.engine.text import one_line
 from supervision.workspace.harness_files import GLOBAL_FILE, HarnessFile, check_file, global_raw_beside
-from zqk_site.cli import EXIT_REFUSED
 from zqk_site.cli.terminal import say, say_json, warn
 
 
@@ -54,17 +53,28 @@ def run(args: argparse.Namespace) -> int:
 def _check(args: argparse.Namespace, profiles: Profiles) -> int:
     named_global = args.file.name == Path(GLOBAL_FILE).name
     scope = Scope(args.scope or (Scope.GLOBAL if named_global else Scope.CHANGE))
-    below = global_raw_beside(args.file, profiles) if scope is Scope.CHANGE else {}
-    file = check_file(args.file, scope, profiles, below)
+    problems: Sequence[Problem] = ()
+    try:
+        below = global_raw_beside(args.file, profiles) if scope is Scope.CHANGE else {}
+        file = check_file(args.file, scope, profiles, below)
+        problems = file.problems
+        for remark in () if args.json else _remarks(file, Severity.WARNING, Severity.NOTE):
+            say(remark)
+        file.valid_raw()
+    except Refused as refusal:
+        if args.json:
+            _say_verdict(False, str(refusal), problems)
+        raise
+    message = f"{args.file} is a valid {scope} harness."
     if args.json:
-        valid = not errors_in(file.problems)
-        say_json({"file": file.path, "valid": valid, "problems": list(map(asdict, file.problems))})
-        return 0 if valid else EXIT_REFUSED
-    for remark in _remarks(file, Severity.WARNING, Severity.NOTE):
-        say(remark)
-    file.valid_raw()
-    say(f"{file.path} is a valid {scope} harness.")
+        _say_verdict(True, message, problems)
+    else:
+        say(message)
     return 0
+
+
+def _say_verdict(valid: bool, message: str, problems: Sequence[Problem]) -> None:
+    say_json({"valid": valid, "message": message, "problems": [asdict(each) for each in problems]})
 
 
 def _explain(args: argparse.Namespace, profiles: Profiles) -> int:

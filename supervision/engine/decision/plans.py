@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from supervision.engine.causes import Cause
 from supervision.engine.decision.fallbacks import setting_that_frees
 from supervision.engine.decision.inputs import Failure, Situation
 from supervision.engine.decision.outcome import Action, Candidate, Decision
@@ -48,7 +49,7 @@ def explained(plan: Plan, failure: Failure, situation: Situation) -> Decision:
         wait_seconds=plan.wait_seconds,
         spends_attempt=goes_on and plan.spends_attempt,
         fresh_conversation=plan.fresh_conversation,
-        resume=action is Action.REPEAT and plan.wait_seconds > 0 and not failure.skipping,
+        resume=action is Action.REPEAT and _was_cut_off(failure),
         offer=plan.offer,
     )
 
@@ -71,6 +72,12 @@ def _action(plan: Plan, failure: Failure) -> Action:
     if plan.agent is None:
         return Action.NONE
     return Action.REPEAT if plan.agent == failure.agent else Action.MOVE
+
+
+def _was_cut_off(failure: Failure) -> bool:
+    """Its provider ended a conversation that was otherwise sound."""
+    causes = (Cause.RATE_LIMITED, Cause.SERVER_ERROR, Cause.QUOTA, Cause.NETWORK)
+    return failure.cause in causes and not failure.of_work and not failure.skipping
 
 
 def _before_the_pick(plan: Plan) -> tuple[Candidate, ...]:

@@ -1,0 +1,36 @@
+import pytest
+
+from supervision.engine.tasklist import Check, describe_open, parse_tasks, set_box
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("  - [X] 2.3.1 Add it", {"done": True, "number": "2.3.1", "is_ordinary": True}),
+        ("- [ ] 2nd try", {"done": False, "number": ""}),
+        ("* [ ] 1. Starred by a formatter", {"number": "1"}),
+        ("-\u00a0[\u00a0]\u00a01.1 Pasted from a web page", {"done": False, "number": "1.1"}),
+        ("- [ ] **Note** and **HUMAN-ONLY: look** at it", {"human_only": True}),
+        ("- [ ] **Delegated to `codex-cli`** Port it", {"delegated_to": "codex-cli"}),
+        ("- [ ] **Port** it, **Delegated to codex-cli**", {"delegated_to": None}),
+        ("- [ ] Keep it `check(path-unchanged, src/a b)`  ", {"check": Check("path-unchanged", "src/a b")}),
+        ("- [ ] Call `check(x)` first", {"check": None}),
+    ],
+)
+def test_a_task_line(line, expected):
+    [task] = parse_tasks(line)
+    assert {name: getattr(task, name) for name in expected} == expected
+
+
+@pytest.mark.parametrize("line", ["- [x](https://example.com)", "- [ ]", "- plain", "[ ] no bullet"])
+def test_a_line_that_is_no_task(line):
+    assert parse_tasks(line) == []
+
+
+def test_ticking_changes_one_character():
+    assert set_box("# T\r\n- [ ] a [ ]\r\n- [ ] b", 2, True) == "# T\r\n- [x] a [ ]\r\n- [ ] b"
+
+
+def test_five_open_tasks_are_named():
+    words = describe_open(parse_tasks("".join(f"- [ ] t{n}\n" for n in range(7))))
+    assert words == '7 tasks still open: "t0"; "t1"; "t2"; "t3"; "t4"; and 2 more'

@@ -1,0 +1,64 @@
+"""`zqk new`: write a change from a description."""
+
+import argparse
+import shlex
+import sys
+from pathlib import Path
+
+from supervision.agents.registry import load_registry, registry_path
+from supervision.engine.harness.presets import Preset
+from supervision.engine.stages import StageName
+from supervision.workspace.changes import change_path
+from supervision.workspace.harness_files import load_harness
+from supervision.workspace.new_change import MAX_WORDS_CHARS, write_change
+from supervision.workspace.repository import open_repository
+from supervision.workspace.textfiles import detect_encoding
+from zqk_site.cli.terminal import say, say_json, warn
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "text", nargs="+", metavar="TEXT", help="what to do; its first line is the title; - is standard input"
+    )
+    parser.add_argument(
+        "--preset",
+        choices=[preset.value for preset in Preset],
+        default=Preset.DEFAULT.value,
+        help="overnight lets the supervisor act, with the fallbacks saved in agents.toml",
+    )
+    parser.add_argument(
+        "--agent", metavar="ID", help="who does the work (default: as the global harness says)"
+    )
+    parser.add_argument("--name", help="the change's name (default: made from the title)")
+    parser.add_argument("--repo", default=".", metavar="PATH", help="the repository (default: this one)")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(args: argparse.Namespace) -> int:
+    root = open_repository(args.repo).root
+    registry = load_registry()
+    agent = None if args.agent is None else registry[args.agent].id
+    preset = Preset(args.preset)
+    title, _, description = _text(args.text).strip().partition("\n")
+    raw = preset.harness(agent, registry.overnight)
+    change = write_change(root, title.removeprefix("# "), description, raw, registry.profiles, args.name)
+    harness = load_harness(root, change.name, registry.profiles)
+    if preset is Preset.OVERNIGHT and not harness.policy.fallbacks[StageName.APPLY]:
+        warn(
+            "No fallbacks are saved, so the supervisor can repeat but not move. "
+            f"For later changes, set `fallback` under [overnight] in {registry_path()}."
+        )
+    if args.json:
+        say_json({"change": change.name, "title": change.title, "path": change.folder})
+        return 0
+    elsewhere = [] if Path.cwd().is_relative_to(root) else ["--repo", str(root)]
+    say(f"Wrote {change_path(change.name)}, for {harness.agents[StageName.APPLY].agent} to apply.")
+    say(f"Start it with: {shlex.join(['zqk', 'run', change.name, *elsewhere])}")
+    return 0
+
+
+def _text(words: list[str]) -> str:
+    if words != ["-"]:
+        return " ".join(words)
+    content = sys.stdin.buffer.read(4 * MAX_WORDS_CHARS + 8)  # enough to be over the limit in any encoding
+    return content.decode(detect_encoding(content), errors="replace")
