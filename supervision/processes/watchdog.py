@@ -20,6 +20,7 @@ class Verdict:
 
     stalled: bool
     message: str
+    busy: bool = False  # silent, but with another sign of life
 
 
 class Watchdog:
@@ -84,7 +85,10 @@ class Watchdog:
         if self._warned or now - self._output_at < self._warn_after:
             return None
         self._warned = True
-        return Verdict(False, f"No output for {format_duration(now - self._output_at)}{self._outlook(life)}")
+        silence = format_duration(now - self._output_at)
+        return Verdict(
+            stalled=False, message=f"No output for {silence}{self._outlook(life)}", busy=bool(life)
+        )
 
     def _sign_of_life(self, now: float) -> str | None:
         elapsed, self._sampled_at = now - self._sampled_at, now

@@ -72,7 +72,7 @@ def test_an_open_tool_call_is_life():
     watchdog = Watchdog(idle=60, clock=(clock := Clock()))
     watchdog.tool_started("build")
     clock.now = 600
-    assert not watchdog.check().stalled
+    assert watchdog.check().busy
     watchdog.tool_finished("build")
     clock.now = 660
     verdict = watchdog.check()
