@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import accumulate, islice
+from posixpath import dirname, normpath
 
 from supervision.engine.exemplar_categories import Category
 
@@ -73,9 +74,10 @@ def called_for(
 
 
 def _holds(category: Category, path: str) -> bool:
-    """Whether the file is code of this kind, or a test of it. A failing test is no call for more tests."""
+    """Whether the file is named for this kind or lies beside its exemplar. Any task can fail a test."""
     words = category.path_words or _words(category.name)
-    return not category.is_tests and not words.isdisjoint(_words(path))
+    folders = {dirname(normpath(declared)) for declared in category.paths} - {""}
+    return not category.is_tests and (dirname(path) in folders or not words.isdisjoint(_words(path)))
 
 
 def _task_fit(task: str, keywords: Iterable[str]) -> int:

@@ -9,6 +9,7 @@ from itertools import takewhile
 
 from supervision.engine.anchors import Anchor
 from supervision.engine.delta import Delta
+from supervision.engine.exemplars import assigns_secret, may_be_shown
 from supervision.engine.patches import FilePatch, Line, parse_patch
 from supervision.engine.text import counted, one_line
 
@@ -128,7 +129,12 @@ def _without_reformatting(edits: Sequence[_Edit]) -> Sequence[_Edit]:
 
 
 def _telling_lines(edits: Sequence[_Edit]) -> Iterator[str]:
-    candidates = [edit for edit in _without_reformatting(edits) if re.search(r"\w", edit.line.text)]
+    quotable = set(filter(may_be_shown, {edit.path for edit in edits}))
+    candidates = [
+        edit
+        for edit in _without_reformatting(edits)
+        if edit.path in quotable and re.search(r"\w", edit.line.text) and not assigns_secret(edit.line.text)
+    ]
     rewritten = {(edit.path, edit.function) for edit in candidates if edit.line.kind == "removed"}
 
     def dullness(edit: _Edit) -> tuple[bool, ...]:

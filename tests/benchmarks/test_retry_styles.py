@@ -21,6 +21,7 @@ def answer(code):
     return Say(f"I rounded up.\n```python\n{code}```")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
 def test_each_task_fails_as_seeded_and_can_be_solved(task):
     assert all(task.solution.count(right) == 1 for right in task.bugs)

@@ -112,3 +112,8 @@ def test_a_persons_hypothesis_is_known_by_its_words():
     known = written_hypothesis("Raise the timeout", "Still hangs").fingerprint
     assert written_hypothesis(" raise  the TIMEOUT", "No use").fingerprint == known
     assert written_hypothesis("Lower the timeout", "Still hangs").fingerprint != known
+
+
+def test_secrets_in_a_diff_are_not_passed_on_to_the_next_agent():
+    files = {".env": "DB=hunter2\n", "a.py": 'password = "hunter2-hunter2"\nlog_in()\n'}
+    assert tried(files, {}).invalidated_approach == "Added .env; added a.py.\n+ log_in()"

@@ -175,3 +175,9 @@ def test_the_excerpt_starts_at_the_first_decorator_of_the_telling_definition(tmp
     command = '@click.command(\n    name="x",\n)\n@click.option("-n", help="n")\ndef main(n):\n    pass\n'
     exemplar = exemplar_for(make_repo(tmp_path, {"cli.py": helpers + command}), "Add a CLI flag")
     assert exemplar.excerpt == command.rstrip()
+
+
+def test_a_failure_beside_a_declared_exemplar_calls_for_it(repo):
+    declared = [Declared("billing", (), ("./app/store.py",))]
+    assert exemplar_for(repo, "Make it quicker", ["app/totals.py"], declared).category == "billing"
+    assert exemplar_for(repo, "Make it quicker", ["lib/totals.py"], declared) is None
