@@ -70,6 +70,16 @@ def _keys(record: type, but: str = "") -> list[str]:
     return [field.name for field in fields(record) if field.name != but]
 
 
+def _allow_only(table: Table, keys: list[str]) -> None:
+    """A line added at the end of the file lands in the last table, whatever was meant."""
+    for key in table.values:
+        if key not in keys and key in _keys(ProjectSettings):
+            raise table.refuse(
+                key, "is not a key of this table. Move it above the first [table] of the file."
+            )
+    table.allow_only(*keys)
+
+
 def _distinct(tables: list[Table], key: str) -> list[Table]:
     """Results are stored under an entry's name, so no two may share one."""
     seen = set()
@@ -105,7 +115,7 @@ def _gates(top: Table) -> tuple[Gate, ...]:
 
 
 def _gate(table: Table, number: int) -> Gate:
-    table.allow_only(*_keys(Gate))
+    _allow_only(table, _keys(Gate))
     table.require("command")
     return Gate(
         name=table.text("name", "").strip() or f"gate {number}",
@@ -116,24 +126,24 @@ def _gate(table: Table, number: int) -> Gate:
 
 
 def _watchdog(table: Table) -> Watchdog:
-    table.allow_only(*_keys(Watchdog))
+    _allow_only(table, _keys(Watchdog))
     return Watchdog(idle=table.duration("idle", None))
 
 
 def _budget(table: Table) -> Budget:
-    table.allow_only(*_keys(Budget))
+    _allow_only(table, _keys(Budget))
     return Budget(table.number("daily_usd", None, positive=True), table.count("daily_tokens", None))
 
 
 def _exemplar(table: Table) -> Exemplar:
-    table.allow_only(*_keys(Exemplar))
+    _allow_only(table, _keys(Exemplar))
     table.require("category")
     # Whoever reads an exemplar confines its paths: a bad one costs that excerpt, not the run.
     return Exemplar(table.text("category", "").strip(), table.texts("keywords"), table.texts("paths"))
 
 
 def _goal(table: Table, roles: tuple[Role, ...]) -> Goal:
-    table.allow_only(*_keys(Goal))
+    _allow_only(table, _keys(Goal))
     table.require("name", "target")
     goal = Goal(
         name=table.text("name", "").strip(),
@@ -157,7 +167,7 @@ def _goal(table: Table, roles: tuple[Role, ...]) -> Goal:
 
 
 def _role(name: str, table: Table) -> Role:
-    table.allow_only(*_keys(Role, but="name"))
+    _allow_only(table, _keys(Role, but="name"))
     person = table.values.get("person")
     role = Role(
         name=name,
@@ -176,7 +186,7 @@ def _role(name: str, table: Table) -> Role:
 
 
 def _analysis(table: Table) -> Analysis | None:
-    table.allow_only(*_keys(Analysis))
+    _allow_only(table, _keys(Analysis))
     analysis = Analysis(*(table.text(key, "").strip() or None for key in _keys(Analysis)))
     if analysis == Analysis():
         return None

@@ -94,14 +94,12 @@ class Repository:
 
     def worktree_records(self) -> dict[Path, Path]:
         """Each linked worktree's folder, with the folder in which git keeps its HEAD and index."""
-        records = {}
-        for pointer in (self.git_dir / "worktrees").glob("*/gitdir"):
-            try:
-                target = os.fsdecode(pointer.read_bytes()).removesuffix("\n")
-            except OSError:
-                continue  # it is being removed
-            records[Path(os.path.normpath(pointer.parent / target)).parent] = pointer.parent
-        return records
+        records = (self.git_dir / "worktrees").glob("*")
+        return {folder: record for record in records if (folder := _folder_of(record))}
+
+    def worktree_record(self, folder: Path) -> Path | None:
+        usual = self.git_dir / "worktrees" / folder.name
+        return usual if _folder_of(usual) == folder else self.worktree_records().get(folder)
 
 
 def open_repository(path: Path | str) -> Repository:
@@ -134,3 +132,11 @@ def open_repository(path: Path | str) -> Repository:
 def _as_ref_part(name: str) -> str:
     safe = re.sub(r"[^\w.-]+|\.{2,}", "-", name).encode()[:150].decode(errors="ignore").strip("-.")
     return re.sub(r"\.lock$", "-lock", safe) or "change"
+
+
+def _folder_of(record: Path) -> Path | None:
+    try:
+        link = os.fsdecode((record / "gitdir").read_bytes()).removesuffix("\n")
+    except OSError:
+        return None  # it is being made or removed
+    return Path(os.path.normpath(record / link)).parent if link else None

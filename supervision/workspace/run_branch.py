@@ -54,29 +54,29 @@ class RunBranch:
     def kept(self, name: str) -> str | None:
         return self.repository.git.ask("rev-parse", "--verify", "--quiet", f"{self.hidden}/{name}")
 
-    def sound_tip(self, never_committed: list[str]) -> str:
+    def sound_tip(self, never_committed: list[str], *, allow_rewrite: bool = False) -> str:
         """The commit to build on.
 
-        Commits that an agent or a person added stay, unless they rewrote ZQK's or hold a file that must
-        never be committed. Their work is not lost then: it is in the files, which the next commit takes.
+        Commits that an agent or a person added stay, unless they hold a file that must never be committed
+        or rewrote ZQK's. Their work is not lost then: it is in the files, which the next commit takes.
+        Where no commit follows, `allow_rewrite` keeps a rebase or an amended commit.
         """
-        committed = self.repository.resolve(f"{self.hidden}/tip")
-        tip = self.repository.tip(self.name)
-        if not tip or tip == committed or not self.repository.is_ancestor(committed, tip):
+        tip, committed = self.repository.tip(self.name), self.kept("tip")
+        if not committed:
+            return self.repository.resolve(self.ref)
+        if not tip or tip == committed or self.repository.is_ancestor(tip, committed):
             return committed
+        root = self.kept("base") if allow_rewrite else None
+        if not self.repository.is_ancestor(root or committed, tip):
+            return committed
+        return committed if matching(never_committed, self._files_added(committed, tip)) else tip
+
+    def _files_added(self, since: str, tip: str) -> list[str]:
+        """By any commit between the two, even where a later one deleted the file."""
         git = self.repository.git
-        commits = git("rev-list", "--first-parent", f"{committed}..{tip}") + "\n"
-        listing = (
-            "diff-tree",
-            "--stdin",
-            "-r",
-            "-m",
-            "-z",
-            "--no-commit-id",
-            "--name-only",
-            "--diff-filter=A",
-        )
-        return committed if matching(never_committed, git(*listing, stdin=commits).split("\0")) else tip
+        commits = git("rev-list", "--first-parent", f"{since}..{tip}") + "\n"
+        added = ("--no-commit-id", "--name-only", "--diff-filter=A")
+        return git("diff-tree", "--stdin", "-r", "-m", "-z", *added, stdin=commits).split("\0")
 
     def move_to(self, commit: str) -> None:
         self._write(f"update {self.ref} {commit}", f"update {self.hidden}/tip {commit}")
@@ -121,6 +121,12 @@ class RunBranch:
         merged = self.merge_with(ours, other)
         self.keep("merging", make_commit(git, merged.tree, [ours, other], "Merge in progress"))
         return merged
+
+    def abandon_merge_at(self, tree: str) -> None:
+        """Going back to where a merge began is not the same as resolving each conflict for our side."""
+        git, note = self.repository.git, self.kept("merging")
+        if note and tree_of(git, f"{note}^1") == tree_of(git, tree) != tree_of(git, note):
+            self._write(f"delete {self.merge_note}")
 
     def merge_under_way(self, tree: str, parent: str) -> MergedTree | None:
         """The merge that `tree` descends from, if one was begun and is not committed.

@@ -9,7 +9,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -25,6 +25,7 @@ CACHES = (
 )
 
 _RESTORE_PASSES = 3
+_CHECKSUM_BYTES = 20
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,17 @@ class Snapshots:
     @property
     def git(self) -> Git:
         git = Git(self.folder).with_variables(GIT_DIR=self.record, GIT_WORK_TREE=self.folder)
-        return git.with_settings("core.sparseCheckout=false", "core.trustctime=true")
+        return git.with_settings("core.sparseCheckout=false", "core.trustctime=true", "index.skipHash=false")
 
     def take(self) -> str:
+        if tree := self._tree_if_unchanged():
+            return tree
         with self._index() as git:
-            return self._scan(git)
+            tree = self._scan(git)
+            # A link is a small file that can't be half written.
+            with suppress(FileExistsError):
+                self._tree_note(Path(git.variables["GIT_INDEX_FILE"])).symlink_to(tree)
+        return tree
 
     def check_out(self, commit: str) -> None:
         """Fill the new, empty worktree."""
@@ -87,10 +94,26 @@ class Snapshots:
         finally:
             draft.unlink(missing_ok=True)
 
+    def _tree_note(self, index: Path) -> Path:
+        """Where the tree of an index is remembered, by the checksum that ends it."""
+        with index.open("rb") as file:
+            file.seek(-_CHECKSUM_BYTES, os.SEEK_END)
+            return self.record / f"zqk-tree-{file.read().hex()}"
+
+    def _tree_if_unchanged(self) -> str | None:
+        """One read-only git command, between an agent that did nothing and its fallback."""
+        index = self.record / "zqk-index"
+        try:
+            tree = os.readlink(self._tree_note(index))
+        except OSError:
+            return None
+        return None if self._touched(self.git.with_variables(GIT_INDEX_FILE=index)) else tree
+
+    def _touched(self, git: Git) -> list[str]:
+        return git.names("ls-files", "-z", "--modified", "--others", *self._exclusions())
+
     def _scan(self, git: Git) -> str:
-        paths = self._with_nested_files(
-            git.names("ls-files", "-z", "--modified", "--others", *self._exclusions())
-        )
+        paths = self._with_nested_files(self._touched(git))
         if paths:
             git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=nul_separated(paths))
         if any(path.endswith(".gitignore") for path in paths):
@@ -98,7 +121,7 @@ class Snapshots:
         return git("write-tree")
 
     def _with_nested_files(self, listed: list[str]) -> list[str]:
-        """What update-index can take. Git lists a repository that an agent made inside this one as `name/`."""
+        """What update-index can take. Git lists a repository made inside this one as `name/`."""
         paths = {path for path in listed if not path.endswith("/")}
         for nested in (path for path in listed if path.endswith("/")):
             if self._is_submodule(nested.rstrip("/")):

@@ -3,7 +3,7 @@
 import math
 import re
 import tomllib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from supervision.engine.durations import parse_duration
 from supervision.engine.errors import Refused
+from supervision.engine.spelling import correction
 from supervision.engine.text import one_line
 from supervision.workspace.textfiles import read_text
 
@@ -51,8 +52,7 @@ class Table:
     def allow_only(self, *known: str) -> None:
         for key in self.values:
             if key not in known:
-                advice = _nearest(key, known) or f"The keys here are {', '.join(known)}."
-                raise self.refuse(key, f"is not a known key. {advice}")
+                raise self.refuse(key, f"is not a known key. {correction(key, known)}")
 
     def require(self, *keys: str) -> None:
         for key in keys:
@@ -175,7 +175,7 @@ def _line_of(source: str, wanted: Keys) -> int | None:
     """Where a key or table is written. The parser keeps no positions: this knows the usual layouts."""
     table: Keys = ()
     entries: dict[Keys, int] = {}
-    for number, line in enumerate(source.split("\n"), 1):
+    for number, line in enumerate(_without_long_texts(source).split("\n"), 1):
         if header := re.match(r"""\s*(\[\[?)([\w\s."'-]+)\]\]?\s*(?:#|$)""", line):
             here = table = _split_key(header[2])
             if header[1] == "[[":
@@ -191,15 +191,13 @@ def _line_of(source: str, wanted: Keys) -> int | None:
     return None
 
 
+def _without_long_texts(source: str) -> str:
+    """With the same lines: a script in triple quotes may hold what looks like a key or a header."""
+    return re.sub(r"""(?s)("{3}|'{3}).*?\1""", lambda text: "\n" * text[0].count("\n"), source)
+
+
 def _split_key(dotted: str) -> Keys:
     return tuple(part.strip().strip("\"'") for part in dotted.split("."))
-
-
-def _nearest(key: str, known: Collection[str]) -> str | None:
-    from difflib import get_close_matches
-
-    close = get_close_matches(key[:80].lower(), known, n=1)
-    return f"Did you mean `{close[0]}`?" if close else None
 
 
 def _is_text(value: Any) -> bool:

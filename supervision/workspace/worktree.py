@@ -52,6 +52,7 @@ class Worktree:
         """
         if self.exists():
             self._mend_link()
+            self._clear_locks()
             return self.snapshot()
         with self._naming_disk_faults():
             commit = self.history.claim(base) if self.branch else self.repository.resolve(base)
@@ -98,6 +99,8 @@ class Worktree:
     def restore(self, tree: str) -> None:
         """Make the files those of `tree`. What snapshots leave out stays as it is."""
         self._files().restore(tree)
+        if self.branch:
+            self.history.abandon_merge_at(tree)
 
     def restore_paths(self, tree: str, paths: Iterable[str]) -> str:
         """Make these files or folders as they are in `tree`, there or absent, and return the new snapshot."""
@@ -118,8 +121,7 @@ class Worktree:
         files = self._files()
         commit = self.history.commit(tree, message, self.history.sound_tip(files.rules()))
         # For whoever runs git here next, wherever an agent left HEAD and the index.
-        for lock in ("index.lock", "HEAD.lock", "ORIG_HEAD.lock"):
-            (files.record / lock).unlink(missing_ok=True)
+        self._clear_locks()
         files.git("symbolic-ref", "HEAD", self.history.ref)
         files.git("reset", "--quiet", "--mixed", "HEAD", "--")
         return commit
@@ -127,7 +129,8 @@ class Worktree:
     def settle_branch(self) -> str:
         """Take off the branch any commit of an agent's that must not be there, and return its tip."""
         record = self._record()
-        tip = self.history.sound_tip(Snapshots(self.path, record).rules() if record else [])
+        rules = Snapshots(self.path, record).rules() if record else []
+        tip = self.history.sound_tip(rules, allow_rewrite=True)
         self.history.move_to(tip)
         return tip
 
@@ -159,7 +162,7 @@ class Worktree:
         return RunBranch(self.repository, self.branch, f"refs/zqk/{key}")
 
     def _record(self) -> Path | None:
-        return self.repository.worktree_records().get(Path(os.path.realpath(self.path)))
+        return self.repository.worktree_record(Path(os.path.realpath(self.path)))
 
     def _files(self) -> Snapshots:
         if not self.repository.git_dir.is_dir():
@@ -196,6 +199,12 @@ class Worktree:
         if record:
             with locked(self.repository.git_dir):
                 furnishing.remove_path(record)
+
+    def _clear_locks(self) -> None:
+        """ZQK's steps run between agents, so a lock here is that of a git that was killed."""
+        record = self._files().record
+        for lock in ("index.lock", "HEAD.lock", "ORIG_HEAD.lock"):
+            (record / lock).unlink(missing_ok=True)
 
     def _mend_link(self) -> None:
         """After the repository has moved, the worktree still points to its old place."""
