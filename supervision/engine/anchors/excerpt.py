@@ -2,13 +2,14 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 _BLOCK = 8 * 1024
-_HEAD = 512 * 1024
-_TAIL = 512 * 1024
-_MIDDLE = 1024 * 1024
+_HEAD = 384 * 1024
+_TAIL = 640 * 1024
+_MIDDLE = 1536 * 1024
+_HITS_PER_CUE = 24
 _CONTEXT_BLOCKS = 3
 
 
@@ -38,26 +39,40 @@ def excerpt(runs: Iterable[str], cues: Sequence[str]) -> Excerpt:
 
 
 class _Middle:
+    """Each cue has a budget of its own, so that noise which looks like one can't crowd out the others."""
+
     def __init__(self, cues: Sequence[str]) -> None:
         self.kept: list[str] = []
         self.recent: deque[str] = deque(maxlen=_CONTEXT_BLOCKS)
         self.overflowed = False
-        self._cue = rf"\n[ \t]*+(?:{'|'.join(cues)})"
+        self._hits_left = dict.fromkeys(cues, _HITS_PER_CUE)
         self._size = 0
         self._owed = _CONTEXT_BLOCKS
 
     def offer(self, block: str) -> None:
         self.recent.append(block)
-        if self.overflowed:
+        if self._size > _MIDDLE:
+            self.overflowed = True
             return
-        if re.search(self._cue, "\n" + block, re.MULTILINE):
+        if self._has_cue(self._hits_left, block):
             self._owed = _CONTEXT_BLOCKS + 1
+            self._charge(block)
         if self._owed:
             self._owed -= 1
             self._size += sum(map(len, self.recent))
             self.kept.extend(self.recent)
             self.recent.clear()
-            self.overflowed = self._size > _MIDDLE
+
+    def _charge(self, block: str) -> None:
+        for cue in [cue for cue in self._hits_left if self._has_cue([cue], block)]:
+            self._hits_left[cue] -= 1
+            if not self._hits_left[cue]:
+                del self._hits_left[cue]
+                self.overflowed = True
+
+    @staticmethod
+    def _has_cue(cues: Collection[str], block: str) -> bool:
+        return bool(cues and re.search(rf"\n[ \t]*+(?:{'|'.join(cues)})", "\n" + block, re.MULTILINE))
 
 
 def _blocks(runs: Iterable[str]) -> Iterator[str]:

@@ -18,7 +18,8 @@ CUE = (
 )
 _ERRORS = (
     # gcc, clang, javac, mypy, swift, pyright, tsc --pretty
-    rf" *{_FILE}:{_LINE}(?::\d+)?(?::| -) (?:(?:fatal|runtime|syntax) )?[eE]rror(?: (?P<code>TS\d+))?: ?"
+    rf" *{_FILE}(?<!_test\.go):{_LINE}(?::\d+)?(?::| -) (?:(?:fatal|runtime|syntax) )?[eE]rror"
+    r"(?: (?P<code>TS\d+))?: ?"
     r"(?P<message>.*(?:\n(?:  (?:symbol|location):|[^\s:][^:\n]*  \[[a-z-]+\]$).*)?)",
     # tsc, msbuild
     rf" *{_FILE}\({_LINE}(?:,\d+)*\) ?: (?:fatal )?error (?P<code>\w+): (?P<message>.*(?:\n  +\S.*){{0,3}})",
@@ -33,6 +34,7 @@ _ERRORS = (
     rf"(?:\[\*\] )?{_MESSAGE}",
     rf"{_FILE}:{_LINE}:\d+: [CWEFR]: (?:\[Correctable\] )?(?P<code>\w+/\w+): {_MESSAGE}",
     rf"{_FILE}:{_LINE}:\d+: error\[(?P<code>[\w-]+)\]:? {_MESSAGE}",
+    rf"{_WORD}:\n +{_LINE}:\d+ +(?P<code>[A-Z]+\d+) (?:\[\*\] )?{_MESSAGE}",
     # go build and vet, staticcheck, golangci-lint
     rf"(?:vet: )?(?P<file>[^\s:]+\.go):{_LINE}:\d+: (?P<message>.+(?:\n\t(?:have|want).*)*)",
     # maven, checkstyle, kotlinc, sbt
@@ -63,6 +65,8 @@ _WARNINGS = (
     rf" *{_WORD}:{_LINE}(?::\d+)?:? {_MESSAGE}",
     rf"(?:--- |Diff in |diff \S+ ){_FILE}(?:\.orig|:before)?\b.*\n(?:(?:\+\+\+|---) .*\n){{0,2}}@@ -{_LINE}",
     rf"In (?P<file>\S+) line {_LINE}:\n.*\n.*(?P<code>SC\d+)[ (a-z)]*: {_MESSAGE}",
+    rf"(?P<message>.+) at (?P<file>\S+) line {_LINE}\.$",  # Perl's die
+    rf"(?P<message>.*not found|.*No such file.*)\ng?make\S* \*\*\* \[(?P<file>\S+):{_LINE}: .* Error 127",
     rf"Diff in {_FILE}(?::| at line ){_LINE}:",
     rf"(?P<message>[Ww]ould reformat):? {_FILE}$",
     rf"\[warn\] {_WORD}$",

@@ -12,7 +12,7 @@ _TROUBLE = (
     r"|[a-z](?:Error|Exception)\b|[✗✖✘×]"
 )
 _HARMLESS = (
-    r"(?i)\bwarn(?:ing)?\b|\wWarning\b|deprecat|\b(?:note|info|debug)\b"
+    r"(?i)\bwarn(?:ing)?\b|\wWarning\b|: [CRW]\d{4}: |deprecat|\b(?:note|info|debug)\b"
     r"|\b(?:0|no) (?:errors?|fail)|^\s*[✓✔]|^ok "
 )
 # A wrapper only repeats that something inside it failed.

@@ -55,7 +55,7 @@ def _package(text: str, package: str, span: tuple[int, int]) -> Iterator[Failure
     elif not failed:  # os.Exit, log.Fatal or TestMain
         found[""] = Failure(span, opening("\n".join(text.strip().split("\n")[-4:])), halts=True)
     parents = {test.rpartition("/")[0] for test in found}
-    target = "" if package == "command-line-arguments" else package
+    target = "" if re.match(r"command-line-arguments$|(?:\./)?_/", package) else package  # not importable
     for test, failure in found.items():
         if not test or failure.places or test not in parents:
             frames = [replace(place, package=package) for place in failure.places]

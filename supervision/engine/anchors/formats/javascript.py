@@ -35,7 +35,8 @@ _UNPARSED = (
 )
 _IMPORTER = rf"(?:imported from |Require stack:\n\s*- )(?P<file>\S+{_SCRIPT})"
 _EXCERPT = r"^[ \t]*>? *\d* ?[|│](?: .*)?\n"
-_THROWN = r"^[ \t]*(?:Uncaught |Exception during run: )?((?:\w*Error|error)\b.*(?:\n.*){0,12})"
+_THROWN = r"^[ \t]*(?:Uncaught |Exception during run: )?((?:[\w \[]{0,40}Error|error)\b.*(?:\n.*){0,12})"
+_THROWN_VALUE = rf"^(?P<file>\S+{_SCRIPT}):(?P<line>{NUMBER})\n.*\n *\^\n(?P<message>.+)"
 _STACK = r"^[ \t]*(?:at|❯|›) \S"
 
 
@@ -44,24 +45,26 @@ def explain(details: str) -> tuple[str, list[Place]]:
     stack = [frame for frame in matches(_FRAME, details) if re.search(r":\d+:\d+\W*$", frame[0])]
     frames = [*unparsed, *map(place_of, stack), *places(_FRAME, details), *places(_IMPORTER, details)]
     words = re.sub(f"(?m){_EXCERPT}", "", before(_STACK, details) or details)
-    is_preamble = unparsed or "Jest encountered" in words or search(r"^ *\^+$", words)
+    is_preamble = unparsed or "Jest encountered" in words or search(r"^\s*\^+$", words)
     return opening((is_preamble and capture(_THROWN, words)) or words), frames
 
 
 def read_crashes(text: str) -> Iterator[Failure]:
     """An uncaught error. Node shows the line that threw above it, and its properties below."""
+    for thrown in matches(_THROWN_VALUE, text) if "--trace-uncaught" in text else ():
+        yield Failure(thrown.span(), thrown["message"], [place_of(thrown)])
     if "Error" not in text and "error: " not in text:
         return
     head = (
         r"^(?:.*:\d+\n.*\n.*\n\n?)?[ \t]*(?:Uncaught |Exception during run: )?"
-        r"(?:\w*(?:Error|Exception)|error)(?: \[(?P<code>\w+)\])?(?::|$)"
+        r"(?:\w*(?:Error|Exception)|error|\w+(?= \[\w*Error\]))(?: \[\w+\])?(?::|$)"
     )
     for section in sections(head, text, end=r"^Node\.js v"):
         details = section.head[0] + section.body[:8000]
         details = details[: stack.end()] if (stack := search(r"^ +at .*\n(?:[ }].*\n)*", details)) else ""
         message, frames = explain(details)
         if frames:
-            code = section.head["code"] or capture(r"^\s*code: '(\w+)'", details)
+            code = capture(r"^\s*code: '(\w+)'", details)
             yield Failure(section.span, message, frames, code or None)
 
 

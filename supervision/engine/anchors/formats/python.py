@@ -18,7 +18,7 @@ FRAME = rf'^[E |]*File "(?P<file>[^"\n]+)", line (?P<line>{NUMBER})'
 UNITTEST_CUE = r"(?:FAIL|ERROR): \S+ \("
 _UNITTEST = r"^={20,}\n(?:FAIL|ERROR|UNEXPECTED SUCCESS): (?P<test>\S+)(?: \((?P<id>[\w.]+)\))?(?P<case>.*)"
 _TRACEBACK = r"^[ |+]*(?:Exception Group )?Traceback \(most recent call last\):"
-_EXCEPTION = r"^(?: +\| )?([A-Za-z_][\w.<>]*(?::.*|$)(?:\n(?!\n|Traceback|-{20}).*){0,4})"
+_EXCEPTION = r"^(?: +\| )?([A-Za-z_][\w.<>]*(?::.*|$)(?:\n(?!\n|Traceback|[ +]*-{10}).*){0,4})"
 
 
 def trace(text: str) -> tuple[str, list[Place]]:

@@ -20,18 +20,20 @@ def read(text: str) -> Iterator[Failure]:
     if "not ok " not in text:
         return
     groups: dict[int, str] = {}
+    heading = ""  # tape gives a verdict for each assertion, and names the test in a comment above them
     earlier = text.partition("not ok ")[0]
     for verdict in sections(_VERDICT, text):
         depth = len(verdict.head["indent"])
         announced = re.findall(r"(?m)^( *)# Subtest: (.*)", earlier)
         groups |= {len(indent): name for indent, name in announced}
+        heading = (re.findall(r"(?m)^# (?!Subtest: )(.+)", earlier) or [heading])[-1]
         is_excused = re.search(r"(?i) # (?:todo|skip)", verdict.head["test"])
         if verdict.head["failed"] and not is_excused and not re.search(_NOT_A_FAULT, verdict.body):
             suite = " > ".join(name for indent, name in sorted(groups.items()) if indent < depth)
             yield (
                 _node_test(verdict, suite, earlier)
                 if "failureType: " in verdict.body
-                else _test(verdict, suite)
+                else _test(verdict, suite, heading)
             )
         earlier = verdict.body
 
@@ -53,13 +55,15 @@ def _node_test(verdict: Section, suite: str, earlier: str) -> Failure:
     return Failure(verdict.span, message, frames, code, test, f"{file.rpartition('/')[2]} {suite}", rerun)
 
 
-def _test(verdict: Section, suite: str) -> Failure:
+def _test(verdict: Section, suite: str, heading: str) -> Failure:
     details = re.sub(r"(?m)^ *(?:#|---$|\.\.\.$)", "", capture(r"\A(?:\n[ #].*|\n$)*", verdict.body))
     test = verdict.head["test"].partition(" # time=")[0]
     frames = [*places(_NODE_TAP_PLACE, details), *javascript.explain(details)[1], *places_in(details)]
     script = next((place.file for place in frames if place.file.endswith(".bats")), "")
     rerun = Rerun("bats", script, test) if script else None
     message = opening(re.split(r"\n *(?:at|stack):? ", details)[0]) or test
+    if heading and "operator: " in details:
+        test, message = heading, f"{test}: {message}"
     return Failure(verdict.span, message, frames, None, test or None, suite or script, rerun)
 
 
