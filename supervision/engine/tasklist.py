@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from supervision.engine.text import counted, one_line
+from supervision.engine.text import counted, one_line, printable
 
 MAX_TASKS_NAMED = 5
 
 _LINE_BREAK = re.compile(r"(\r\n|\r|\n)")
-_TASK = re.compile(r"\ufeff?\s*[-*+]\s*\[(?P<box>[\sxX])\](?!\()(?P<text>.*)")
+_TASK = re.compile(r"(?:[\s\ufeff\u200b]|\x1b\[[0-9;]*m)*+[-*+]\s*\[(?P<box>[\sxX])\](?!\()(?P<text>.*)")
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)*(?=[.):]?(?:\s|$))")
 _BOLD = re.compile(r"\*\*([^*]+)\*\*")
 _DELEGATED = re.compile(r"Delegated to `?([A-Za-z0-9][\w.-]*)`?", re.IGNORECASE)
@@ -77,7 +77,7 @@ def _match(line: str) -> re.Match[str] | None:
 
 
 def _task(line: int, found: re.Match[str]) -> Task:
-    text = found["text"].strip()
+    text = printable(found["text"]).strip()
     bold = [span.strip() for span in _BOLD.findall(text)]
     human_only = any(span.lower().startswith("human-only") for span in bold)
     delegated = _DELEGATED.fullmatch(bold[0]) if bold and not human_only else None

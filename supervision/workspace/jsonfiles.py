@@ -16,6 +16,7 @@ _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[{}\[\],:\n]|[^\s{}\[\],:"]+')
 _NUMBER = re.compile(r"-?(?:NaN|Infinity|\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)", re.ASCII)
 _SLIPS = (
     (r"<{7}|={7}|>{7}", "Resolve the merge conflict."),
+    (r"```", "Remove the Markdown fence around it."),
     (r"//|/\*|#", "JSON has no comments: remove it."),
     (r"['“”‘’]", "Use plain double quotes."),
     (r"True|False|None", "Write true and false in lower case."),

@@ -121,6 +121,8 @@ BAD_FILES = {
     "nesting": ("[" * 100_000, "nested over 32 deep"),
     "size": (" " * 300_000 + "{}", "over 256 KB"),
     "open strings": ('"\\' * 100_000, "not valid JSON"),
+    "fence": ("```json\n{}\n```", "Markdown fence"),
+    "quoted number": ('{"maxStageAttempts": "2"}', "without quotes"),
     "empty": ("", "is empty"),
     "comment": ("{\n// mine\n}", "JSON has no comments"),
     "trailing comma": ('{"skipStages": [],\n}', "Remove the comma"),

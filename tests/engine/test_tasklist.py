@@ -7,6 +7,7 @@ from supervision.engine.tasklist import Check, describe_open, parse_tasks, set_b
     ("line", "expected"),
     [
         ("  - [X] 2.3.1 Add it", {"done": True, "number": "2.3.1", "is_ordinary": True}),
+        ("\x1b[32m- [ ] Copied `check(lint)`\x1b[0m", {"check": Check("lint")}),
         ("- [ ] 2nd try", {"done": False, "number": ""}),
         ("* [ ] 1. Starred by a formatter", {"number": "1"}),
         ("-\u00a0[\u00a0]\u00a01.1 Pasted from a web page", {"done": False, "number": "1.1"}),

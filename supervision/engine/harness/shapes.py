@@ -34,7 +34,8 @@ class Place:
         return Problem(self.key, cause, fix, severity)
 
     def wrong(self, value: object, wanted: str) -> Problem:
-        return self.problem(f"is {quoted(value)}", f"It must be {wanted}.")
+        in_quotes = isinstance(value, str) and "number" in wanted and value.replace(".", "").isdigit()
+        return self.problem(f"is {quoted(value)}", f"It must be {wanted}{', without quotes' * in_quotes}.")
 
 
 Shape = Callable[[Any, Place], Iterator[Problem]]
