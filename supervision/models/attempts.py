@@ -72,7 +72,7 @@ class Attempt(models.Model):
     prompt = models.TextField(blank=True)
 
     outcome = models.TextField(choices=AttemptOutcome, default=AttemptOutcome.PENDING)
-    agent_finished = models.BooleanField(default=False)
+    agent_finished = models.BooleanField(default=False)  # only the judging of its work is left
     cause = models.TextField(blank=True)
     evidence = models.TextField(blank=True)
     fix = models.TextField(blank=True)

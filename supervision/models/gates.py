@@ -1,9 +1,17 @@
 import zlib
+from typing import Any
 
 from django.db import models
 
+from supervision.engine.anchors import Anchor
+from supervision.engine.delta import Delta
+from supervision.engine.records import from_plain
 from supervision.models.attempts import Attempt
 from supervision.models.projects import Project
+
+
+def as_anchors(stored: list[dict[str, Any]]) -> tuple[Anchor, ...]:
+    return from_plain(tuple[Anchor, ...], stored)
 
 
 class GateResult(models.Model):
@@ -43,6 +51,10 @@ class GateResult(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name} ({self.kind})"
+
+    @property
+    def changes(self) -> Delta:
+        return from_plain(Delta, self.delta)
 
     @property
     def log(self) -> str:

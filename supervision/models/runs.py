@@ -51,7 +51,7 @@ class Run(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
     change = models.ForeignKey(Change, models.CASCADE, related_name="runs")
-    idempotency_key = models.TextField(null=True, unique=True)
+    idempotency_key = models.TextField(null=True, unique=True)  # noqa: DJ001 (only NULL may repeat)
     started_by = models.TextField()
     priority = models.SmallIntegerField(choices=Priority, default=Priority.MEDIUM)
     after = models.ForeignKey("self", models.SET_NULL, null=True, related_name="followers")
@@ -61,6 +61,7 @@ class Run(models.Model):
     reason = models.TextField(blank=True)  # why it is in that state, in words
     need = models.TextField(choices=Need, blank=True)
     order = models.TextField(choices=Order, blank=True)
+    ordered_by = models.TextField(blank=True)
     due_at = models.DateTimeField(null=True)
     disposition = models.TextField(choices=Disposition, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -79,12 +80,10 @@ class Run(models.Model):
     base_branch = models.TextField(blank=True)  # where a merge goes
     branch = models.TextField(blank=True)
     tip = models.TextField(blank=True)  # the last commit that ZQK made on it
-    change_folder = models.TextField()  # within the worktree; archiving moves it
     worktree = models.TextField(blank=True)  # blank until it is ready, and once it is removed
     start_tree = models.TextField(blank=True)  # the base, with the change's files copied in
     tree = models.TextField(blank=True)  # the work so far
     restore_to = models.TextField(blank=True)  # a tree to put back before anything else is done
-    uncommittable = models.JSONField(default=list)  # copied files, and what setup left
     needs_tidying = models.BooleanField(default=False)
 
     human_tasks = models.JSONField(default=list)  # the open ones, by their text
@@ -138,6 +137,8 @@ class RunDiff(models.Model):
     """The run's work against its base, kept so that pages need no git."""
 
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="diff")
+    base = models.TextField(blank=True)
+    tree = models.TextField(blank=True)
     patch = models.TextField()
 
     def __str__(self) -> str:

@@ -58,18 +58,21 @@ class OutputWriter:
         self._start = threading.Lock()
 
     def put(self, output: Output) -> None:
-        if self._start.acquire(blocking=False):
-            threading.Thread(target=self._write_forever, name="output-writer", daemon=True).start()
-        self._waiting.put(output)
+        self._enqueue(output)
         if self._waiting.qsize() >= _BATCH_ROWS:
             self._hurry.set()
 
     def flush(self) -> None:
         """Returns once all that was put has been stored."""
         stored = threading.Event()
-        self._waiting.put(stored)
+        self._enqueue(stored)
         self._hurry.set()
         stored.wait()
+
+    def _enqueue(self, item: Output | threading.Event) -> None:
+        if self._start.acquire(blocking=False):
+            threading.Thread(target=self._write_forever, name="output-writer", daemon=True).start()
+        self._waiting.put(item)
 
     def _write_forever(self) -> None:
         while True:

@@ -35,7 +35,9 @@ class Reconciler:
             if free_slots <= 0:
                 return
             if running is None:
-                running = Counter(Run.objects.filter(state=Run.State.RUNNING).values_list("project_id", flat=True))
+                running = Counter(
+                    Run.objects.filter(state=Run.State.RUNNING).values_list("project_id", flat=True)
+                )
             if (limit and running[project_id] >= limit) or not (host or self._can_see(run_id, path)):
                 continue
             running[project_id] += 1

@@ -6,10 +6,9 @@ from django.utils import timezone
 
 from supervision.engine.text import printable
 from supervision.models import Attempt, Event, Run, Stage
-from supervision.models.attempts import OPEN_OUTCOMES
-from supervision.runs.audit import SUPERVISOR, record_on_run
+from supervision.runs.audit import SUPERVISOR, record_action, record_on_run
 from supervision.runs.events import add_event
-from supervision.runs.wakeups import wake
+from supervision.runs.wakeups import host_queue, send_task, wake
 
 
 def queue(run: Run) -> None:
@@ -38,6 +37,11 @@ def ask_person(run: Run, need: Run.Need, reason: str) -> None:
     record_on_run(run, SUPERVISOR, "run-needs-person", reason, data={"need": need})
 
 
+def carry_on(run: Run) -> None:
+    """After a question that was asked while the run kept running."""
+    run.need, run.reason, run.state_since = "", "", timezone.now()
+
+
 def complete(run: Run, reason: str) -> None:
     _end(run, Run.State.COMPLETED, reason, SUPERVISOR)
 
@@ -50,11 +54,11 @@ def cancel(run: Run, reason: str, actor: str) -> None:
     _end(run, Run.State.CANCELLED, reason, actor)
 
 
-def close_open_attempt(run: Run) -> None:
-    """An attempt that never started leaves no trace; one that did is recorded as cancelled."""
-    open_attempts = Attempt.objects.filter(run=run, outcome__in=OPEN_OUTCOMES)
-    open_attempts.filter(outcome=Attempt.Outcome.PENDING).delete()
-    open_attempts.update(outcome=Attempt.Outcome.CANCELLED, ended_at=timezone.now())
+def dispose(run: Run, disposition: Run.Disposition, reason: str, actor: str) -> None:
+    run.disposition, run.state_since, run.needs_tidying = disposition, timezone.now(), bool(run.host)
+    record_action(run, actor, f"run-{disposition}", reason)
+    if run.host:
+        send_task("tidy_run", run.pk, queue=host_queue(run.host))
 
 
 def _end(run: Run, state: str, reason: str, actor: str, kind: str = "") -> None:
@@ -66,7 +70,7 @@ def _end(run: Run, state: str, reason: str, actor: str, kind: str = "") -> None:
         run.stages.filter(state=Stage.State.RUNNING).update(state=Stage.State.FAILED, ended_at=timezone.now())
     _enter(run, state, reason)
     run.order = ""
-    run.needs_tidying = bool(run.branch)
+    run.needs_tidying = bool(run.host)
     add_event(run, state, reason)
     record_on_run(run, actor, kind or f"run-{state}", reason)
 

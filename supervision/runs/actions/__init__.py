@@ -1,0 +1,55 @@
+"""All that a person can do to projects and runs, from a page, the API or the terminal.
+
+Each action is one transaction with its audit entry, and raises `Refused` where it doesn't apply.
+"""
+
+from supervision.runs.actions.availability import Act, available
+from supervision.runs.actions.feedback import (
+    add_comment,
+    add_hypothesis,
+    delete_comment,
+    edit_hypothesis,
+    strike_hypothesis,
+)
+from supervision.runs.actions.landing import discard, merge, notice_merges
+from supervision.runs.actions.projects import add_project, move_project, remove_project
+from supervision.runs.actions.reworking import resume, retry, run_gates_only, send_comments, update_from_base
+from supervision.runs.actions.starting import AlreadyLive, plan_run, start
+from supervision.runs.actions.steering import (
+    answer_permission,
+    approve,
+    cancel,
+    reject,
+    take_over,
+    tick_task,
+)
+
+__all__ = [
+    "Act",
+    "AlreadyLive",
+    "add_comment",
+    "add_hypothesis",
+    "add_project",
+    "answer_permission",
+    "approve",
+    "available",
+    "cancel",
+    "delete_comment",
+    "discard",
+    "edit_hypothesis",
+    "merge",
+    "move_project",
+    "notice_merges",
+    "plan_run",
+    "reject",
+    "remove_project",
+    "resume",
+    "retry",
+    "run_gates_only",
+    "send_comments",
+    "start",
+    "strike_hypothesis",
+    "take_over",
+    "tick_task",
+    "update_from_base",
+]

@@ -1,0 +1,56 @@
+"""Registering repositories."""
+
+from pathlib import Path
+
+from django.db import IntegrityError, transaction
+
+from supervision.engine.errors import Refused
+from supervision.engine.text import one_line, printable
+from supervision.models import Project
+from supervision.models.runs import LIVE_STATES
+from supervision.runs.audit import record
+from supervision.workspace.repository import open_repository
+
+
+def add_project(*, path: Path | str, actor: str, demo_agents_file: str = "") -> Project:
+    """The project of the repository that holds `path`, registered if it is new."""
+    root = _root(path)
+    with transaction.atomic():
+        project, is_new = Project.objects.get_or_create(
+            path=str(root), defaults={"name": one_line(root.name), "demo_agents_file": demo_agents_file}
+        )
+        if is_new:
+            record(actor, "project-added", f"{actor} added the project {root}.", project=project)
+    return project
+
+
+def move_project(*, project: Project, path: Path | str, actor: str) -> None:
+    """Follows a repository that was moved, so that its runs can be retried."""
+    before, project.path = project.path, str(_root(path))
+    try:
+        with transaction.atomic():
+            project.save(update_fields=["path"])
+            reason = f"{actor} pointed the project at {project.path}."
+            record(actor, "project-moved", reason, project=project, data={"before": before})
+    except IntegrityError as error:
+        raise Refused(f"{project.path} is another project already. Remove that one first.") from error
+
+
+@transaction.atomic
+def remove_project(*, project: Project, actor: str) -> None:
+    """Forgets its runs. The repository, its branches and the audit trail stay."""
+    runs = project.runs.all()
+    if run := (runs.filter(state__in=LIVE_STATES) | runs.exclude(worktree="")).first():
+        raise Refused(
+            f"Run {run.pk} of {run.change.name} is live or still has a worktree. "
+            "Merge or discard it, then remove the project."
+        )
+    record(actor, "project-removed", f"{actor} removed the project {project.path}.", project=project)
+    project.delete()
+
+
+def _root(path: Path | str) -> Path:
+    root = open_repository(path).root
+    if printable(str(root)) != str(root):
+        raise Refused(f"{one_line(str(root))} has characters that can't be stored. Rename that folder.")
+    return root

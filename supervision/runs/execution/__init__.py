@@ -1,0 +1,1 @@
+"""What a worker does with a run that it has claimed. `loop.drive` is the place to start reading."""

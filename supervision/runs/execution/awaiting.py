@@ -1,0 +1,62 @@
+"""The harness's await-change steps: a run waits until another change has landed."""
+
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from supervision.engine.durations import format_duration
+from supervision.engine.harness import Step
+from supervision.engine.stages import StageName
+from supervision.models import Run, Stage
+from supervision.runs import states
+from supervision.runs.audit import SUPERVISOR, record_action
+from supervision.runs.execution.job import Job
+from supervision.workspace.changes import archived_folder, change_folder
+
+_LOOK_EVERY = timedelta(seconds=10)
+_ORDER = list(StageName)
+
+
+def must_await(job: Job, stage: Stage | None) -> bool:
+    """Whether a step that comes before `stage` (None: the run's end) has put off or ended the run."""
+    reached = _ORDER.index(StageName(stage.name)) if stage else len(_ORDER)
+    for step in job.harness.steps:
+        key = f"{step.position} {step.stage}: {step.change}"
+        is_due = _ORDER.index(step.stage) + (step.position == "after") <= reached
+        if is_due and job.run.awaited.get(key, "") is not None and _waits(job, step, key):
+            return True
+    return False
+
+
+def _waits(job: Job, step: Step, key: str) -> bool:
+    has_landed, now = _has_landed(job, step.change), timezone.now()
+    with job.fenced() as run:
+        if has_landed:
+            run.awaited[key] = None
+            return False
+        reason = f"Waiting for the change {step.change} to be merged or archived."
+        if key not in run.awaited:
+            run.awaited[key] = now.isoformat()
+            record_action(run, SUPERVISOR, "run-waiting", reason)
+        waited = (now - datetime.fromisoformat(run.awaited[key])).total_seconds()
+        left = (
+            timedelta(seconds=min(step.max_wait_seconds - waited, 86_400))
+            if step.max_wait_seconds
+            else _LOOK_EVERY
+        )
+        if left > timedelta():
+            states.wait(run, reason, until=now + min(left, _LOOK_EVERY))
+        else:
+            del run.awaited[key]
+            states.fail(
+                run,
+                f"{step.change} did not land within maxWaitSeconds ({format_duration(waited)}). Retry waits again.",
+            )
+    return True
+
+
+def _has_landed(job: Job, change: str) -> bool:
+    project = job.run.project
+    if archived_folder(project.root, change) and not change_folder(project.root, change).exists():
+        return True
+    return project.runs.filter(change__name=change, disposition=Run.Disposition.MERGED).exists()

@@ -1,0 +1,78 @@
+"""Running the repository's own commands for a run, with their output on its live log."""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from supervision.engine.durations import format_duration
+from supervision.engine.text import one_line, printable
+from supervision.models import Attempt, Event
+from supervision.processes.guardian import evict, hold_lock
+from supervision.runs.execution.job import Job
+from supervision.runs.execution.transcripts import Transcript
+from supervision.workspace.commands import CommandResult, run_command
+
+_LIVE_CHARACTERS = 200_000
+_TAIL_BYTES = 4000
+
+
+@dataclass(frozen=True)
+class Ran:
+    result: CommandResult
+    log: Path  # good until the run's next command
+
+    @property
+    def tail(self) -> str:
+        with self.log.open("rb") as log:
+            log.seek(max(log.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
+            return printable(log.read().decode(errors="replace"))
+
+
+def run_logged(job: Job, command: str, *, timeout: float, attempt: Attempt | None = None) -> Ran:
+    log = job.scratch / f"command-{job.lease.token}.log"
+    with Transcript(job.lease, attempt, limit=_LIVE_CHARACTERS) as transcript:
+        result = run_command(
+            command,
+            worktree=job.folder,
+            env=job.environment(),
+            lock=job.lock,
+            timeout=timeout,
+            log=log,
+            masker=job.masker,
+            on_output=lambda text: transcript.add(
+                Event.Kind.COMMAND_OUTPUT, printable(text).removesuffix("\n")
+            ),
+            should_stop=job.should_stop,
+        )
+    job.stop_if_interrupted()
+    if result.stopped:
+        job.worktree.snapshot()  # refuses, saying whether the worktree or the repository has gone
+    return Ran(result, log)
+
+
+def describe_ending(ran: Ran) -> str:
+    result = ran.result
+    if result.timed_out:
+        return f"did not finish in {format_duration(result.seconds)}."
+    last_lines = result.evidence or " ".join(ran.tail.strip().splitlines()[-3:])
+    return (
+        f'exited {result.exit_code}: "{one_line(last_lines, 400)}".'
+        if last_lines
+        else f"exited {result.exit_code}."
+    )
+
+
+@contextmanager
+def turn_at_the_gates(job: Job) -> Iterator[None]:
+    """A project's gates run one at a time, since they may share a port or a database."""
+    lock = job.lock.with_name(f"gates-{job.run.project_id}.lock")
+
+    def should_stop() -> bool:
+        evict(lock, only_if_paused=True)
+        return job.lease.interrupted.is_set()
+
+    with hold_lock(lock, should_stop=should_stop, lock_wait=math.inf):
+        yield

@@ -1,0 +1,37 @@
+"""What a person should know about work that passed its gates."""
+
+from supervision.engine.stages import StageName
+from supervision.engine.tampering import weakened_tests
+from supervision.engine.tasklist import describe_open
+from supervision.models import Attempt, Event, RunDiff
+from supervision.runs.events import add_event, add_warning
+from supervision.runs.execution import delegation
+from supervision.runs.execution.job import Job
+from supervision.workspace.changes import HARNESS
+from supervision.workspace.harness_files import GLOBAL_FILE
+from supervision.workspace.project_settings import SETTINGS_FILE
+
+_MOST_FLAGS = 10
+
+
+def raise_flags(job: Job, attempt: Attempt) -> None:
+    warnings = [*weakened_tests(RunDiff.objects.get(run=job.run).patch)[:_MOST_FLAGS], *_edited_rules(job)]
+    unticked, _ = delegation.share_of(job, job.change_files().tasks, attempt.delegate)
+    with job.fenced() as run:
+        for warning in warnings:
+            add_warning(run, warning)
+        if unticked and attempt.stage.name == StageName.APPLY:
+            add_event(run, Event.Kind.WARNING, f"apply passed its gates with {describe_open(unticked)}.")
+
+
+def _edited_rules(job: Job) -> list[str]:
+    """They have no hold on this run, but would on later ones once merged."""
+    changes = job.worktree.changed_files
+    since_base = {change.path for change in changes(job.run.base_commit, job.run.tree)}
+    edited = since_base & {change.path for change in changes(job.run.start_tree, job.run.tree)}
+    rules = (SETTINGS_FILE, GLOBAL_FILE, f"openspec/changes/{job.run.change.name}/{HARNESS}")
+    return [
+        f"The run edits {path}, which sets what agents may do. Read that before merging."
+        for path in rules
+        if path in edited
+    ]

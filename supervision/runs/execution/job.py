@@ -1,0 +1,106 @@
+"""A claimed run, with all that its steps need."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from supervision.agents.registry import Registry
+from supervision.engine.exemplars import Exemplar
+from supervision.models import Attempt, Event, Run
+from supervision.processes.environment import child_environment
+from supervision.processes.guardian import hold_lock
+from supervision.processes.masking import Masker
+from supervision.runs import setups
+from supervision.runs.events import add_event
+from supervision.runs.leases import Lease, LeaseLost
+from supervision.workspace.changes import ChangeFiles, read_change
+from supervision.workspace.python_paths import worktree_environment
+from supervision.workspace.shell import Shell
+from supervision.workspace.worktree import Worktree
+
+
+class Interrupted(Exception):
+    """A person has given an order, the worker is shutting down, or the lease is lost."""
+
+
+class Job:
+    def __init__(self, lease: Lease) -> None:
+        self.lease = lease
+        self.run = Run.objects.select_related("project", "change").get(pk=lease.run_id)
+        self.harness = setups.harness_of(self.run)
+        self.settings = setups.settings_of(self.run)
+        self.lock = setups.worktree_lock(self.run.pk)
+        self.scratch = setups.scratch_folder(self.run.pk)
+        self.exemplars: dict[tuple[str, tuple[str, ...]], Exemplar | None] = {}  # by tree and failing files
+
+    @cached_property
+    def registry(self) -> Registry:
+        return setups.registry_for(self.run.project)
+
+    @cached_property
+    def worktree(self) -> Worktree:
+        return setups.worktree_of(self.run)
+
+    @property
+    def folder(self) -> Path:
+        return self.worktree.path
+
+    @property
+    def is_ours(self) -> bool:
+        """False once a step has ended, paused or put off the run, which gives up the lease."""
+        return self.run.token == self.lease.token
+
+    @contextmanager
+    def fenced(self) -> Iterator[Run]:
+        """The only way to write to the database. Raises LeaseLost."""
+        with self.lease.fenced() as run:
+            yield run
+        self.run = run
+
+    @contextmanager
+    def tending(self) -> Iterator[Worktree]:
+        """The only way for the worker itself to touch the files: no agent is in them meanwhile."""
+        with hold_lock(self.lock):
+            if not Run.objects.filter(pk=self.run.pk, token=self.lease.token).exists():
+                raise LeaseLost
+            yield self.worktree
+
+    def say(self, text: str, attempt: Attempt | None = None, kind: str = Event.Kind.PROGRESS) -> None:
+        with self.fenced() as run:
+            add_event(run, kind, text, attempt=attempt)
+
+    def should_stop(self) -> bool:
+        """For whatever runs in the worktree. One that has been deleted or orphaned ends it too."""
+        is_intact = (self.folder / ".git").exists() and self.worktree.repository.git_dir.exists()
+        return self.lease.interrupted.is_set() or not is_intact
+
+    def stop_if_interrupted(self) -> None:
+        if self.lease.interrupted.is_set():
+            raise Interrupted
+
+    def change_files(self) -> ChangeFiles:
+        return read_change(self.folder, self.run.change.name)
+
+    def environment(self) -> dict[str, str]:
+        return worktree_environment(
+            self._plain_environment,
+            repo=self.run.project.root,
+            worktree=self.folder,
+            setup=self.settings.setup,
+        )
+
+    def shell(self) -> Shell:
+        """For use while `tending`, which already holds the lock."""
+        return Shell(self.folder, self.environment(), self.masker, should_stop=self.should_stop)
+
+    @cached_property
+    def masker(self) -> Masker:
+        root = self.run.project.root
+        copied = (root / name for name in self.settings.copy if "env" in name.lower())
+        agents_own = {name: value for agent in self.registry for name, value in agent.env.items()}
+        return Masker.for_environment(agents_own, env_files=[*root.glob(".env*"), *copied])
+
+    @cached_property
+    def _plain_environment(self) -> dict[str, str]:
+        return child_environment(run_id=self.run.pk, repo=self.run.project.root)

@@ -1,0 +1,81 @@
+"""Clearing up after a run that has ended. Work that is not merged is never removed without being asked."""
+
+import shutil
+from contextlib import suppress
+
+from supervision.engine.errors import Refused
+from supervision.models import Run
+from supervision.processes.environment import child_environment
+from supervision.processes.guardian import LockBusy, evict, hold_lock
+from supervision.processes.masking import Masker
+from supervision.runs import setups
+from supervision.runs.events import add_warning
+from supervision.runs.locking import locked
+from supervision.workspace.commands import run_command
+from supervision.workspace.python_paths import worktree_environment
+from supervision.workspace.trees import tree_of
+from supervision.workspace.worktree import Worktree
+
+_TEARDOWN_SECONDS = 600
+
+
+def tidy(run_id: int) -> None:
+    """Safe to call twice, and beside a retry: that needs the same lock, and makes the worktree again."""
+    lock = setups.worktree_lock(run_id)
+    evict(lock, only_if_paused=True)
+    with suppress(LockBusy), hold_lock(lock, lock_wait=2):
+        run = Run.objects.select_related("project").filter(pk=run_id, needs_tidying=True).first()
+        if run is None:
+            return
+        problems: list[str] = []
+        try:
+            _clear_up(run, problems)
+        except Refused as refusal:
+            problems.append(f"Could not clear up after the run: {refusal}")
+        shutil.rmtree(setups.scratch_folder(run_id), ignore_errors=True)
+        with locked(run_id) as now:
+            for problem in problems:
+                add_warning(now, problem)
+            if not now.is_live and not setups.worktree_folder(run_id).exists():
+                now.worktree = ""
+            if (now.token, now.disposition) == (run.token, run.disposition):
+                now.needs_tidying = False
+
+
+def _clear_up(run: Run, problems: list[str]) -> None:
+    if run.disposition == Run.Disposition.DISCARDED and not run.project.root.exists():
+        shutil.rmtree(setups.worktree_folder(run.pk), ignore_errors=True)
+        return
+    worktree = setups.worktree_of(run)
+    is_discarded = run.disposition == Run.Disposition.DISCARDED
+    if worktree.exists():
+        if not is_discarded and _holds_uncommitted_work(run, worktree):
+            return
+        problems += _tear_down(run, worktree)
+    worktree.remove()
+    # A branch that someone has added to since the merge holds work of its own.
+    if is_discarded or (run.disposition and worktree.repository.tip(run.branch) in (run.tip, None)):
+        worktree.delete_branch()
+
+
+def _holds_uncommitted_work(run: Run, worktree: Worktree) -> bool:
+    committed = tree_of(worktree.repository.git, worktree.settle_branch())
+    return worktree.snapshot() not in (committed, run.start_tree)
+
+
+def _tear_down(run: Run, worktree: Worktree) -> list[str]:
+    settings, root = setups.settings_of(run), run.project.root
+    if not settings.teardown:
+        return []
+    env = child_environment(run_id=run.pk, repo=root)
+    result = run_command(
+        settings.teardown,
+        worktree=worktree.path,
+        env=worktree_environment(env, repo=root, worktree=worktree.path, setup=settings.setup),
+        lock=None,
+        timeout=_TEARDOWN_SECONDS,
+        log=setups.scratch_folder(run.pk) / "teardown.log",
+        masker=Masker.for_environment(),
+    )
+    ending = "timed out" if result.timed_out else f"exited {result.exit_code}"
+    return [] if result.passed else [f"teardown {ending}: `{settings.teardown}`. Check what it left running."]

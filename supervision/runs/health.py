@@ -1,0 +1,70 @@
+"""Agents' health, which all runs share."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from supervision.agents.probe import probe
+from supervision.agents.registry import load_registry
+from supervision.engine.causes import Cause
+from supervision.engine.decision import Outage
+from supervision.engine.diagnosis import Diagnosis
+from supervision.engine.records import to_plain
+from supervision.models import AgentHealth, Project
+from supervision.runs.audit import record
+
+# Only a provider's own word on when it will serve again is worth keeping other runs away for.
+_STATES_ITS_RETURN = (Cause.QUOTA, Cause.RATE_LIMITED)
+
+
+def outages(project: Project) -> dict[str, Outage]:
+    """The agents that are known to be down. The demo's stand-ins neither read nor write this."""
+    if project.is_demo:
+        return {}
+    down = AgentHealth.objects.filter(back_at__gt=timezone.now())
+    return {health.agent: Outage(Cause(health.cause), health.back_at) for health in down}
+
+
+def note_failure(agent: str, diagnosis: Diagnosis) -> None:
+    now, back_at = timezone.now(), diagnosis.resets_at
+    if back_at is None and diagnosis.retry_after_seconds:
+        back_at = now + timedelta(seconds=diagnosis.retry_after_seconds)
+    _note(
+        agent,
+        cause=diagnosis.cause,
+        evidence=diagnosis.evidence,
+        fix=diagnosis.fix,
+        failed_at=now,
+        back_at=back_at if diagnosis.cause in _STATES_ITS_RETURN else None,
+    )
+
+
+def note_success(agent: str) -> None:
+    _note(agent, succeeded_at=timezone.now())
+
+
+def give_another_chance(agent: str) -> None:
+    AgentHealth.objects.filter(agent=agent).update(back_at=None)
+
+
+def check_agent(agent: str) -> AgentHealth:
+    """Looks at its program afresh. It spends nothing, and so can't tell whether a quota is back."""
+    _note(agent, probe=to_plain(probe(load_registry()[agent])), probed_at=timezone.now())
+    return AgentHealth.objects.get(agent=agent)
+
+
+def check_again(*, agent: str, actor: str) -> AgentHealth:
+    """A person's "check again": the next run that wants the agent will try it."""
+    give_another_chance(agent)
+    health = check_agent(agent)
+    record(actor, "agent-checked", f"{actor} had {agent} checked again.")
+    return health
+
+
+def _note(agent: str, **fields: object) -> None:
+    AgentHealth.objects.bulk_create(
+        [AgentHealth(agent=agent, **fields)],
+        update_conflicts=True,
+        unique_fields=["agent"],
+        update_fields=list(fields),
+    )

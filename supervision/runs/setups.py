@@ -1,0 +1,40 @@
+"""What a run is set up with: its agents, harness and settings."""
+
+from pathlib import Path
+
+from supervision.agents.registry import Registry, load_registry
+from supervision.engine.harness import Harness
+from supervision.engine.settings import ProjectSettings
+from supervision.models import Project, Run
+from supervision.workspace.home import home_path
+from supervision.workspace.repository import open_repository
+from supervision.workspace.worktree import Worktree
+
+
+def registry_for(project: Project) -> Registry:
+    return load_registry(Path(project.demo_agents_file) if project.is_demo else None)
+
+
+def harness_of(run: Run) -> Harness:
+    return Harness.from_merged(run.harness)
+
+
+def settings_of(run: Run) -> ProjectSettings:
+    return ProjectSettings.from_json(run.settings)
+
+
+def worktree_of(run: Run) -> Worktree:
+    """Where it is or would be on this host. Refused where the repository has gone."""
+    return Worktree(open_repository(run.project.root), worktree_folder(run.pk), run.branch)
+
+
+def worktree_folder(run_id: int) -> Path:
+    return home_path() / "worktrees" / str(run_id)
+
+
+def worktree_lock(run_id: int) -> Path:
+    return home_path() / "locks" / f"run-{run_id}.lock"
+
+
+def scratch_folder(run_id: int) -> Path:
+    return home_path() / "scratch" / str(run_id)
