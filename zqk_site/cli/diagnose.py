@@ -5,13 +5,14 @@ import io
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from supervision.agents.registry import load_registry
 from supervision.engine.diagnosis import Diagnosis, Signal, diagnose
 from supervision.engine.durations import format_duration
 from supervision.engine.errors import Refused
 from supervision.engine.streams import Turn
 from supervision.engine.text import printable
 from supervision.workspace.textfiles import detect_encoding
-from zqk_site.cli.terminal import say, say_json
+from zqk_site.cli.terminal import say, say_json, warn
 
 _BLOCK_CHARS = 1 << 20
 
@@ -51,6 +52,12 @@ def _parse_now(text: str) -> datetime:
 
 
 def _users_signals(agent_id: str) -> Sequence[Signal]:
+    if not agent_id:
+        return ()
+    registry = load_registry()
+    if agent_id in registry:
+        return registry[agent_id].signals
+    warn(f'zqk: no agent is called "{agent_id}", so only the built-in signals are used.')
     return ()
 
 

@@ -20,7 +20,7 @@ _LEAD_IN_CHARS = 60  # an unlabelled error comes to the point within this many
 # An error ends its clause or goes on with details. Prose makes it a subject: "Connection refused is logged".
 _CLAUSE_END = re.compile(
     r"\w*(?:$|[^\w ]| [^a-z]| (?:for|on|in|to|at|of|by|from|with|until|because|due|and|or|but|please|resets?"
-    r"|provided|found|reached|exceeded|limit|sending|while)\b)"
+    r"|provided|found|reached|exceeded|limit|sending|while|the|as|upstream|allowed|window)\b)"
 )
 
 

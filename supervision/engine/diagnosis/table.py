@@ -18,6 +18,7 @@ _CRASHES_AND_BAD_REQUESTS = (
     r"max(?:imum)?[ _](?:number of |session )?(?:turns|budget)|turn limit|output token maximum|loop detected",
     r"(?:unknown|unrecognized|unexpected|invalid|bad) (?:option|argument|flag|value)s?\b|invalid_request_error",
     r"unexpected (?:end of|token)|invalid (?:string|array) length|maximum call stack",
+    r"(?:invalid|loading|parsing|reading|in) \S{0,200}(?:config|settings)|invalid params",
     status("40[0459]|422"),
 )
 

@@ -7,7 +7,8 @@ from datetime import UTC, datetime, timedelta
 from supervision.engine.causes import Cause
 from supervision.engine.diagnosis.fixes import usual_fix
 from supervision.engine.diagnosis.matching import Finding, find, find_hint, find_users, match
-from supervision.engine.diagnosis.messages import Message, read_messages
+from supervision.engine.diagnosis.messages import Message
+from supervision.engine.diagnosis.reading import read_messages
 from supervision.engine.diagnosis.signal import Signal
 from supervision.engine.diagnosis.waits import from_epoch, stated_reset, stated_wait
 from supervision.engine.streams import Turn
@@ -119,11 +120,18 @@ def _only_announced_an_error(turn: Turn, extra_signals: Sequence[Signal]) -> boo
     reading = read_messages(turn.latest_stderr if turn.is_empty else _spoken_text(turn))
     if reading.has_work or not reading.messages:
         return False
-    last = reading.messages[-1]
-    if find_users([last], extra_signals):
+    if find_users(reading.messages[-1:], extra_signals):
         return True
-    model_spoke = bool(turn.usage.output_tokens) and not last.is_labelled
-    return _announces(last) and not last.is_retry and not model_spoke
+    if reading.messages[-1].is_retry:
+        return False
+    if turn.is_acp and reading.messages[0].is_labelled and _announces(reading.messages[0]):
+        return True
+    for message in reversed(reading.messages):
+        if _announces(message) and (message.is_labelled or not turn.usage.output_tokens):
+            return True
+        if not (message.is_wrapper or message.is_labelled or message.is_advice):
+            break
+    return False
 
 
 def _announces(message: Message) -> bool:

@@ -29,10 +29,14 @@ UNREACHABLE_LOGIN = (
 NO_ANSWER = (
     _NO_ANSWER,
     r"waiting for network|connection ?(?:error|failed)|network ?(?:error|request failed)|failed to fetch\W{0,2}$",
-    r"(?:unable to|cannot|can't|could not|couldn't|failed to) (?:connect|reach|establish)|APIConnectionError",
+    r"(?:unable to|cannot|can't|could not|couldn't|failed to) (?:connect|reach|establish)(?!.{0,40}error: 4\d\d)",
+    r"request to http\S{1,200} failed, reason:|APIConnectionError",
     r"EPROTO\b|socket disconnected before|ConnectError|connection reset by peer",
 )
-ADVICE = (r"check your (?:internet|network)(?: connection)?|is \w{1,20}(?: \w{1,20})? running\?",)
+ADVICE = (
+    r"check your (?:internet|network|proxy|firewall)|is \w{1,20}(?: \w{1,20})? running\?",
+    r"timeout of \d{1,9}ms exceeded|(?:are|be|appears?(?: to be)?) offline",
+)
 
 # A gateway that can't reach its engine has answered us, so neither our network nor our machine is at fault.
 BEHIND_THE_GATEWAY = (
@@ -45,6 +49,7 @@ DEAD_ENGINE = (
     r"model (?:is (?:still |currently )?loading|has crashed|(?:is |was )?unloaded)|server loading model",
     r"EngineDeadError|AsyncEngineDead|engine\w{0,6} (?:is dead|encountered)|background loop has errored",
     r"requires more system memory|error was encountered while running the model|CUDA (?:error|out of memory)",
+    r"POST predict: |model is not ready|ModelNotReady|no (?:instances|workers|backends) available",
     r"exited before becoming healthy|timed out waiting for llama runner|no slots? (?:is )?available",
 )
 SERVER_FAULT = (

@@ -1,7 +1,7 @@
 """The agent has no key or login that its provider accepts."""
 
 _KEY = (
-    r"(?:(?:api|access|auth\w{0,10}|oauth|refresh|bearer|security|id|sso|github|x-api|subscription)"
+    r"(?:(?:api|access|auth\w{0,10}|oauth|refresh|bearer|security|id|sso|github|copilot|x-api|subscription)"
     r"[ _-]?(?:key|token)s?|credentials?)(?![a-z])"
 )
 _VARIABLE = r"(?-i:[A-Z_]{2,30}_(?:API_KEY|TOKEN))\b"
@@ -17,13 +17,14 @@ REJECTED = (
     r"(?:re-?)?auth(?:entication|orization)?[ _]?(?:is )?(?:required|needed|fail(?:ed|s|ure))",
     r"authentication[ _]?error|(?:Provider|Fatal)Auth\w{0,12}Error|LoadAPIKeyError|CredentialsProviderError",
     rf"(?:invalid|incorrect|missing|expired|revoked|bad|wrong|malformed|no)[ _](?:[a-z]{{1,20}}[ _]){{0,3}}{_KEY}",
-    rf"(?:{_KEY}|{_VARIABLE}).{{0,60}}?[ _]{_UNUSABLE}",
+    rf"(?:{_KEY}|{_VARIABLE})(?:(?!Error:).){{0,60}}?[ _]{_UNUSABLE}",
     r"(?:token|login|(?:oauth|sso|your) session)[ _](?:has |is |was )?(?:been )?(?:expired|revoked|invalidated)",
     r"sso session.{0,50}(?:expired|invalid)|expired[ _]?token|invalid[ _](?:grant|rapt|client)|invalid_token",
     r"no auth(?:entication)? (?:information|method|type)|invalid auth method|set an auth method",
     rf"(?:must specify|missing|please set|must set).{{0,80}}{_VARIABLE}",
     r"(?:could not|unable to|failed to) (?:load|locate|resolve|find) (?:\w{1,20} ){0,2}(?:credentials|authentication)",
     r"(?:didn't|did not) provide an api key|missing (?:bearer|authentication|authorization)",
+    r"(?:token refresh failed|failed to refresh token):? \(?40[013]\b|unregistered callers|令牌已过期|无效的令牌",
     r"401:? unauthori[sz]ed",
 )
 CLOSED_ACCOUNT = (
@@ -35,5 +36,6 @@ ADVICE = (
     r"(?:run|use) [`'\"]?(?:/login|[\w-]{1,20} (?:auth |sso )?/?login)|(?:log|sign)(?:g?ing)? ?in again",
     r"please (?:log|sign) ?in|re-?authenticate|unauthori[sz]ed(?:\W{0,4}$|[:.\"]| \()|ACP error (?:-32000|401)",
     r"failed to (?:authenticate|log ?in|sign in|refresh (?:\w{1,10} )?token)|token (?:refresh|exchange) failed",
-    r"check (?:that )?your api key",
+    r"check (?:that )?your api key|token data is not available",
+    rf"(?:error|failed)\b.{{0,60}}(?:authenticat|authorization header|oauth|{_KEY})",
 )

@@ -37,7 +37,8 @@ SPENT_ALLOWANCE = (
     r"premium requests? (?:allowance|limit|quota)|budget (?:has been )?exceeded|ExceededBudget|使用上限",
 )
 NO_CREDIT = (
-    rf"out of{_WORD}{{0,2}} (?:credits?|usage|quota|funds)|no (?:more |remaining |ai )?(?:quota|credits)\b",
+    rf"(?:out of|exceeded|exhausted){_WORD}{{0,4}} (?:credits?|funds)\b|out of{_WORD}{{0,2}} (?:usage|quota)",
+    r"usage limit is set to \$0|no (?:more |remaining |ai )?(?:quota|credits)\b",
     r"balance (?:is )?(?:too low|insufficient|exhausted|depleted|negative|not enough)",
     r"(?:does|do)(?:n't| not) have (?:any|enough|sufficient) (?:credits|balance|quota)",
     r"insufficient[ _]?(?:[a-z]{1,20}[ _])?(?:quota|credits?|balance|funds)|not enough (?:credits?|balance|quota)",
@@ -52,14 +53,15 @@ ANY_QUOTA = (r"quota[ _]?(?:limit |has been |is |was )?(?:exceeded|exhausted|rea
 QUOTA_UNDER_429 = (r"too many requests: quota exceeded(?! for)",)
 BILLING_ADVICE = (
     r"quota error|check your plan and billing|(?:add|purchase|buy) (?:more )?credits|ACP error 402",
-    r"(?:recharge|top up) your|upgrade your plan",
+    r"(?:recharge|top up) your|upgrade your plan|check your billing|(?:extra usage|usage credits)\b",
+    r"(?:error|failed)\b.{0,60}(?:billing|credit balance|usage limit|allowance)",
 )
 
 THROTTLED = (
     r"rate[ _-]?limit(?:ed\b|[ _]?(?:error|exception|exceeded)\b|s?[ _](?:\w{1,20} ){0,4}(?:exceeded|reached|hit\b))",
     rf"(?:hit|exceed(?:ed|s)?|reached){_WORD}{{0,5}} rate[ -]limit|too ?many ?(?:concurrent )?requests",
     r"resource[ _]?(?:has been )?exhausted|throttl(?:ed|ing ?(?:exception|error))|RetryableQuotaError",
-    r"concurren\w{1,2} (?:\w{1,20} )?limit|(?:too much|high) concurrency|requests? (?:rate increased )?too quickly",
+    r"concurren\w{1,2} (?:\w{1,20} )?limit|(?:too much|high) concurrency|requests? (?:rate increased )?too (?:quickly|fast)",
     r"requests? (?:are )?too frequent|速率限制|请求过于频繁|并发数过高",
 )
 LOOSE_THROTTLING = (r"(?:failed|error|429)\W{1,4}rate[ _]limit|rate_limit\b|ACP error 429",)
@@ -75,6 +77,7 @@ OVERFLOW = (
     r"(?:prompt|input|conversation) exceeds (?:the )?(?:model|max)|inputs\W? tokens.{0,30}must be <=",
     r"exceeded model token limit|max_prompt_tokens_exceeded|too many (?:input|total text|prompt) (?:tokens|bytes)",
     r"reduce the length of (?:the|your) (?:messages|prompt)|range of input length should be|tokens_limit_reached",
-    r"n_keep.{0,20}>= ?n_ctx|(?:input|request)_too_large|request entity too large|too large to compact",
+    r"n_keep.{0,20}>= ?n_ctx|(?:input|request)_too_large|(?:request|payload)(?: entity| body)? too large(?! for \S{1,60} in org)|too large to compact",
+    r"(?:context|prompt|input|conversation) of [\d,]{1,12} tokens exceeds|max_tokens must be at least 1, got -",
     r"autocompact is thrashing|上下文.{0,8}(?:超|过长)",
 )

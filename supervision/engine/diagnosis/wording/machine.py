@@ -32,10 +32,13 @@ MISSING_PROGRAM = (
     rf"{_AGENT}(?: code)?(?: native)? (?:executable|binary) (?:is )?(?:missing|does not exist)",
     rf"{_AGENT}: \S{{1,200}}: bad interpreter",
     r"(?:command not found|unknown command|no such file or directory|(?:executable|binary) not found[^:]{0,12}):? "
-    rf"{_QUOTE}{_FOLDER}{_AGENT}(?<!/opencode')",
-    rf"ENOENT.{{0,60}}spawn\w{{0,4}} {_QUOTE}{_FOLDER}{_AGENT}",
+    rf"{_QUOTE}{_FOLDER}{_AGENT}",
+    rf"ENOENT[a-z_:, ]{{0,40}}spawn\w{{0,4}} {_QUOTE}{_FOLDER}{_AGENT}",
     rf"spawn\w{{0,4}} \S{{0,200}}{_PACKAGE}\S{{0,200}}(?<!rg)(?<!rg\.exe) ENOENT",
     rf"(?:cannot|could not|couldn't|unable to|failed to) (?:find|locate) (?:the )?(?:github )?{_QUOTE}{_AGENT}",
+    rf"{_AGENT}(?:\W{{1,2}} is not installed|:String\) \[\], CommandNotFound)",
+    rf"no (?:preset )?version (?:is set|installed) for (?:command|shim:) {_AGENT}",
+    r"postinstall (?:script )?(?:was|did) not run",
     r"native (?:cli )?binary.{0,40}not (?:installed|found)|missing optional dependency|no platform package",
     r"failed to install the right version|could not determine executable to run|CLINotFoundError",
     rf"(?:cannot|could not) find (?:module|package|the) {_QUOTE}[^'\"]{{0,200}}{_PACKAGE}",
@@ -54,12 +57,15 @@ REFUSED = (
     r"(?:EACCES|EPERM|EROFS)\b|operation not permitted|read-?only (?:file ?system|database)",
     r"permission denied(?! on (?:resource|project))(?!.{0,40}(?:publickey|40[13]\b))|access is denied",
     r"(?-i:PermissionError|kind: PermissionDenied)|os error (?:1|5|13|30|740|1260|10013)\)|requires elevation",
+    r"keine berechtigung|zugriff verweigert|permission non accordée|accès refusé|permiso denegado|acceso denegado",
+    r"permissão negada|acesso negado|отказано в доступе|权限不够|拒绝访问|許可がありません|アクセスが拒否",
+    r"SQLITE_(?:READONLY|PERM)|mode (?:is|was|has been) disabled by (?:[\w']{1,20} ){0,2}(?:policy|admin|settings)",
     r"forbidden by its access permissions|(?:directory|folder) is not writable",
     r"running scripts is disabled|execution[ _]?polic(?:y|ies)|PSSecurityException|is not digitally signed",
     r"blocked by (?:group policy|your (?:system )?administrator|your organization's device)",
     r"application control policy|developer cannot be verified|contains (?:malware|a virus)",
 )
-_SANDBOX = r"(?:sandbox(?:ing)?|landlock|seccomp|seatbelt|bubblewrap|bwrap)(?![/.:-]\w)"
+_SANDBOX = r"(?:sandbox(?:ing)?|landlock|seccomp|seatbelt|bubblewrap|bwrap)(?![/.:_-]\w| mode| must)"
 SANDBOX = (
     r"bwrap: |sandbox-exec: |sandbox_(?:apply|init)|LandlockRestrict|FatalSandboxError",
     rf"{_SANDBOX}:?(?: [\w-]{{1,20}}){{0,3}} (?:fail(?:ed|ure)|error|unavailable|unsupported|could not|missing"
