@@ -1,6 +1,7 @@
 """The global harness file and each change's own, on disk."""
 
 import json
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -36,10 +37,6 @@ class HarnessFile:
     raw: Any  # {} where there is no file; an object unless `problems` says otherwise
     fingerprint: str
     problems: tuple[Problem, ...] = ()
-
-    @property
-    def exists(self) -> bool:
-        return self.fingerprint != ABSENT
 
     def valid_raw(self) -> RawHarness:
         if errors := errors_in(self.problems):
@@ -100,7 +97,7 @@ def check_file(path: Path, scope: Scope, profiles: Profiles, below: RawHarness) 
 
 def global_raw_beside(path: Path, profiles: Profiles) -> RawHarness:
     """The global harness of the repository that a change's file is in; {} for a file anywhere else."""
-    parents = path.resolve().parents
+    parents = Path(os.path.realpath(path)).parents
     in_a_change = len(parents) > 3 and (parents[2].name, parents[1].name) == ("openspec", "changes")
     return _global_raw(parents[3], profiles) if in_a_change else {}
 
