@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from supervision.agents.endpoint import Endpoint
 from supervision.agents.programs import TOOL_LOOP, Program, Words
 from supervision.engine.diagnosis import Signal
 from supervision.engine.profiles import AgentEntry, AgentProfile
@@ -15,15 +16,6 @@ from supervision.engine.stages import Autonomy
 
 # An agent names its own session, and the name goes into command lines: it must not read as a flag.
 _SESSION_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:-]{0,199}")
-
-
-@dataclass(frozen=True)
-class Endpoint:
-    """An OpenAI-compatible server."""
-
-    base_url: str  # the part before /chat/completions
-    model: str | None = None
-    api_key_env: str | None = None  # the variable that holds the key, never the key
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from supervision.agents.agent import Endpoint
+from supervision.agents.endpoint import Endpoint
 from supervision.engine.text import one_line
 from supervision.engine.transcript import Usage
 

@@ -31,6 +31,7 @@ class AgentRequest:
     max_context_share: float | None = None
     max_cost_usd: float | None = None  # what is left of the tightest ceiling
     max_tokens: int | None = None
+    session_usage: Usage = field(default_factory=Usage)  # the sum of the resumed session's earlier attempts
     masker: Masker | None = None  # by default, one for the environment and the worktree's .env files
 
 

@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from supervision.agents import chat
-from supervision.agents.agent import Agent, Endpoint, Obstacle
+from supervision.agents.agent import Agent, Obstacle
 from supervision.agents.billing import Billing, billing_of
+from supervision.agents.endpoint import Endpoint
 from supervision.engine.stages import Autonomy
 from supervision.engine.text import one_line
 from supervision.processes.environment import user_environment

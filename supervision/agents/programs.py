@@ -36,6 +36,7 @@ class Program:
     install: str = ""
     max_prompt_chars: int | None = None
     billing: tuple[Clue, ...] = ()
+    running_totals: Words = ()  # the fields of Usage that, in a resumed session, include its past
     tells_version: bool = True
 
 
@@ -54,6 +55,7 @@ _CLAUDE = Program(
         "max_cost_usd": ("--max-budget-usd", "{}"),
     },
     resume=("--resume", "{}"),
+    running_totals=("cost_usd",),
     take_over=("claude", "--resume", "{}"),
     install="npm install -g @anthropic-ai/claude-code",
     billing=billing.CLAUDE,
@@ -64,6 +66,7 @@ _CODEX = Program(
     ("exec", "--json", "--sandbox", "workspace-write"),
     options={"effort": ("-c", "model_reasoning_effort={}")},
     resume=("resume", "{}"),
+    running_totals=("input_tokens", "output_tokens"),
     last=("-",),
     take_over=("codex", "resume", "{}"),
     install="npm install -g @openai/codex",
@@ -109,8 +112,10 @@ _OPENCODE = Program(
     take_over=("opencode", "--session", "{}"),
     install="npm install -g opencode-ai",
 )
-# -P keeps the working folder, which is the worktree, off the module path.
-TOOL_LOOP = Program((sys.executable, "-P", "-m", "supervision.agents.local"), Protocol.ACP, options=_MODEL)
+# -E and -P keep the project's PYTHONPATH and its worktree off the module path.
+TOOL_LOOP = Program(
+    (sys.executable, "-E", "-P", "-m", "supervision.agents.local"), Protocol.ACP, options=_MODEL
+)
 
 
 def _over_acp(program: Program, *flags: str) -> Program:

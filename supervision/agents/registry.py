@@ -82,7 +82,7 @@ def _check_new_agent(parent: Table, name: str) -> None:
     if "command" in table or any(key in table for key in ENDPOINT_KEYS):
         return
     if meant := nearest(name, BUILT_IN_PROFILES):
-        raise parent.refuse(name, f"is not a built-in agent, and has no `command`. Did you mean `{meant}`?")
+        raise parent.refuse(name, f'is not a built-in agent, and has no `command`. Did you mean "{meant}"?')
 
 
 def _share_local_endpoint(agents: dict[str, Agent]) -> None:

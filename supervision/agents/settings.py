@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from supervision.agents.agent import Agent, Endpoint
+from supervision.agents.agent import Agent
+from supervision.agents.endpoint import Endpoint
 from supervision.agents.programs import TOOL_LOOP, Program, Protocol
 from supervision.engine.causes import Cause
 from supervision.engine.diagnosis import Signal

@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 
 from supervision.agents.contract import AgentRequest, AgentResult, Ending, Listener, PermissionRequest
-from supervision.agents.limits import Cut, passed_limit
+from supervision.agents.limits import Cut, own_usage, passed_limit
 from supervision.agents.live_diagnosis import LiveDiagnosis, local_now
 from supervision.engine.causes import Cause
 from supervision.engine.diagnosis import Diagnosis, diagnose, failed
@@ -35,7 +35,7 @@ class Watch:
         self._ended_at: float | None = None
         self._signs_of_life = 0
         self._is_retrying = False
-        self._told_usage = Usage()
+        self._usage = Usage()
         self._cut: Cut | None = None
 
     def read(self, stream: Stream, block: str) -> None:
@@ -50,9 +50,9 @@ class Watch:
         self._diagnosis.saw_output()
         if entries:
             self._listener.entries(self._masked_again(entries) if self.turn.is_structured else entries)
-        if self.turn.usage != self._told_usage:
-            self._told_usage = self.turn.usage
-            self._listener.usage(self._told_usage)
+        if (usage := own_usage(self._request, self.turn)) != self._usage:
+            self._usage = usage
+            self._listener.usage(usage)
 
     def is_permitted(self, request: PermissionRequest) -> bool:
         asked_at = time.monotonic()
@@ -92,7 +92,7 @@ class Watch:
             detail=mask(outcome.detail),
             diagnosis=diagnosis and replace(diagnosis, evidence=mask(diagnosis.evidence)),
             exit_code=exit_code,
-            usage=turn.usage,
+            usage=self._usage,
             session_id=turn.session_id,
             last_words=said[-LAST_WORDS_CHARS:],
             said=said,
@@ -137,7 +137,7 @@ class Watch:
         if verdict is None:
             return None
         if not verdict.stalled:
-            self._listener.silence(time.monotonic() - self._alive_at, ", but " in verdict.message)
+            self._listener.silence(time.monotonic() - self._alive_at, verdict.busy)
             return None
         if self._is_retrying and (diagnosis := self._diagnose(None)).cause is not Cause.UNKNOWN:
             return Cut(Ending.FAILED, diagnosis.evidence, diagnosis)

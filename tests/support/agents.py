@@ -5,6 +5,7 @@ import os
 import sys
 import textwrap
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from supervision.agents.contract import AgentRequest
 from supervision.agents.registry import load_registry
@@ -69,3 +70,9 @@ def attempt(agent, folder, ear=None, **settings):
         "timeout_seconds": 60,
     }
     return run_agent(AgentRequest(agent=agent, **defaults | settings), ear or Ear())
+
+
+def acp_stand_in(folder, code, *, agent="mine", toml='protocol = "acp"'):
+    """An ACP agent, with this code laid over acp_stand_in.py."""
+    base = Path(__file__).with_name("acp_stand_in.py").read_text()
+    return stand_in(folder, f"{base}\n{textwrap.dedent(code)}\nserve()", agent=agent, toml=toml)

@@ -1,15 +1,20 @@
 """Driving an agent that speaks the Agent Client Protocol."""
 
 import json
+import time
 
 from supervision.agents.acp import permissions
 from supervision.agents.acp.client import PERMISSION, RESUMING, Client
 from supervision.agents.contract import AgentRequest
+from supervision.agents.local.peer import TOKENS_METHOD
 from supervision.agents.watch import Watch
-from supervision.engine.streams.fields import Event, text_at
-from supervision.engine.transcript import Entry
+from supervision.engine.streams.fields import Event, number_at, text_at, total
+from supervision.engine.transcript import Entry, Usage
 from supervision.processes.guardian import Guarded
 from supervision.processes.output import Stream, pump
+
+# A closed output usually means that the agent is exiting, and its exit code says more.
+EXIT_AFTER_CLOSING_SECONDS = 1.0
 
 
 def drive(request: AgentRequest, child: Guarded, watch: Watch) -> int | None:
@@ -17,7 +22,7 @@ def drive(request: AgentRequest, child: Guarded, watch: Watch) -> int | None:
     stdin, child.process.stdin = child.process.stdin, None  # the client's from here on
     assert stdin
     client = Client(request, stdin)
-    reader = _Reader(request, client, watch)
+    reader = _Reader(request, child, client, watch)
     try:
         exit_code = pump(child, on_output=reader.read, should_stop=reader.should_end, whole_stdout_lines=True)
     finally:
@@ -28,7 +33,9 @@ def drive(request: AgentRequest, child: Guarded, watch: Watch) -> int | None:
 
 
 class _Reader:
-    def __init__(self, request: AgentRequest, client: Client, watch: Watch) -> None:
+    def __init__(self, request: AgentRequest, child: Guarded, client: Client, watch: Watch) -> None:
+        self._stdout = child.process.stdout
+        self._open_at = time.monotonic()
         self._client = client
         self._watch = watch
         self._turn = watch.turn
@@ -50,6 +57,10 @@ class _Reader:
         self._tell()
 
     def should_end(self) -> bool:
+        if self._stdout and not self._stdout.closed:
+            self._open_at = time.monotonic()
+        elif not self._turn.ended and time.monotonic() - self._open_at > EXIT_AFTER_CLOSING_SECONDS:
+            self._turn.fail("It closed its output before it had finished its turn.")
         gave_up = self._turn.ended == "error" or bool(self._client.problem)
         self._is_ending = gave_up or self._watch.should_end()
         return self._is_ending
@@ -76,6 +87,10 @@ class _Reader:
             self._client.hand_over(message, self._decide(message.get("params")))
         elif "id" in message:
             self._client.hand_over(message)
+        elif method == TOKENS_METHOD:
+            self._turn.usage = Usage(
+                *(total(number_at(message, "params", key)) for key in ("input", "output"))
+            )
         elif self._client.session_id or not self._is_resuming:  # else it is replaying the old conversation
             self._entries += self._turn.acp(message)
 

@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 
 from supervision.agents import chat
-from supervision.agents.agent import Endpoint
-from supervision.agents.local.peer import Json, Peer
+from supervision.agents.endpoint import Endpoint
+from supervision.agents.local.peer import TOKENS_METHOD, Json, Peer
 from supervision.agents.local.tools import TOOLS, ToolError, parse_call
 from supervision.engine.text import one_line
 from supervision.engine.transcript import Usage
@@ -36,11 +36,16 @@ class Conversation:
         with chat.connect(self._endpoint) as client:
             for _ in range(max_turns):
                 reply = chat.ask(client, self._endpoint.model, self._messages, self._tools, self._peer.say)
-                self._usage += reply.usage
+                self._count(reply.usage)
                 if not (reply.calls and self._tools):
                     return self._result("max_tokens" if reply.finish_reason == "length" else "end_turn")
                 self._answer_calls(reply)
         return self._result("max_turn_requests")
+
+    def _count(self, usage: Usage) -> None:
+        self._usage += usage
+        so_far = {"input": self._usage.input_tokens, "output": self._usage.output_tokens}
+        self._peer.send(method=TOKENS_METHOD, params=so_far)
 
     def _answer_calls(self, reply: chat.Reply) -> None:
         asked: list[Json] = []

@@ -13,6 +13,8 @@ from typing import Any
 Json = dict[str, Any]
 
 SESSION_ID = "local"
+# ACP gives tokens only with a finished turn, too late for a budget. It leaves names with "_" to us.
+TOKENS_METHOD = "_zqk/tokens"
 
 
 class Peer:

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from supervision.agents.agent import Endpoint
 from supervision.agents.chat import ChatError
+from supervision.agents.endpoint import Endpoint
 from supervision.agents.local.loop import Conversation
 from supervision.agents.local.peer import SESSION_ID, Json, Peer
 
