@@ -72,6 +72,7 @@ class Watch:
             self._cut = (
                 passed_limit(self._request, self.turn, self._active_seconds())
                 or self._hopeless()
+                or self._only_retrying()
                 or self._stalled()
             )
         return self._cut is not None
@@ -116,7 +117,7 @@ class Watch:
 
     def _note_life(self, entries: list[Entry]) -> None:
         if self.turn.signs_of_life == self._signs_of_life:
-            self._is_retrying = self._is_retrying or bool(entries)
+            self._is_retrying = self._is_retrying or bool(entries or self.turn.reports)
             return
         self._signs_of_life, self._alive_at = self.turn.signs_of_life, time.monotonic()
         self._is_retrying = bool(self.turn.reports)
@@ -132,16 +133,23 @@ class Watch:
         diagnosis = self._diagnosis.certain()
         return diagnosis and Cut(Ending.FAILED, diagnosis.evidence, diagnosis)
 
+    def _only_retrying(self) -> Cut | None:
+        """Past the idle limit with nothing but retries, their cause says more than "stalled"."""
+        idle = self._request.idle_seconds
+        if not (idle and self._is_retrying and time.monotonic() - self._alive_at >= idle):
+            return None
+        self._is_retrying = False  # until it next says so
+        diagnosis = self._diagnose(None)
+        is_known = diagnosis.cause is not Cause.UNKNOWN and not self.turn.open_tool_calls
+        return Cut(Ending.FAILED, diagnosis.evidence, diagnosis) if is_known else None
+
     def _stalled(self) -> Cut | None:
         verdict = self._watchdog.check()
-        if verdict is None:
-            return None
-        if not verdict.stalled:
+        if verdict and verdict.stalled:
+            return Cut(Ending.STALLED, verdict.message, Diagnosis(Cause.STALLED, verdict.message))
+        if verdict:
             self._listener.silence(time.monotonic() - self._alive_at, verdict.busy)
-            return None
-        if self._is_retrying and (diagnosis := self._diagnose(None)).cause is not Cause.UNKNOWN:
-            return Cut(Ending.FAILED, diagnosis.evidence, diagnosis)
-        return Cut(Ending.STALLED, verdict.message, Diagnosis(Cause.STALLED, verdict.message))
+        return None
 
     def _own_ending(self, exit_code: int | None) -> Cut:
         if self.turn.is_acp and self.turn.ended:

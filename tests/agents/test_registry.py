@@ -59,10 +59,10 @@ def test_an_unknown_id_is_refused_with_the_nearest():
 @pytest.mark.parametrize(
     ("toml", "message"),
     [
-        ('[agent.mine]\ncommand = ["x"]', "Did you mean "agents""),
-        ('[agents.mine]\ncomand = ["x"]', "line 2: `agents.mine.comand` .* Did you mean "command""),
-        ('[agents.claude-cli]\nunsetenv = ["X"]', "Did you mean "unset_env""),
-        ('[agents.claud-cli]\nargs = ["x"]', "Did you mean "claude-cli""),
+        ('[agent.mine]\ncommand = ["x"]', 'Did you mean "agents"'),
+        ('[agents.mine]\ncomand = ["x"]', 'line 2: `agents.mine.comand` .* Did you mean "command"'),
+        ('[agents.claude-cli]\nunsetenv = ["X"]', 'Did you mean "unset_env"'),
+        ('[agents.claud-cli]\nargs = ["x"]', 'Did you mean "claude-cli"'),
         ('[agents.mine]\nprovider = "x"', "command` is missing"),
         ('[agents.mine]\ncommand = "mine --yes"', "must be a list"),
         ('[agents.mine]\ncommand = [""]', "must start with a program"),
