@@ -17,6 +17,7 @@ from supervision.engine.settings import (
     Watchdog,
 )
 from supervision.engine.text import one_line
+from supervision.workspace.detect import detect
 from supervision.workspace.paths import matching
 from supervision.workspace.tomlfiles import Table, read_toml
 
@@ -28,20 +29,12 @@ def load_settings(repo: Path) -> ProjectSettings:
     """The settings of the checkout whose root is `repo`."""
     path = repo / SETTINGS_FILE
     if not path.exists() and not path.is_symlink():
-        return _detected(repo)
+        return detect(repo)
     table = read_toml(path)
     declared = parse_settings(table)
     if "gates" in table:
         return declared
-    return replace(declared, gates=_detected(repo).gates, gates_detected=True)
-
-
-def _detected(repo: Path) -> ProjectSettings:
-    from supervision.workspace.detect import detect  # only here: it imports this module's values
-
-    found = detect(repo)
-    gates = tuple(Gate(gate.name, gate.command) for gate in found.gates)
-    return ProjectSettings(setup=found.setup, copy=tuple(found.copy), gates=gates, gates_detected=True)
+    return replace(declared, gates=detect(repo).gates, gates_detected=True)
 
 
 def parse_settings(top: Table) -> ProjectSettings:

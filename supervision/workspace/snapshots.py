@@ -39,14 +39,8 @@ class Snapshots:
         return git.with_settings("core.sparseCheckout=false", "core.trustctime=true", "index.skipHash=false")
 
     def take(self) -> str:
-        if tree := self._tree_if_unchanged():
-            return tree
         with self._index() as git:
-            tree = self._scan(git)
-            # A link is a small file that can't be half written.
-            with suppress(FileExistsError):
-                self._tree_note(Path(git.variables["GIT_INDEX_FILE"])).symlink_to(tree)
-        return tree
+            return self._scan(git)
 
     def check_out(self, commit: str) -> None:
         """Fill the new, empty worktree."""
@@ -87,38 +81,36 @@ class Snapshots:
         index, draft = self.record / "zqk-index", self.record / f"zqk-index-{secrets.token_hex(6)}"
         try:
             shutil.copy2(index, draft)  # with its time, by which git knows the files to read again
+            copied = _stamp(draft)
             yield self.git.with_variables(GIT_INDEX_FILE=draft)
-            draft.replace(index)
+            if _stamp(draft) != copied:  # replacing a file waits for the disk
+                draft.replace(index)
         except OSError as error:
             raise Refused(f"Can't write in {self.record}: {error.strerror}. Check the free space.") from error
         finally:
             draft.unlink(missing_ok=True)
 
-    def _tree_note(self, index: Path) -> Path:
-        """Where the tree of an index is remembered, by the checksum that ends it."""
-        with index.open("rb") as file:
-            file.seek(-_CHECKSUM_BYTES, os.SEEK_END)
-            return self.record / f"zqk-tree-{file.read().hex()}"
-
-    def _tree_if_unchanged(self) -> str | None:
-        """One read-only git command, between an agent that did nothing and its fallback."""
-        index = self.record / "zqk-index"
-        try:
-            tree = os.readlink(self._tree_note(index))
-        except OSError:
-            return None
-        return None if self._touched(self.git.with_variables(GIT_INDEX_FILE=index)) else tree
-
-    def _touched(self, git: Git) -> list[str]:
-        return git.names("ls-files", "-z", "--modified", "--others", *self._exclusions())
-
     def _scan(self, git: Git) -> str:
-        paths = self._with_nested_files(self._touched(git))
-        if paths:
+        touched = git.names("ls-files", "-z", "--modified", "--others", *self._exclusions())
+        if paths := self._with_nested_files(touched):
             git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=nul_separated(paths))
         if any(path.endswith(".gitignore") for path in paths):
             self._forget_newly_ignored(git)
-        return git("write-tree")
+        return self._tree_of_index(git)
+
+    def _tree_of_index(self, git: Git) -> str:
+        """Remembered by the index's checksum, so that an unchanged worktree costs one git command."""
+        with suppress(FileNotFoundError):
+            return os.readlink(self._tree_note(git))
+        tree = git("write-tree")
+        with suppress(OSError):  # some disks hold no links
+            self._tree_note(git).symlink_to(tree)  # a link can't be half written
+        return tree
+
+    def _tree_note(self, git: Git) -> Path:
+        with open(git.variables["GIT_INDEX_FILE"], "rb") as index:
+            index.seek(-_CHECKSUM_BYTES, os.SEEK_END)
+            return self.record / f"zqk-tree-{index.read().hex()}"
 
     def _with_nested_files(self, listed: list[str]) -> list[str]:
         """What update-index can take. Git lists a repository made inside this one as `name/`."""
@@ -155,6 +147,11 @@ class Snapshots:
             if os.path.lexists(path) and os.lstat(path).st_mtime >= second:
                 os.utime(path, (second - 1, second - 1), follow_symlinks=False)
         self.git("update-index", "-q", "--refresh")
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_ino, status.st_mtime_ns
 
 
 def literal_rule(path: str) -> str:

@@ -23,6 +23,7 @@ Keys = tuple[str | int, ...]
 
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 _HINTS = {
+    "^```": "Delete the Markdown fence lines.",
     "[“”‘’]": "Use straight quotes.",
     "[\u00a0\u200b\ufeff]": "Retype the line: it holds an invisible character.",
     r'"[^"]*\\': "Write text that holds a backslash in single quotes.",

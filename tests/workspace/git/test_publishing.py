@@ -101,6 +101,14 @@ def test_without_gh_only_the_branch_is_pushed_and_no_hook_runs(repo, run, host):
     assert (published(run).state, host.refs()) == ("pushed", ["refs/heads/zqk/fix"])
 
 
+def test_a_branch_is_not_pushed_without_its_large_files(repo, run, host):
+    (repo / ".git/lfs/objects").mkdir(parents=True)
+    host.add_program("git-lfs", "echo over quota >&2; exit 1")
+    with pytest.raises(Refused, match="lfs"):
+        published(run)
+    assert host.refs() == []
+
+
 def test_a_push_is_never_forced(repo, run, host):
     git(repo, "commit", "--allow-empty", "-m", "Someone else's")
     git(repo, "push", "origin", "main:zqk/fix")
