@@ -10,6 +10,7 @@ urlpatterns = [
     # Django admin's own form would be a second way to sign in, and one with no throttle.
     path("admin/login/", requires(Role.ADMIN)(RedirectView.as_view(url="/"))),
     path("admin/", admin.site.urls),
+    path("", include("dashboards.people.urls")),
     path("", include("dashboards.board.urls")),
     path("runs/", include("dashboards.runs.urls")),
 ]

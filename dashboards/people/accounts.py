@@ -1,0 +1,122 @@
+"""Adding people, changing their roles and removing them. Each is one transaction with its audit entry."""
+
+import re
+from itertools import count
+
+from django.contrib.auth.models import Group, User
+from django.db import IntegrityError, transaction
+from django.db.models import Q, QuerySet
+
+from dashboards.access import Role, role_of
+from supervision.engine.errors import Refused
+from supervision.engine.text import one_line
+from supervision.runs.audit import SUPERVISOR, record
+
+FIRST_ADMIN = "admin"
+_NAME = re.compile(r"[a-z0-9][a-z0-9._@+-]{0,63}")
+
+
+def role_named(label: str) -> Role:
+    for role in Role:
+        if role.label == label:
+            return role
+    raise Refused(f'"{one_line(label)}" is not a role. Choose viewer, operator or admin.')
+
+
+def everyone() -> QuerySet[User]:
+    return User.objects.filter(is_active=True).prefetch_related("groups").order_by("username")
+
+
+def person_named(name: str) -> User | None:
+    return everyone().filter(username__iexact=one_line(name)).first()
+
+
+def find_person(name: str) -> User:
+    if person := person_named(name):
+        return person
+    raise Refused(f'No one is called "{one_line(name)}". `zqk users list` shows who is.')
+
+
+def first_admin() -> User:
+    """Made on first use."""
+    while not (admin := _admins().first()):
+        taken = {name.lower() for name in User.objects.values_list("username", flat=True)}
+        names = (FIRST_ADMIN if number == 1 else f"{FIRST_ADMIN}{number}" for number in count(1))
+        name = next(name for name in names if name not in taken)
+        try:
+            if not _admins().exists():
+                return add_person(name=name, role=Role.ADMIN, actor=SUPERVISOR)
+        except NameTaken:
+            continue  # another process got there first
+    return admin
+
+
+class NameTaken(Refused):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"The name {name} is taken. Choose another.")
+
+
+def add_person(*, name: str, role: Role, actor: str) -> User:
+    """They have no password until they choose one."""
+    name = _valid_name(name)
+    try:
+        with transaction.atomic():
+            person = User.objects.create_user(name)
+            _grant(person, role)
+            data = {"person": name, "role": role.label}
+            record(actor, "person-added", f"{actor} added {name} as {role.label}.", data=data)
+    except IntegrityError as error:
+        raise NameTaken(name) from error
+    return person
+
+
+@transaction.atomic
+def set_role(*, person: User, role: Role, actor: str) -> None:
+    if role is not Role.ADMIN:
+        _keep_an_admin(besides=person)
+    before = role_of(person)
+    if before is None or before is role:
+        return
+    _grant(person, role)
+    data = {"person": person.username, "before": before.label, "after": role.label}
+    reason = f"{actor} changed {person.username} from {before.label} to {role.label}."
+    record(actor, "role-changed", reason, data=data)
+
+
+@transaction.atomic
+def remove_person(*, person: User, actor: str) -> None:
+    """Their sessions, links and tokens end with them. The audit trail keeps their name."""
+    _keep_an_admin(besides=person)
+    person.delete()
+    record(actor, "person-removed", f"{actor} removed {person.username}.", data={"person": person.username})
+
+
+def _valid_name(typed: str) -> str:
+    """Lower-case ASCII alone, so that no one can pass for another in the audit trail."""
+    name = typed.strip().lower()
+    if not _NAME.fullmatch(name):
+        raise Refused(
+            f'"{one_line(typed, 80)}" can\'t be a name. Use up to 64 of a-z, 0-9 and . _ @ + -, '
+            "starting with a letter or a digit."
+        )
+    if name == SUPERVISOR or User.objects.filter(username__iexact=name).exists():
+        raise NameTaken(name)
+    return name
+
+
+def _grant(person: User, role: Role) -> None:
+    person.groups.set([Group.objects.get_or_create(name=role.label)[0]])
+    person.is_staff = person.is_superuser = role is Role.ADMIN  # which opens Django admin
+    person.save(update_fields=["is_staff", "is_superuser"])
+
+
+def _admins() -> QuerySet[User]:
+    is_admin = Q(is_superuser=True) | Q(groups__name=Role.ADMIN.label)
+    return User.objects.filter(is_admin, is_active=True).order_by("pk")
+
+
+def _keep_an_admin(*, besides: User) -> None:
+    # Locked first, so that two admins can't remove each other at once.
+    list(User.objects.select_for_update().order_by("pk").values_list("pk"))
+    if set(_admins().values_list("pk", flat=True)) == {besides.pk}:
+        raise Refused(f"{besides.username} is the last admin. Make someone else an admin first.")

@@ -1,0 +1,39 @@
+"""One-time sign-in links."""
+
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from dashboards.models import SignInLink
+from dashboards.people.accounts import first_admin
+from dashboards.people.digests import digest
+from supervision.runs.audit import SUPERVISOR, record
+
+LIFETIME_HOURS = 12
+
+
+def sign_in_path() -> str:
+    """A new link for the home's first admin."""
+    return make_link(person=first_admin(), actor=SUPERVISOR)
+
+
+@transaction.atomic
+def make_link(*, person: User, actor: str) -> str:
+    """Its path, which can't be shown again."""
+    now, secret = timezone.now(), secrets.token_urlsafe(32)
+    SignInLink.objects.filter(expires_at__lte=now).delete()
+    expires_at = now + timedelta(hours=LIFETIME_HOURS)
+    SignInLink.objects.create(user=person, digest=digest(secret), expires_at=expires_at)
+    reason = f"{actor} made a sign-in link for {person.username}."
+    record(actor, "sign-in-link-made", reason, data={"person": person.username})
+    return f"/sign-in/{secret}/"
+
+
+def use_link(secret: str) -> User | None:
+    """Of several who open it at once, the one whose delete takes the row gets in."""
+    link = SignInLink.objects.filter(digest=digest(secret), expires_at__gt=timezone.now())
+    person = User.objects.filter(sign_in_links__in=link, is_active=True).first()
+    return person if person and link.delete()[0] else None
