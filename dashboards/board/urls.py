@@ -1,4 +1,8 @@
 from django.urls import path
-from django.views.generic import TemplateView
 
-urlpatterns = [path("", TemplateView.as_view(template_name="base.html"), name="board")]
+from dashboards.board import views
+
+urlpatterns = [
+    path("", views.board, name="board"),
+    path("demo/", views.run_the_demo, name="demo"),
+]

@@ -1,6 +1,7 @@
 // What every page does: messages, menus, copying, and htmx's requests.
 
 import "./clock.js";
+import { refreshNow } from "./refresh.js";
 
 const toasts = document.getElementById("toasts");
 const SUCCESS_SHOWN_MS = 6000;
@@ -28,7 +29,7 @@ document.addEventListener("click", ({ target }) => {
   const dismiss = target.closest("[data-dismiss]");
   dismiss?.closest(dismiss.dataset.dismiss).remove();
   if (target.closest("[data-copy]")) copy(target.closest("[data-copy]"));
-  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target) && !target.popoverTargetElement;
 });
 
 document.addEventListener("keydown", (event) => {
@@ -64,4 +65,16 @@ document.addEventListener("htmx:sendError", ({ detail }) => {
   if (detail.requestConfig.verb !== "get") showError("The server can't be reached. What you typed is still here: send it again once it is back.");
 });
 
-for (const toast of toasts.querySelectorAll(".success")) setTimeout(() => toast.remove(), SUCCESS_SHOWN_MS);
+document.addEventListener("acted", ({ target: form }) => {
+  form.reset();
+  if (form.matches(":popover-open")) form.hidePopover();
+  form.closest(".menu")?.removeAttribute("open");
+  refreshNow();
+});
+
+function fadeSuccesses() {
+  for (const toast of toasts.querySelectorAll(".success")) setTimeout(() => toast.remove(), SUCCESS_SHOWN_MS);
+}
+
+fadeSuccesses();
+toasts.addEventListener("htmx:afterSwap", fadeSuccesses);

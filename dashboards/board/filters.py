@@ -1,0 +1,41 @@
+"""The board's search and filters, as the address holds them."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
+from django.http import QueryDict
+
+from dashboards.numbers import whole_number
+from supervision.engine.text import one_line
+from supervision.models import Run
+
+_SEARCHED = ("change__name", "change__title", "project__name", "agent", "reason", "started_by")
+_MOST_WORDS = 8
+
+
+@dataclass(frozen=True)
+class Filters:
+    search: str
+    project: int | None
+    agent: str
+
+    @classmethod
+    def read(cls, query: QueryDict) -> "Filters":
+        search, agent = one_line(query.get("q", "")), one_line(query.get("agent", ""))
+        return cls(search, whole_number(query.get("project")), agent)
+
+    def __bool__(self) -> bool:
+        return bool(self.search or self.project or self.agent)
+
+    def runs(self) -> QuerySet[Run]:
+        runs = Run.objects.filter(*map(_mentions, self.search.split()[:_MOST_WORDS]))
+        if self.project:
+            runs = runs.filter(project_id=self.project)
+        return runs.filter(agent=self.agent) if self.agent else runs
+
+
+def _mentions(word: str) -> Q:
+    found = Q(pk=whole_number(word.removeprefix("#")) or 0)
+    for field in _SEARCHED:
+        found |= Q(**{f"{field}__icontains": word})
+    return found

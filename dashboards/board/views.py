@@ -1,0 +1,41 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from dashboards.access import Role, actor_of, requires
+from dashboards.board.columns import COLUMNS, fill, last_day
+from dashboards.board.filters import Filters
+from dashboards.numbers import whole_number
+from supervision.models import Project, Run
+from supervision.runs.presence import live_workers
+
+_LAST_PAGE = 10_000
+_RUNS_THAT_NAME_AGENTS = 100
+
+
+@require_safe
+def board(request: HttpRequest) -> HttpResponse:
+    filters = Filters.read(request.GET)
+    alone = [column for column in COLUMNS if column.key == request.GET.get("column")]
+    page = min(whole_number(request.GET.get("page")) or 1, _LAST_PAGE) if alone else 1
+    recent_agents = list(Run.objects.order_by("-pk").values_list("agent", flat=True)[:_RUNS_THAT_NAME_AGENTS])
+    context = {
+        "filters": filters,
+        "columns": fill(alone or list(COLUMNS), filters.runs(), page),
+        "alone": alone[0] if alone else None,
+        "page": page,
+        "has_runs": bool(recent_agents),
+        "projects": list(Project.objects.all()),
+        "agents": sorted({*recent_agents, filters.agent} - {""}),
+        "day": last_day(filters.project),
+        "has_workers": bool(live_workers()),
+    }
+    return render(request, "board/board.html", context)
+
+
+@require_POST
+@requires(Role.OPERATOR)
+def run_the_demo(request: HttpRequest) -> HttpResponse:
+    from supervision.demo import start_demo
+
+    return redirect("runs:log", start_demo(actor=actor_of(request)).pk)

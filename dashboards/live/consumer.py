@@ -1,0 +1,126 @@
+"""The websocket at /ws/live/?topic=board&run=7. docs/dashboard.md describes its messages.
+
+The browser asks for each batch of lines by its cursor. So no line is lost or doubled, whatever was
+dropped, and a slow reader makes nothing pile up on the server.
+"""
+
+import asyncio
+import json
+import logging
+import time
+from typing import Any
+
+from channels.generic.websocket import AsyncJsonWebsocketConsumer
+from django.conf import settings
+from django.http import QueryDict
+from django.http.cookie import parse_cookie
+
+from dashboards.live.origin import is_own_origin
+from dashboards.live.reading import lines_after, may_watch, read
+from dashboards.live.watcher import Subscription, watcher
+from dashboards.numbers import whole_number
+
+SIGNED_OUT = 4401
+BAD_MESSAGE = 4400
+SERVER_ERROR = 4500
+
+NEWS_SECONDS = 0.4
+HEARTBEAT_SECONDS = 15.0
+RECHECK_SECONDS = 2.0
+
+logger = logging.getLogger(__name__)
+
+
+class SignedOut(Exception):
+    pass
+
+
+class LiveConsumer(AsyncJsonWebsocketConsumer):
+    channel_layer_alias = "none"  # the watcher listens for the whole process
+
+    async def connect(self) -> None:
+        self._serving: asyncio.Task[None] | None = None
+        self._cursor: int | None = None  # None until the browser asks for more
+        self._checked_at = float("-inf")
+        query = QueryDict(self.scope["query_string"])
+        self._subscription = Subscription(whole_number(query.get("run")))
+        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}
+        self._session_key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
+        if not is_own_origin(headers.get("origin", ""), headers.get("host", "")):
+            await self.close()
+            return
+        # Accepted first, since a browser is not told why a handshake failed. Nothing is sent unchecked.
+        await self.accept()
+        self._serving = asyncio.create_task(self._serve(self._subscription, query.getlist("topic")))
+
+    async def disconnect(self, code: int) -> None:
+        if self._serving:
+            self._serving.cancel()
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        try:
+            cursor = whole_number(str(json.loads(text_data or "")["after"]))
+        except (ValueError, KeyError, TypeError):
+            cursor = None
+        if cursor is None:
+            await self.close(
+                BAD_MESSAGE, 'Send {"after": N}, where N is the number of the last event you have.'
+            )
+        else:
+            self._cursor = cursor
+            self._subscription.has_lines.set()
+
+    async def _serve(self, subscription: Subscription, topics: list[str]) -> None:
+        try:
+            await self._check_session()
+            with watcher.telling(subscription):
+                async with asyncio.TaskGroup() as tasks:
+                    tasks.create_task(self._send_news(subscription, topics))
+                    tasks.create_task(self._send_lines(subscription))
+                    tasks.create_task(self._send_heartbeats())
+        except* SignedOut:
+            await self.close(SIGNED_OUT, "Sign in again.")
+        except* Exception:
+            logger.exception("A live page's socket failed; its browser will connect again")
+            await self.close(SERVER_ERROR)
+
+    async def _send_news(self, subscription: Subscription, topics: list[str]) -> None:
+        told: dict[str, Any] = {}
+        while True:
+            await subscription.has_news.wait()
+            subscription.has_news.clear()
+            news = subscription.marks.news(subscription.run_id)
+            fresh = {
+                topic: mark for topic, mark in news.items() if topic in topics and told.get(topic) != mark
+            }
+            if fresh:
+                told |= fresh
+                await self._send_checked({"news": fresh})
+                await asyncio.sleep(NEWS_SECONDS)
+
+    async def _send_lines(self, subscription: Subscription) -> None:
+        while True:
+            await subscription.has_lines.wait()
+            subscription.has_lines.clear()
+            cursor = self._cursor
+            if cursor is None or cursor >= subscription.last_seq:
+                continue
+            lines = await read(lines_after, subscription.run_id, cursor)
+            if lines and cursor == self._cursor:
+                self._cursor = None
+                await self._send_checked({"lines": lines | {"newest": subscription.last_seq}})
+
+    async def _send_heartbeats(self) -> None:
+        while True:
+            await self._send_checked({})
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+
+    async def _send_checked(self, message: dict[str, Any]) -> None:
+        await self._check_session()
+        await self.send_json(message)
+
+    async def _check_session(self) -> None:
+        if time.monotonic() - self._checked_at >= RECHECK_SECONDS:
+            if not await read(may_watch, self._session_key):
+                raise SignedOut
+            self._checked_at = time.monotonic()

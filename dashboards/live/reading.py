@@ -1,0 +1,43 @@
+"""What websockets read from the database, on one thread that keeps its connection."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from typing import Any, TypeVar
+
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.db import Error, connection
+from django.http import HttpRequest
+
+from dashboards.access import role_of
+from dashboards.runs.log import events_after, render_events
+
+Result = TypeVar("Result")
+
+# Channels' own helper would open a new connection for every batch of lines.
+_reader = ThreadPoolExecutor(max_workers=1, thread_name_prefix="live-reader")
+
+
+async def read(query: Callable[..., Result], *arguments: Any) -> Result:
+    def run() -> Result:
+        try:
+            return query(*arguments)
+        except Error:
+            connection.close()
+            raise
+
+    return await asyncio.get_running_loop().run_in_executor(_reader, run)
+
+
+def may_watch(session_key: str | None) -> bool:
+    """Read afresh, so that a sign-out, a new password or a disabled account ends an open socket."""
+    request = HttpRequest()
+    request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
+    return role_of(get_user(request)) is not None
+
+
+def lines_after(run_id: int, cursor: int) -> dict[str, Any] | None:
+    events = events_after(run_id, cursor)
+    return {"after": cursor, "last": events[-1].seq, "html": render_events(events)} if events else None

@@ -1,0 +1,118 @@
+"""A patch laid out for review, a bounded number of lines to a page."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import groupby
+
+from django.utils.safestring import SafeString
+
+from dashboards.runs.highlighting import highlight, shown
+from supervision.engine.patches import FilePatch, Hunk, Line, parse_patch
+from supervision.models import Attempt, Comment, Run, RunDiff
+from supervision.workspace.diffs import diff
+from supervision.workspace.repository import open_repository
+
+PAGE_LINES = 1500
+LISTED_FILES = 300
+_CODE_KEPT_WITH_A_COMMENT = 1000
+
+
+def file_id(path: str) -> str:
+    return "f" + sha256(path.encode(errors="replace")).hexdigest()[:8]
+
+
+def run_patch(run: Run) -> str:
+    return RunDiff.objects.filter(run=run).values_list("patch", flat=True).first() or ""
+
+
+def patch_between(run: Run, older: Attempt | None, newer: Attempt) -> str:
+    """With no older attempt, what the newer one changed. Only a longer span needs git."""
+    if older is None or older.tree == newer.tree_before:
+        return newer.diff
+    if not (older.tree and newer.tree):
+        return ""
+    return diff(open_repository(run.project.root), older.tree, newer.tree)
+
+
+@dataclass(frozen=True)
+class Row:
+    line: Line
+    html: SafeString
+    comments: list[Comment]
+
+    @property
+    def id(self) -> str:
+        return f"-{self.line.new_number}" if self.line.new_number else f"-old{self.line.old_number}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row of the patch, or a file that has none."""
+
+    file: FilePatch
+    hunk: Hunk | None = None
+    line: Line | None = None
+
+
+@dataclass(frozen=True)
+class FileView:
+    file: FilePatch
+    id: str
+    page: int  # where it starts
+    hunks: list[tuple[str, list[Row]]]
+
+
+class Review:
+    def __init__(self, patch: str) -> None:
+        # The change's own paperwork goes after the code.
+        self.files = sorted(parse_patch(patch), key=lambda file: file.path.startswith("openspec/"))
+        self.entries = [entry for file in self.files for entry in _entries(file)]
+        self.added = sum(file.added for file in self.files)
+        self.removed = sum(file.removed for file in self.files)
+
+    def listing(self) -> list[FileView]:
+        pages = {
+            entry.file.path: at // PAGE_LINES + 1 for at, entry in reversed(list(enumerate(self.entries)))
+        }
+        return [
+            FileView(file, file_id(file.path), pages[file.path], []) for file in self.files[:LISTED_FILES]
+        ]
+
+    def find(self, path: str, line: int | None) -> tuple[int, str] | None:
+        """The page and the element that show a line, or else its file."""
+        of_file = [(at, entry.line) for at, entry in enumerate(self.entries) if entry.file.path == path]
+        for at, candidate in of_file:
+            if line and candidate and candidate.new_number == line:
+                return at // PAGE_LINES + 1, f"{file_id(path)}-{line}"
+        return (of_file[0][0] // PAGE_LINES + 1, file_id(path)) if of_file else None
+
+
+def lay_out(entries: Iterable[Entry], comments: list[Comment]) -> tuple[list[FileView], list[Comment]]:
+    """The files, and the comments whose line is on another page or has since changed."""
+    unplaced: dict[tuple[str, bool, int | None, str], list[Comment]] = defaultdict(list)
+    for comment in comments:
+        unplaced[comment.file, comment.on_removed_line, comment.line, comment.code].append(comment)
+
+    def rows(path: str, lines: tuple[Line, ...]) -> Iterator[Row]:
+        for line, html in zip(lines, highlight(path, lines), strict=True):
+            place = (path, line.kind == "removed", line.new_number or line.old_number)
+            here = unplaced.pop((*place, shown(line)[:_CODE_KEPT_WITH_A_COMMENT]), []) + unplaced.pop(
+                (*place, ""), []
+            )
+            yield Row(line, html, here)
+
+    views = []
+    for file, of_file in groupby(entries, lambda entry: entry.file):
+        hunks = [
+            (hunk.header, list(rows(file.path, tuple(entry.line for entry in of_hunk if entry.line))))
+            for hunk, of_hunk in groupby(of_file, lambda entry: entry.hunk)
+            if hunk
+        ]
+        views.append(FileView(file, file_id(file.path), 0, hunks))
+    return views, [comment for group in unplaced.values() for comment in group]
+
+
+def _entries(file: FilePatch) -> list[Entry]:
+    return [Entry(file, hunk, line) for hunk in file.hunks for line in hunk.lines] or [Entry(file)]

@@ -1,0 +1,101 @@
+"""A hunk's lines as HTML: coloured by syntax, with the part of a line that changed picked out."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from html import escape
+from itertools import groupby, pairwise
+from os.path import commonprefix
+from pathlib import PurePosixPath
+
+from django.utils.safestring import SafeString
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_for_filename
+from pygments.token import Token
+from pygments.util import ClassNotFound
+
+from supervision.engine.patches import Line
+from supervision.engine.text import printable, shorten
+
+Piece = tuple[str, str]  # a class, and its text
+
+_LONGEST_SHOWN = 2000
+_LONGEST_COLOURED = 400  # some lexers take quadratic time on a minified line
+_CLASSES = (
+    (Token.Comment, "comment"),
+    (Token.String, "string"),
+    (Token.Number, "constant"),
+    (Token.Keyword.Constant, "constant"),
+    (Token.Keyword, "keyword"),
+    (Token.Operator.Word, "keyword"),
+    (Token.Name.Tag, "keyword"),
+    (Token.Name.Function, "name"),
+    (Token.Name.Class, "name"),
+    (Token.Generic.Heading, "name"),
+    (Token.Generic.Subheading, "name"),
+)
+
+
+def shown(line: Line) -> str:
+    return shorten(printable(line.text.replace("\r", "\ufffd")), _LONGEST_SHOWN)
+
+
+@lru_cache(maxsize=256)
+def highlight(path: str, lines: tuple[Line, ...]) -> list[SafeString]:
+    texts = [shown(line) for line in lines]
+    pieces: dict[int, list[Piece]] = {}
+    # Each side is a text that once existed. Mixed, a quote opened on both would colour all the rest.
+    for left_out in ("added", "removed"):
+        side = [index for index, line in enumerate(lines) if line.kind != left_out]
+        pieces.update(zip(side, _coloured(path, [texts[index] for index in side]), strict=True))
+    changed = dict(_changed_spans(lines, texts))
+    return [_html(pieces[index], *changed.get(index, (0, 0))) for index in range(len(lines))]
+
+
+@lru_cache(maxsize=256)
+def _lexer(file_name: str) -> Lexer | None:
+    try:
+        return get_lexer_for_filename(file_name, stripnl=False)
+    except ClassNotFound:
+        return None
+
+
+def _coloured(path: str, texts: list[str]) -> list[list[Piece]]:
+    plain = [[("", text)] for text in texts]
+    lexer = _lexer(PurePosixPath(path).name)
+    if lexer is None or not texts or max(map(len, texts)) > _LONGEST_COLOURED:
+        return plain
+    rows: list[list[Piece]] = [[]]
+    for token, text in lexer.get_tokens("\n".join(texts) + "\n"):
+        name = next((name for kind, name in _CLASSES if token in kind), "")
+        first, *rest = text.split("\n")
+        rows[-1].append((name, first))
+        rows += [[(name, part)] for part in rest]
+    is_faithful = ["".join(text for _, text in row) for row in rows[:-1]] == texts
+    return rows[:-1] if is_faithful else plain
+
+
+def _changed_spans(lines: Sequence[Line], texts: list[str]) -> Iterator[tuple[int, tuple[int, int]]]:
+    blocks = [(kind, list(block)) for kind, block in groupby(range(len(lines)), lambda at: lines[at].kind)]
+    for (kind, removed), (next_kind, added) in pairwise(blocks):
+        if (kind, next_kind) == ("removed", "added") and len(removed) == len(added):
+            for pair in zip(removed, added, strict=True):
+                start = len(commonprefix([texts[at] for at in pair]))
+                end = len(commonprefix([texts[at][start:][::-1] for at in pair]))
+                if start + end > max(len(texts[at]) for at in pair) / 3:
+                    yield from ((at, (start, len(texts[at]) - end)) for at in pair)
+
+
+def _html(pieces: list[Piece], start: int, end: int) -> SafeString:
+    before, within, after = (
+        _spans(pieces, *part) for part in ((0, start), (start, end), (end, _LONGEST_SHOWN))
+    )
+    return SafeString(f"{before}<mark>{within}</mark>{after}" if within else before + after)
+
+
+def _spans(pieces: list[Piece], start: int, end: int) -> str:
+    html, offset = "", 0
+    for name, text in pieces:
+        if part := escape(text[max(start - offset, 0) : max(end - offset, 0)]):
+            html += f'<span class="syntax-{name}">{part}</span>' if name else part
+        offset += len(text)
+    return html

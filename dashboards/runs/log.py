@@ -1,0 +1,49 @@
+"""A run's log, a window at a time. No window costs more as the log grows."""
+
+from collections.abc import AsyncIterator
+
+from django.db.models import QuerySet
+from django.template.loader import render_to_string
+
+from supervision.models import Event
+
+WINDOW_EVENTS = 150
+WINDOW_CHARACTERS = 48_000
+
+
+def events_after(run_id: int, cursor: int) -> list[Event]:
+    return _window(Event.objects.filter(run_id=run_id, seq__gt=cursor).order_by("seq"))
+
+
+def events_before(run_id: int, cursor: int) -> list[Event]:
+    return _window(Event.objects.filter(run_id=run_id, seq__lt=cursor).order_by("-seq"))[::-1]
+
+
+def _window(events: QuerySet[Event]) -> list[Event]:
+    window, size = [], 0
+    for event in events[:WINDOW_EVENTS].iterator(chunk_size=10):
+        window.append(event)
+        size += len(event.text)
+        if size >= WINDOW_CHARACTERS:
+            break
+    return window
+
+
+def render_events(events: list[Event]) -> str:
+    return render_to_string("runs/parts/events.html", {"events": events})
+
+
+async def as_text(run_id: int) -> AsyncIterator[str]:
+    """Asynchronous, because Django would gather a plain iterator into memory before sending it."""
+    events, cursor = Event.objects.filter(run_id=run_id).order_by("seq"), 0
+    while page := [event async for event in events.filter(seq__gt=cursor)[:WINDOW_EVENTS]]:
+        yield "".join(map(_plain, page))
+        cursor = page[-1].seq
+
+
+def _plain(event: Event) -> str:
+    title = (event.data or {}).get("title")
+    if event.is_output and not title:
+        return f"{event.text}\n"
+    heading = f"[{event.at.isoformat(timespec='seconds')} {event.kind}]"
+    return f"{heading} {title}\n{event.text}\n" if title else f"{heading} {event.text}\n"

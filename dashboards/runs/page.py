@@ -1,0 +1,84 @@
+"""What every tab of a run's page shows: its heading, where it stands, and the rail."""
+
+from functools import cached_property
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from dashboards.numbers import whole_number
+from dashboards.runs.buttons import Button
+from dashboards.runs.rail import attempts_of, rail_of
+from dashboards.runs.standing import standings
+from supervision.agents.registry import Registry
+from supervision.engine.errors import Refused
+from supervision.engine.harness import EDITOR_CHAT
+from supervision.models import Attempt, Run
+from supervision.runs.actions import Act, available
+from supervision.runs.presence import is_attended
+from supervision.runs.setups import registry_for
+
+_IN_THE_MENU = (Act.RUN_GATES_ONLY, Act.UPDATE_FROM_BASE, Act.TAKE_OVER, Act.DISCARD)
+
+
+class RunPage:
+    def __init__(self, request: HttpRequest, run_id: int) -> None:
+        self._request = request
+        self.run = get_object_or_404(Run.objects.select_related("project", "change"), pk=run_id)
+        self.attempts = attempts_of(self.run)
+        self.rail = rail_of(self.run, self.attempts)
+        [self.standing] = standings([self.run])
+        self.acts = available(self.run)
+        self.unsent_comments = self.run.comments.filter(sent_with=None).count()
+        self.chosen = self.attempt_named("attempt")
+
+    def attempt_named(self, parameter: str) -> Attempt | None:
+        if not self._request.GET.get(parameter):
+            return None
+        wanted = whole_number(self._request.GET.get(parameter))
+        for attempt in self.attempts:
+            if attempt.pk == wanted:
+                return attempt
+        raise Http404
+
+    def render(self, tab: str, template: str = "", **context: Any) -> HttpResponse:
+        context = {"page": self, "run": self.run, "standing": self.standing, "tab": tab, **context}
+        return render(self._request, f"runs/{template or tab}.html", context)
+
+    @property
+    def menu_buttons(self) -> list[Button]:
+        return [button for button in self.standing.buttons if self._is_in_menu(button)]
+
+    @property
+    def main_buttons(self) -> list[Button]:
+        return [button for button in self.standing.buttons if not self._is_in_menu(button)]
+
+    def _is_in_menu(self, button: Button) -> bool:
+        return button.act in _IN_THE_MENU and button not in self.standing.next_buttons
+
+    @property
+    def seconds_worked(self) -> int:
+        return round(sum(attempt.active_seconds for attempt in self.attempts))
+
+    @property
+    def lacks_a_worker(self) -> bool:
+        return self.run.state == Run.State.QUEUED and not is_attended(self.run)
+
+    @property
+    def agent_ids(self) -> list[str]:
+        return [agent.id for agent in self._registry if agent.id != EDITOR_CHAT]
+
+    @property
+    def resume_command(self) -> str | None:
+        last = next((attempt for attempt in reversed(self.attempts) if attempt.session_id), None)
+        if last is None or last.agent not in self._registry:
+            return None
+        return self._registry[last.agent].resume_command(last.session_id)
+
+    @cached_property
+    def _registry(self) -> Registry:
+        """A broken agents.toml must not hide the run. Retry says what is wrong with it."""
+        try:
+            return registry_for(self.run.project)
+        except Refused:
+            return Registry({})
