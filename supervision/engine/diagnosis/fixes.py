@@ -5,7 +5,7 @@ from supervision.engine.causes import Cause
 _FIXES = {
     Cause.NOT_INSTALLED: "Install the agent's program, and put it on the PATH of the shell that starts ZQK.",
     Cause.NOT_SIGNED_IN: "Sign in to the agent, or give it a valid API key.",
-    Cause.BLOCKED: "Give the agent access to what it was refused: check file owners, its sandbox and any policy.",
+    Cause.BLOCKED: "Give the agent what it was refused: check file owners, its sandbox and any policy.",
     Cause.NETWORK: "Check the connection, any proxy or VPN, and the agent's base URL.",
     Cause.RATE_LIMITED: "Wait and try again, or run fewer agents at once.",
     Cause.SERVER_ERROR: "Wait and try again; the provider's status page may say more.",

@@ -22,6 +22,8 @@ _CLAUSE_END = re.compile(
     r"\w*(?:$|[^\w ]| [^a-z]| (?:for|on|in|to|at|of|by|from|with|until|because|due|and|or|but|please|resets?"
     r"|provided|found|reached|exceeded|limit|sending|while|the|as|upstream|allowed|window)\b)"
 )
+_NAME = re.compile(r"[\w-]+")
+_OPEN_PATH = re.compile(r"[/\\][\w.-]*$")
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,10 @@ class Finding:
     @property
     def is_announced(self) -> bool:
         """Whether the message states this as an error, rather than speaks of it."""
-        comes_first = self.start <= _LEAD_IN_CHARS and _CLAUSE_END.match(self.message.flat, self.end)
-        return self.message.is_labelled or bool(comes_first)
+        text = self.message.flat
+        is_quoted = text[: self.start].endswith((' "', " `", " “"))
+        stands_alone = _CLAUSE_END.match(text, self.end) is not None and not is_quoted
+        return self.message.is_labelled or (self.start <= _LEAD_IN_CHARS and stands_alone)
 
 
 def find_users(messages: Sequence[Message], signals: Iterable[Signal]) -> Finding | None:
@@ -59,7 +63,7 @@ def find(messages: Sequence[Message]) -> Finding | None:
     """The latest message that shows anything decides."""
     findings = filter(None, map(match, reversed(messages)))
     latest = next(findings, None)
-    if latest and not latest.is_announced and _is_overtaken(latest.message, messages):
+    if latest and _is_overtaken(latest, messages):
         return None
     if latest and latest.cause in _SHARPER:
         earlier = next(findings, None)
@@ -68,9 +72,12 @@ def find(messages: Sequence[Message]) -> Finding | None:
     return latest
 
 
-def _is_overtaken(message: Message, messages: Sequence[Message]) -> bool:
-    later = takewhile(lambda other: other != message, reversed(messages))
-    return not message.is_retry and any(other.is_labelled and not other.is_wrapper for other in later)
+def _is_overtaken(finding: Finding, messages: Sequence[Message]) -> bool:
+    """Whether it may be the model's words, and the program then died of something else."""
+    if finding.is_announced or finding.message.is_retry:
+        return False
+    later = takewhile(lambda other: other != finding.message, reversed(messages))
+    return any(other.is_death or (other.is_labelled and not other.is_wrapper) for other in later)
 
 
 def find_hint(messages: Sequence[Message]) -> Finding | None:
@@ -89,6 +96,12 @@ def _hint(message: Message) -> Finding | None:
 
 def _first(message: Message, signals: Iterable[Signal]) -> Finding | None:
     for signal in signals:
-        if found := signal.regex.search(message.flat):
-            return Finding(signal, message, *found.span())
+        for found in signal.regex.finditer(message.flat):
+            if not _is_file_name(found):
+                return Finding(signal, message, *found.span())
     return None
+
+
+def _is_file_name(found: re.Match[str]) -> bool:
+    before = found.string[max(found.start() - 80, 0) : found.start()]
+    return _NAME.fullmatch(found[0]) is not None and _OPEN_PATH.search(before) is not None

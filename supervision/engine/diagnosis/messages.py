@@ -8,17 +8,21 @@ from supervision.engine.streams.plain import RETRY
 
 STAMP = r"(?:\[?\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\]?\s*)"
 _LABEL = re.compile(
-    rf"\W{{0,4}}{STAMP}?\W{{0,3}}(?:(?:[\w.]+ ){{0,3}}[\w.]*(?:error|exception|fatal|failed)(?: ?[:(\]\[]| \d{{3}}\b)"
-    r"|(?-i:ERROR|FATAL)\b|(?:failed|unable) to |error (?:when|while|in|from|[a-z]+ing|failed) |unexpected status|(?-i:E[A-Z]{4,}: )"
-    r"|stream (?:disconnected|error))|\s*[■✕×✗✖⚠]|\s*\[?\{",
+    rf"\W{{0,4}}{STAMP}?\W{{0,3}}(?:(?:[\w.]+ ){{0,3}}[\w.]*(?:error|exception|fatal|failed)"
+    rf"(?: ?[:(\]\[]| \d{{3}}\b)"
+    r"|(?-i:ERROR|FATAL)\b|(?:failed|unable) to |error (?:when|while|in|from|[a-z]+ing|failed) "
+    r"|unexpected status|(?-i:E[A-Z]{4,}: )"
+    r"|stream (?:disconnected|error))|\s*[■✕×✗✘✖❌⚠]|\s*\[?\{",
     re.IGNORECASE,
 )
 _ADVICE = re.compile(
     r"\W{0,4}(?:Please|Check|Try|To|See|Visit|Run|Use|Update|Install|Your?)\b|(?:Node\.js|Bun) v\d"
 )
 _WRAPPER = re.compile(
-    r"exited|exit (?:code|status)|retr(?:y|ie[sd])|attempts|disconnected|closed|(?:internal|unknown|unexpected"
-    r"(?: critical)?) error|failed to (?:get|start|run|launch|initiali[sz]e)|(?:request|turn|execution) failed",
+    r"exited|exit (?:code|status)|retr(?:y|ie[sd])|attempts|disconnected|closed"
+    r"|(?:internal|unknown|unexpected"
+    r"(?: critical)?) error|failed to (?:get|start|run|launch|initiali[sz]e)"
+    r"|(?:request|turn|execution) failed",
     re.IGNORECASE,
 )
 _FRAME = re.compile(
@@ -28,20 +32,27 @@ _FRAME = re.compile(
 # The model telling of its work, as no error message does.
 _PROSE = re.compile(
     r"\b(?:I|I'(?:ll|ve|m|d)|[Ll]et me|[Ll]et's)\b(?![/-])"
-    r"|^\W{0,4}(?:Add|Fix|Implement|Updat|Creat|Handl|Refactor|Renam|Remov|Document|Review|Test|Cover|Chang|Mapp?|Mock"
+    r"|^\W{0,4}(?:Add|Fix|Implement|Updat|Creat|Handl|Refactor|Renam|Remov|Document|Review|Test|Cover|Chang"
+    r"|Mapp?|Mock"
     r"|Simulat|Reproduc|Investigat|Look|Edit|Finish|Complet|Verifi|Replac|Improv)(?:e?d|ing|e?s)?\b(?! your)"
-    r"|^\W{0,4}(?:Wrote|Writing|Reading|Done|Summary|Next|Now|Note|TODO|Task|Step|Plan(?=:)|When(?! using)|If|Here|Both)\b"
-    r"|\b(?:returns|throws|raises|responds|answers|catches|retries on|(?:is|are) (?:now|caught|logged|retried|handled)"
-    r"|now (?!draws)\w+s\b|should(?! be)|instead of|tests?|test cases?|fixtures?|proposal|spec|README|handl(?:es|er|ing)"
+    r"|^\W{0,4}(?:Found|Wrote|Writing|Reading|Done|Summary|Next|Now|Note|TODO|Task|Step|Plan(?=:)"
+    r"|When(?! using)|If|Here|Both)\b"
+    r"|\b(?:returns|throws|raises|responds|answers|gives|shows|says|catches|retries on"
+    r"|(?:is|are) (?:now|caught|logged|retried|handled)"
+    r"|now (?!draws)\w+s\b|should(?! be)|instead of|tests?|test cases?|fixtures?|proposal|spec|README"
+    r"|handl(?:es|er|ing)"
     r"|middleware|the (?:new|old|code|app|client|function|page|form)|looks? (?:good|fine|right)|means)\b"
     r"|^\s*(?:[-*] \[[ x]\]|\d+\. |\*\*)"
 )
 
 # Trouble beside the turn: a tool, an MCP server, telemetry. The agent goes on without them.
 _ASIDE = re.compile(
-    r"\br?mcp(?:\b|_)|error executing tool|tools::router|telemetry|otel\b|opentelemetry|analytics|clearcut|statsig|sentry"
-    r"|(?:check(?:ing)? for|auto-?) ?updates?|update check|\bhook\b|\bplugin\b|\blsp\b|IDEClient|ImportProcessor"
-    r"|refresh available models|shell.snapshot|could not update PATH|bundled bubblewrap|DeprecationWarning|\bnpm warn",
+    r"\br?mcp(?:\b|_)|error executing tool|\btool \S{1,40} (?:call )?failed|tools::router|telemetry|otel\b"
+    r"|opentelemetry|analytics|clearcut|statsig|sentry"
+    r"|(?:check(?:ing)? for|auto-?) ?updates?|update check|\bhook\b|\bplugin\b|\blsp\b|IDEClient"
+    r"|ImportProcessor"
+    r"|refresh available models|shell.snapshot|could not update PATH|bundled bubblewrap|DeprecationWarning"
+    r"|\bnpm warn",
     re.IGNORECASE,
 )
 _PATH = re.compile(r"(?<!\S)\S*[/\\@]\S*")
@@ -81,6 +92,11 @@ class Message:
     def is_wrapper(self) -> bool:
         """Whether it says only that the agent gave up, so that the cause is in the lines above."""
         return _WRAPPER.search(self.flat, 0, 200) is not None
+
+    @property
+    def is_death(self) -> bool:
+        """Whether it is a shell's word for a signal."""
+        return self.flat.startswith(("Killed", "Terminated", "Aborted", "Bus error", "Illegal instruction"))
 
     @property
     def is_advice(self) -> bool:

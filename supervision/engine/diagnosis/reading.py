@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from supervision.engine.diagnosis.messages import STAMP, Message
+from supervision.engine.streams.plain import RETRY
 from supervision.engine.streams.record import MAX_REPORT_CHARS, clip
 
 MAX_MESSAGES = 40
@@ -28,28 +30,35 @@ _CARRIES_ON = re.compile(
 
 # A line of the agent's work: a test's result, a command and its output, a diff, source code.
 _WORK = re.compile(
-    r"\s*(?:[✓✔√] |(?:PASS(?:ED)?|FAIL(?:ED)?|ERROR) +[\w/-]+(?:\.\w+)+(?:::| -|$| \()|(?:Passed|Failed) \w+ \[|(?:not )?ok +\S"
-    r"|--- (?:PASS|FAIL|SKIP)|=== RUN|test \S+ \.\.\. |\S+::\S+ (?:PASSED|FAILED)|\S+ \(\S+\) \.\.\. |E {3,}\S"
+    r"\s*(?:[✓✔√] |(?:PASS(?:ED)?|FAIL(?:ED)?|ERROR) +[\w/-]+(?:\.\w+)+(?:::| -|$| \()"
+    r"|(?:Passed|Failed) \w+ \[|(?:not )?ok +\S"
+    r"|--- (?:PASS|FAIL|SKIP)|=== RUN|test \S+ \.\.\. |\S+::\S+ (?:PASSED|FAILED)|\S+ \(\S+\) \.\.\. "
+    r"|E {3,}\S"
     r"|(?:=+ |Tests?:? +)?\d+ (?:passed|failed|passing|failing)\b|[✕×✗] .*\(?\d+ ?ms\)?$"
-    r"|[└↪] |● .* › |(?:GET|POST|PUT|PATCH|DELETE) /\S* \d{3}\b|raise \w|throw new |diff --git |@@ -\d|\+\+\+ |\+(?:\s|\w)|[\w./-]+\.(?!sh:)[a-z]{1,4}:\d+:(?!\d+$)"
-    r"|(?:def|class|assert|import|const|let|func|fn|return|if|elif|except) .*[(=:]|(?:#+|//) |[0-9a-f]{7,10} [A-Z]"
+    r"|● .* › |(?:GET|POST|PUT|PATCH|DELETE) /\S* \d{3}\b|raise \w|throw new |diff --git |@@ -\d|\+\+\+ "
+    r"|\+(?:\s|\w)|[\w./-]+\.(?!sh:)[a-z]{1,4}:\d+:(?!\d+$)"
+    r"|(?:def|class|assert|import|const|let|func|fn|return|if|elif|except) .*[(=:]|(?:#+|//) "
+    r"|[0-9a-f]{7,10} [A-Z]"
     r"|[A-Za-z_][\w.]* = \S|\"(?:response|content|output)\": )"
     r"|.*\"(?:tool_result|tool_use_id|aggregated_output|toolCallId|callID)\""
 )
 # A tool's heading. The indented lines under it are its output.
 _TOOL_HEADING = re.compile(
-    r"[●•⏺✓✗✔|→←✱] +(?:Read|Edit|Write|Create|Update|Bash|Grep|Glob|Search|List|Ran|Run|Explored|Edited|Shell)\b"
+    r"[●•⏺✓✗✔|→←✱] +(?:Read|Edit|Write|Create|Update|Bash|Grep|Glob|Search|List|Ran|Run|Explored|Edited"
+    r"|Shell)\b"
 )
 _COMMAND = re.compile(r"\s+[$❯] \S")
 # What follows one of these, up to a blank line, is a tool's output even where it isn't indented.
 _OUTPUT_HEADING = re.compile(
     r"\W{0,2}(?:Tool (?:result|output)|Contents? of \S+:|Observation:|Command output)"
-    r"|[$>] (?:cat|tail|head|grep|rg|curl|git|pytest|make|cargo|go|python3?|(?:npm|pnpm|yarn) (?:run|test))\b",
+    r"|[$>] (?:cat|tail|head|grep|rg|curl|git|pytest|make|cargo|go|python3?"
+    r"|(?:npm|pnpm|yarn) (?:run|test))\b",
     re.IGNORECASE,
 )
 # Codex without --json heads each part with a word: the prompt, a command and its output, the model's words.
 _SECTION = re.compile(
-    rf"{STAMP}?(?:user|User instructions:|codex|thinking|exec|file update:?)$|.* (?:succeeded|exited -?\d+) in [\d.]+m?s:$"
+    rf"{STAMP}?(?:user|User instructions:|codex|thinking|exec|file update:?)$"
+    rf"|.* (?:succeeded|exited -?\d+) in [\d.]+m?s:$"
 )
 _SECTION_END = re.compile(
     rf"{STAMP}?(?:ERROR:? |Reconnecting|stream (?:error|disconnected)|tokens used|thread '|■)"
@@ -126,11 +135,13 @@ def _continues(previous: str, line: str) -> bool:
 
 def _mark_work(lines: list[str]) -> Iterator[tuple[str, bool]]:
     in_fence = in_section = in_output = under_tool = False
-    for line in lines:
+    for previous, line in pairwise(["", *lines]):
         is_fence = line.lstrip().startswith("```")
         in_fence ^= is_fence
         in_section = bool(_SECTION.match(line)) or (in_section and not _SECTION_END.match(line))
         in_output = bool(_OUTPUT_HEADING.match(line)) or (in_output and bool(line.strip()))
         is_work = bool(_WORK.match(line) or _TOOL_HEADING.match(line) or _COMMAND.match(line))
+        # A branch holds a tool's result, or the reason for a retry.
+        is_work |= line.lstrip().startswith(("└ ", "↪ ")) and not RETRY.search(previous)
         under_tool = is_work or (under_tool and line[:1].isspace())
         yield line, is_fence or in_fence or in_section or in_output or under_tool

@@ -1,4 +1,4 @@
-"""The built-in signals, in order of precedence. Within one message, the first row that matches names the cause."""
+"""The built-in signals, by precedence: within a message, the first row that matches names the cause."""
 
 from supervision.engine.causes import Cause
 from supervision.engine.diagnosis.signal import Signal
@@ -14,9 +14,10 @@ def _row(cause: Cause, *patterns: str, fix: str = "") -> Signal:
 
 _CRASHES_AND_BAD_REQUESTS = (
     r"(?:Type|Range|Reference|Syntax|Assertion|Key|Index|Value|Attribute|Name|Recursion|ZeroDivision)Error\b",
-    r"cannot read propert|panicked at|panic(?:\(.{0,20}\))?:|segmentation fault|out of memory|stack overflow",
+    r"panicked at|panic(?:\(.{0,20}\))?:|segmentation fault|out of memory|stack overflow",
     r"max(?:imum)?[ _](?:number of |session )?(?:turns|budget)|turn limit|output token maximum|loop detected",
-    r"(?:unknown|unrecognized|unexpected|invalid|bad) (?:option|argument|flag|value)s?\b|invalid_request_error",
+    r"(?:unknown|unrecognized|unexpected|invalid|bad) (?:option|argument|flag|value)s?\b"
+    r"|invalid_request_error",
     r"unexpected (?:end of|token)|invalid (?:string|array) length|maximum call stack",
     r"(?:invalid|loading|parsing|reading|in) \S{0,200}(?:config|settings)|invalid params",
     status("40[0459]|422"),
@@ -26,6 +27,8 @@ SIGNALS = (
     # First: with no program, nothing else that is said can have come from the agent.
     _row(Cause.NOT_INSTALLED, *machine.MISSING_PROGRAM),
     _row(Cause.BLOCKED, *machine.FULL_DISK, fix="Free some space on the disk."),
+    # A bug quotes names from the code, whatever they are.
+    _row(Cause.UNKNOWN, r"cannot read propert|is not (?:defined|a function|iterable)\b|invalid schema for"),
     # The window tells a spent allowance from throttling, whatever either is called.
     _row(Cause.QUOTA, *limits.SPENDING_CAP, *limits.LONG_WINDOW),
     _row(Cause.RATE_LIMITED, *limits.SHORT_WINDOW),
@@ -39,7 +42,7 @@ SIGNALS = (
     _row(
         Cause.NETWORK,
         *connection.CERTIFICATE,
-        fix="Check the proxy, and that the agent trusts its certificate (NODE_EXTRA_CA_CERTS, SSL_CERT_FILE).",
+        fix="Check any proxy, and have the agent trust its certificate (NODE_EXTRA_CA_CERTS, SSL_CERT_FILE).",
     ),
     _row(Cause.NETWORK, *connection.UNREACHABLE, *connection.UNREACHABLE_LOGIN),
     _row(

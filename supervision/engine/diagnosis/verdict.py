@@ -89,7 +89,8 @@ def _sources(turn: Turn) -> list[Sequence[Message]]:
         stderr = tuple(
             message for message in read_messages(turn.recent_stderr).messages if not message.is_retry
         )
-    return [events, stderr, _speech(turn)]
+    # Beside an error event, the agent's words count only if they are plainly an error too.
+    return [events, stderr, _lone_speech(turn) if events else _speech(turn)]
 
 
 def _events(turn: Turn) -> list[Message]:

@@ -8,16 +8,19 @@ _LONGEST = timedelta(days=400)
 _UNITS = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _PART = (
     r"(\d{1,9}(?:\.\d+)?|\ban?(?= )|\bone(?= )) ?"
-    r"(ms|milliseconds?|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)(?![a-z])"
+    r"(ms|milliseconds?|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)"
+    r"(?![a-z])"
 )
 _AGAIN = r"(?:try(?: your request)? again|retry|resets?|wait|available(?: again)?|refresh(?:es|ed)?|renews?|regain access|until)"
 _LENGTH = re.compile(
-    rf"(?!(?<=will )retry)(?:\b{_AGAIN}(?: in| after| for)?|retry[ _-]?(?:delay|after)|reset_?delay)[\"': =]{{1,5}}"
+    rf"(?!(?<=will )retry)(?:\b{_AGAIN}(?: in| after| for)?|retry[ _-]?(?:delay|after)"
+    rf"|reset_?delay)[\"': =]{{1,5}}"
     rf"(?:about |approximately |at least |~)?(?P<length>(?:{_PART}(?:,? and |,? )?)+)",
     re.IGNORECASE,
 )
 _NUMBER_FIELD = re.compile(
-    r"(?:retry[ _-]?after|resets?_?(?:in|after)(?=_?sec)|retry_?delay(?=_?ms))[ _-]?(?:(?P<ms>ms)|sec(?:ond)?s)?"
+    r"(?:retry[ _-]?after|resets?_?(?:in|after)(?=_?sec)|retry_?delay(?=_?ms))[ _-]?"
+    r"(?:(?P<ms>ms)|sec(?:ond)?s)?"
     r"[\"': =]{1,5}(?P<number>\d{1,9}(?:\.\d+)?)(?![\d:-])",
     re.IGNORECASE,
 )
@@ -33,7 +36,8 @@ _MOMENT = re.compile(
     rf"(?:(?P<weekday>today|tomorrow|{'|'.join(_WEEKDAYS)})[a-z]*,? (?:at )?)?"
     r"(?:(?P<iso>\d{4}-\d\d-\d\d)(?:T| at | )"
     rf"|(?P<date>{_MONTH} \d\d?(?:st|nd|rd|th)?|\d\d? {_MONTH})(?:,? (?P<year>\d{{4}}))?,? (?:at )?)?"
-    r"(?P<hour>\d\d?)(?=:\d\d| ?[ap]\.?m)(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?)? ?(?P<half>[ap]\.?m\b\.?)?"
+    r"(?P<hour>\d\d?)(?=:\d\d| ?[ap]\.?m)(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?)? ?"
+    r"(?P<half>[ap]\.?m\b\.?)?"
     r" ?\(?(?P<zone>(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?|[a-z]+(?:/[\w+-]+){1,2}|(?-i:[A-Z]{2,4}|Z)\b)?",
     re.IGNORECASE,
 )

@@ -9,7 +9,8 @@ from supervision.engine.text import printable
 MAX_LINES = 400
 
 RETRY = re.compile(
-    r"\b(?:retrying|reconnecting|will retry|trying again|backing off|waiting for (?:the )?network"
+    r"\b(?:(?<!before )retrying|reconnecting|will retry|(?<!before )trying again|backing off"
+    r"|waiting for (?:the )?network"
     r"|attempt \d+(?: ?(?:/|of) ?\d+)? failed|retry(?: attempt)? #?\d+ ?(?:/|of) ?\d+)\b",
     re.IGNORECASE,
 )

@@ -1,4 +1,4 @@
-"""An allowance is spent, requests come too fast, or the prompt is too large. The three borrow each other's words."""
+"""A spent allowance, throttling, and too large a prompt. The three borrow each other's words."""
 
 _WORD = r"(?: [\w.'$-]{1,30})"
 _PERIOD = (
@@ -19,7 +19,8 @@ LONG_WINDOW = (
     r"quota exceeded for metric.{0,160}limit: 0\b",
 )
 SHORT_WINDOW = (
-    r"(?:exceed|limit|quota|reached|too many).{0,200}?(?:per[ _-]?min(?:ute)?|per[ _-]second|\b[RT]PM\b|per 60s)",
+    r"(?:exceed|limit|quota|reached|too many).{0,200}?"
+    r"(?:per[ _-]?min(?:ute)?|per[ _-]second|\b[RT]PM\b|per 60s)",
     r"(?:[RT]PM\b|per[ -](?:minute|second)).{0,30}(?:limit|exceeded|quota)|too many tokens, please wait",
     r"quota_?id\W{1,6}\w{0,60}PerMinute|not your usage limit|temporarily limiting requests",
     rf"(?:current quota|quota exceeded|exhausted your capacity).{{0,1500}}?{_SHORT_WAIT}",
@@ -30,10 +31,13 @@ SPENT_ALLOWANCE = (
     r"(?:usage|spend(?:ing)?|billing|credit|plan|budget|key|cost)(?:[ _]hard)?[ _]?(?:limit|cap)s?"
     rf"(?: has been| was| is|[ _])? ?{_SPENT}",
     rf"{_SPENT}{_WORD}{{0,4}} (?:usage|spend(?:ing)?|billing|credit|plan|budget) (?:limit|cap)",
-    rf"you(?:'ve| have) (?:hit|reached) your(?! rate| context| token| concurren){_WORD}{{0,2}}(?<!rate) limit",
-    rf"limit reached\W{{1,4}}resets|(?:free|extra|included|plan) (?:usage|tier|credits?|quota).{{0,30}}{_SPENT}",
+    rf"you(?:'ve| have) (?:hit|reached) your(?! rate| context| token| concurren){_WORD}{{0,2}}"
+    rf"(?<!rate) limit",
+    rf"limit reached\W{{1,4}}resets|(?:free|extra|included|plan) "
+    rf"(?:usage|tier|credits?|quota).{{0,30}}{_SPENT}",
     rf"exceeded your{_WORD}{{0,3}} quota|exhausted your (?:capacity|(?:\w{{1,20}} )?quota)",
-    r"quota (?:will )?(?:resets?|be refreshed)|quota_exhausted|TerminalQuotaError|(?:Free)?UsageLimit(?:Error|Exceeded)",
+    r"quota (?:will )?(?:resets?|be refreshed)|quota_exhausted|TerminalQuotaError"
+    r"|(?:Free)?UsageLimit(?:Error|Exceeded)",
     r"premium requests? (?:allowance|limit|quota)|budget (?:has been )?exceeded|ExceededBudget|使用上限",
 )
 NO_CREDIT = (
@@ -41,7 +45,8 @@ NO_CREDIT = (
     r"usage limit is set to \$0|no (?:more |remaining |ai )?(?:quota|credits)\b",
     r"balance (?:is )?(?:too low|insufficient|exhausted|depleted|negative|not enough)",
     r"(?:does|do)(?:n't| not) have (?:any|enough|sufficient) (?:credits|balance|quota)",
-    r"insufficient[ _]?(?:[a-z]{1,20}[ _])?(?:quota|credits?|balance|funds)|not enough (?:credits?|balance|quota)",
+    r"insufficient[ _]?(?:[a-z]{1,20}[ _])?(?:quota|credits?|balance|funds)"
+    r"|not enough (?:credits?|balance|quota)",
     rf"credits?{_WORD}{{0,3}} {_SPENT}|used (?:up )?all{_WORD}{{0,4}} (?:credits|requests|quota)",
     r"payment[ _]required|billing_(?:error|not_active)|no payment method|CreditsError|arrearage",
     r"(?:extra usage|usage credits) (?:is |are )?required|draw from your extra usage|usage_not_included",
@@ -58,26 +63,38 @@ BILLING_ADVICE = (
 )
 
 THROTTLED = (
-    r"rate[ _-]?limit(?:ed\b|[ _]?(?:error|exception|exceeded)\b|s?[ _](?:\w{1,20} ){0,4}(?:exceeded|reached|hit\b))",
+    r"rate[ _-]?limit(?:ed\b|[ _]?(?:error|exception|exceeded)\b"
+    r"|s?[ _](?:\w{1,20} ){0,4}(?:exceeded|reached|hit\b))",
     rf"(?:hit|exceed(?:ed|s)?|reached){_WORD}{{0,5}} rate[ -]limit|too ?many ?(?:concurrent )?requests",
     r"resource[ _]?(?:has been )?exhausted|throttl(?:ed|ing ?(?:exception|error))|RetryableQuotaError",
-    r"concurren\w{1,2} (?:\w{1,20} )?limit|(?:too much|high) concurrency|requests? (?:rate increased )?too (?:quickly|fast)",
+    r"concurren\w{1,2} (?:\w{1,20} )?limit|(?:too much|high) concurrency"
+    r"|requests? (?:rate increased )?too (?:quickly|fast)",
     r"requests? (?:are )?too frequent|速率限制|请求过于频繁|并发数过高",
 )
 LOOSE_THROTTLING = (r"(?:failed|error|429)\W{1,4}rate[ _]limit|rate_limit\b|ACP error 429",)
 
 OVERFLOW = (
-    r"(?:prompt|input|conversation|context|history|session)(?: \w{1,20}){0,2}[ _](?:is[ _]|was )?too[ _](?:long|large|big)",
-    r"context[ _]?(?:length|window|size|limit)(?: limit)?[ _]?(?:has been |was |is )?(?:exceed|reached|full|overflow)",
-    r"(?:exceed|overflow|reached|exhausted|(?:larger|greater|longer) than|out of room in|too (?:long|large) for|not fit)"
-    r".{0,60}?(?:context[ _-](?:length|window|size|limit)|max(?:imum)? (?:model|sequence) length|max_(?:model|seq)_len|n_ctx)",
+    r"(?:prompt|input|conversation|context|history|session)(?: \w{1,20}){0,2}[ _](?:is[ _]|was )?too[ _]"
+    r"(?:long|large|big)",
+    r"context[ _]?(?:length|window|size|limit)(?: limit)?[ _]?(?:has been |was |is )?"
+    r"(?:exceed|reached|full|overflow)",
+    r"(?:exceed|overflow|reached|exhausted|(?:larger|greater|longer) than|out of room in"
+    r"|too (?:long|large) for|not fit)"
+    r".{0,60}?(?:context[ _-](?:length|window|size|limit)|max(?:imum)? (?:model|sequence) length"
+    r"|max_(?:model|seq)_len|n_ctx)",
     r"maximum (?:context|prompt) length|context ?overflow|ContextWindowExceeded|context the overflows",
-    r"(?:prompt|input|message|total|request) (?:tokens?|length)(?: count| size)?.{0,40}(?:exceed|only supports)",
-    r"exceeds? (?:the )?(?:model'?s? )?(?:max(?:imum)? )?(?:number of tokens|(?:input|prompt) (?:length|tokens?|limit))",
+    r"(?:prompt|input|message|total|request) (?:tokens?|length)(?: count| size)?.{0,40}"
+    r"(?:exceed|only supports)",
+    r"exceeds? (?:the )?(?:model'?s? )?(?:max(?:imum)? )?"
+    r"(?:number of tokens|(?:input|prompt) (?:length|tokens?|limit))",
     r"(?:prompt|input|conversation) exceeds (?:the )?(?:model|max)|inputs\W? tokens.{0,30}must be <=",
-    r"exceeded model token limit|max_prompt_tokens_exceeded|too many (?:input|total text|prompt) (?:tokens|bytes)",
-    r"reduce the length of (?:the|your) (?:messages|prompt)|range of input length should be|tokens_limit_reached",
-    r"n_keep.{0,20}>= ?n_ctx|(?:input|request)_too_large|(?:request|payload)(?: entity| body)? too large(?! for \S{1,60} in org)|too large to compact",
-    r"(?:context|prompt|input|conversation) of [\d,]{1,12} tokens exceeds|max_tokens must be at least 1, got -",
+    r"exceeded model token limit|max_prompt_tokens_exceeded"
+    r"|too many (?:input|total text|prompt) (?:tokens|bytes)",
+    r"reduce the length of (?:the|your) (?:messages|prompt)|range of input length should be"
+    r"|tokens_limit_reached",
+    r"n_keep.{0,20}>= ?n_ctx|(?:input|request)_too_large"
+    r"|(?:request|payload)(?: entity| body)? too large(?! for \S{1,60} in org)|too large to compact",
+    r"(?:context|prompt|input|conversation) of [\d,]{1,12} tokens exceeds"
+    r"|max_tokens must be at least 1, got -",
     r"autocompact is thrashing|上下文.{0,8}(?:超|过长)",
 )

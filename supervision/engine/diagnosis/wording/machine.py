@@ -19,10 +19,12 @@ _NOT_FOUND = (
     r"|is not recognized as|(?:commande )?introuvable|n'est pas reconnu|aucun fichier ou dossier"
     r"|(?:befehl|kommando|datei oder verzeichnis) nicht gefunden|ist entweder falsch geschrieben"
     r"|wurde nicht als name|orden no encontrada|no se encontr|no se reconoce|no existe el (?:archivo|fichero)"
-    r"|comando n[ãao]\w{0,2} |n[ãa]o [ée] reconhecido|non è riconosciuto|nie znaleziono|opdracht niet gevonden"
+    r"|comando n[ãao]\w{0,2} |n[ãa]o [ée] reconhecido|non è riconosciuto|nie znaleziono"
+    r"|opdracht niet gevonden"
     r"|komut (?:bulunamadı|yok)|команда не найдена|не является внутренней|не распознано"
     r"|未找到命令|找不到命令|没有那个文件|不是内部或外部命令|不是內部或外部命令|项识别为"
-    r"|コマンドが見つかりません|は、(?:内部コマンド|コマンドレット)|명령(?:어)?[을를] 찾을 수 없|은\(는\) 내부 또는"
+    r"|コマンドが見つかりません|は、(?:内部コマンド|コマンドレット)|명령(?:어)?[을를] 찾을 수 없"
+    r"|은\(는\) 내부 또는"
 )
 
 MISSING_PROGRAM = (
@@ -31,12 +33,15 @@ MISSING_PROGRAM = (
     r"(?:not found|not installed|not (?:on|in) (?:your |the )?\$?PATH|ENOENT|could not be found)",
     rf"{_AGENT}(?: code)?(?: native)? (?:executable|binary) (?:is )?(?:missing|does not exist)",
     rf"{_AGENT}: \S{{1,200}}: bad interpreter",
-    r"(?:command not found|unknown command|no such file or directory|(?:executable|binary) not found[^:]{0,12}):? "
+    r"(?:command not found|unknown command|no such file or directory"
+    r"|(?:executable|binary) not found[^:]{0,12}):? "
     rf"{_QUOTE}{_FOLDER}{_AGENT}",
     rf"ENOENT[a-z_:, ]{{0,40}}spawn\w{{0,4}} {_QUOTE}{_FOLDER}{_AGENT}",
     rf"spawn\w{{0,4}} \S{{0,200}}{_PACKAGE}\S{{0,200}}(?<!rg)(?<!rg\.exe) ENOENT",
-    rf"(?:cannot|could not|couldn't|unable to|failed to) (?:find|locate) (?:the )?(?:github )?{_QUOTE}{_AGENT}",
+    rf"(?:cannot|could not|couldn't|unable to|failed to) (?:find|locate) (?:the )?"
+    rf"(?:github )?{_QUOTE}{_AGENT}",
     rf"{_AGENT}(?:\W{{1,2}} is not installed|:String\) \[\], CommandNotFound)",
+    rf"{_AGENT}: (?:\[WinError 2\]|the system cannot find)|(?:未找到|找不到) ?{_AGENT}",
     rf"no (?:preset )?version (?:is set|installed) for (?:command|shim:) {_AGENT}",
     r"postinstall (?:script )?(?:was|did) not run",
     r"native (?:cli )?binary.{0,40}not (?:installed|found)|missing optional dependency|no platform package",
@@ -56,10 +61,13 @@ FULL_DISK = (r"no space left on device|disk quota exceeded|EDQUOT|database or di
 REFUSED = (
     r"(?:EACCES|EPERM|EROFS)\b|operation not permitted|read-?only (?:file ?system|database)",
     r"permission denied(?! on (?:resource|project))(?!.{0,40}(?:publickey|40[13]\b))|access is denied",
-    r"(?-i:PermissionError|kind: PermissionDenied)|os error (?:1|5|13|30|740|1260|10013)\)|requires elevation",
-    r"keine berechtigung|zugriff verweigert|permission non accordée|accès refusé|permiso denegado|acceso denegado",
+    r"(?-i:PermissionError|kind: PermissionDenied)|os error (?:1|5|13|30|740|1260|10013)\)"
+    r"|requires elevation",
+    r"keine berechtigung|zugriff verweigert|permission non accordée|accès refusé|permiso denegado"
+    r"|acceso denegado",
     r"permissão negada|acesso negado|отказано в доступе|权限不够|拒绝访问|許可がありません|アクセスが拒否",
-    r"SQLITE_(?:READONLY|PERM)|mode (?:is|was|has been) disabled by (?:[\w']{1,20} ){0,2}(?:policy|admin|settings)",
+    r"SQLITE_(?:READONLY|PERM)|mode (?:is|was|has been) disabled by (?:[\w']{1,20} ){0,2}"
+    r"(?:policy|admin|settings)",
     r"forbidden by its access permissions|(?:directory|folder) is not writable",
     r"running scripts is disabled|execution[ _]?polic(?:y|ies)|PSSecurityException|is not digitally signed",
     r"blocked by (?:group policy|your (?:system )?administrator|your organization's device)",
@@ -68,9 +76,11 @@ REFUSED = (
 _SANDBOX = r"(?:sandbox(?:ing)?|landlock|seccomp|seatbelt|bubblewrap|bwrap)(?![/.:_-]\w| mode| must)"
 SANDBOX = (
     r"bwrap: |sandbox-exec: |sandbox_(?:apply|init)|LandlockRestrict|FatalSandboxError",
-    rf"{_SANDBOX}:?(?: [\w-]{{1,20}}){{0,3}} (?:fail(?:ed|ure)|error|unavailable|unsupported|could not|missing"
+    rf"{_SANDBOX}:?(?: [\w-]{{1,20}}){{0,3}} "
+    rf"(?:fail(?:ed|ure)|error|unavailable|unsupported|could not|missing"
     r"|not (?:available|supported|able|installed|provided))",
-    rf"(?:error (?:running|applying)|(?:failed|unable) to \w{{3,12}}|missing)(?: \w{{1,20}}){{0,3}} {_SANDBOX}",
+    rf"(?:error (?:running|applying)|(?:failed|unable) to \w{{3,12}}|missing)"
+    rf"(?: \w{{1,20}}){{0,3}} {_SANDBOX}",
     r"sandbox image.{0,120}(?:missing|could not be pulled)|CreateProcess(?:AsUser|WithLogon)W failed",
     r"no permissions to create (?:a )?new namespace",
 )
