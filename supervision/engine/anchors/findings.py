@@ -41,7 +41,8 @@ def find(output: Iterable[str], *, command: str, exit_code: int, files: Files | 
 
     tests = _read(Rank.TEST, text)
     reported = _anchored([*tests, *_outside(tests, _read(Rank.DIAGNOSTIC, text))], files)
-    unreported = [] if any(found.anchor.file for found in reported) else _unreported(text, files)
+    is_explained = any(found.anchor.file or found.anchor.test for found in reported)
+    unreported = [] if is_explained else _unreported(text, files)
     everything = [*unreported, *reported] or _anchored([last_words(text, exit_code)], None)
     complete = (
         bool(reported)

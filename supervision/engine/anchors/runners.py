@@ -85,6 +85,10 @@ def _deno(reruns: Sequence[Rerun]) -> list[str]:
     return [*_targets(reruns), "--filter", f"/{_any_of(rerun.name for rerun in reruns)}/"]
 
 
+def _phpunit(reruns: Sequence[Rerun]) -> list[str]:
+    return ["--filter", f"/::{_any_of(rerun.name for rerun in reruns)}\\b/"]
+
+
 def _maven(reruns: Sequence[Rerun]) -> list[str]:
     return [*_joined("-Dtest=", ",")(reruns), "-Dsurefire.failIfNoSpecifiedTests=false"]
 
@@ -161,7 +165,7 @@ RUNNERS = {
         r"gradlew?(?: .*)? \S*test", "", _each_after("--tests"), "--tests", "--tests|-p", takes_paths=False
     ),
     "rspec": Runner("rspec", "bundle exec rspec", _targets, "-e|--example", "-[rIe]|--require|--example"),
-    "phpunit": Runner("phpunit", "vendor/bin/phpunit", _files_and_pattern("--filter"), "--filter", "-c|--.*"),
+    "phpunit": Runner("phpunit", "vendor/bin/phpunit", _phpunit, "--filter", "-c|--.*"),
     "mix": Runner("mix test", "mix test", _targets, "--cover|--failed"),
     "dotnet": Runner("dotnet test", "dotnet test", _joined("--filter=", "|"), "--filter", keeps=".*"),
     "gtest": Runner(

@@ -64,5 +64,6 @@ FORMATS = (
     # Guesses are tried in this order, and the first that gives a place wins.
     Format(Rank.GUESS, general.read),
     Format(Rank.GUESS, javascript.read_lint_warnings),
+    Format(Rank.GUESS, diagnostics.read_complaints),
     Format(Rank.GUESS, diagnostics.read_warnings),
 )

@@ -1,9 +1,10 @@
 """Compilers and linters that put a place and a message on one line, or on two."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from supervision.engine.anchors.failure import Failure, Place
+from supervision.engine.anchors.formats.general import has_error
 from supervision.engine.anchors.scanning import NUMBER, PATH, SPACED_PATH, capture, matches, place_of, places
 
 _FILE = rf"(?P<file>{SPACED_PATH})"
@@ -60,9 +61,12 @@ _ERRORS = (
     rf"(?:error: )?(?P<code>TS\d+) \[ERROR\]: {_MESSAGE}\n(?:.+\n){{0,8}}? +at (?:file://)?{_FILE}:{_LINE}",
 )
 _WARNINGS = (
-    rf" *{_FILE}:{_LINE}(?::\d+)?:? (?:- )?(?:\[?warning\]?:?|(?P<code>[CRW]\d{{4}}):) {_MESSAGE}",
+    rf" *{_FILE}:{_LINE}(?::\d+)?:? (?:- )?\[?warning\]?:? {_MESSAGE}",
     rf"warning(?:\[(?P<code>[\w:-]+)\])?: {_MESSAGE}{_ARROW}",
-    rf" *{_WORD}:{_LINE}(?::\d+)?:? {_MESSAGE}",
+)
+_COMPLAINTS = (
+    rf" *{_WORD}:{_LINE}(?::\d+)?:? (?!(?:- )?\[?(?:warning|note)|\w+Warning)(?:(?P<code>[CRW]\d{{4}}): )?"
+    + _MESSAGE,
     rf"(?:--- |Diff in |diff \S+ ){_FILE}(?:\.orig|:before)?\b.*\n(?:(?:\+\+\+|---) .*\n){{0,2}}@@ -{_LINE}",
     rf"In (?P<file>\S+) line {_LINE}:\n.*\n.*(?P<code>SC\d+)[ (a-z)]*: {_MESSAGE}",
     rf"(?P<message>.+) at (?P<file>\S+) line {_LINE}\.$",  # Perl's die
@@ -83,14 +87,21 @@ _NEARBY = 6000
 
 
 def read_errors(text: str) -> Iterator[Failure]:
-    for pattern in _ERRORS:
-        for match in matches(rf"\n(?:{pattern})", "\n" + text):
-            yield _failure(match)
+    return _read(_ERRORS, text)
+
+
+def read_complaints(text: str) -> Iterator[Failure]:
+    """Unformatted files, and findings of no stated severity."""
+    return _read(_COMPLAINTS, text)
 
 
 def read_warnings(text: str) -> Iterator[Failure]:
-    """Warnings and unformatted files, which matter only where the gate failed with no error."""
-    for pattern in _WARNINGS:
+    """A compiler's warnings explain a failure only where nothing worse was said."""
+    return _read(() if has_error(text) else _WARNINGS, text)
+
+
+def _read(patterns: Sequence[str], text: str) -> Iterator[Failure]:
+    for pattern in patterns:
         yield from map(_failure, matches(rf"\n(?:{pattern})", "\n" + text))
 
 

@@ -8,11 +8,11 @@ from supervision.engine.anchors.scanning import NUMBER, PATH, matches, opening, 
 
 _TROUBLE = (
     r"(?i:\b(?:error|fail(?:ed|ure|s)?|fatal|panic|exception|assert\w*|expected|cannot|can't|not ok|not found"
-    r"|undefined|unexpected|invalid|denied|missing|died|no such|no module|unbound)\b)"
+    r"|undefined|unexpected|invalid|denied|missing|died|no such|no module|unbound|fault|aborted)\b)"
     r"|[a-z](?:Error|Exception)\b|[✗✖✘×]"
 )
 _HARMLESS = (
-    r"(?i)\bwarn(?:ing)?\b|\wWarning\b|: [CRW]\d{4}: |deprecat|\b(?:note|info|debug)\b"
+    r"(?i)\bwarn(?:ings?)?\b|\wWarning\b|: [CRW]\d{4}: |deprecat|\b(?:note|info|debug)\b"
     r"|\b(?:0|no) (?:errors?|fail)|^\s*[✓✔]|^ok "
 )
 # A wrapper only repeats that something inside it failed.
@@ -60,6 +60,14 @@ def last_words(text: str, exit_code: int) -> Failure:
     telling = [line for line in own if _tells_of_trouble(line) and not re.search(_HARMLESS, line)]
     message = telling[0] if telling else own[-1] if own else f"exit status {exit_code}, with no output"
     return Failure((len(text), len(text)), message)
+
+
+def has_error(text: str) -> bool:
+    """Whether a line tells of something worse than a warning. Indented lines quote the source."""
+    lines = (line[0] for line in matches(r"^\S.*", text))
+    return any(
+        _tells_of_trouble(line) and not re.search(_HARMLESS, line) and " | " not in line for line in lines
+    )
 
 
 def _tells_of_trouble(line: str) -> bool:

@@ -48,7 +48,7 @@ def read_crashes(text: str) -> Iterator[Failure]:
 def _package(text: str, package: str, span: tuple[int, int]) -> Iterator[Failure]:
     crash = next(sections(rf"{_PANIC}(?=(?:\n.*){{0,30}}?\ngoroutine \d)", text), None)
     said, failed = _by_test(text[: crash.head.start()] if crash else text)
-    found = {test: _complaint(said[test], span) for test in failed}
+    found = {test: _complaint(said[test], span) for test in dict.fromkeys(failed)}
     if crash:
         test, frames = _crashed_test(text[crash.head.end() :], failed)
         found[test] = Failure(span, re.sub(r" \[recovered.*", "", crash.head[0]), frames, halts=True)

@@ -25,13 +25,13 @@ _FRAME = (
 )
 # Where a file can't be parsed, the stack is the parser's or the importer's and the place is in the words.
 _UNPARSED = (
-    rf"^\s*\w*Error: (?P<file>[^\n:]+{_SCRIPT}): .*\((?P<line>{NUMBER}):\d+\)",
-    rf"^\s*(?:\w*Error: )?(?P<file>[^\s:][^\n:]*{_SCRIPT}):(?P<line>{NUMBER}):\d+(?:: ERROR:| - error)",
-    rf"^\s*(?P<file>\S+{_SCRIPT})\((?P<line>{NUMBER}),\d+\): error",
+    rf"^[ \t]*+\w*Error: (?P<file>[^\n:]+{_SCRIPT}): .*\((?P<line>{NUMBER}):\d+\)",
+    rf"^[ \t]*+(?:\w*Error: )?(?P<file>[^\s:][^\n:]*{_SCRIPT}):(?P<line>{NUMBER}):\d+(?:: ERROR:| - error)",
+    rf"^[ \t]*+(?P<file>\S+{_SCRIPT})\((?P<line>{NUMBER}),\d+\): error",
     rf"(?:╭─+|,-)\[ ?(?P<file>\S+{_SCRIPT}):(?P<line>{NUMBER})",
-    rf"^\s*File: (?P<file>\S+{_SCRIPT}):(?P<line>{NUMBER})",
-    rf"^\s*(?:Exception during run: )?(?P<file>\S+{_SCRIPT}):(?P<line>{NUMBER})\n"
-    r"(?:.*\n){1,4}\s*SyntaxError",
+    rf"^[ \t]*+File: (?P<file>\S+{_SCRIPT}):(?P<line>{NUMBER})",
+    rf"^[ \t]*+(?:Exception during run: )?(?P<file>\S+{_SCRIPT}):(?P<line>{NUMBER})\n"
+    r"(?:.*\n){1,4} *SyntaxError",
 )
 _IMPORTER = rf"(?:imported from |Require stack:\n\s*- )(?P<file>\S+{_SCRIPT})"
 _EXCERPT = r"^[ \t]*>? *\d* ?[|│](?: .*)?\n"
@@ -45,7 +45,7 @@ def explain(details: str) -> tuple[str, list[Place]]:
     stack = [frame for frame in matches(_FRAME, details) if re.search(r":\d+:\d+\W*$", frame[0])]
     frames = [*unparsed, *map(place_of, stack), *places(_FRAME, details), *places(_IMPORTER, details)]
     words = re.sub(f"(?m){_EXCERPT}", "", before(_STACK, details) or details)
-    is_preamble = unparsed or "Jest encountered" in words or search(r"^\s*\^+$", words)
+    is_preamble = unparsed or "Jest encountered" in words or search(r"^[ \t]*+\^+$", words)
     return opening((is_preamble and capture(_THROWN, words)) or words), frames
 
 
@@ -64,7 +64,7 @@ def read_crashes(text: str) -> Iterator[Failure]:
         details = details[: stack.end()] if (stack := search(r"^ +at .*\n(?:[ }].*\n)*", details)) else ""
         message, frames = explain(details)
         if frames:
-            code = capture(r"^\s*code: '(\w+)'", details)
+            code = capture(r"^[ \t]*+code: '(\w+)'", details)
             yield Failure(section.span, message, frames, code or None)
 
 

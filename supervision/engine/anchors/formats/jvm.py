@@ -9,7 +9,7 @@ from supervision.engine.anchors.formats.report import Explanation, Report
 from supervision.engine.anchors.scanning import NUMBER, before, matches, opening, places, sections
 
 _SOURCE = rf"(?P<file>[\w$-]+\.(?:java|kt|scala|groovy|clj)):(?P<line>{NUMBER})"
-_FRAME = rf"^\s*(?:at )?(?:[\w.@-]*/+)?(?P<method>[\w$.]+)[^(\n]*\({_SOURCE}\)"
+_FRAME = rf"^[ \t]*+(?:at )?(?:[\w.@-]*/+)?(?P<method>[\w$.]+)[^(\n]*\({_SOURCE}\)"
 _LIBRARY = (
     r"(?:javax?|jdk|sun|com\.sun|jakarta|kotlinx?|scala|groovy|clojure|junit|worker|reactor|okhttp3"
     r"|org\.(?:junit|opentest4j|testng|hamcrest|assertj|mockito|gradle|springframework|hibernate|scalatest"
@@ -24,7 +24,7 @@ _MAVEN = (
 
 def explain(details: str) -> Explanation:
     """The deepest cause is the fault; what wraps it only passed it on."""
-    causes = re.split(r"(?m)^\s*Caused by:\s", before(r"^\s*Suppressed: ", details))[::-1]
+    causes = re.split(r"(?m)^\s*Caused by:\s", before(r"^[ \t]*+Suppressed: ", details))[::-1]
     frames = [_place(frame) for cause in causes for frame in matches(_FRAME, cause)]
     frames += [
         place for cause in causes for place in places(rf" at {_SOURCE}$", cause)
@@ -63,8 +63,8 @@ def read_crashes(text: str) -> Iterator[Failure]:
 
 
 GRADLE = Report(
-    " FAILED\n",
-    r"^(?P<suite>[\w.$]+) > (?:.* > )?(?P<test>.+?)(?:\(\))? FAILED$",
+    " FAILED",
+    r"^(?P<suite>[\w.$]+) > (?:.* > )?(?P<test>.+?)(?:\(\))? FAILED *$",
     r"^\S",
     explain,
     Rerun("gradle", "*{suite}"),

@@ -9,7 +9,7 @@ from supervision.engine.anchors.formats.general import places_in
 from supervision.engine.anchors.scanning import Section, before, capture, opening, place_of, sections
 
 Explanation = tuple[str, list[Place]]
-_STACK_START = r"^\s*(?:at |# \S+:\d|from \S+:\d|stacktrace:|Stack ?[tT]race:|Stack:)"
+_STACK_START = r"^[ \t]*+(?:at |# \S+:\d|from \S+:\d|stacktrace:|Stack ?[tT]race:|Stack:)"
 
 
 def plainly(details: str) -> Explanation:
@@ -39,7 +39,7 @@ class Report:
         rerun = self.rerun and Rerun(
             self.rerun.runner, self.rerun.target.format_map(said), self.rerun.name.format_map(said)
         )
-        code = capture(r"^\s*code: '(\w+)'", section.body) or None
+        code = capture(r"^[ \t]*+code: '(\w+)'", section.body) or None
         suite = " ".join(filter(None, [said["file"], *said["suite"].split()]))
         test = said["test"].strip() or None
         return Failure(section.span, message, frames, code, test, suite, rerun if test else None, not test)

@@ -59,7 +59,7 @@ def _test(verdict: Section, suite: str, heading: str) -> Failure:
     details = re.sub(r"(?m)^ *(?:#|---$|\.\.\.$)", "", capture(r"\A(?:\n[ #].*|\n$)*", verdict.body))
     test = verdict.head["test"].partition(" # time=")[0]
     frames = [*places(_NODE_TAP_PLACE, details), *javascript.explain(details)[1], *places_in(details)]
-    script = next((place.file for place in frames if place.file.endswith(".bats")), "")
+    script = next((place.file.removeprefix("./") for place in frames if place.file.endswith(".bats")), "")
     rerun = Rerun("bats", script, test) if script else None
     message = opening(re.split(r"\n *(?:at|stack):? ", details)[0]) or test
     if heading and "operator: " in details:
