@@ -92,7 +92,7 @@ def ask(
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
         raise ChatError(f"Connection error: {server} can't be reached: {error}") from error
     except (httpx.RequestError, EOFError) as error:
-        raise ChatError(f"{server}: stream disconnected before completion: {error}") from error
+        raise ChatError(f"Server error: {server} stopped before the end of its reply.") from error
     except (ValueError, TypeError, AttributeError, LookupError) as error:
         raise ChatError(f"{server} did not answer as an OpenAI-compatible one. Check base_url.") from error
 
@@ -155,7 +155,7 @@ def _gather(chunks: Iterable[Message], on_text: Callable[[str], None]) -> Reply:
                 _add_to_call(reply.calls.setdefault(piece.get("index", position), ToolCall()), piece)
             reply.finish_reason = reply.finish_reason or choice.get("finish_reason")
     if reply.finish_reason is None:
-        raise EOFError("the connection closed in the middle of a reply")
+        raise EOFError
     return reply
 
 

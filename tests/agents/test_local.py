@@ -84,6 +84,7 @@ def test_a_malformed_call_goes_back_to_the_model_until_there_are_too_many(tmp_pa
         (Raw(429, {"error": "slow down"}, {"Retry-After": "7"}), Cause.RATE_LIMITED, 7),
         (Raw(503, {"error": "Loading model"}), Cause.SERVER_ERROR, None),
         (Raw(400, {"error": "the request exceeds the available context size"}), Cause.CONTEXT_OVERFLOW, None),
+        (Raw(200, 'data: {"choices": [{"delta": {"content": "Hal"}}]}\n\n'), Cause.SERVER_ERROR, None),
         (Raw(200, "<html>", {"Content-Type": "text/html"}), Cause.UNKNOWN, None),
     ],
 )
