@@ -39,7 +39,8 @@ def failed(turn: Turn, exit_code: int | None, extra_signals: Sequence[Signal] = 
     if turn.is_acp and turn.ended:
         return turn.is_empty or _only_announced_an_error(turn, extra_signals)
     if turn.ended:
-        return exit_code is not None and 0 < exit_code < 128  # from 128 on, it was stopped after its success
+        # From 128 on, it was stopped after its success.
+        return 0 < (exit_code or 0) < 128 or _only_announced_an_error(turn, extra_signals)
     return exit_code != 0 or bool(turn.reports) or _only_announced_an_error(turn, extra_signals)
 
 
@@ -58,7 +59,8 @@ def diagnose(
     if finding:
         return _explain(finding, said, turn, now)
     evidence = _most_telling(said, turn)
-    cause = Cause.UNKNOWN if turn.is_structured else _SHELL_EXITS.get(exit_code or 0, Cause.UNKNOWN)
+    has_run = turn.is_structured or read_messages(turn.plain_output).has_work
+    cause = Cause.UNKNOWN if has_run else _SHELL_EXITS.get(exit_code or 0, Cause.UNKNOWN)
     if cause is not Cause.UNKNOWN:
         evidence = evidence or f"The shell's exit status was {exit_code}."
     return Diagnosis(cause, evidence, usual_fix(cause, turn.agent_id))
@@ -103,7 +105,9 @@ def _own_events(turn: Turn) -> list[Message]:
 
 def _spoken_text(turn: Turn) -> str:
     """Where the program's errors may be mixed with the model's words."""
-    return turn.last_words if turn.is_acp and not turn.did_work else turn.plain_output
+    ended_without_the_model = turn.ended == "success" and not turn.usage.output_tokens
+    is_suspect = not turn.did_work and (turn.is_acp or ended_without_the_model)
+    return turn.last_words if is_suspect else turn.plain_output
 
 
 def _speech(turn: Turn) -> Sequence[Message]:

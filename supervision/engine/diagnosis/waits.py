@@ -11,7 +11,10 @@ _PART = (
     r"(ms|milliseconds?|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)"
     r"(?![a-z])"
 )
-_AGAIN = r"(?:try(?: your request)? again|retry|resets?|wait|available(?: again)?|refresh(?:es|ed)?|renews?|regain access|until)"
+_AGAIN = (
+    r"(?:try(?: your request)? again|retry|resets?|wait|available(?: again)?"
+    r"|refresh(?:es|ed)?|renews?|regain access|until)"
+)
 _LENGTH = re.compile(
     rf"(?!(?<=will )retry)(?:\b{_AGAIN}(?: in| after| for)?|retry[ _-]?(?:delay|after)"
     rf"|reset_?delay)[\"': =]{{1,5}}"

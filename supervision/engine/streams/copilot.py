@@ -50,14 +50,15 @@ def _error(event: Event, record: Record) -> None:
     message = text_at(error, "message") or text_at(error, "errorMessage")
     if kind := text_at(error, "errorType"):
         message += f" [{kind} error]"
-    record.report(with_status(message, number_at(error, "statusCode")))
+    tell = record.fail if event["type"] == "session.error" else record.report
+    tell(with_status(message, number_at(error, "statusCode")))
 
 
 def _result(event: Event, record: Record) -> None:
     record.name_session(text_at(event, "sessionId"))
     if (requests := number_at(event, "usage", "premiumRequests")) is not None:
         record.usage = replace(record.usage, other_costs={PREMIUM_REQUESTS: requests})
-    if event["exitCode"]:
+    if event["exitCode"] or record.ended == "error":
         record.fail("")
     else:
         record.succeed()
