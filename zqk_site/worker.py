@@ -9,6 +9,7 @@ from celery.worker import state as celery_state
 from django.conf import settings
 from django.db import connection
 
+from supervision.agents.running import warm_up
 from supervision.runs.crew import Crew
 from supervision.runs.presence import present
 from supervision.runs.wakeups import SHARED_QUEUE, host_queue
@@ -50,6 +51,8 @@ def working(*, slots: int | None = None, only_runs: Sequence[int] = ()) -> Itera
         threading.Thread(target=consume, name="celery", daemon=True),
         threading.Thread(target=run_schedule, args=[crew], name="schedule", daemon=True),
     ]
+    if not only_runs:
+        threads.append(threading.Thread(target=warm_up, name="warm-up", daemon=True))
     celery_state.should_stop = None
     with present(crew.worker):
         keeper = threading.Thread(target=crew.keep_leases, args=[finished], name="leases", daemon=True)

@@ -28,7 +28,7 @@ class Project(models.Model):
 
 
 class Change(models.Model):
-    """A change that has been run. Its files in the repository are the truth; this row ties its runs together."""
+    """Ties a change's runs together. Its files in the repository are the truth."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="changes")
     name = models.TextField()

@@ -66,7 +66,8 @@ def carry_out(run: Run, answer: Answer, decision: Decision) -> None:
 
 
 def _announce(run: Run, decision: Decision) -> None:
-    add_event(run, Event.Kind.PROGRESS, decision.reason, data={"decision": decision.pk})
+    facts = {"decision": decision.pk, "action": decision.action, "evidence": decision.evidence}
+    add_event(run, Event.Kind.PROGRESS, decision.reason, data=facts)
     summary = {
         "action": decision.action,
         "stage": decision.stage.name,

@@ -138,7 +138,8 @@ def _store(by_run: dict[int, list[Output]]) -> list[Event]:
     with connection.cursor() as cursor:
         # By hand: the ORM's bulk_update takes longer to build its statement than the whole batch may.
         cursor.executemany(
-            f"UPDATE {Run._meta.db_table} SET last_seq = %s, last_line = %s, last_event_at = %s WHERE id = %s",
+            f"UPDATE {Run._meta.db_table} "
+            "SET last_seq = %s, last_line = %s, last_event_at = %s WHERE id = %s",
             latest,
         )
     announce_runs(by_run)

@@ -58,7 +58,8 @@ def live_workers() -> list[Worker]:
 
 def is_attended(run: Run) -> bool:
     """Whether some live worker has the run, or would take it when it is due."""
+    host = run.host or settings.ZQK_HOST_ID  # another host's worker may not see the repository
     return any(
-        run.host in ("", worker.host) and (not worker.only_runs or run.pk in worker.only_runs)
+        worker.host == host and (not worker.only_runs or run.pk in worker.only_runs)
         for worker in live_workers()
     )

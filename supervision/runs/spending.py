@@ -35,6 +35,14 @@ def spend_of(run: Run, stage: Stage) -> budgets.Spend:
     )
 
 
+def of_session(attempt: Attempt) -> Usage:
+    """What the conversation that it resumes has used already: some agents report a running total."""
+    if not attempt.resume_session:
+        return Usage()
+    earlier = attempt.stage.attempts.filter(session_id=attempt.resume_session)
+    return _total(earlier.only("stage_id", *_USAGE_FIELDS))
+
+
 def reached_ceiling(run: Run, spend: budgets.Spend) -> str:
     daily = settings_of(run).budget
     return budgets.reached_ceiling(harness_of(run), spend, daily.daily_usd, daily.daily_tokens)

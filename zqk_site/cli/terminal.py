@@ -1,6 +1,8 @@
 """All of the command's printing, so that no one's text can drive the terminal."""
 
+import getpass
 import json
+import os
 import sys
 
 from supervision.engine.text import printable
@@ -16,3 +18,12 @@ def warn(text: str) -> None:
 
 def say_json(value: object) -> None:
     print(json.dumps(value, default=str), flush=True)
+
+
+def local_actor() -> str:
+    """Who is at this terminal, as the audit trail names them."""
+    try:
+        name = getpass.getuser()
+    except (KeyError, OSError):
+        name = f"user {os.getuid()}"
+    return f"{printable(name)} (terminal)"

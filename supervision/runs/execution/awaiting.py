@@ -50,7 +50,7 @@ def _waits(job: Job, step: Step, key: str) -> bool:
             del run.awaited[key]
             states.fail(
                 run,
-                f"{step.change} did not land within maxWaitSeconds ({format_duration(waited)}). Retry waits again.",
+                f"{step.change} did not land within maxWaitSeconds ({format_duration(waited)}).",
             )
     return True
 

@@ -46,7 +46,7 @@ def _measure(job: Job, gate: Gate) -> Baseline:
     if ran.result.could_not_start:
         raise Refused(
             f"The gate {gate.name} can't start on the base, so no attempt was spent: `{gate.command}` "
-            f"{describe_ending(ran)} Install what it needs, or mend `setup` or the gate in zqk.toml, then retry."
+            f"{describe_ending(ran)} Install what it needs, or mend the gate in zqk.toml, then retry."
         )
     exit_code = 1 if ran.result.exit_code is None else ran.result.exit_code
     anchors = read_findings(ran.log, command=gate.command, exit_code=exit_code, repo=job.folder).anchors

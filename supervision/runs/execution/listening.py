@@ -35,6 +35,7 @@ def let_agent_work(job: Job, attempt: Attempt, allowance: Allowance) -> AgentRes
         max_context_share=job.harness.budget.max_context_share,
         max_cost_usd=allowance.cost_usd,
         max_tokens=allowance.tokens,
+        session_usage=spending.of_session(attempt),
         masker=job.masker,
     )
     with Transcript(job.lease, attempt) as transcript:

@@ -84,6 +84,6 @@ def _in_words(error: Exception) -> str:
     if isinstance(error, Refused | LockBusy):
         return str(error)
     if isinstance(error, OSError):
-        return f"The machine refused: {one_line(str(error), 500)}. Check its free space and permissions, then retry."
+        return f"{one_line(str(error), 500)}. Check the machine's free space and permissions, then retry."
     logger.error("The run met a fault in ZQK", exc_info=error)
-    return f"ZQK met a fault of its own: {one_line(repr(error), 500)}. The work is kept, and the worker's log has more."
+    return f"ZQK met a fault of its own: {one_line(repr(error), 500)}. The worker's log has more."

@@ -1,0 +1,112 @@
+"""The demo's repository: a shop whose discount is wrong, with a change to mend it and a goal."""
+
+import json
+import shlex
+from datetime import date, timedelta
+
+import tomlkit
+
+NAME = "demo-shop"
+CHANGE = "fix-discount"
+CART = "shop/cart.py"
+FAULTY_LINE = "    return (goods + shipping(goods)) * (100 - discount_percent) // 100"
+
+_CART = f'''"""Prices are in cents."""
+
+FLAT_SHIPPING = 500
+FREE_SHIPPING_FROM = 5000
+
+
+def subtotal(items):
+    return sum(price * quantity for price, quantity in items)
+
+
+def shipping(goods):
+    return 0 if goods >= FREE_SHIPPING_FROM else FLAT_SHIPPING
+
+
+def total(items, discount_percent=0):
+    """What the customer pays."""
+    goods = subtotal(items)
+{FAULTY_LINE}
+'''
+
+_TESTS = """import unittest
+
+from shop.cart import total
+
+
+class TotalTest(unittest.TestCase):
+    def test_small_orders_pay_for_shipping(self):
+        self.assertEqual(total([(1000, 2)]), 2500)
+
+    def test_discount_leaves_shipping_alone(self):
+        self.assertEqual(total([(1000, 2)], discount_percent=10), 2300)
+
+    def test_discount_keeps_free_shipping(self):
+        self.assertEqual(total([(2500, 2)], discount_percent=10), 4500)
+"""
+
+_COUNT_UNDOCUMENTED = """import ast
+from pathlib import Path
+
+modules = [ast.parse(path.read_text()) for path in Path("shop").glob("*.py")]
+functions = [node for module in modules for node in module.body if isinstance(node, ast.FunctionDef)]
+print(sum(not ast.get_docstring(function) for function in functions))
+"""
+
+_PROPOSAL = """# Stop discounting the shipping fee
+
+A discount code takes its share off the shipping fee too, so the shop pays part of the postage.
+It should come off the goods only.
+"""
+
+_HARNESS = {
+    "stepAgents": {"apply": "gemini-cli", "verify": "local-llm-acp"},
+    "autonomyLevel": "autonomous",
+    "maxStageAttempts": 4,
+    "supervisor": {
+        "mode": "act",
+        "fallback": {"apply": ["copilot-cli-acp", "local-llm-acp"]},
+        "allowProviderChange": True,
+        "allowCostIncrease": False,
+    },
+}
+
+
+def files(*, python: str) -> dict[str, str]:
+    change = f"openspec/changes/{CHANGE}"
+    return {
+        ".gitignore": "__pycache__/\n",
+        "shop/__init__.py": "",
+        CART: _CART,
+        "tests/__init__.py": "",
+        "tests/test_cart.py": _TESTS,
+        "scripts/undocumented.py": _COUNT_UNDOCUMENTED,
+        "zqk.toml": _settings(shlex.quote(python)),
+        f"{change}/proposal.md": _PROPOSAL,
+        f"{change}/tasks.md": "- [ ] 1.1 Take the discount off the goods only\n",
+        f"{change}/harness.json": json.dumps(_HARNESS, indent=2) + "\n",
+    }
+
+
+def _settings(python: str) -> str:
+    goal = {
+        "name": "undocumented-functions",
+        "description": "Functions in shop/ with no docstring",
+        "command": f"{python} scripts/undocumented.py",
+        "target": 0,
+        "direction": "at-most",
+        "start": date.today(),
+        "deadline": date.today() + timedelta(days=14),
+        "role": "maintainer",
+    }
+    return tomlkit.dumps(
+        {
+            "protected": ["tests/**"],
+            "gates": [{"name": "tests", "command": f"{python} -m unittest"}],
+            "watchdog": {"idle": "5m"},
+            "roles": {"maintainer": {"agent": "local-llm-acp"}},
+            "goals": [goal],
+        }
+    )

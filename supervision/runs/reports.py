@@ -1,0 +1,38 @@
+"""A run's result, as `zqk run --json` prints it."""
+
+from typing import Any
+
+from supervision.models import Attempt, Run
+
+
+def report(run: Run) -> dict[str, Any]:
+    started = run.attempts.exclude(outcome=Attempt.Outcome.PENDING)
+    attempts = started.select_related("stage").defer("prompt", "diff")
+    return {
+        "outcome": "waiting" if run.is_live else run.state,
+        "run": run.pk,
+        "change": run.change.name,
+        "branch": run.branch,
+        "reason": run.reason,
+        "need": run.need or None,
+        "verified": run.verified,
+        "warnings": run.warnings,
+        "cost_usd": run.cost_usd,
+        "has_unknown_cost": run.has_unknown_cost,
+        "tokens": run.tokens,
+        "decisions": [decision.explanation for decision in run.decisions.all()],
+        "attempts": [_attempt(attempt) for attempt in attempts],
+    }
+
+
+def _attempt(attempt: Attempt) -> dict[str, Any]:
+    return {
+        "stage": attempt.stage.name,
+        "number": attempt.number,
+        "agent": attempt.agent,
+        "outcome": attempt.outcome,
+        "cause": attempt.cause or None,
+        "evidence": attempt.evidence or None,
+        "cost_usd": attempt.cost_usd,
+        "tokens": attempt.usage.tokens,
+    }

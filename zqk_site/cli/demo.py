@@ -1,0 +1,28 @@
+"""`zqk demo`: the dashboard on a throw-away home, with the demo running."""
+
+import argparse
+import os
+import tempfile
+
+from zqk_site.bootstrap import start_django
+from zqk_site.cli.terminal import local_actor, say
+from zqk_site.server import DEFAULT_PORT, Server
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, metavar="N", help=f"default: {DEFAULT_PORT}, or a free one")
+
+
+def run(args: argparse.Namespace) -> int:
+    server = Server.on_any_port() if args.port is None else Server("127.0.0.1", args.port)
+    with tempfile.TemporaryDirectory(prefix="zqk-demo-", ignore_cleanup_errors=True) as home:
+        for name in [name for name in os.environ if name.startswith("ZQK_")]:
+            del os.environ[name]
+        os.environ["ZQK_HOME"] = home
+        start_django()
+        from supervision.demo.starting import keep_the_users_agents_out, start_demo
+
+        keep_the_users_agents_out(start_demo(actor=local_actor()))
+        say("The demo's model is scripted; the worker, git and the gates are real. Nothing is kept.")
+        server.serve(with_worker=True)
+    return 0

@@ -1,0 +1,99 @@
+"""`zqk doctor`: which agents and gates can run here, and the fix for each that can't."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from supervision.agents.probe import Probe, probe_all
+from supervision.agents.registry import load_registry
+from supervision.engine.errors import Refused
+from supervision.workspace.gate_check import gate_problem
+from supervision.workspace.project_settings import load_settings
+from supervision.workspace.repository import open_repository
+from zqk_site.bootstrap import start_django
+from zqk_site.cli.terminal import say, say_json
+
+if TYPE_CHECKING:
+    from supervision.models import AgentHealth
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--repo", metavar="PATH", help="the repository (default: this one, if any)")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def run(args: argparse.Namespace) -> int:
+    """Exit 1 where a gate can't start, or no agent at all can."""
+    root = _root(args.repo)
+    gates = _gates(root) if root else []
+    probes = probe_all(load_registry())
+    start_django()
+    from supervision.models import AgentHealth
+
+    health = AgentHealth.objects.in_bulk()
+    if args.json:
+        say_json({"agents": [_as_json(probe, health.get(probe.agent)) for probe in probes], "gates": gates})
+    else:
+        _say_agents(probes, health)
+        _say_gates(root, gates)
+    return int(any(gate["problem"] for gate in gates) or not any(probe.is_ready for probe in probes))
+
+
+def _root(given: str | None) -> Path | None:
+    try:
+        return open_repository(given or ".").root
+    except Refused:
+        if given:
+            raise
+        return None
+
+
+def _gates(root: Path) -> list[dict[str, Any]]:
+    settings = load_settings(root)
+    return [
+        {
+            "name": gate.name,
+            "command": gate.command,
+            "detected": settings.gates_detected,
+            "problem": gate_problem(gate, root, setup=settings.setup),
+        }
+        for gate in settings.gates
+    ]
+
+
+def _as_json(probe: Probe, health: "AgentHealth | None") -> dict[str, Any]:
+    failure = (
+        health
+        and health.failed_at
+        and {"cause": health.cause, "evidence": health.evidence, "at": health.failed_at}
+    )
+    back_at = health.back_at if health and health.is_down else None
+    return asdict(probe) | {"ready": probe.is_ready, "last_failure": failure or None, "back_at": back_at}
+
+
+def _say_agents(probes: list[Probe], health: dict[str, "AgentHealth"]) -> None:
+    say("Agents")
+    width = max(len(probe.agent) for probe in probes)
+    for probe in sorted(probes, key=lambda probe: not probe.is_ready):
+        facts = f"{probe.version or 'version unknown'}; billing: {probe.billing}"
+        state = "ready" if probe.is_ready else "broken" if probe.installed else "missing"
+        say(
+            f"  {probe.agent:<{width}}  {state:<7}  {facts if probe.is_ready else f'{probe.problem} {probe.fix}'}"
+        )
+        known = health.get(probe.agent)
+        if known and known.failed_at:
+            back = (
+                f" Back at {known.back_at.astimezone():%a %H:%M}." if known.is_down and known.back_at else ""
+            )
+            when = f"{known.failed_at.astimezone():%d %b %H:%M}"
+            say(f'  {"":<{width}}           Last failed {when}, {known.cause}: "{known.evidence}"{back}')
+
+
+def _say_gates(root: Path | None, gates: list[dict[str, Any]]) -> None:
+    say(f"\nGates of {root}" if root else "\nRun this in a git repository to check its gates too.")
+    if root and not gates:
+        say("  None, so runs would end unverified. `zqk init` writes a zqk.toml to add them to.")
+    for gate in gates:
+        origin = " (detected)" if gate["detected"] else ""
+        say(f"  {gate['name']}{origin}: {gate['command']}\n    {gate['problem'] or 'ready'}")

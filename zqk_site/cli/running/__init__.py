@@ -1,0 +1,1 @@
+"""The parts of `zqk run` that need the database."""
