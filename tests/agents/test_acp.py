@@ -198,3 +198,17 @@ def test_claudes_adapter_gets_its_options_in_the_session(tmp_path):
     agent = acp_stand_in(tmp_path, code, agent="claude-cli-acp", toml="")
     result = attempt(agent, tmp_path, entry=AgentEntry(agent.id, model="opus"))
     assert result.detail == '{"claudeCode": {"options": {"model": "opus"}}}'
+
+
+@pytest.mark.parametrize(("then", "cause"), [("", Cause.NOT_SIGNED_IN), ("say('All done.')", None)])
+def test_copilots_own_error_fails_the_turn_even_after_work_unless_it_goes_on(tmp_path, then, cause):
+    code = f"""
+        def on_prompt(params):
+            update("tool_call", toolCallId="1", status="completed")
+            say("Info: The request failed. Retrying...")
+            say("Error: Authentication failed (HTTP 401).")
+            {then}
+            return done()
+    """
+    diagnosis = attempt(acp_stand_in(tmp_path, code, agent="copilot-cli-acp", toml=""), tmp_path).diagnosis
+    assert (diagnosis and diagnosis.cause) is cause

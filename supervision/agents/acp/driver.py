@@ -1,6 +1,7 @@
 """Driving an agent that speaks the Agent Client Protocol."""
 
 import json
+import re
 import time
 
 from supervision.agents.acp import permissions
@@ -15,6 +16,8 @@ from supervision.processes.output import Stream, pump
 
 # A closed output usually means that the agent is exiting, and its exit code says more.
 EXIT_AFTER_CLOSING_SECONDS = 1.0
+# A whole sentence in one piece: a model's words come a few at a time.
+_OWN_NOTICE = re.compile(r"(Info|Warning|Error): .{15}")
 
 
 def drive(request: AgentRequest, child: Guarded, watch: Watch) -> int | None:
@@ -41,6 +44,7 @@ class _Reader:
         self._turn = watch.turn
         self._turn.is_structured = self._turn.is_acp = True
         self._is_resuming = bool(request.resume_session)
+        self._speaks_its_errors = request.agent.program.speaks_its_errors
         self._is_answered = False
         self._is_ending = False
         self._entries: list[Entry] = []
@@ -92,7 +96,15 @@ class _Reader:
                 *(total(number_at(message, "params", key)) for key in ("input", "output"))
             )
         elif self._client.session_id or not self._is_resuming:  # else it is replaying the old conversation
+            self._read_update(message)
+
+    def _read_update(self, message: Event) -> None:
+        text = text_at(message, "params", "update", "content", "text")
+        if not (notice := self._speaks_its_errors and _OWN_NOTICE.match(text)):
             self._entries += self._turn.acp(message)
+            return
+        (self._turn.report if notice[1] == "Error" else self._turn.notice)(text)
+        self._entries += self._turn.flush()
 
     def _read_response(self, message: Event, asked: str | None) -> None:
         if asked not in RESUMING:
@@ -104,6 +116,8 @@ class _Reader:
         )
         if self._is_answered and not self._turn.ended:
             self._turn.fail(f"Its answer to {asked} was not one that ACP allows.")
+        elif self._is_answered and self._speaks_its_errors and self._turn.reports:
+            self._turn.ended = "error"
         error_is_malformed = not isinstance(message.get("error", {}), dict)
         self._client.hand_over({**message, "error": {}} if error_is_malformed else message)
 

@@ -1,0 +1,58 @@
+"""Every built-in program that can be installed, through `run_agent`. Opt-in: they are over 2 GB."""
+
+import os
+
+import pytest
+
+from supervision.agents.contract import Ending
+from supervision.agents.registry import load_registry
+from supervision.engine.causes import Cause
+from supervision.engine.stages import Autonomy
+from tests.support.agents import Ear, attempt
+from tests.support.isolation import isolated
+from tests.support.real_agents import point_at, refusal, shell_call, write_call
+from tests.support.repos import make_repo
+from tests.support.scripted_model import INPUT_TOKENS, Say, ScriptedModel, call_then_say
+
+pytestmark = [pytest.mark.real_agent, pytest.mark.opt_in]
+
+FAMILIES = ("claude", "codex", "copilot", "gemini", "opencode")
+AGENTS = [f"{family}-cli{protocol}" for family in FAMILIES for protocol in ("", "-acp")]
+
+
+def run(agent, folder, step, ear=None, **settings):
+    if not (folder / "tree").exists():
+        make_repo(folder / "tree", {"a.txt": "a"})
+    with ScriptedModel(step) as model:
+        point_at(agent, model.url)
+        return attempt(load_registry()[agent], folder, ear, environment=dict(os.environ), **settings), model
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+@isolated
+def test_it_writes_a_file_and_resumes_that_conversation(tmp_path, agent):
+    file = tmp_path / "tree/b.txt"
+    first, _ = run(agent, tmp_path, call_then_say(write_call(agent, str(file), "hi\n"), "Saw a pelican."))
+    assert (first.ending, file.read_text()) == (Ending.SUCCEEDED, "hi\n")
+    second, model = run(
+        agent, tmp_path, Say("Yes."), resume_session=first.session_id, session_usage=first.usage
+    )
+    assert second.ending is Ending.SUCCEEDED and any("pelican" in request.text for request in model.requests)
+    assert second.usage.input_tokens in (INPUT_TOKENS, None)
+    assert not first.usage.cost_usd or second.usage.cost_usd < first.usage.cost_usd
+
+
+@pytest.mark.parametrize("agent", [agent for agent in AGENTS if "codex" not in agent])  # it has a sandbox
+@isolated
+def test_a_command_is_denied_when_supervised_and_runs_when_autonomous(tmp_path, agent):
+    step = call_then_say(shell_call(agent, """node -e "require('fs').writeFileSync('made', '')" """))
+    supervised, _ = run(agent, tmp_path, step, Ear(grants=False), autonomy=Autonomy.ASSISTED)
+    assert len(supervised.denied) == 1 and not (tmp_path / "tree/made").exists()
+    assert run(agent, tmp_path, step)[0].denied == () and (tmp_path / "tree/made").exists()
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+@isolated
+def test_a_refused_key_is_not_signed_in(tmp_path, agent):
+    result, _ = run(agent, tmp_path, refusal(agent, "401"))
+    assert (result.ending, result.diagnosis.cause) == (Ending.FAILED, Cause.NOT_SIGNED_IN)

@@ -1,0 +1,105 @@
+"""Real agent programs under `zqk run`, in a real repository. Only the model is scripted."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.isolation import isolated
+from tests.support.real_agents import point_at, refusal, write_call
+from tests.support.repos import git, make_repo, write_files
+from tests.support.scripted_model import ScriptedModel, call_then_say, closed_url
+
+pytestmark = pytest.mark.real_agent
+
+BROKEN, FIXED = "def total(a, b):\n    return a - b\n", "def total(a, b):\n    return a + b\n"
+TEST = """\
+import unittest
+from cart import total
+
+class Cart(unittest.TestCase):
+    def test_total(self):
+        self.assertEqual(total(2, 3), 5)
+"""
+CHANGE = "openspec/changes/fix-total"
+# The verifier only ticks the task, so the gate passes only if the apply stage made the fix.
+STAND_INS = {
+    "verifier": f"open('{CHANGE}/tasks.md', 'w').write('- [x] 1 Fix total'); print('Confirmed.')",
+    "spare": f"open('cart.py', 'w').write({FIXED!r}); print('Fixed.')",
+}
+
+
+def run_change(folder, agent):
+    """The repository, and what `zqk run --json` printed."""
+    harness = {
+        "autonomyLevel": "autonomous",
+        "maxStageAttempts": 2,
+        "stepAgents": {"apply": agent, "verify": "verifier"},
+        "supervisor": {"mode": "act", "fallback": {"apply": ["spare"]}, "allowProviderChange": True},
+    }
+    files = {
+        "cart.py": BROKEN,
+        "test_cart.py": TEST,
+        "zqk.toml": f'[[gates]]\nname = "tests"\ncommand = "{sys.executable} -B -m unittest"\n',
+        f"{CHANGE}/proposal.md": "# Fix total\n\nIt subtracts.\n",
+        f"{CHANGE}/tasks.md": "- [ ] 1 Fix total\n",
+        f"{CHANGE}/harness.json": json.dumps(harness),
+    }
+    repo = make_repo(folder / "repo", files)
+    tables = (
+        f'[agents.{name}]\nprovider = "local"\ncommand = {json.dumps([sys.executable, "-c", code])}\n'
+        for name, code in STAND_INS.items()
+    )
+    write_files(Path(os.environ["ZQK_HOME"]), {"agents.toml": "".join(tables)})
+    command = [sys.executable, "-m", "zqk_site", "run", "fix-total", "--repo", repo, "--json"]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, timeout=150)
+    return repo, done.returncode, json.loads(done.stdout)
+
+
+def fixing(agent):
+    return call_then_say(write_call(agent, "cart.py", FIXED))
+
+
+def applies(report):
+    return [(a["agent"], a["cause"]) for a in report["attempts"] if a["stage"] == "apply"]
+
+
+@pytest.mark.parametrize("agent", ["gemini-cli", "gemini-cli-acp", "codex-cli"])
+@isolated
+def test_a_real_program_fixes_a_failing_test(tmp_path, agent):
+    with ScriptedModel(fixing(agent)) as model:
+        point_at(agent, model.url)
+        repo, exit_code, report = run_change(tmp_path, agent)
+    assert (exit_code, report["outcome"], report["verified"]) == (0, "completed", True)
+    assert applies(report) == [(agent, None)]
+    assert report["attempts"][0]["tokens"] == 240 and report["attempts"][0]["cost_usd"] is None
+    assert git(repo, "show", f"{report['branch']}:cart.py") == FIXED.strip()
+    assert (repo / "cart.py").read_text() == BROKEN
+
+
+@pytest.mark.parametrize(
+    ("failure", "cause", "action"),
+    [
+        ("401", "not-signed-in", "move"),
+        ("429", "rate-limited", "repeat"),
+        ("quota", "quota-exhausted", "move"),
+        ("500", "server-error", "repeat"),
+        ("closed-port", "network-unreachable", "move"),
+    ],
+)
+@pytest.mark.parametrize("agent", ["gemini-cli", "codex-cli"])
+@isolated
+def test_a_real_programs_failure_leads_to_the_tables_decision(tmp_path, agent, failure, cause, action):
+    steps = [] if failure == "closed-port" else [refusal(agent, failure), fixing(agent)]
+    with ScriptedModel(*steps) as model:
+        point_at(agent, model.url if steps else closed_url())
+        _, exit_code, report = run_change(tmp_path, agent)
+    successor = agent if action == "repeat" else "spare"
+    assert [(d["cause"], d["action"], d["agent"]) for d in report["decisions"]] == [
+        (cause, action, successor)
+    ]
+    assert applies(report) == [(agent, cause), (successor, None)]
+    assert (exit_code, report["outcome"]) == (0, "completed")
