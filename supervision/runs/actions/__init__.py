@@ -4,6 +4,7 @@ Each action is one transaction with its audit entry, and raises `Refused` where 
 """
 
 from supervision.runs.actions.availability import Act, available
+from supervision.runs.actions.configuring import create_change, edit_settings, replace_settings, save_harness
 from supervision.runs.actions.feedback import (
     add_comment,
     add_hypothesis,
@@ -34,18 +35,22 @@ __all__ = [
     "approve",
     "available",
     "cancel",
+    "create_change",
     "delete_comment",
     "discard",
     "edit_hypothesis",
+    "edit_settings",
     "merge",
     "move_project",
     "notice_merges",
     "plan_run",
     "reject",
     "remove_project",
+    "replace_settings",
     "resume",
     "retry",
     "run_gates_only",
+    "save_harness",
     "send_comments",
     "start",
     "strike_hypothesis",

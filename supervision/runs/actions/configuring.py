@@ -1,0 +1,121 @@
+"""Writing a project's own files: changes, harnesses and zqk.toml.
+
+`expected_fingerprint` is the file's as the person saw it; None saves over whatever is there.
+Saves return the new fingerprint, and one that changes nothing is not audited.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from django.db import transaction
+from tomlkit import TOMLDocument
+
+from supervision.engine.errors import Refused
+from supervision.engine.harness import RawHarness
+from supervision.engine.harness.presets import Preset
+from supervision.models import Project
+from supervision.runs.audit import record
+from supervision.runs.setups import registry_for
+from supervision.workspace.changes import ChangeFiles
+from supervision.workspace.editing import edit_toml, fingerprint, save_text
+from supervision.workspace.harness_files import harness_path, save_harness_file
+from supervision.workspace.new_change import write_change
+from supervision.workspace.project_settings import SETTINGS_FILE, parse_settings
+from supervision.workspace.repository import open_repository
+from supervision.workspace.textfiles import read_text
+from supervision.workspace.tomlfiles import parse_toml
+
+
+def create_change(
+    *,
+    project: Project,
+    title: str,
+    actor: str,
+    description: str = "",
+    preset: Preset = Preset.DEFAULT,
+    agent: str | None = None,
+    name: str | None = None,
+) -> ChangeFiles:
+    """With no `agent`, each stage's comes from the global harness."""
+    root, registry = _root(project), registry_for(project)
+    harness = preset.harness(agent, registry.overnight)
+    with transaction.atomic():
+        change = write_change(root, title, description, harness, registry.profiles, name)
+        reason = f"{actor} wrote the change {change.name}."
+        record(
+            actor, "change-created", reason, project=project, change=change.name, data={"harness": harness}
+        )
+    return change
+
+
+def save_harness(
+    *, project: Project, change: str | None, raw: RawHarness, expected_fingerprint: str | None, actor: str
+) -> str:
+    """Replaces a change's own file or, with no change, the global one."""
+    root, profiles = _root(project), registry_for(project).profiles
+    return _audited(
+        lambda: save_harness_file(root, change, raw, profiles, expected_fingerprint),
+        project=project,
+        path=harness_path(root, change),
+        kind="harness-saved",
+        change=change or "",
+        actor=actor,
+    )
+
+
+def edit_settings(
+    *,
+    project: Project,
+    mutate: Callable[[TOMLDocument], object],
+    expected_fingerprint: str | None,
+    actor: str,
+) -> str:
+    """Changes zqk.toml in place, keeping its other keys and comments."""
+    path = _root(project) / SETTINGS_FILE
+    return _audited(
+        lambda: edit_toml(path, expected_fingerprint, mutate, parse_settings),
+        project=project,
+        path=path,
+        kind="settings-saved",
+        actor=actor,
+    )
+
+
+def replace_settings(*, project: Project, text: str, expected_fingerprint: str | None, actor: str) -> str:
+    """Replaces the whole of zqk.toml, which also mends one that can't be parsed."""
+    path = _root(project) / SETTINGS_FILE
+    parse_settings(parse_toml(text, path))
+    return _audited(
+        lambda: save_text(path, text, expected_fingerprint),
+        project=project,
+        path=path,
+        kind="settings-saved",
+        actor=actor,
+    )
+
+
+def _root(project: Project) -> Path:
+    """Refused where the repository has gone: saving must not make its folder anew."""
+    open_repository(project.root)
+    return project.root
+
+
+@transaction.atomic
+def _audited(
+    save: Callable[[], object], *, project: Project, path: Path, kind: str, actor: str, change: str = ""
+) -> str:
+    before = _text_of(path)
+    save()
+    after = _text_of(path)
+    if after != before:
+        file = f"the harness of {change}" if change else path.name
+        data = {"file": str(path), "before": before, "after": after}
+        record(actor, kind, f"{actor} saved {file}.", project=project, change=change, data=data)
+    return fingerprint(path)
+
+
+def _text_of(path: Path) -> str | None:
+    try:
+        return read_text(path)
+    except Refused:
+        return None
