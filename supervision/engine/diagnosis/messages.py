@@ -51,7 +51,8 @@ _ASIDE = re.compile(
     r"|opentelemetry|analytics|clearcut|statsig|sentry"
     r"|(?:check(?:ing)? for|auto-?) ?updates?|update check|\bhook\b|\bplugin\b|\blsp\b|IDEClient"
     r"|ImportProcessor"
-    r"|refresh available models|shell.snapshot|could not update PATH|bundled bubblewrap|DeprecationWarning"
+    r"|refresh available models|getting folder structure|could not read directory|shell.snapshot"
+    r"|could not update PATH|bundled bubblewrap|DeprecationWarning"
     r"|\bnpm warn",
     re.IGNORECASE,
 )

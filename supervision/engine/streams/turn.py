@@ -20,6 +20,7 @@ for _format in (claude, gemini, copilot, codex, opencode):
         _READERS.setdefault(_type, []).append((_key, _reader))
 
 _JSON_LINE = re.compile(r'^[ \t\ufeff]*(\[?\{ ?".*)', re.MULTILINE)
+_INDENTED_JSON = re.compile(r"[\[{]\r?\n")  # a saved stream that has been through a formatter
 _EVENT_MARK = re.compile(r'"(?:type|jsonrpc)"')
 # The two pipes are read separately, so a program's last error can overtake the output that came before it.
 _STEPS_OVERTAKEN = 3
@@ -37,6 +38,11 @@ class Turn(Record):
         self._stderr = Tail()
 
     def stdout(self, text: str) -> list[Entry]:
+        if not self.is_structured and _INDENTED_JSON.match(text):
+            events = _parse(text)
+            if any(map(self._is_event, events)):
+                self._read_events(events, text)
+                return self._take()
         start = 0
         for line in _JSON_LINE.finditer(text) if '"type"' in text or '"jsonrpc"' in text else ():
             events = _parse(line[1])

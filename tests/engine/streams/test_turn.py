@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -111,6 +113,10 @@ def test_only_the_end_of_plain_output_is_kept():
     for number in range(5_000):
         turn.stdout(f"line {number}\n")
     assert turn.plain_output.split("\n") == [f"line {number}" for number in range(5_000 - MAX_LINES, 5_000)]
+
+
+def test_a_stream_saved_as_an_indented_array_is_read():
+    assert turn_of(json.dumps(STREAMS["claude"], indent=2)).usage == USAGE["claude"]
 
 
 def test_json_that_is_no_event_stays_text():

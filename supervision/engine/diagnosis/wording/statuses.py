@@ -11,5 +11,6 @@ _FAILURE = r"(?:failed|unable|error|cannot|could not)\b"
 def status(codes: str) -> str:
     labelled = rf"{_LABEL}[\"']?[ :=(\[\"']{{1,4}}(?:{codes}){_NOT_A_COUNT}"
     after_a_failure = rf"{_FAILURE}[a-z ]{{1,50}}(?:: |\()(?:{codes})(?:$|[)\"]| [({{])"
+    in_brackets = rf"(?<=\[)(?:{codes})\]: error"
     alone = rf"^\W{{0,4}}(?:{codes})(?:$|\W{{0,2}} (?:status code|[{{<-]|(?-i:[A-Z][a-z])))"
-    return f"(?:{labelled}|{after_a_failure}|{alone})"
+    return f"(?:{labelled}|{after_a_failure}|{in_brackets}|{alone})"
