@@ -6,6 +6,7 @@ from dashboards.access import Role, actor_of, requires
 from dashboards.board.columns import COLUMNS, fill, last_day
 from dashboards.board.filters import Filters
 from dashboards.numbers import whole_number
+from supervision.demo import start_demo
 from supervision.models import Project, Run
 from supervision.runs.presence import live_workers
 
@@ -36,6 +37,4 @@ def board(request: HttpRequest) -> HttpResponse:
 @require_POST
 @requires(Role.OPERATOR)
 def run_the_demo(request: HttpRequest) -> HttpResponse:
-    from supervision.demo import start_demo
-
     return redirect("runs:log", start_demo(actor=actor_of(request)).pk)

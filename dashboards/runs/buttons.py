@@ -56,7 +56,7 @@ def _choices(
             yield f"Retry on {offer}", {"agent": offer}
         yield "Retry", {}
     elif act is Act.APPROVE:
-        yield _APPROVALS.get(Run.Need(run.need), f"Approve {run.stage}"), {}
+        yield _APPROVALS.get(Run.Need(run.need), f"Approve, and start {run.stage}"), {}
     elif act is Act.ANSWER_PERMISSION and request:
         yield "Allow", {"request_id": request.pk, "granted": "true"}
         yield "Deny", {"request_id": request.pk, "granted": "false"}

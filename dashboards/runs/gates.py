@@ -9,8 +9,8 @@ from django.urls import reverse
 
 from dashboards.runs.diffs import Review, run_patch
 from supervision.engine.anchors import Anchor
-from supervision.engine.records import from_plain
 from supervision.models import Attempt, GateResult, Run
+from supervision.models.gates import as_anchors
 
 _SHOWN_FAILURES = 50
 _DELTA = (("fixed", "fixed", "good"), ("still_failing", "still failing", "warn"), ("new", "new", "bad"))
@@ -46,9 +46,9 @@ class GateView:
     def failures(self) -> list[Failure]:
         """The root fault first, then what doesn't count against the attempt."""
         labels = {
-            _anchor(plain).identity: (label, tone)
+            anchor.identity: (label, tone)
             for key, label, tone in _DELTA[1:]
-            for plain in self.result.delta.get(key, ())
+            for anchor in as_anchors(self.result.delta.get(key, []))
         }
         counting = self._anchors(self.result.anchors)
         return [
@@ -74,8 +74,8 @@ class GateView:
             if any(delta.values())
         ]
 
-    def _anchors(self, stored: list[dict[str, Any]]) -> list[Anchor]:
-        return [_anchor(plain) for plain in stored[:_SHOWN_FAILURES]]
+    def _anchors(self, stored: list[dict[str, Any]]) -> tuple[Anchor, ...]:
+        return as_anchors(stored[:_SHOWN_FAILURES])
 
     def _labelled(self, stored: list[dict[str, Any]], label: str, tone: str) -> Iterator[Failure]:
         return (Failure(each, self.places.url(each), label, tone) for each in self._anchors(stored))
@@ -89,7 +89,3 @@ def last_gated(run: Run, attempts: list[Attempt]) -> Attempt | None:
 def gates_of(run: Run, attempt: Attempt) -> list[GateView]:
     places = Places(run, attempt)
     return [GateView(result, places) for result in attempt.gate_results.defer("compressed_log")]
-
-
-def _anchor(plain: dict[str, Any]) -> Anchor:
-    return from_plain(Anchor, plain)

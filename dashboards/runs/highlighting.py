@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from html import escape
 from itertools import groupby, pairwise
-from os.path import commonprefix
 from pathlib import PurePosixPath
 
 from django.utils.safestring import SafeString
@@ -79,10 +78,16 @@ def _changed_spans(lines: Sequence[Line], texts: list[str]) -> Iterator[tuple[in
     for (kind, removed), (next_kind, added) in pairwise(blocks):
         if (kind, next_kind) == ("removed", "added") and len(removed) == len(added):
             for pair in zip(removed, added, strict=True):
-                start = len(commonprefix([texts[at] for at in pair]))
-                end = len(commonprefix([texts[at][start:][::-1] for at in pair]))
-                if start + end > max(len(texts[at]) for at in pair) / 3:
+                old, new = (texts[at] for at in pair)
+                start = _shared_start(old, new)
+                end = _shared_start(old[start:][::-1], new[start:][::-1])
+                if start + end > max(len(old), len(new)) / 3:
                     yield from ((at, (start, len(texts[at]) - end)) for at in pair)
+
+
+def _shared_start(old: str, new: str) -> int:
+    differing = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    return next(differing, min(len(old), len(new)))
 
 
 def _html(pieces: list[Piece], start: int, end: int) -> SafeString:

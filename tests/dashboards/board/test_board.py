@@ -1,0 +1,127 @@
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from supervision.models import PermissionRequest
+from tests.support.rows import make_attempt, make_decision, make_project, make_run, make_user
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(autouse=True)
+def signed_in(client):
+    client.force_login(make_user())
+
+
+def placed(client, query=""):
+    columns = client.get(f"/?{query}").context["columns"]
+    return {each.column.key: [card.run.pk for card in each.cards] for each in columns if each.cards}
+
+
+@pytest.mark.parametrize(
+    ("fields", "column"),
+    [
+        ({"state": "paused", "need": "checkpoint"}, "needs-you"),
+        ({"state": "running", "need": "permission"}, "needs-you"),
+        ({"state": "failed"}, "needs-you"),
+        ({"state": "running"}, "running"),
+        ({"state": "queued"}, "waiting"),
+        ({"state": "waiting"}, "waiting"),
+        ({"state": "completed"}, "done"),
+        ({"state": "cancelled"}, "done"),
+        ({"state": "failed", "disposition": "discarded"}, "done"),
+    ],
+)
+def test_a_run_is_in_exactly_one_column(client, fields, column):
+    run = make_run(**fields)
+    assert placed(client) == {column: [run.pk]}
+
+
+def test_a_failure_stops_needing_anyone_once_its_change_is_run_again(client):
+    failed, again = make_run("cart", state="failed"), make_run("cart", state="running")
+    assert placed(client) == {"running": [again.pk], "done": [failed.pk]}
+
+
+def test_search_and_filters_come_from_the_address(client):
+    other = make_project("billing")
+    cart = make_run("cart", project=make_project(), title="Round 100% of totals", agent="codex-cli")
+    refund = make_run("refund", project=other, agent="claude-cli")
+    assert placed(client, "q=TOTALS+shop") == placed(client, "q=%25") == {"waiting": [cart.pk]}
+    assert (
+        placed(client, f"project={other.pk}")
+        == placed(client, "agent=claude-cli")
+        == {"waiting": [refund.pk]}
+    )
+    assert placed(client, f"project={other.pk}&q=cart") == {}
+
+
+@pytest.mark.parametrize(
+    "query", ["project=x", f"project={'9' * 40}", "q=%00", f"column=done&page={'9' * 18}"]
+)
+def test_a_mangled_address_still_shows_the_board(client, query):
+    make_run()
+    assert client.get(f"/?{query}").status_code == 200
+
+
+def test_older_runs_are_reached_a_page_at_a_time(client):
+    newest_first = [make_run(state="completed").pk for _ in range(35)][::-1]
+    assert "column=done&amp;page=2" in client.get("/").text
+    assert placed(client)["done"] + placed(client, "column=done&page=2")["done"] == newest_first
+
+
+def test_a_card_offers_the_fallback_that_act_would_have_taken(client):
+    run = make_run(state="failed", reason="gemini-cli is not installed.")
+    attempt = make_attempt(run, agent="gemini-cli", outcome="failed", cause="agent-not-installed")
+    make_decision(attempt, explanation={"offer": "local-llm-acp"})
+    assert "Retry on local-llm-acp" in client.get("/").text
+
+
+def test_an_old_decision_is_not_offered_for_a_later_failure(client):
+    run = make_run(state="failed", reason="The push was refused.")
+    make_decision(make_attempt(run), reason="It is not installed.", explanation={"offer": "local-llm-acp"})
+    assert "Retry on" not in client.get("/").text
+
+
+def test_a_wait_counts_down_and_a_quiet_run_offers_cancel(client):
+    make_run(state="waiting", due_at=timezone.now() + timedelta(hours=2, minutes=10, seconds=50))
+    quiet = make_run(state="running", last_event_at=timezone.now() - timedelta(hours=1))
+    page = client.get("/").text
+    assert "in 2h 10m" in page and "quiet for 1h" in page and f"/runs/{quiet.pk}/actions/cancel/" in page
+
+
+def test_an_unreported_cost_is_not_shown_as_zero(client):
+    make_attempt(make_run(state="completed", has_unknown_cost=True))
+    page = client.get("/").text
+    assert "cost unknown" in page and "$0" not in page
+
+
+def test_the_empty_board_offers_a_project_and_the_demo_but_not_to_a_viewer(client):
+    assert "Add a project" in client.get("/").text and "Run the demo" in client.get("/").text
+    client.force_login(make_user("viewer"))
+    assert "Run the demo" not in client.get("/").text
+    assert client.post("/demo/").status_code == 403
+
+
+def test_a_demo_run_is_labelled_as_scripted(client):
+    run = make_run(project=make_project(demo_agents_file="/srv/agents.toml"))
+    assert (
+        "scripted model" in client.get("/").text and "scripted model" in client.get(f"/runs/{run.pk}/").text
+    )
+
+
+def test_the_number_of_queries_does_not_grow_with_the_runs(client):
+    def queries_with_more_runs(count):
+        for _ in range(count):
+            make_decision(make_attempt(make_run(project=make_project(), state="failed")))
+            asking = make_run(state="running", need="permission")
+            PermissionRequest.objects.create(run=asking, attempt=make_attempt(asking), title="Run ls")
+            for state in ("running", "waiting", "completed"):
+                make_run(state=state)
+        with CaptureQueriesContext(connection) as queries:
+            client.get("/")
+        return len(queries)
+
+    assert queries_with_more_runs(1) == queries_with_more_runs(35)
