@@ -19,6 +19,7 @@ _SHELL_EXITS = {127: Cause.NOT_INSTALLED, 126: Cause.BLOCKED}
 _CAN_WAIT = (Cause.RATE_LIMITED, Cause.SERVER_ERROR, Cause.QUOTA)
 # How many reports in a row make a cause certain while the agent still runs.
 _CERTAIN_AFTER = {Cause.NOT_SIGNED_IN: 1, Cause.QUOTA: 1, Cause.NETWORK: 3}
+_UNANSWERED_REQUESTS = 5
 _LONGEST_THROTTLE_SECONDS = 3_600  # a limit that lasts longer is a spent allowance, whatever it is called
 _SHORTEST_RESET_SECONDS = 60  # Google suggests a retry within the minute even when the day's quota is spent
 
@@ -73,12 +74,25 @@ def diagnose_running(turn: Turn, *, now: datetime, extra_signals: Sequence[Signa
     said = _own_events(turn) or [*_lone_speech(turn), *read_messages(turn.latest_stderr).messages]
     users = find_users(said, extra_signals)
     finding = users or find(said)
-    if finding is None or finding.cause not in _CERTAIN_AFTER:
+    if finding is None:
+        return _never_answered(turn)
+    if finding.cause not in _CERTAIN_AFTER:
         return None
     alike = sum(found.cause is finding.cause for found in filter(None, map(match, said)))
     # An agent that retries a 401 may be renewing its token.
     needed = max(_CERTAIN_AFTER[finding.cause], 2 if finding.message.is_retry else 1)
     return _explain(finding, said, turn, now) if users or alike >= needed else None
+
+
+def _never_answered(turn: Turn) -> Diagnosis | None:
+    """Claude Code names no error while it retries a dead endpoint, which takes it minutes."""
+    latest = list(turn.reports)[-_UNANSWERED_REQUESTS:]
+    if sum(report.unanswered for report in latest) < _UNANSWERED_REQUESTS:
+        return None
+    evidence = f"{_UNANSWERED_REQUESTS} requests in a row got no answer. {latest[-1].text}"
+    return Diagnosis(
+        Cause.NETWORK, one_line(evidence, MAX_EVIDENCE_CHARS), usual_fix(Cause.NETWORK, turn.agent_id)
+    )
 
 
 def _sources(turn: Turn) -> list[Sequence[Message]]:
@@ -107,7 +121,8 @@ def _spoken_text(turn: Turn) -> str:
     """Where the program's errors may be mixed with the model's words."""
     ended_without_the_model = turn.ended == "success" and not turn.usage.output_tokens
     is_suspect = not turn.did_work and (turn.is_acp or ended_without_the_model)
-    return turn.last_words if is_suspect else turn.plain_output
+    is_notice = turn.is_acp and turn.last_words.startswith(("Error: ", "API Error: "))
+    return turn.last_words if is_suspect or is_notice else turn.plain_output
 
 
 def _speech(turn: Turn) -> Sequence[Message]:

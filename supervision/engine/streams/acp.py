@@ -1,5 +1,6 @@
 """The Agent Client Protocol: the JSON-RPC messages that an agent sends."""
 
+import re
 from dataclasses import replace
 
 from supervision.engine.streams.fields import (
@@ -17,6 +18,7 @@ from supervision.engine.transcript import EntryKind
 
 _METHOD_NOT_FOUND = -32601
 _WORK_REQUESTS = ("fs/write_text_file", "fs/read_text_file", "terminal/create")
+_OWN_NOTICE = re.compile(r"(Info|Error): .{12}")
 _FINISHED = ("completed", "failed")
 _UNFINISHED_TURNS = {
     "max_tokens": "The turn stopped at the model's output token maximum.",
@@ -42,7 +44,7 @@ def read(message: Event, record: Record) -> None:
 def _update(update: object, record: Record) -> None:
     match at(update, "sessionUpdate"):
         case "agent_message_chunk":
-            record.say_part(content_text(at(update, "content")))
+            _message_chunk(content_text(at(update, "content")), record)
         case "agent_thought_chunk":
             record.say_part(content_text(at(update, "content")), EntryKind.THOUGHT)
         case "tool_call":
@@ -61,6 +63,17 @@ def _update(update: object, record: Record) -> None:
             record.notice(
                 "\n".join(f"[{text_at(step, 'status')}] {text_at(step, 'content')}" for step in steps)
             )
+
+
+def _message_chunk(text: str, record: Record) -> None:
+    """Copilot sends its own notices as chunks, each whole and with no newline between them."""
+    label = _OWN_NOTICE.match(text)
+    if label is None:
+        record.say_part(text)
+    elif label[1] == "Error":
+        record.say(text)
+    else:
+        record.notice(text)
 
 
 def _tool_update(update: object, record: Record) -> None:
@@ -111,4 +124,4 @@ def _error(error: object, record: Record) -> None:
     if code == _METHOD_NOT_FOUND:
         record.notice(text)  # an optional request that this agent doesn't have; the turn goes on
     else:
-        record.fail(text if code is None else f"{text} (ACP error {as_text(code)})")
+        record.fail(text if code is None else f"{text} (JSON-RPC {as_text(code)})")

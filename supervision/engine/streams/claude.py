@@ -22,8 +22,10 @@ def _system(event: Event, record: Record) -> None:
     record.name_session(text_at(event, "session_id"))
     match event["subtype"]:
         case "api_retry":
-            error = with_status(as_text(event.get("error")), number_at(event, "error_status"))
-            record.report(f"The request failed: {error}. Retrying, attempt {as_text(event.get('attempt'))}.")
+            status = number_at(event, "error_status")
+            error = with_status(as_text(event.get("error")), status)
+            text = f"The request failed: {error}. Retrying, attempt {as_text(event.get('attempt'))}."
+            record.report(text, unanswered=status is None)
         case "permission_denied":
             record.deny(text_at(event, "tool_use_id"), text_at(event, "tool_name"), text_at(event, "message"))
         case "compact_boundary":

@@ -20,6 +20,7 @@ class Report:
 
     text: str
     resets_at: float | None = None  # seconds since the epoch, where the event has a field for it
+    unanswered: bool = False  # the request got no HTTP status
 
 
 def clip(text: str, limit: int) -> str:
@@ -127,11 +128,11 @@ class Record:
         if text:
             self._add(EntryKind.NOTICE, text)
 
-    def report(self, text: str, *, resets_at: float | None = None) -> None:
+    def report(self, text: str, *, resets_at: float | None = None, unanswered: bool = False) -> None:
         """An error of the program itself, which it may yet recover from. It is no sign of life."""
         if not text.strip():
             return
-        report = Report(printable(clip(text, MAX_REPORT_CHARS)).strip(), resets_at)
+        report = Report(printable(clip(text, MAX_REPORT_CHARS)).strip(), resets_at, unanswered)
         if not self.reports or self.reports[-1] != report:
             self._add(EntryKind.ERROR, report.text)
         self.reports.append(report)

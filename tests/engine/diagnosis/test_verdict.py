@@ -5,6 +5,7 @@ from supervision.engine.diagnosis import Diagnosis, Signal, diagnose_running, fa
 from tests.support.streams import (
     ACP_END,
     NOW,
+    acp_error,
     acp_says,
     acp_update,
     claude_result,
@@ -105,6 +106,30 @@ def test_a_retried_401_is_certain_the_second_time():
 def test_a_dead_endpoint_is_certain_the_third_time():
     line = "Attempt 1 failed. Retrying with backoff... TypeError: fetch failed\n"
     assert [cause_while_running(stderr=line * count) for count in (2, 3)] == [None, Cause.NETWORK]
+
+
+def test_requests_that_get_no_status_are_a_dead_endpoint_the_fifth_time():
+    assert [cause_while_running(retries(None, count)) for count in (4, 5)] == [None, Cause.NETWORK]
+
+
+@pytest.mark.parametrize(
+    ("message", "code", "cause"),
+    [
+        ("exception TypeError: fetch failed sending request", 500, Cause.NETWORK),
+        ("Something broke.", 500, Cause.SERVER_ERROR),
+        ("Not now.", 429, Cause.RATE_LIMITED),
+        ("No.", -32000, Cause.NOT_SIGNED_IN),
+    ],
+)
+def test_an_acp_errors_code_counts_only_where_its_words_say_nothing(message, code, cause):
+    assert diagnosis_of(lines(acp_error(message, code))).cause is cause
+
+
+@pytest.mark.parametrize("work", [[], [acp_update("tool_call", toolCallId="1", status="completed")]])
+def test_copilots_notices_over_acp_are_not_a_success(work):
+    retry = acp_says("Info: Request failed due to a transient API error. Retrying...")
+    output = lines(*work, retry, retry, acp_says("Error: Authentication failed (HTTP 401)."), ACP_END)
+    assert diagnosis_of(output, exit_code=0).cause is Cause.NOT_SIGNED_IN
 
 
 def test_an_agent_is_left_to_retry_what_may_pass():

@@ -73,7 +73,7 @@ SERVER_FAULT = (
     r"服务(?:器)?(?:繁忙|内部错误)|负载已饱和",
 )
 LOOSE_SERVER_FAULT = (
-    r"ACP error 5\d\d|\"api_error\"|(?:error|message)\W{1,4}loading model",
+    r"JSON-RPC 5\d\d|\"api_error\"|(?:error|message)\W{1,4}loading model",
     r"(?<!resource )temporarily unavailable",
     r"failed to load (?:the )?model\b|status\W{1,4}(?-i:UNAVAILABLE|INTERNAL)\b",
 )

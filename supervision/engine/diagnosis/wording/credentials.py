@@ -41,7 +41,7 @@ CLOSED_ACCOUNT = (
 ADVICE = (
     r"(?:run|use) [`'\"]?(?:/login|[\w-]{1,20} (?:auth |sso )?/?login)|(?:log|sign)(?:g?ing)? ?in again",
     r"please (?:log|sign) ?in|re-?authenticate|unauthori[sz]ed(?:\W{0,4}$|[:.\"]| \()"
-    r"|ACP error (?:-32000|401)",
+    r"|JSON-RPC (?:-32000|401)",
     r"failed to (?:authenticate|log ?in|sign in|refresh (?:\w{1,10} )?token)"
     r"|token (?:refresh|exchange) failed",
     r"check (?:that )?your api key|token data is not available|token not found|please authori[sz]e"

@@ -57,7 +57,7 @@ ANY_QUOTA = (r"quota[ _]?(?:limit |has been |is |was )?(?:exceeded|exhausted|rea
 # A gateway's or a client's name for the status says less than the provider's own words after it.
 QUOTA_UNDER_429 = (r"too many requests: quota exceeded(?! for)",)
 BILLING_ADVICE = (
-    r"quota error|check your plan and billing|(?:add|purchase|buy) (?:more )?credits|ACP error 402",
+    r"quota error|check your plan and billing|(?:add|purchase|buy) (?:more )?credits|JSON-RPC 402",
     r"(?:recharge|top up) your|upgrade your plan|check your billing|(?:extra usage|usage credits)\b",
     r"(?:error|failed)\b.{0,60}(?:billing|credit balance|usage limit|allowance)",
 )
@@ -71,7 +71,7 @@ THROTTLED = (
     r"|requests? (?:rate increased )?too (?:quickly|fast)",
     r"requests? (?:are )?too frequent|速率限制|请求过于频繁|并发数过高",
 )
-LOOSE_THROTTLING = (r"(?:failed|error|429)\W{1,4}rate[ _]limit|rate_limit\b|ACP error 429",)
+LOOSE_THROTTLING = (r"(?:failed|error|429)\W{1,4}rate[ _]limit|rate_limit\b|JSON-RPC 429",)
 
 OVERFLOW = (
     r"(?:prompt|input|conversation|context|history|session)(?: \w{1,20}){0,2}[ _](?:is[ _]|was )?too[ _]"
