@@ -61,7 +61,7 @@ def gates_tab(request: HttpRequest, run_id: int) -> HttpResponse:
 def gate_log_tab(request: HttpRequest, run_id: int, gate_id: int) -> HttpResponse:
     page, result = RunPage(request, run_id), _gate_result(run_id, gate_id)
     sought, start = request.GET.get("q", ""), whole_number(request.GET.get("from")) or 1
-    lines, next_start = gate_log.find_lines(result.compressed_log, sought, start)
+    lines, next_start = gate_log.find_lines(bytes(result.compressed_log), sought, start)
     return page.render(
         "gates",
         "gate_log",
@@ -77,7 +77,7 @@ def gate_log_tab(request: HttpRequest, run_id: int, gate_id: int) -> HttpRespons
 
 @require_safe
 def gate_log_download(request: HttpRequest, run_id: int, gate_id: int) -> StreamingHttpResponse:
-    pieces = gate_log.download(_gate_result(run_id, gate_id).compressed_log)
+    pieces = gate_log.download(bytes(_gate_result(run_id, gate_id).compressed_log))
     return StreamingHttpResponse(pieces, headers=_as_file(f"run-{run_id}-gate-{gate_id}.log"))
 
 

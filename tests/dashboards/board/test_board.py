@@ -99,6 +99,7 @@ def test_an_unreported_cost_is_not_shown_as_zero(client):
 
 
 def test_the_empty_board_offers_a_project_and_the_demo_but_not_to_a_viewer(client):
+    client.force_login(make_user("admin"))
     assert "Add a project" in client.get("/").text and "Run the demo" in client.get("/").text
     client.force_login(make_user("viewer"))
     assert "Run the demo" not in client.get("/").text
