@@ -40,7 +40,8 @@ def _plain(text: str) -> str:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     lines = text.split("\n")
     if max(map(len, lines)) > LONGEST_LINE:
-        text = "\n".join(map(_cut, lines))
+        lines = list(map(_cut, lines))
+    text = "\n".join(map(str.rstrip, lines))
     for prefix in (_TIME_PREFIX, *_LABEL_PREFIXES, _TIME_PREFIX):
         text = _without_prefix(prefix, text, step=len(text) // _SAMPLE_LINES)
     return text

@@ -167,7 +167,6 @@ RUNNERS = {
     "rspec": Runner("rspec", "bundle exec rspec", _targets, "-e|--example", "-[rIe]|--require|--example"),
     "phpunit": Runner("phpunit", "vendor/bin/phpunit", _phpunit, "--filter", "-c|--.*"),
     "mix": Runner("mix test", "mix test", _targets, "--cover|--failed"),
-    "dotnet": Runner("dotnet test", "dotnet test", _joined("--filter=", "|"), "--filter", keeps=".*"),
     "gtest": Runner(
         r"\./\S*[tT]est[\w.-]*", "", _joined("--gtest_filter=", ":"), "--gtest_filter", keeps=".*"
     ),

@@ -15,15 +15,17 @@ _SUMMARIES = (
     r"(?P<words>No test(?:s| files) found)",
     r"(?P<words>\d+ (?:passing|failing|passed|failed))(?: \(.*\))?$",  # mocha, playwright
     r"[#ℹ] (?P<words>(?:pass|fail) +\d+)$",  # node:test, tape
-    r"test result: \w+\. (?P<words>\d+ passed; \d+ failed)",  # cargo
+    r"(?<! )test result: \w+\. (?P<words>\d+ passed; \d+ failed)",  # cargo, unless nextest quotes it
     r"Summary \[.*\] +\d[\d/]* tests? run: (?P<words>.*)",  # nextest
     r"(?:ok|FAILED) \| (?P<words>\d+ passed.*)",  # deno
     r"(?:\[\w+\] )?Tests run: (?P<ran>\d+), Failures: (?P<failed>\d+), Errors: \d+, Skipped: \d+$",  # maven
-    r"(?P<ran>\d+) (?:examples?|specs?|tests?|runs), (?:\d+ assertions, )?(?P<failed>\d+) failures?",
+    r"(?P<ran>\d+) (?:examples?|specs?|tests?|runs), (?:\d+ assertions, )?(?P<failed>\d+) failures?"
+    r"(?:, (?P<excluded>\d+) excluded)?",
     r"(?:OK \(|Tests: )(?P<ran>\d+)(?: tests?|, Assertions)",  # phpunit
     r"\[=+\] (?P<ran>\d+) tests? from .* ran",  # gtest
     r"\d+% tests passed, (?P<failed>\d+) tests failed out of (?P<ran>\d+)",  # ctest
     r"(?:Passed|Failed)! +- Failed: +(?P<failed>\d+), .*Total: +(?P<ran>\d+)",  # dotnet
+    r"(?P<ran>\d+) tests? completed, (?P<failed>\d+) failed",  # gradle
     r"(?:DONE )(?P<ran>\d+) tests?\b",  # gotestsum
 )
 _COUNT = r"(\d+) (pass|fail|error|xpass|xfail)|(?<!expected )\b(pass|fail|error)\w*[ =]+(\d+)"
@@ -47,6 +49,7 @@ class Tally:
 def tally(text: str) -> Tally:
     counts = [_counts(match) for line in _SUMMARIES for match in matches(rf"\n *+{line}", "\n" + text)]
     counts += _go_counts(text)
+    counts = counts or [(int(plan[1]), 0) for plan in matches(r"^1\.\.(\d{1,9})$", text)]  # bare TAP
     if not counts:
         return Tally(None, 0)
     return Tally(sum(ran for ran, _ in counts), sum(failed for _, failed in counts))
@@ -69,13 +72,13 @@ def left_unchecked(text: str, *, command: str, exit_code: int, ran: int | None) 
 
 
 def _counts(match: re.Match[str]) -> tuple[int, int]:
-    groups = match.groupdict()
+    groups = match.groupdict("0")
     ran, failed = int(groups.get("ran", "0")[:9]), int(groups.get("failed", "0")[:9])
     for number, word, other_word, other_number in re.findall(_COUNT, groups.get("words", "")):
         count = int((number or other_number)[:9])
         failed += count if (word or other_word) in ("fail", "error") else 0
         ran += 0 if "=" in groups["words"].rstrip("= ") else count  # unittest has a line for its total
-    return ran, failed
+    return ran - int(groups.get("excluded", "0")[:9]), failed
 
 
 def _go_counts(text: str) -> list[tuple[int, int]]:

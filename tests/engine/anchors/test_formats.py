@@ -75,7 +75,7 @@ WRITTEN = {  # log, place, test
         "        FAIL [   0.004s] shop tests::adds\n    thread 'tests::adds' panicked at src/lib.rs:9:5:\n"
         "    no\n     Summary [   0.005s] 2 tests run: 1 passed, 1 failed\n",
         "src/lib.rs:9",
-        "tests::adds",
+        "adds",
     ),
     "playwright": (
         "  1) [chromium] › a.spec.ts:3:5 › cart › adds ───\n\n    Error: no\n\n"

@@ -1,7 +1,6 @@
 """Each derived command is run with the real tool: it must fail the same way, and run fewer tests."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -60,11 +59,32 @@ def javascript(runner, preamble=""):
     }
 
 
+PLAYWRIGHT_IMPORT = 'const it = require("@playwright/test").test, { describe } = it\n'
 NODE = javascript("node --test", 'const { describe, it } = require("node:test")\n')
 
 
+RARER = {
+    "bun test": javascript(""),
+    "deno test --no-config": {
+        "a_test.js": f'Deno.test("{NAME}", () => {{ no }})\nDeno.test("b", () => {{}})\n'
+    },
+    "cargo-nextest nextest run": RUST,
+    "mix test": {
+        "mix.exs": 'defmodule A do\nuse Mix.Project\ndef project, do: [app: :a, version: "0.1.0"]\nend\n',
+        "test/test_helper.exs": "ExUnit.start()",
+        "test/a_test.exs": 'defmodule T do\nuse ExUnit.Case\ntest "a", do: flunk()\ntest "b", do: :ok\nend\n',
+    },
+    "gradle --offline --no-daemon test": {
+        "build.gradle": "apply plugin: 'java'\n"
+        "dependencies { testImplementation files('/usr/share/java/junit4.jar') }\n",
+        "src/test/java/shop/CartTest.java": JUNIT.replace("@Test public void ab() {}", ""),
+        "src/test/java/shop/OtherTest.java": "public class OtherTest { @org.junit.Test public void b() {} }",
+    },
+}
+
+
 def run_gate(command, folder):
-    path = os.pathsep.join([str(Path(sys.executable).parent), str(JS_TOOLS / ".bin"), os.environ["PATH"]])
+    path = os.pathsep.join([str(JS_TOOLS / ".bin"), str(Path(sys.executable).parent), os.environ["PATH"]])
     settings = {
         name: value for name, value in os.environ.items() if not name.startswith(("DJANGO", "PYTEST"))
     }
@@ -117,12 +137,15 @@ def test_compilers_own_runners(command, files, tmp_path):
 
 
 @pytest.mark.toolchain
-@pytest.mark.parametrize("runner", ["jest", "vitest run --globals", "mocha", "jasmine test/a.test.js"])
+@pytest.mark.parametrize(
+    "runner", ["jest", "vitest run --globals", "mocha", "jasmine test/a.test.js", "playwright test"]
+)
 def test_javascript_behind_npm(runner, tmp_path):
     if not JS_TOOLS.exists():
         needs.missing("the packages of tests/toolchains/package.json are not installed in .tools/js")
     (tmp_path / "node_modules").symlink_to(JS_TOOLS)
-    check_narrowing("npm test", javascript(runner), tmp_path / "repo")
+    preamble = PLAYWRIGHT_IMPORT if "playwright" in runner else ""
+    check_narrowing("npm test", javascript(runner, preamble), tmp_path / "repo")
 
 
 @pytest.mark.toolchain
@@ -147,7 +170,7 @@ def test_maven(tmp_path):
         plugins += (
             f"<plugin><artifactId>maven-{name}-plugin</artifactId><version>{version}</version></plugin>"
         )
-    shutil.copytree(DEBIAN_MAVEN, tmp_path / "m2", ignore_dangling_symlinks=True)
+    subprocess.run(["cp", "-rL", DEBIAN_MAVEN, tmp_path / "m2"], capture_output=True)  # some links dangle
     files = {"pom.xml": POM.format(plugins=plugins), "src/test/java/shop/CartTest.java": JUNIT}
     check_narrowing("mvn -B -o -Dmaven.repo.local=../m2 test", files, tmp_path / "repo")
 
@@ -157,3 +180,10 @@ def test_googletest(tmp_path):
     if subprocess.run([needs.program("pkg-config"), "--exists", "gtest_main"]).returncode:
         needs.missing("GoogleTest is not installed")
     check_narrowing("g++ a.cpp -lgtest -lgtest_main -o unit_test && ./unit_test", GTEST, tmp_path / "repo")
+
+
+@pytest.mark.opt_in
+@pytest.mark.parametrize("command", RARER)
+def test_runners_that_ci_does_not_install(command, tmp_path):
+    needs.program(command.split()[0])
+    check_narrowing(command.replace("cargo-nextest", "cargo"), RARER[command], tmp_path / "repo")

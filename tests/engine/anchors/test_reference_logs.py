@@ -9,6 +9,7 @@ from tests.support.needs import shared
 DISGUISES = {
     "crlf": lambda log: log.replace("\n", "\r\n"),
     "colour": lambda log: re.sub(r"\w+", "\x1b[1;31m\\g<0>\x1b[0m", log),
+    "trailing spaces": lambda log: log.replace("\n", "  \n"),
     "github": lambda log: re.sub(r"(?m)^(?=.|\n)", "2026-01-02T03:04:05.1234567Z ", log),
     "jenkins": lambda log: re.sub(r"(?m)^(?=.|\n)", "[03:04:05] ", log),
     "compose": lambda log: re.sub(r"(?m)^(?=.|\n)", "tests-1  | ", log),

@@ -13,7 +13,7 @@ _TROUBLE = (
 )
 _HARMLESS = (
     r"(?i)\bwarn(?:ings?)?\b|\wWarning\b|: [CRW]\d{4}: |deprecat|\b(?:note|info|debug)\b"
-    r"|\b(?:0|no) (?:errors?|fail)|^\s*[✓✔]|^ok "
+    r"|\b(?:0|no) (?:errors?|fail)|^\s*[✓✔]|^ok |^\d+ errors?$"
 )
 # A wrapper only repeats that something inside it failed.
 _WRAPPER = (
@@ -23,7 +23,7 @@ _WRAPPER = (
 )
 _NAMED = rf"(?<![^\s(\[<'\"`=@])(?:file://)?(?P<file>{PATH}|\S*(?:Makefile|Dockerfile))"
 _PLACES = (
-    rf"{_NAMED}(?<!\.com)(?<!\.org)(?<!\.net)(?<!\.io)(?::|\(|:\[)(?P<line>{NUMBER})\b",
+    rf"{_NAMED}(?<!\.com)(?<!\.org)(?<!\.net)(?<!\.io)(?::\[?|\((?=\d+(?:,\d+\)|\) ?:)))(?P<line>{NUMBER})\b",
     rf"{_NAMED}['\"`]?[,:]? \(?(?:on |at )?line:? (?P<line>{NUMBER})",
     rf"\b[Ll]ine (?P<line>{NUMBER})(?:, col\w* \d+,?)? (?:of|in) (?:file )?['\"`]?(?P<file>{PATH})",
     rf"^(?P<file>[\w./-]+\.sh): (?P<line>{NUMBER}): ",

@@ -126,7 +126,7 @@ PLAYWRIGHT = Report(
     Rerun("playwright", "{file}", "{test}"),
 )
 DENO = Report(
-    " ERRORS \n",
+    " ERRORS\n",
     rf"^(?P<test>.+) => (?P<file>\S+):(?P<line>{NUMBER}):\d+(?=\nerror: )",
     r"^ FAILURES",
     explain,

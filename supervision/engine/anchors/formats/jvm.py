@@ -64,7 +64,7 @@ def read_crashes(text: str) -> Iterator[Failure]:
 
 GRADLE = Report(
     " FAILED",
-    r"^(?P<suite>[\w.$]+) > (?:.* > )?(?P<test>.+?)(?:\(\))? FAILED *$",
+    r"^(?P<suite>[\w.$]+) > (?:.* > )?(?P<test>.+?)(?:\(\))? FAILED$",
     r"^\S",
     explain,
     Rerun("gradle", "*{suite}"),

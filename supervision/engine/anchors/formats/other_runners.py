@@ -49,10 +49,9 @@ PHPUNIT = Report(
 )
 DOTNET = Report(
     "  Error Message:",
-    r"^ +Failed (?P<test>(?P<method>[\w.+]+).*?) \[.*\]\n +Error Message:",
+    r"^ +Failed (?P<test>.+?) \[.*\]\n +Error Message:",
     r"^(?:Failed|Passed)!|^ +(?:Passed|Skipped) |^\[xUnit",
     _stack_of(rf"^ +(?:Stack Trace:\n +)?at .* in (?P<file>.+):line (?P<line>{NUMBER})"),
-    Rerun("dotnet", "FullyQualifiedName~{method}"),
 )
 EXUNIT = Report(
     "stacktrace:",

@@ -38,7 +38,8 @@ def read_tests(text: str) -> Iterator[Failure]:
         for line in matches(_NEXTEST, text):
             failure = panics.get(line["test"], Failure(line.span(), line[0]))
             rerun = Rerun("nextest", "", line["test"])
-            yield replace(failure, test=line["test"], suite=line["binary"], rerun=rerun)
+            module, _, test = line["test"].rpartition("::")
+            yield replace(failure, test=test, suite=f"{line['binary']} {module}", rerun=rerun)
     elif "test result: FAILED" in text:
         for binary in sections(_BINARY, text):
             yield from _binary(binary)
