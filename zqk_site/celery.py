@@ -5,7 +5,8 @@ from django.conf import settings
 
 from supervision.workspace.home import home_folder
 
-app = Celery("zqk", include=["supervision.tasks"], fixups=[])
+app = Celery("zqk", fixups=[])
+app.set_default()  # Celery's "current app" is otherwise only the importing thread's
 app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,

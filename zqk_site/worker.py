@@ -9,6 +9,8 @@ from celery.worker import state as celery_state
 from django.conf import settings
 from django.db import connection
 
+# Not Celery's `include`, which would import from the current folder: the user's repository.
+import supervision.tasks  # noqa: F401
 from supervision.agents.running import warm_up
 from supervision.runs.crew import Crew
 from supervision.runs.presence import present

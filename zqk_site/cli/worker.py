@@ -1,4 +1,5 @@
 import argparse
+import os
 import signal
 import sys
 import threading
@@ -35,5 +36,5 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _set_at_end_of_input(event: threading.Event) -> None:
-    sys.stdin.buffer.raw.read()  # type: ignore[attr-defined]
+    os.read(sys.stdin.fileno(), 1)  # nothing is ever written
     event.set()

@@ -8,7 +8,7 @@ from supervision.models import Attempt, Event
 from supervision.runs.events import add_event
 from supervision.runs.execution import baselines, gates, work
 from supervision.runs.execution.job import Job
-from supervision.workspace import checks
+from supervision.workspace.checks import CheckResult, Work, run_checks
 from supervision.workspace.paths import listed
 from supervision.workspace.updating import unresolved, update_from_base
 
@@ -16,7 +16,7 @@ from supervision.workspace.updating import unresolved, update_from_base
 @dataclass(frozen=True)
 class Groundwork:
     needs_agent: bool
-    checks: tuple[checks.CheckResult, ...] = ()
+    checks: tuple[CheckResult, ...] = ()
 
     @property
     def failed_checks(self) -> list[str]:
@@ -56,7 +56,7 @@ def _conflicts(job: Job) -> list[str]:
         return [printable(path) for path in unresolved(worktree)]
 
 
-def _run_checks(job: Job) -> tuple[checks.CheckResult, ...]:
+def _run_checks(job: Job) -> tuple[CheckResult, ...]:
     if not any(task.check for task in job.change_files().tasks):
         return ()
     changes = job.worktree.changed_files(job.run.base_commit, job.run.tree)
@@ -64,8 +64,8 @@ def _run_checks(job: Job) -> tuple[checks.CheckResult, ...]:
     if not passed:  # the run began at verify, so its tree is the base's
         passed = {name: baseline.passed for name, baseline in baselines.of_gates(job).items()}
     with job.tending() as worktree:
-        judged = checks.Work(job.shell(), job.run.change.name, [change.path for change in changes], passed)
-        results = checks.run_checks(judged)
+        judged = Work(job.shell(), job.run.change.name, [change.path for change in changes], passed)
+        results = run_checks(judged)
         tree = worktree.snapshot()
     job.stop_if_interrupted()
     with work.moving_to(job, tree) as run:
