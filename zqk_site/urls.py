@@ -11,6 +11,7 @@ urlpatterns = [
     path("admin/login/", requires(Role.ADMIN)(RedirectView.as_view(url="/"))),
     path("admin/", admin.site.urls),
     path("", include("dashboards.people.urls")),
+    path("api/v1/", include("dashboards.api.urls")),
     path("", include("dashboards.board.urls")),
     path("runs/", include("dashboards.runs.urls")),
 ]

@@ -1,0 +1,57 @@
+from datetime import datetime
+from typing import Any
+
+from django.http import HttpRequest
+from ninja import Field, Router, Schema
+from ninja.pagination import paginate
+
+from dashboards.api.bodies import MaybeText
+from dashboards.api.finding import project_of
+from dashboards.api.paging import ByCursor, given
+from supervision import models
+from supervision.runs import audit_trail
+
+router = Router(tags=["audit"])
+
+
+class AuditEntry(Schema):
+    seq: int = Field(description="From 1, with no gaps. It is also a cursor.")
+    at: datetime
+    actor: str
+    kind: str
+    reason: str
+    project_path: MaybeText
+    change: MaybeText
+    run_id: int | None
+    stage: MaybeText
+    data: dict[str, Any]
+    previous_hash: MaybeText
+    hash: str
+
+
+class Verification(Schema):
+    entries: int = Field(description="How many were found whole.")
+    head: MaybeText = Field(description="The hash of the last of them.")
+    problem: MaybeText = Field(description="Null where the trail is whole.")
+
+
+@router.get("/audit", response=list[AuditEntry])
+@paginate(ByCursor, key="seq")
+def list_audit_entries(
+    request: HttpRequest,
+    project_id: int | None = None,
+    change: str | None = None,
+    run_id: int | None = None,
+    actor: str | None = None,
+    kind: str | None = None,
+) -> Any:
+    """Oldest first. To follow the trail, keep sending the last `next_cursor`."""
+    path = None if project_id is None else project_of(project_id).path
+    filters = given(project_path=path, change=change, run_id=run_id, actor=actor, kind=kind)
+    return models.AuditEntry.objects.filter(**filters)
+
+
+@router.get("/audit/verification", response=Verification)
+def verify_audit_trail(request: HttpRequest) -> Any:
+    """Walks the whole hash chain."""
+    return audit_trail.verify()

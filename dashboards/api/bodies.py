@@ -1,0 +1,14 @@
+"""What the schemas of requests and answers share."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+# The database has "" where there is none. The API has null.
+MaybeText = Annotated[str | None, BeforeValidator(lambda text: text or None)]
+
+
+class Body(BaseModel):
+    """A misspelt field is refused, not ignored, and "false" is not false."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)

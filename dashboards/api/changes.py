@@ -1,0 +1,67 @@
+"""Changes, read from the project's checkout: its files are the truth."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from ninja import Field, Router, Schema, Status
+from ninja.pagination import paginate
+
+from dashboards.access import actor_of
+from dashboards.api.bodies import Body, MaybeText
+from dashboards.api.finding import checkout_of, checkout_with, project_of
+from dashboards.api.paging import ByCursor
+from supervision.engine.harness.presets import Preset
+from supervision.runs import actions
+from supervision.workspace import changes
+
+router = Router(tags=["changes"])
+
+
+class NewChange(Body):
+    title: str
+    description: str = ""
+    name: str | None = Field(None, description="By default it is made from the title.")
+    agent: str | None = Field(None, description="By default the global harness says.")
+    preset: Preset = Field(Preset.DEFAULT, strict=False)
+
+
+class Change(Schema):
+    name: str
+    title: str
+    tasks_done: int
+    tasks_total: int
+    problem: MaybeText = Field(description="Why its files can't be read.")
+
+
+class Task(Schema):
+    text: str
+    done: bool
+    human_only: bool
+    delegated_to: str | None
+
+
+class ChangeDetail(Schema):
+    name: str
+    title: str
+    proposal: MaybeText
+    design: MaybeText
+    tasks: list[Task]
+    first_stage: str = Field(description="Where a run would begin.")
+
+
+@router.get("/projects/{int:project_id}/changes", response=list[Change])
+@paginate(ByCursor, key="name")
+def list_changes(request: HttpRequest, project_id: int) -> Any:
+    return changes.list_changes(checkout_of(project_id).root)
+
+
+@router.post("/projects/{int:project_id}/changes", response={201: ChangeDetail})
+def create_change(request: HttpRequest, project_id: int, body: NewChange) -> Any:
+    """Writes its files, as `zqk new` does. It starts no run."""
+    change = actions.create_change(project=project_of(project_id), actor=actor_of(request), **dict(body))
+    return Status(201, change)
+
+
+@router.get("/projects/{int:project_id}/changes/{change}", response=ChangeDetail)
+def get_change(request: HttpRequest, project_id: int, change: str) -> Any:
+    return changes.read_change(checkout_with(project_id, change).root, change)

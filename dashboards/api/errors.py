@@ -1,0 +1,96 @@
+"""Every failure has one shape: a code for programs, and a message with the cause and the fix."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from http import HTTPStatus
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, JsonResponse
+from ninja import Field, Schema
+from ninja.errors import HttpError, ValidationError
+
+from supervision.engine.errors import Refused
+from supervision.engine.harness import InvalidHarness
+from supervision.engine.text import one_line, printable
+from supervision.runs.actions import AlreadyLive
+
+_MOST_PROBLEMS = 20
+
+logger = logging.getLogger(__name__)
+
+
+class Problem(Schema):
+    field: str
+    message: str
+
+
+class Error(Schema):
+    code: str = Field(description="For programs. More codes may be added.")
+    message: str = Field(description="For people: the cause and the fix.")
+    problems: list[Problem] = Field(description="One for each field that is wrong, where that is known.")
+
+
+class ApiError(Exception):
+    def __init__(
+        self,
+        status: HTTPStatus,
+        code: str,
+        message: str,
+        *,
+        problems: Sequence[Problem] = (),
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.status, self.code, self.problems, self.headers = status, code, list(problems), headers
+
+
+def not_found(message: str) -> ApiError:
+    return ApiError(HTTPStatus.NOT_FOUND, "not-found", message)
+
+
+def answer_for(request: HttpRequest, raised: Any) -> JsonResponse:
+    error = _as_api_error(raised)
+    if error.status == HTTPStatus.INTERNAL_SERVER_ERROR:
+        logger.error("%s %s failed", request.method, one_line(request.path), exc_info=raised)
+    body = Error(code=error.code, message=printable(str(error)), problems=error.problems)
+    return JsonResponse(body.model_dump(), status=error.status, headers=error.headers)
+
+
+def _as_api_error(error: Exception) -> ApiError:
+    match error:
+        case ApiError():
+            return error
+        case AlreadyLive():
+            return ApiError(HTTPStatus.CONFLICT, "already-live", str(error))
+        case InvalidHarness():
+            problems = [
+                Problem(field=each.key, message=str(each)) for each in error.problems[:_MOST_PROBLEMS]
+            ]
+            return ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "refused", str(error), problems=problems)
+        case Refused():
+            return ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "refused", str(error))
+        case ValidationError():
+            return _invalid(error)
+        case PermissionDenied():
+            return ApiError(HTTPStatus.FORBIDDEN, "forbidden", str(error))
+        case Http404():
+            return not_found("There is nothing at that address. /api/v1/docs lists what there is.")
+        case HttpError():
+            return ApiError(HTTPStatus(error.status_code), "bad-request", str(error))
+    message = "ZQK failed; the server's log says why. See how things stand before you send it again."
+    return ApiError(HTTPStatus.INTERNAL_SERVER_ERROR, "server-error", message)
+
+
+def _invalid(error: ValidationError) -> ApiError:
+    problems = [
+        Problem(field=_field(each["loc"]), message=each["msg"]) for each in error.errors[:_MOST_PROBLEMS]
+    ]
+    message = "; ".join(f"{each.field}: {each.message}" for each in problems)
+    return ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "invalid", f"{message}.", problems=problems)
+
+
+def _field(location: Sequence[object]) -> str:
+    """Without the name of the route's own argument, which the caller never sees."""
+    source, *rest = location
+    return one_line(".".join(map(str, rest[1:] if source == "body" else rest))) or str(source)

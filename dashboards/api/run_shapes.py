@@ -1,0 +1,189 @@
+"""A run and its parts as JSON. Fields may be added, but never renamed or removed."""
+
+from datetime import datetime
+from typing import Any
+
+from ninja import Field, Schema
+
+from dashboards.api.bodies import MaybeText
+from supervision import models
+from supervision.runs.actions import available
+
+
+class Run(Schema):
+    id: int
+    project_id: int
+    change: str
+    title: MaybeText
+    state: str = Field(description="queued, running, waiting, paused, completed, failed or cancelled")
+    state_since: datetime
+    reason: MaybeText = Field(description="Why it is in that state, in words.")
+    need: MaybeText = Field(
+        description="What a person is asked for: checkpoint, permission, human-tasks, no-change, taken-over or held"
+    )
+    actions: list[str] = Field(description="What can be sent to /runs/{id}/ACTION now, the likeliest first.")
+    due_at: datetime | None
+    disposition: MaybeText = Field(description="merged or discarded")
+    verified: bool = Field(description="Gates ran on its work, and passed.")
+    stage: MaybeText
+    agent: MaybeText
+    attempt_number: int
+    priority: str
+    after_run_id: int | None
+    branch: MaybeText
+    base_branch: MaybeText
+    base_commit: str
+    pull_request: MaybeText
+    cost_usd: float | None = Field(description="What its agents reported; null where none did.")
+    has_unknown_cost: bool
+    tokens: int | None
+    warnings: list[str]
+    last_line: MaybeText
+    last_event_seq: int
+    started_by: str
+    created_at: datetime
+
+    @staticmethod
+    def resolve_change(run: models.Run) -> str:
+        return run.change.name
+
+    @staticmethod
+    def resolve_title(run: models.Run) -> str:
+        return run.change.title
+
+    @staticmethod
+    def resolve_actions(run: models.Run) -> list[str]:
+        return [act.replace("_", "-") for act in available(run)]
+
+    @staticmethod
+    def resolve_priority(run: models.Run) -> str:
+        return models.Run.Priority(run.priority).name.lower()
+
+    @staticmethod
+    def resolve_after_run_id(run: models.Run) -> int | None:
+        return run.after_id
+
+    @staticmethod
+    def resolve_last_event_seq(run: models.Run) -> int:
+        return run.last_seq
+
+
+class Stage(Schema):
+    name: str
+    state: str = Field(description="pending, running, passed, failed or skipped")
+    started_at: datetime | None
+    ended_at: datetime | None
+
+
+class PermissionRequest(Schema):
+    id: int
+    title: str
+    detail: MaybeText
+    asked_at: datetime
+
+
+class RunDetail(Run):
+    stages: list[Stage]
+    worktree: MaybeText
+    human_tasks: list[str] = Field(description="The open tasks that only a person can do.")
+    permission_request: PermissionRequest | None = Field(description="The one that waits for an answer.")
+
+    @staticmethod
+    def resolve_permission_request(run: models.Run) -> models.PermissionRequest | None:
+        return run.permission_requests.latest("pk") if run.need == models.Run.Need.PERMISSION else None
+
+
+class Anchor(Schema):
+    file: str | None = None
+    line: int | None = None
+    code: str | None = None
+    test: str | None = None
+    message: str = ""
+
+
+class GateResult(Schema):
+    name: str
+    kind: str = Field(description="full, narrowed (what failed last time) or rerun (new failures again)")
+    command: str
+    passed: bool
+    exit_code: int | None
+    timed_out: bool
+    seconds: float
+    anchors: list[Anchor] = Field(description="The failures that count, the root fault first.")
+
+
+class Attempt(Schema):
+    id: int
+    stage: str
+    number: int
+    agent: str
+    outcome: str = Field(description="pending, running, completed, failed or cancelled")
+    reason: MaybeText = Field(description="Why the stage was attempted again.")
+    cause: MaybeText
+    evidence: MaybeText
+    fix: MaybeText
+    gate_results: list[GateResult]
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+    started_at: datetime | None
+    ended_at: datetime | None
+
+    @staticmethod
+    def resolve_stage(attempt: models.Attempt) -> str:
+        return attempt.stage.name
+
+
+class AttemptDetail(Attempt):
+    prompt: MaybeText
+    last_words: MaybeText
+    diff: MaybeText
+
+
+class Diff(Schema):
+    patch: str = Field(description="The run's work against its base, as git prints it.")
+
+
+class Event(Schema):
+    seq: int = Field(description="From 1, with no gaps. It is also a cursor.")
+    at: datetime
+    kind: str
+    text: str = Field(description="Output comes many lines to an event.")
+    is_output: bool = Field(description="The words of an agent or a gate, not the supervisor's.")
+    attempt_id: int | None
+    data: dict[str, Any] | None
+
+
+class PassedOver(Schema):
+    agent: str
+    rule: str
+
+
+class Decision(Schema):
+    id: int
+    run_id: int
+    attempt_id: int | None
+    stage: str
+    action: str = Field(description="repeat, move or none")
+    cause: str
+    evidence: MaybeText
+    fix: MaybeText
+    reason: str
+    from_agent: str
+    to_agent: MaybeText
+    passed_over: list[PassedOver]
+    offered_agent: MaybeText = Field(description="With none: the agent that the rules would retry on.")
+    due_at: datetime | None
+    created_at: datetime
+
+    @staticmethod
+    def resolve_stage(decision: models.Decision) -> str:
+        return decision.stage.name
+
+    @staticmethod
+    def resolve_passed_over(decision: models.Decision) -> list[dict[str, str]]:
+        return decision.explanation.get("passed_over", [])
+
+    @staticmethod
+    def resolve_offered_agent(decision: models.Decision) -> str | None:
+        return decision.explanation.get("offer")
