@@ -22,6 +22,6 @@ if settings.ZQK_REDIS_URL:
     app.conf.broker_url = settings.ZQK_REDIS_URL
     app.conf.broker_transport_options = {"global_keyprefix": "zqk:", "socket_connect_timeout": 2}
 else:
-    app.conf.broker_url = "memory://"
+    app.conf.broker_url = "memory://localhost/"
     app.conf.broker_transport = "zqk_site.spool:Transport"
     app.conf.broker_transport_options = {"folder": str(home_folder("queues"))}

@@ -21,7 +21,7 @@ def raise_flags(job: Job, attempt: Attempt) -> None:
         for warning in warnings:
             add_warning(run, warning)
         if unticked and attempt.stage.name == StageName.APPLY:
-            add_event(run, Event.Kind.WARNING, f"apply passed its gates with {describe_open(unticked)}.")
+            add_event(run, Event.Kind.WARNING, f"apply ended with {describe_open(unticked)}.")
 
 
 def _edited_rules(job: Job) -> list[str]:

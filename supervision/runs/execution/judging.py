@@ -96,7 +96,7 @@ def _judge_verify(job: Job, attempt: Attempt, ground: Groundwork) -> Verdict:
     what = f"has {counted(len(still_open), 'task')} still open at verify"
     failure = replace(_failure(attempt, Cause.GATE_FAILED), stage=StageName.APPLY, what_happened=what)
     named = named or [work.name_of(task) for task in still_open]
-    return Failed(failure, one_line("; ".join(named), 500), open_tasks=named)
+    return Failed(failure, f"Not done: {one_line('; '.join(named), 500).rstrip('.')}.", open_tasks=named)
 
 
 def _judge_by_gates(job: Job, attempt: Attempt) -> Verdict:

@@ -84,7 +84,7 @@ def _decide(job: Job, run: Run, attempt: Attempt, verdict: Failed) -> None:
         return states.fail(run, f"The work did not pass. {attempt.evidence} Mend it, or retry with an agent.")
     if stage is None:
         return states.fail(
-            run, f"The change {failure.what_happened}: {attempt.evidence}. Retry sends it to apply."
+            run, f"The change {failure.what_happened}. {attempt.evidence} Retry sends it to apply."
         )
     if stage != attempt.stage:
         failure = replace(failure, agent=stages.own_entry(run, stage).agent)
