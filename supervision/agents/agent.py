@@ -83,6 +83,8 @@ class Agent:
 
     def session_options(self, entry: AgentEntry) -> dict[str, object] | None:
         """The `_meta` of an ACP session, for the one program that takes its options there."""
+        if not self.program.options_in_session:
+            return None
         names = {
             "model": "model",
             "effort": "effort",
@@ -90,7 +92,8 @@ class Agent:
             "max_cost_usd": "maxBudgetUsd",
         }
         options = {name: value for key, name in names.items() if (value := getattr(entry, key)) is not None}
-        return {"claudeCode": {"options": options}} if options and self.program.options_in_session else None
+        retries = [{"type": "system", "subtype": "api_retry"}]  # or it retries for minutes in silence
+        return {"claudeCode": {"options": options, "emitRawSDKMessages": retries}}
 
     def resume_command(self, session_id: str | None) -> str | None:
         """What a person types in the worktree to take over that conversation."""

@@ -14,6 +14,7 @@ from supervision.engine.text import one_line
 from supervision.engine.transcript import Usage
 
 Message = dict[str, Any]
+OnText = Callable[[str, bool], None]  # a piece of the reply, and whether it is a thought
 
 CHECK_SECONDS = 3
 CONNECT_SECONDS = 10
@@ -76,7 +77,7 @@ def ask(
     model: str | None,
     messages: Sequence[Message],
     tools: Sequence[Message] = (),
-    on_text: Callable[[str], None] = lambda text: None,
+    on_text: OnText = lambda text, is_thought: None,
 ) -> Reply:
     body = {"messages": messages, "stream": True, "stream_options": {"include_usage": True}}
     body |= {key: value for key, value in {"model": model, "tools": tools}.items() if value}
@@ -139,7 +140,7 @@ def _lines(pieces: Iterable[str]) -> Iterator[str]:
         yield from lines
 
 
-def _gather(chunks: Iterable[Message], on_text: Callable[[str], None]) -> Reply:
+def _gather(chunks: Iterable[Message], on_text: OnText) -> Reply:
     reply = Reply()
     for chunk in chunks:
         if error := chunk.get("error"):
@@ -148,9 +149,11 @@ def _gather(chunks: Iterable[Message], on_text: Callable[[str], None]) -> Reply:
             reply.usage = Usage(used.get("prompt_tokens"), used.get("completion_tokens"))
         for choice in (chunk.get("choices") or [])[:1]:
             delta = choice.get("delta") or choice.get("message") or {}
+            if thought := delta.get("reasoning_content") or delta.get("reasoning"):
+                on_text(thought, True)
             if text := delta.get("content"):
                 reply.text += text
-                on_text(text)
+                on_text(text, False)
             for position, piece in enumerate(delta.get("tool_calls") or []):
                 _add_to_call(reply.calls.setdefault(piece.get("index", position), ToolCall()), piece)
             reply.finish_reason = reply.finish_reason or choice.get("finish_reason")

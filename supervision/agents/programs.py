@@ -32,7 +32,6 @@ class Program:
 
     supervised_env: Mapping[str, str] = field(default_factory=dict)
     options_in_session: bool = False  # Claude's adapter takes options in session/new, not as flags
-    speaks_its_errors: bool = False  # over ACP, Copilot's own notices come as the model's words
     take_over: Words = ()  # opens a conversation in a person's terminal
     install: str = ""
     max_prompt_chars: int | None = None
@@ -137,9 +136,7 @@ PROGRAMS: Mapping[str, Program] = {
         billing=billing.CLAUDE,
     ),
     "copilot-cli": _COPILOT,
-    "copilot-cli-acp": replace(
-        _over_acp(_COPILOT, "--acp", "--disable-client-telemetry"), speaks_its_errors=True
-    ),
+    "copilot-cli-acp": _over_acp(_COPILOT, "--acp", "--disable-client-telemetry"),
     "codex-cli": _CODEX,
     "codex-cli-acp": Program(
         ("codex-acp",),

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from supervision.agents import watch
+from supervision.agents import live_diagnosis, watch
 from supervision.agents.contract import Ending, PermissionRequest
 from supervision.agents.programs import LOCAL_IDS, PROGRAMS, Protocol
 from supervision.engine.causes import Cause
@@ -194,10 +194,10 @@ def test_a_key_is_masked_even_when_it_comes_in_pieces(tmp_path):
 
 
 def test_claudes_adapter_gets_its_options_in_the_session(tmp_path):
-    code = "def on_new(params): sys.exit(json.dumps(params['_meta']))"
+    code = "def on_new(params): sys.exit(json.dumps(params['_meta']['claudeCode']['options']))"
     agent = acp_stand_in(tmp_path, code, agent="claude-cli-acp", toml="")
     result = attempt(agent, tmp_path, entry=AgentEntry(agent.id, model="opus"))
-    assert result.detail == '{"claudeCode": {"options": {"model": "opus"}}}'
+    assert result.detail == '{"model": "opus"}'
 
 
 @pytest.mark.parametrize(("then", "cause"), [("", Cause.NOT_SIGNED_IN), ("say('All done.')", None)])
@@ -212,3 +212,17 @@ def test_copilots_own_error_fails_the_turn_even_after_work_unless_it_goes_on(tmp
     """
     diagnosis = attempt(acp_stand_in(tmp_path, code, agent="copilot-cli-acp", toml=""), tmp_path).diagnosis
     assert (diagnosis and diagnosis.cause) is cause
+
+
+@pytest.mark.parametrize(
+    "retry",
+    [
+        "send(method='_claude/sdkMessage', params={'message': {"
+        "'subtype': 'api_retry', 'error_status': 401}})",
+        "update('session_info_update', _meta={'codex': {'error': {'message': 'Retrying: HTTP 401'}}})",
+    ],
+)
+def test_an_adapter_that_keeps_retrying_a_refused_key_is_ended(tmp_path, monkeypatch, retry):
+    monkeypatch.setattr(live_diagnosis, "SETTLE_SECONDS", 0)
+    result = prompted(tmp_path, f"{retry}; {retry}; time.sleep(600)", timeout_seconds=10)
+    assert result.diagnosis.cause is Cause.NOT_SIGNED_IN

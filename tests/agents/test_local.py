@@ -94,6 +94,14 @@ def test_a_servers_failure_is_diagnosed(tmp_path, answer, cause, wait):
     assert (diagnosis.cause, diagnosis.retry_after_seconds) == (cause, wait)
 
 
+def test_a_reasoning_models_thoughts_are_shown_but_are_not_its_answer(tmp_path):
+    choice = {"message": {"reasoning_content": "Hm.", "content": "Yes."}, "finish_reason": "stop"}
+    ear = Ear()
+    with ScriptedModel(Raw(200, {"choices": [choice]})) as model:
+        assert attempt(local(tmp_path, model.url), tmp_path, ear).said == "Yes."
+    assert [(entry.kind, entry.text) for entry in ear.heard] == [("thought", "Hm."), ("text", "Yes.")]
+
+
 def test_tokens_used_before_a_failure_are_counted(tmp_path):
     with ScriptedModel(Call("list", {}), Raw(500, {"error": "oops"})) as model:
         assert attempt(local(tmp_path, model.url), tmp_path).usage.tokens == 120

@@ -1,17 +1,16 @@
 """Real agent programs under `zqk run`, in a real repository. Only the model is scripted."""
 
-import json
 import os
-import subprocess
 import sys
-from pathlib import Path
+from contextlib import closing
 
 import pytest
 
 from tests.support.isolation import isolated
 from tests.support.real_agents import point_at, refusal, write_call
-from tests.support.repos import git, make_repo, write_files
+from tests.support.repos import git, make_repo
 from tests.support.scripted_model import ScriptedModel, call_then_say, closed_url
+from tests.support.zqk import Zqk, acting, add_change
 
 pytestmark = pytest.mark.real_agent
 
@@ -24,39 +23,23 @@ class Cart(unittest.TestCase):
     def test_total(self):
         self.assertEqual(total(2, 3), 5)
 """
-CHANGE = "openspec/changes/fix-total"
-# The verifier only ticks the task, so the gate passes only if the apply stage made the fix.
 STAND_INS = {
-    "verifier": f"open('{CHANGE}/tasks.md', 'w').write('- [x] 1 Fix total'); print('Confirmed.')",
+    "verifier": "open('openspec/changes/fix/tasks.md', 'w').write('- [x] 1.1 Do it'); print('Confirmed.')",
     "spare": f"open('cart.py', 'w').write({FIXED!r}); print('Fixed.')",
 }
 
 
 def run_change(folder, agent):
-    """The repository, and what `zqk run --json` printed."""
-    harness = {
-        "autonomyLevel": "autonomous",
-        "maxStageAttempts": 2,
-        "stepAgents": {"apply": agent, "verify": "verifier"},
-        "supervisor": {"mode": "act", "fallback": {"apply": ["spare"]}, "allowProviderChange": True},
-    }
-    files = {
-        "cart.py": BROKEN,
-        "test_cart.py": TEST,
-        "zqk.toml": f'[[gates]]\nname = "tests"\ncommand = "{sys.executable} -B -m unittest"\n',
-        f"{CHANGE}/proposal.md": "# Fix total\n\nIt subtracts.\n",
-        f"{CHANGE}/tasks.md": "- [ ] 1 Fix total\n",
-        f"{CHANGE}/harness.json": json.dumps(harness),
-    }
-    repo = make_repo(folder / "repo", files)
-    tables = (
-        f'[agents.{name}]\nprovider = "local"\ncommand = {json.dumps([sys.executable, "-c", code])}\n'
-        for name, code in STAND_INS.items()
-    )
-    write_files(Path(os.environ["ZQK_HOME"]), {"agents.toml": "".join(tables)})
-    command = [sys.executable, "-m", "zqk_site", "run", "fix-total", "--repo", repo, "--json"]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, timeout=150)
-    return repo, done.returncode, json.loads(done.stdout)
+    """The verifier only ticks the task, so the gate passes only if the apply stage made the fix."""
+    gate = f'[[gates]]\nname = "tests"\ncommand = "{sys.executable} -B -m unittest"\n'
+    repo = make_repo(folder / "repo", {"cart.py": BROKEN, "test_cart.py": TEST, "zqk.toml": gate})
+    add_change(repo, stepAgents={"apply": agent, "verify": "verifier"}, **acting("spare", attempts=2))
+    with closing(Zqk(folder / "zqk", folder / "links")) as zqk:
+        zqk.env = os.environ | {"ZQK_HOME": str(zqk.home)}  # this namespace's PATH holds the real programs
+        for name, code in STAND_INS.items():
+            zqk.add_agent(name, provider="local", command=[sys.executable, "-c", code])
+        ran = zqk.run(repo)
+    return repo, ran.code, ran.json
 
 
 def fixing(agent):

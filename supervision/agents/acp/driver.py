@@ -1,7 +1,6 @@
 """Driving an agent that speaks the Agent Client Protocol."""
 
 import json
-import re
 import time
 
 from supervision.agents.acp import permissions
@@ -16,8 +15,6 @@ from supervision.processes.output import Stream, pump
 
 # A closed output usually means that the agent is exiting, and its exit code says more.
 EXIT_AFTER_CLOSING_SECONDS = 1.0
-# A whole sentence in one piece: a model's words come a few at a time.
-_OWN_NOTICE = re.compile(r"(Info|Warning|Error): .{15}")
 
 
 def drive(request: AgentRequest, child: Guarded, watch: Watch) -> int | None:
@@ -37,16 +34,14 @@ def drive(request: AgentRequest, child: Guarded, watch: Watch) -> int | None:
 
 class _Reader:
     def __init__(self, request: AgentRequest, child: Guarded, client: Client, watch: Watch) -> None:
-        self._stdout = child.process.stdout
+        self._process = child.process
         self._open_at = time.monotonic()
         self._client = client
         self._watch = watch
         self._turn = watch.turn
         self._turn.is_structured = self._turn.is_acp = True
         self._is_resuming = bool(request.resume_session)
-        self._speaks_its_errors = request.agent.program.speaks_its_errors
         self._is_answered = False
-        self._is_ending = False
         self._entries: list[Entry] = []
 
     def read(self, stream: Stream, block: str) -> None:
@@ -61,13 +56,12 @@ class _Reader:
         self._tell()
 
     def should_end(self) -> bool:
-        if self._stdout and not self._stdout.closed:
+        if self._process.stdout and not self._process.stdout.closed:
             self._open_at = time.monotonic()
         elif not self._turn.ended and time.monotonic() - self._open_at > EXIT_AFTER_CLOSING_SECONDS:
             self._turn.fail("It closed its output before it had finished its turn.")
         gave_up = self._turn.ended == "error" or bool(self._client.problem)
-        self._is_ending = gave_up or self._watch.should_end()
-        return self._is_ending
+        return gave_up or self._watch.should_end()
 
     def close(self, exit_code: int | None) -> None:
         turn = self._turn
@@ -96,15 +90,7 @@ class _Reader:
                 *(total(number_at(message, "params", key)) for key in ("input", "output"))
             )
         elif self._client.session_id or not self._is_resuming:  # else it is replaying the old conversation
-            self._read_update(message)
-
-    def _read_update(self, message: Event) -> None:
-        text = text_at(message, "params", "update", "content", "text")
-        if not (notice := self._speaks_its_errors and _OWN_NOTICE.match(text)):
             self._entries += self._turn.acp(message)
-            return
-        (self._turn.report if notice[1] == "Error" else self._turn.notice)(text)
-        self._entries += self._turn.flush()
 
     def _read_response(self, message: Event, asked: str | None) -> None:
         if asked not in RESUMING:
@@ -116,8 +102,6 @@ class _Reader:
         )
         if self._is_answered and not self._turn.ended:
             self._turn.fail(f"Its answer to {asked} was not one that ACP allows.")
-        elif self._is_answered and self._speaks_its_errors and self._turn.reports:
-            self._turn.ended = "error"
         error_is_malformed = not isinstance(message.get("error", {}), dict)
         self._client.hand_over({**message, "error": {}} if error_is_malformed else message)
 
@@ -125,7 +109,8 @@ class _Reader:
         request = permissions.describe(params)
         self._entries += self._turn.flush()
         self._tell()  # a person should see what led up to the question
-        can_be_granted = not self._is_ending and permissions.option_of(params, "allow_once") is not None
+        is_waiting = self._process.returncode is None  # else this is the last of its output
+        can_be_granted = is_waiting and permissions.option_of(params, "allow_once") is not None
         granted = can_be_granted and self._watch.is_permitted(request)
         if granted:
             self._turn.work()

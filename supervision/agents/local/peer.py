@@ -31,8 +31,9 @@ class Peer:
         update = {"sessionUpdate": kind, **fields}
         self.send(method="session/update", params={"sessionId": SESSION_ID, "update": update})
 
-    def say(self, text: str) -> None:
-        self.update("agent_message_chunk", content={"type": "text", "text": text})
+    def say(self, text: str, is_thought: bool) -> None:
+        kind = "agent_thought_chunk" if is_thought else "agent_message_chunk"
+        self.update(kind, content={"type": "text", "text": text})
 
     def is_permitted(self, tool_call: Json) -> bool:
         request_id = next(self._request_ids)
