@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from supervision.engine.streams import claude
 from supervision.engine.streams.fields import (
     Event,
     as_text,
@@ -32,6 +33,9 @@ def read(message: Event, record: Record) -> None:
     method = message.get("method")
     if method == "session/update":
         _update(at(message, "params", "update"), record)
+    elif method == "_claude/sdkMessage":  # its retries, which the adapter passes on only when asked
+        if isinstance(event := at(message, "params", "message"), dict) and "subtype" in event:
+            claude.EVENTS["system", "subtype"](event, record)
     elif method in _WORK_REQUESTS:
         record.work()
     elif message.get("error") is not None:
@@ -57,6 +61,9 @@ def _update(update: object, record: Record) -> None:
         case "usage_update":
             record.measure_context(number_at(update, "used"), number_at(update, "size"))
             _cost(at(update, "cost"), record)
+        case "session_info_update":  # where Codex's adapter puts its retries
+            error = at(update, "_meta", "codex", "error")
+            record.report(" ".join(text_at(error, key) for key in ("message", "additionalDetails")))
         case "plan":
             record.show_life()
             steps = list_at(update, "entries")
