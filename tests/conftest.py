@@ -3,6 +3,7 @@ from contextlib import closing
 import pytest
 from hypothesis import settings
 
+from tests.support.servers import PostgreSQL, Redis
 from tests.support.zqk import Zqk
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -29,9 +30,56 @@ def migrated_database(tmp_path_factory, path_links):
     return first.home / "zqk.sqlite3"
 
 
+@pytest.fixture(scope="session")
+def postgresql():
+    with closing(PostgreSQL()) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def migrated_template(tmp_path_factory, path_links, postgresql):
+    url = postgresql.new_database()
+    Zqk(tmp_path_factory.mktemp("first"), path_links, ZQK_DATABASE_URL=url).python("pass")
+    return url.rpartition("/")[2]
+
+
 @pytest.fixture
-def zqk(tmp_path_factory, path_links, migrated_database):
+def postgresql_url(postgresql, migrated_template):
+    """A migrated database of this test's own."""
+    return postgresql.new_database(migrated_template)
+
+
+@pytest.fixture
+def redis_server():
+    with closing(Redis()) as server:
+        yield server
+
+
+@pytest.fixture
+def set_up():
+    return "embedded"
+
+
+def pytest_generate_tests(metafunc):
+    """End-to-end tests run on both set-ups, unless they parametrize `set_up` or are marked `scale_out`."""
+    test = metafunc.definition
+    if "set_up" not in metafunc.fixturenames or any(
+        mark.args[0] == "set_up" for mark in test.iter_markers("parametrize")
+    ):
+        return
+    if test.get_closest_marker("scale_out"):
+        metafunc.parametrize("set_up", ["scale-out"])
+    elif test.path.parent.name == "e2e" and not test.get_closest_marker("real_agent"):
+        metafunc.parametrize("set_up", ["embedded", pytest.param("scale-out", marks=pytest.mark.scale_out)])
+
+
+@pytest.fixture
+def zqk(request, tmp_path_factory, path_links, set_up):
     """The real command. Whatever it started is stopped afterwards."""
     with closing(Zqk(tmp_path_factory.mktemp("zqk"), path_links)) as command:
-        command.start_from(migrated_database)
+        if set_up == "embedded":
+            command.start_from(request.getfixturevalue("migrated_database"))
+        else:
+            command.env["ZQK_DATABASE_URL"] = request.getfixturevalue("postgresql_url")
+            command.env["ZQK_REDIS_URL"] = request.getfixturevalue("redis_server").url
         yield command
