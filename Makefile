@@ -1,0 +1,68 @@
+# Every target makes the virtual environment that it needs. ARGS goes to the target's program.
+
+VENV := .venv
+BIN := $(VENV)/bin
+RUNTIME := $(VENV)/.runtime-installed
+DEVELOPMENT := $(VENV)/.development-installed
+
+NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$name $(NEW_ENOUGH) && { echo $$name; exit; }; done; echo python3)
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+PYTEST := $(BIN)/python -m pytest -q -n logical --maxprocesses 4 --dist worksteal
+ON_PORT := $(if $(PORT),--port $(PORT))
+
+.PHONY: help run demo install install-dev test test-all lint chaos bench bench-retry
+.NOTPARALLEL:
+
+help:
+	@sed -n 's/^\([a-z-]*\):.*## /make \1|/p' Makefile | awk -F'|' '{printf "%-18s %s\n", $$1, $$2}'
+
+run: $(RUNTIME) ## Start the dashboard and a worker (PORT=8470)
+	@exec $(BIN)/zqk serve $(ON_PORT) $(ARGS)
+
+demo: $(RUNTIME) ## Watch a supervised run on a throw-away repository
+	@exec $(BIN)/zqk demo $(ON_PORT) $(ARGS)
+
+install: $(RUNTIME) ## Put the zqk command in .venv/bin
+
+install-dev: $(DEVELOPMENT) ## The same, with the test runner and the linters
+
+test: $(DEVELOPMENT) ## Run the tests, but for the slow ones (CI runs those too)
+	$(PYTEST) -m "not opt_in$(if $(CI),, and not slow)" $(ARGS)
+
+test-all: $(DEVELOPMENT) ## Run the slow tests as well
+	$(PYTEST) -m "not opt_in" $(ARGS)
+
+lint: $(DEVELOPMENT) ## Check style, types, layers and migrations
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
+
+chaos: $(DEVELOPMENT) ## Run changes while workers and servers are killed
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+bench: $(DEVELOPMENT) ## Measure speed and memory, each beside its reference
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+bench-retry: $(DEVELOPMENT) ## Compare styles of retry prompt
+	$(BIN)/python -m tests.benchmarks.retry_styles $(ARGS)
+
+$(RUNTIME): pyproject.toml | $(BIN)/pip
+	@echo "Installing ZQK into $(VENV). The first time takes about a minute."
+	@$(INSTALL) .
+	@touch $@
+
+$(DEVELOPMENT): pyproject.toml | $(BIN)/pip
+	@echo "Installing ZQK and its test tools into $(VENV). The first time takes a minute or two."
+	@$(INSTALL) '.[dev]'
+	@touch $(RUNTIME) $@
+
+$(BIN)/pip:
+	@$(PYTHON) $(NEW_ENOUGH) || { \
+		echo "ZQK needs Python 3.11 or newer, and $(PYTHON) is $$($(PYTHON) -V 2>/dev/null || echo missing)."; \
+		echo "Install a newer one, or name it: make $(MAKECMDGOALS) PYTHON=/path/to/python3.12"; exit 1; } >&2
+	@$(PYTHON) -m venv $(VENV) || { \
+		echo "Could not make $(VENV). On Debian and Ubuntu, install python3-venv first."; exit 1; } >&2
