@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from django.db import DatabaseError, InterfaceError, connection
 
 from supervision.models import Run
+from supervision.notifications import sending
 from supervision.processes.awake import KeepAwake
 from supervision.runs.crew import Crew
 from supervision.runs.reconciler import Reconciler
@@ -36,6 +37,7 @@ def jobs_for(crew: Crew, awake: KeepAwake) -> list[Job]:
         Job(2, reconciler.reclaim_lost_runs),
         Job(2, reconciler.settle_followers),
         Job(0, reconciler.wake_due_runs),
+        Job(2, lambda: sending.dispatch(crew.queue)),
         Job(5, reconciler.tidy_ended_runs),
         Job(10, lambda: awake.set(unfinished.exists())),
         Job(60, reconciler.forget_dead_workers),

@@ -2,6 +2,7 @@
 
 from celery import Task, shared_task
 
+from supervision.notifications import sending
 from supervision.runs.execution import loop, tidying
 
 
@@ -13,3 +14,8 @@ def drive_run(task: Task, run_id: int) -> None:
 @shared_task(name="tidy_run")
 def tidy_run(run_id: int) -> None:
     tidying.tidy(run_id)
+
+
+@shared_task(name="send_notifications", bind=True)
+def send_notifications(task: Task, target_id: int) -> None:
+    sending.send_due(target_id, task.app.crew.stopping.is_set)

@@ -7,11 +7,18 @@ from dashboards.health import healthz
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
-    # Django admin's own form would be a second way to sign in, and one with no throttle.
+    # Django admin's own forms would check passwords with no throttle.
     path("admin/login/", requires(Role.ADMIN)(RedirectView.as_view(url="/"))),
+    path("admin/password_change/", RedirectView.as_view(url="/account/")),
     path("admin/", admin.site.urls),
     path("", include("dashboards.people.urls")),
     path("api/v1/", include("dashboards.api.urls")),
+    path("notifications/", include("dashboards.notifications.urls")),
     path("", include("dashboards.board.urls")),
     path("runs/", include("dashboards.runs.urls")),
+    path("insights/", include("dashboards.insights.urls")),
+    path("audit/", include("dashboards.audit.urls")),
+    path("agents/", include("dashboards.agents.urls")),
+    path("workers/", include("dashboards.workers.urls")),
+    path("decisions/", include("dashboards.decisions.urls")),
 ]

@@ -19,7 +19,7 @@ class Run(Schema):
     state_since: datetime
     reason: MaybeText = Field(description="Why it is in that state, in words.")
     need: MaybeText = Field(
-        description="What a person is asked for: checkpoint, permission, human-tasks, no-change, taken-over or held"
+        description="Asked of a person: checkpoint, permission, human-tasks, no-change, taken-over or held"
     )
     actions: list[str] = Field(description="What can be sent to /runs/{id}/ACTION now, the likeliest first.")
     due_at: datetime | None

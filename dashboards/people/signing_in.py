@@ -1,5 +1,6 @@
 """The pages for signing in and out."""
 
+import time
 from http import HTTPStatus
 
 from django.conf import settings
@@ -16,7 +17,8 @@ from dashboards.people import links, passwords
 from dashboards.people.forms import SignInForm
 from supervision.runs.audit import record
 
-CAME_BY_LINK = "came_by_link"
+_LINK_OPENED_AT = "link_opened_at"
+_LINK_VOUCHES_SECONDS = 30 * 60
 
 
 @login_not_required
@@ -47,7 +49,7 @@ def open_link(request: HttpRequest, secret: str) -> HttpResponse:
         context = {"hours": links.LIFETIME_HOURS}
         return render(request, "people/dead_link.html", context, status=HTTPStatus.FORBIDDEN)
     _admit(request, person, "link")
-    request.session[CAME_BY_LINK] = True
+    request.session[_LINK_OPENED_AT] = time.time()
     return redirect("/")
 
 
@@ -55,6 +57,11 @@ def open_link(request: HttpRequest, secret: str) -> HttpResponse:
 def sign_out(request: HttpRequest) -> HttpResponse:
     logout(request)
     return redirect(settings.LOGIN_URL)
+
+
+def came_by_link(request: HttpRequest) -> bool:
+    """Only just now: a browser left open for days proves nothing."""
+    return time.time() - request.session.get(_LINK_OPENED_AT, 0) < _LINK_VOUCHES_SECONDS
 
 
 def address_of(request: HttpRequest) -> str:

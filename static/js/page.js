@@ -1,6 +1,7 @@
 // What every page does: messages, menus, copying, and htmx's requests.
 
 import "./clock.js";
+import "./notifications.js";
 import { refreshNow } from "./refresh.js";
 
 const toasts = document.getElementById("toasts");

@@ -4,6 +4,7 @@ from supervision.models.events import Event
 from supervision.models.feedback import Comment, Hypothesis
 from supervision.models.fleet import AgentHealth, Worker
 from supervision.models.gates import Baseline, GateResult
+from supervision.models.notifications import Delivery, NotificationTarget
 from supervision.models.projects import Change, Project
 from supervision.models.runs import Run, RunDiff
 
@@ -16,9 +17,11 @@ __all__ = [
     "Change",
     "Comment",
     "Decision",
+    "Delivery",
     "Event",
     "GateResult",
     "Hypothesis",
+    "NotificationTarget",
     "PermissionRequest",
     "Project",
     "Run",

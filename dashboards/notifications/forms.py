@@ -1,0 +1,25 @@
+from django import forms
+
+from supervision.models import Project
+from supervision.notifications.notices import TOPICS
+from supervision.notifications.targets import MAX_NAME_CHARACTERS
+
+
+class TargetForm(forms.Form):
+    name = forms.CharField(max_length=MAX_NAME_CHARACTERS, help_text="Where it goes, such as #builds.")
+    # So named that a page which shows what was sent leaves it out.
+    secret_url = forms.CharField(
+        label="Apprise URL",
+        max_length=4000,
+        help_text="Such as slack://A/B/C, mailtos://USER:PASSWORD@HOST or jsons://HOST/PATH. "
+        "It is a secret, and is never shown again.",
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+    project = forms.ModelChoiceField(Project.objects.all(), required=False, empty_label="Every project")
+    kinds = forms.MultipleChoiceField(
+        label="Send when",
+        choices=[(kind, topic.label) for kind, topic in TOPICS.items()],
+        initial=list(TOPICS),
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose at least one."},
+    )

@@ -1,0 +1,66 @@
+"""Which audit entries are news, and their words. Nothing in a run knows of notifications."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import PurePath
+from typing import Literal, NamedTuple
+
+from django.db.models import QuerySet
+
+from supervision.engine.text import one_line
+from supervision.models import AuditEntry, AuditHead
+
+Tone = Literal["info", "success", "warning", "failure"]
+
+_MOST_CHARACTERS = 600
+
+
+class Topic(NamedTuple):
+    label: str
+    headline: str  # follows the name of the change or goal
+    tone: Tone
+
+
+TOPICS = {
+    "run-needs-person": Topic("A run needs a person", "needs you", "warning"),
+    "run-completed": Topic("A run completes", "completed", "success"),
+    "run-failed": Topic("A run fails", "failed", "failure"),
+    "run-over-budget": Topic("A run hits a budget", "hit a budget", "failure"),
+    "run-cancelled": Topic("A run is cancelled", "was cancelled", "info"),
+    "goal-escalated": Topic("A goal escalates", "was escalated", "warning"),
+}
+
+
+@dataclass(frozen=True)
+class Notice:
+    title: str
+    text: str
+    tone: Tone
+    path: str  # of its page
+    seq: int = 0
+    at: datetime | None = None
+
+
+def last_seq() -> int:
+    """Entries commit in order, so none up to this one is still to come."""
+    return AuditHead.objects.values_list("seq", flat=True).first() or 0
+
+
+def news(kinds: Iterable[str] = TOPICS) -> QuerySet[AuditEntry]:
+    return AuditEntry.objects.filter(kind__in=list(kinds))
+
+
+def notice_of(entry: AuditEntry) -> Notice:
+    topic = TOPICS[entry.kind]
+    is_goal = entry.kind.startswith("goal-")
+    subject = f"goal {entry.data.get('goal', '')}" if is_goal else entry.change
+    project = PurePath(entry.project_path).name
+    return Notice(
+        title=f"{one_line(project, 40)}: {one_line(subject, 80)} {topic.headline}",
+        text=one_line(entry.reason, _MOST_CHARACTERS),
+        tone=topic.tone,
+        path="/goals/" if is_goal else f"/runs/{entry.run_id}/",
+        seq=entry.seq,
+        at=entry.at,
+    )

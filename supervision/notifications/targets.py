@@ -1,0 +1,63 @@
+"""Adding, testing and removing targets. The audit trail gets a target's name and service, never its URL."""
+
+from collections.abc import Sequence
+
+from django.db import IntegrityError, transaction
+
+from supervision.engine.errors import Refused
+from supervision.engine.text import one_line
+from supervision.models import NotificationTarget, Project
+from supervision.notifications import courier
+from supervision.notifications.notices import TOPICS, Notice, last_seq
+from supervision.runs.audit import record
+
+MAX_NAME_CHARACTERS = 80
+
+
+def add_target(
+    *, name: str, url: str, actor: str, kinds: Sequence[str] = tuple(TOPICS), project: Project | None = None
+) -> NotificationTarget:
+    """It hears of what happens from now on."""
+    name, url = one_line(name, MAX_NAME_CHARACTERS), url.strip()
+    if "://" in name:
+        raise Refused(
+            "The name looks like an address, and names are shown. Say where it goes, such as #builds."
+        )
+    service = courier.service_of(url)
+    try:
+        with transaction.atomic():
+            target = NotificationTarget.objects.create(
+                name=name, service=service, url=url, kinds=list(kinds), project=project, cursor=last_seq()
+            )
+            _record(target, actor, "added")
+    except IntegrityError as error:
+        raise Refused(f'There is a target called "{name}" already. Choose another name.') from error
+    return target
+
+
+@transaction.atomic
+def remove_target(*, target: NotificationTarget, actor: str) -> None:
+    """What was still waiting for it is dropped."""
+    target.delete()
+    _record(target, actor, "removed")
+
+
+def send_test(*, target: NotificationTarget, actor: str) -> None:
+    notice = Notice(
+        "ZQK: a test", f"{actor} is checking that notifications arrive.", "info", "/notifications/"
+    )
+    _record(target, actor, "tested")
+    if problem := courier.carry(notice, target.url):
+        raise Refused(
+            f"The test did not reach {target.name}. {problem} If its address is wrong, add it anew."
+        )
+
+
+def _record(target: NotificationTarget, actor: str, verb: str) -> None:
+    record(
+        actor,
+        f"notification-target-{verb}",
+        f'{actor} {verb} the notification target "{target.name}" ({target.service}).',
+        project=target.project,
+        data={"name": target.name, "service": target.service, "kinds": target.kinds},
+    )

@@ -1,0 +1,43 @@
+"""`zqk approve`: answer what a run asks of a person."""
+
+import argparse
+
+from supervision.engine.errors import Refused
+from zqk_site.cli.picking import add_follow_argument, add_run_argument, pick_run, see_on
+from zqk_site.cli.terminal import local_actor, say
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_run_argument(parser)
+    parser.add_argument(
+        "--deny", "--reject", action="store_true", help="deny the request, or end the run at its checkpoint"
+    )
+    parser.add_argument("--note", default="", help="why, with --deny at a checkpoint")
+    parser.add_argument(
+        "--request",
+        type=int,
+        metavar="ID",
+        help="answer only if it is this request, as `zqk status RUN` shows",
+    )
+    add_follow_argument(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    picked = pick_run(args.run, args.repo)
+    from supervision.models import Run
+    from supervision.runs import actions
+
+    is_request = picked.need == Run.Need.PERMISSION or args.request is not None
+    if args.note and (is_request or not args.deny):
+        raise Refused("--note goes only with --deny at a checkpoint. Leave it out.")
+    if is_request:
+        request_id = args.request if args.request is not None else picked.permission_requests.latest("pk").pk
+        acted = actions.answer_permission(
+            run_id=picked.pk, actor=local_actor(), granted=not args.deny, request_id=request_id
+        )
+    elif args.deny:
+        acted = actions.reject(run_id=picked.pk, actor=local_actor(), note=args.note)
+    else:
+        acted = actions.approve(run_id=picked.pk, actor=local_actor())
+    say(acted.last_line)
+    return see_on(acted, follow=args.follow)

@@ -1,0 +1,102 @@
+"""`zqk status`: how runs stand."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from supervision.engine.durations import format_duration
+from supervision.engine.text import counted
+from zqk_site.cli.columns import say_table
+from zqk_site.cli.picking import add_run_argument, pick_run, runs_of
+from zqk_site.cli.terminal import say, say_json, warn
+
+if TYPE_CHECKING:
+    from supervision.models import Run
+
+_ENDED_SHOWN = 20
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_run_argument(parser, nargs="?")
+    parser.add_argument(
+        "--all", action="store_true", help=f"every run, not only the last {_ENDED_SHOWN} ended"
+    )
+    parser.add_argument("--json", action="store_true", help="print an object for each run, as the API does")
+
+
+def run(args: argparse.Namespace) -> int:
+    runs = _listed(args.repo, args.all) if args.run is None else [pick_run(args.run, args.repo)]
+    if args.json:
+        from dashboards.api import run_shapes
+
+        shape = run_shapes.Run if args.run is None else run_shapes.RunDetail
+        for each in runs:
+            say_json(shape.from_orm(each).model_dump(mode="json"))
+    elif args.run is not None:
+        _describe(runs[0])
+    elif runs:
+        say_table([("RUN", "PROJECT", "CHANGE", "STATUS", "FOR", "STAGE", "COST", "WHY"), *map(_row, runs)])
+    else:
+        say("No runs yet. Start one with `zqk run CHANGE`.")
+    _warn_of_no_worker(runs)
+    return 0
+
+
+def _listed(repo: str | None, everything: bool) -> "list[Run]":
+    """The most pressing last, next to the prompt."""
+    runs = runs_of(repo).defer("harness", "settings")
+    from supervision.models.runs import LIVE_STATES
+
+    ended = runs.exclude(state__in=LIVE_STATES).order_by("-state_since")
+    shown = [*(ended if everything else ended[:_ENDED_SHOWN]), *runs.filter(state__in=LIVE_STATES)]
+    return sorted(shown, key=lambda each: (bool(each.need), each.is_live, each.pk))
+
+
+def _row(run: "Run") -> tuple[object, ...]:
+    why = run.reason or run.last_line
+    return run.pk, run.project.name, run.change.name, run.status, _age(run), run.stage, _cost(run), why
+
+
+def _describe(run: "Run") -> None:
+    from supervision.models import Run
+    from supervision.runs.actions import available
+    from zqk_site.cli.running.questions import what_next
+
+    say(f"Run {run.pk} of {run.change.name}, in {run.project.path}")
+    facts = {
+        "Status": f"{run.status}, for {_age(run)}",
+        "Stage": f"{run.stage}, attempt {run.attempt_number} by {run.agent}" if run.agent else run.stage,
+        "Branch": run.branch,
+        "Worktree": run.worktree,
+        "Cost": _cost(run),
+        "Why": run.reason,
+        "You can": ", ".join(act.replace("_", " ") for act in available(run)),
+    }
+    lines = [*facts.items(), *(("Task", task) for task in run.human_tasks)]
+    lines += [("Warning", warning) for warning in run.warnings]
+    if run.need == Run.Need.PERMISSION:
+        request = run.permission_requests.latest("pk")
+        lines.append(("Request", f"{request.pk}: {request.title}\n{request.detail}".rstrip()))
+    for label, text in lines:
+        if text:
+            say(f"  {label:<9} {text}".replace("\n", "\n" + " " * 12))
+    if (run.need or not run.is_live) and not run.disposition and (advice := what_next(run)):
+        say(advice)
+
+
+def _age(run: "Run") -> str:
+    from django.utils import timezone
+
+    return format_duration(round((timezone.now() - run.state_since).total_seconds()))
+
+
+def _cost(run: "Run") -> str:
+    if run.cost_usd is None:
+        return "unknown" if run.has_unknown_cost else "-"
+    return f"${run.cost_usd:,.2f}{'+' if run.has_unknown_cost else ''}"
+
+
+def _warn_of_no_worker(runs: "list[Run]") -> None:
+    from supervision.runs.presence import is_attended
+
+    if stranded := [each for each in runs if each.is_live and not each.need and not is_attended(each)]:
+        warn(f"No worker will take {counted(len(stranded), 'live run')}. Start `zqk serve` or `zqk worker`.")

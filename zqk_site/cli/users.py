@@ -1,0 +1,147 @@
+"""`zqk users`: people, sign-in links and API tokens. Whoever can run it owns the home, so needs no role."""
+
+import argparse
+import getpass
+import sys
+
+from supervision.engine.errors import Refused
+from zqk_site.bootstrap import start_django
+from zqk_site.cli.columns import say_table
+from zqk_site.cli.terminal import local_actor, say, warn
+
+_ROLES = ["viewer", "operator", "admin"]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+
+    def action(name: str, function: object, summary: str) -> argparse.ArgumentParser:
+        command = actions.add_parser(name, help=summary, description=summary)
+        command.set_defaults(act=function)
+        return command
+
+    action("list", _list, "list people and their tokens")
+    add = action("add", _add, "add a person, and print their sign-in link")
+    add.add_argument("name")
+    add.add_argument("--role", choices=_ROLES, default="viewer")
+    link = action("link", _link, "print a one-time sign-in link")
+    link.add_argument("name", nargs="?", help="whose (default: the first admin's)")
+    role = action("role", _role, "change a person's role")
+    role.add_argument("name")
+    role.add_argument("role", choices=_ROLES)
+    action("password", _password, "set a password, asked for or read from standard input").add_argument(
+        "name"
+    )
+    action("remove", _remove, "remove a person, with their sessions and tokens").add_argument("name")
+    token = action("token", _token, "print a new API token")
+    token.add_argument("name", nargs="?", help="whose (default: the first admin's)")
+    token.add_argument("--label", default="terminal", help="what will use it")
+    token.add_argument("--role", choices=_ROLES, help="a role below its owner's")
+    token.add_argument("--days", type=int, help="when it expires (default: never)")
+    action("revoke", _revoke, "revoke an API token").add_argument("id", type=int, help="as `list` shows it")
+
+
+def run(args: argparse.Namespace) -> int:
+    start_django()
+    args.act(args)
+    return 0
+
+
+def _list(args: argparse.Namespace) -> None:
+    from dashboards.access import Role, role_of
+    from dashboards.models import ApiToken
+    from dashboards.people.accounts import everyone
+
+    people = [
+        (each.username, (role_of(each) or Role.VIEWER).label, "set" if each.has_usable_password() else "none")
+        for each in everyone()
+    ]
+    say_table([("NAME", "ROLE", "PASSWORD"), *people])
+    tokens = [
+        (
+            each.pk,
+            each.user,
+            each.role.label,
+            each.expires_at.date() if each.expires_at else "never",
+            each.name,
+        )
+        for each in ApiToken.objects.select_related("user")
+    ]
+    if tokens:
+        say()
+        say_table([("TOKEN", "OWNER", "ROLE", "EXPIRES", "LABEL"), *tokens])
+
+
+def _add(args: argparse.Namespace) -> None:
+    from dashboards.people.accounts import add_person, role_named
+
+    person = add_person(name=args.name, role=role_named(args.role), actor=local_actor())
+    warn(f"Added {person.username} as {args.role}.")
+    _link(args)
+
+
+def _link(args: argparse.Namespace) -> None:
+    from dashboards.people import accounts, links
+    from supervision.notifications.address import site_address
+
+    person = accounts.first_admin() if args.name is None else accounts.find_person(args.name)
+    path, address = links.make_link(person=person, actor=local_actor()), site_address()
+    warn(f"This signs {person.username} in once, within {links.LIFETIME_HOURS} hours:")
+    say(address + path)
+    if not address:
+        warn("Put the dashboard's address before it. `zqk serve` has not run in this home yet.")
+
+
+def _role(args: argparse.Namespace) -> None:
+    from dashboards.people.accounts import find_person, role_named, set_role
+
+    person = find_person(args.name)
+    set_role(person=person, role=role_named(args.role), actor=local_actor())
+    say(f"{person.username}'s role is now {args.role}.")
+
+
+def _password(args: argparse.Namespace) -> None:
+    from dashboards.people.accounts import find_person
+    from dashboards.people.passwords import set_password
+
+    person = find_person(args.name)
+    set_password(person=person, password=_read_password(), actor=local_actor())
+    say(f"{person.username}'s password is set, and their sessions are signed out.")
+
+
+def _read_password() -> str:
+    """Never an argument, which other users and the shell's history would see."""
+    try:
+        if not sys.stdin.isatty():
+            return sys.stdin.buffer.readline().decode("utf-8-sig").rstrip("\r\n")
+        password = getpass.getpass("New password: ")
+        if password == getpass.getpass("Again: "):
+            return password
+    except (EOFError, UnicodeError) as error:
+        raise Refused("No password could be read, so nothing was changed. Give one line of UTF-8.") from error
+    raise Refused("The two differ, so nothing was changed. Type the same password twice.")
+
+
+def _remove(args: argparse.Namespace) -> None:
+    from dashboards.people.accounts import find_person, remove_person
+
+    person = find_person(args.name)
+    remove_person(person=person, actor=local_actor())
+    say(f"Removed {person.username}.")
+
+
+def _token(args: argparse.Namespace) -> None:
+    from dashboards.people import accounts, tokens
+
+    person = accounts.first_admin() if args.name is None else accounts.find_person(args.name)
+    role = accounts.role_named(args.role) if args.role else None
+    secret = tokens.make_token(person=person, name=args.label, actor=local_actor(), role=role, days=args.days)
+    warn(f"A token for {person.username}. It can't be shown again:")
+    say(secret)
+
+
+def _revoke(args: argparse.Namespace) -> None:
+    from dashboards.people.tokens import revoke_token
+
+    revoke_token(token_id=args.id, actor=local_actor())
+    say(f"Revoked token {args.id}.")
