@@ -4,9 +4,8 @@ import venv
 
 from tests.support.repos import commit, git, make_repo, write_files
 from tests.support.scripted_model import Call, Say, ScriptedModel
+from tests.support.shop import FIX
 from tests.support.zqk import acting, add_change
-
-FIX = "echo fixed > app.txt; tick; echo Done."
 
 
 def test_a_missing_agent_moves_past_a_paid_fallback_to_the_local_model(zqk, repo):

@@ -9,6 +9,7 @@ from django.db import DatabaseError, InterfaceError, connection
 
 from supervision.engine.errors import Refused
 from supervision.models import Run
+from supervision.notifications.sending import send_before_exit
 from supervision.runs import actions, presence
 from zqk_site.cli.running import questions
 from zqk_site.cli.story import Story
@@ -48,6 +49,8 @@ class Follower:
         for run in self._runs.all():
             if advice := questions.what_next(run):
                 self._write(advice)
+        if self._has_own_worker:
+            send_before_exit()
 
     def _is_told_to_leave(self) -> bool:
         return len(self._signals) > 1 or any(number != signal.SIGINT for number in self._signals)

@@ -1,0 +1,37 @@
+import json
+
+import httpx
+
+from tests.support.repos import write_files
+from tests.support.zqk import wait_for
+
+
+def test_the_demo_moves_fails_a_gate_and_passes_without_starting_the_users_agents(zqk, tmp_path):
+    started = tmp_path / "started"
+    write_files(
+        tmp_path / "bin", dict.fromkeys(["gemini", "copilot", "claude"], f"#!/bin/sh\ntouch {started}\n")
+    )
+    for program in (tmp_path / "bin").iterdir():
+        program.chmod(0o755)
+    zqk.env |= {"PATH": f"{tmp_path / 'bin'}:{zqk.env['PATH']}", "TMPDIR": str(tmp_path)}
+
+    with zqk.serving(command="demo") as server:
+        assert httpx.get(f"{server.url}/healthz", trust_env=False).status_code == 200
+        (home,) = tmp_path.glob("zqk-demo-*")
+        zqk.env = {name: value for name, value in zqk.env.items() if not name.startswith("ZQK_")} | {
+            "ZQK_HOME": str(home)
+        }
+        wait_for(lambda: zqk.python("print(Run.objects.get(pk=1).is_live)") == "False")
+        story = zqk.python(
+            "import json; print(json.dumps([[a.agent, a.cause] for a in Attempt.objects.all()]))"
+        )
+        assert zqk.python("print(Run.objects.get(pk=1).status)") == "completed"
+
+    assert json.loads(story) == [
+        ["gemini-cli", "agent-not-installed"],
+        ["local-llm-acp", "gate-failed"],
+        ["local-llm-acp", ""],
+        ["local-llm-acp", ""],
+    ]
+    assert server.finish().code == 0
+    assert not started.exists() and not home.exists()
