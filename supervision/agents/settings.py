@@ -10,11 +10,11 @@ from supervision.agents.programs import TOOL_LOOP, Program, Protocol
 from supervision.engine.causes import Cause
 from supervision.engine.diagnosis import Signal
 from supervision.engine.profiles import AgentProfile
-from supervision.engine.text import one_line
 from supervision.workspace.tomlfiles import Table
 
 ENDPOINT_KEYS = ("base_url", "model", "api_key_env")
 _KEYS = ("command", "provider", "protocol", "args", "env", "unset_env", "signals", "max_concurrent")
+_PROVIDER = re.compile(r"[a-z0-9](?:[a-z0-9 ._/-]{0,62}[a-z0-9])?")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 # ZQK finds these itself; no wording of an agent shows them.
 _NOT_SIGNALLED = (Cause.GATE_FAILED, Cause.STALLED, Cause.INTERRUPTED)
@@ -62,9 +62,9 @@ def _program(own: Program, table: Table) -> Program:
 
 
 def _profile(own: AgentProfile, program: Program, table: Table) -> AgentProfile:
-    if "provider" in table:
-        table.require("provider")
-    provider = one_line(table.text("provider", own.provider), 64).lower()
+    provider = table.text("provider", own.provider).strip().lower()
+    if "provider" in table and not _PROVIDER.fullmatch(provider):
+        raise table.refuse("provider", 'must be a short name in plain letters, such as "acme" or "local".')
     return replace(own, provider=provider, takes_model=own.takes_model or "model" in program.options)
 
 
@@ -79,7 +79,8 @@ def _signal(table: Table) -> Signal:
     table.allow_only("cause", "pattern", "fix")
     table.require("cause", "pattern")
     cause = table.choice("cause", [cause.value for cause in Cause if cause not in _NOT_SIGNALLED], "")
-    signal = Signal(Cause(cause), table.text("pattern", ""), table.text("fix", ""))
+    pattern = table.text("pattern", "").replace("\xa0", " ")  # as pasted from a web page
+    signal = Signal(Cause(cause), pattern, table.text("fix", ""))
     try:
         matches_anything = signal.regex.search("")
     except (re.error, OverflowError, RecursionError) as error:

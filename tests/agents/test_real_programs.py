@@ -14,7 +14,7 @@ from tests.support.real_agents import point_at, refusal, shell_call, write_call
 from tests.support.repos import make_repo
 from tests.support.scripted_model import INPUT_TOKENS, Say, ScriptedModel, call_then_say
 
-pytestmark = [pytest.mark.real_agent, pytest.mark.opt_in]
+pytestmark = pytest.mark.opt_in
 
 FAMILIES = ("claude", "codex", "copilot", "gemini", "opencode")
 AGENTS = [f"{family}-cli{protocol}" for family in FAMILIES for protocol in ("", "-acp")]

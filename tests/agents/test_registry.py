@@ -69,6 +69,7 @@ def test_an_unknown_id_is_refused_with_the_nearest():
         ('[agents."a b"]\ncommand = ["x"]', "can't be an agent's id"),
         ('[agents.supervisor]\ncommand = ["x"]', "can't be an agent's id"),
         (MINE + 'protocol = "json"', '"text" or "acp"'),
+        (MINE + 'provider = "local."', "a short name"),
         (MINE + "max_concurrent = 0", "above zero"),
         (MINE + "env = {A = 1}", "must be text in quotes"),
         (MINE + 'env = {"A=B" = "1"}', "can't be a variable's name"),
