@@ -5,10 +5,12 @@ import io
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import UTC
 from typing import Any
 
 from django.db.models import QuerySet
 
+from supervision.engine.text import printable
 from supervision.models import AuditEntry, AuditHead
 from supervision.runs.audit import DECISION
 
@@ -25,11 +27,21 @@ def in_order(entries: QuerySet[AuditEntry]) -> Iterator[AuditEntry]:
         rest = entries.filter(seq__gt=page[-1].seq).order_by("seq")
 
 
+def data_of(entry: AuditEntry) -> dict[str, Any]:
+    """An altered trail must still be readable, since reading it is how a person finds what changed."""
+    try:
+        data = entry.data
+    except (ValueError, TypeError, RecursionError):
+        data = None
+    return data if isinstance(data, dict) else {"unreadable": str(entry.data_json)}
+
+
 def exported(entry: AuditEntry) -> dict[str, Any]:
     """An entry under the names that OpenSpec-UI's audit.jsonl uses, with ZQK's own beside them."""
-    return entry.data | {
+    data = data_of(entry)
+    return data | {
         "seq": entry.seq,
-        "timestamp": entry.at.isoformat(),
+        "timestamp": entry.at and entry.at.astimezone(UTC).isoformat(timespec="microseconds"),
         "agent": entry.actor,
         "outcome": "message" if entry.kind == DECISION else entry.kind,
         "kind": entry.kind,
@@ -39,53 +51,90 @@ def exported(entry: AuditEntry) -> dict[str, Any]:
         "changeDir": f"{entry.project_path}/openspec/changes/{entry.change}" if entry.change else "",
         "stage": entry.stage,
         "reason": entry.reason,
+        "data": data,  # whole, since the names above may hide some of its keys
         "previousHash": entry.previous_hash,
         "hash": entry.hash,
     }
 
 
 def as_jsonl(entries: Iterable[AuditEntry]) -> Iterator[str]:
-    return (json.dumps(exported(entry)) + "\n" for entry in entries)
+    return (json.dumps(exported(entry), default=str) + "\n" for entry in entries)
 
 
 def as_csv(entries: Iterable[AuditEntry]) -> Iterator[str]:
-    yield _csv_row([*_CSV_COLUMNS, "data", "hash"])
+    yield _csv_row([*_CSV_COLUMNS, "data", "previousHash", "hash"])
     for entry in entries:
         fields = exported(entry)
-        yield _csv_row([*(fields[name] for name in _CSV_COLUMNS), entry.data_json, entry.hash])
+        yield _csv_row(
+            [*(fields[name] for name in _CSV_COLUMNS), entry.data_json, entry.previous_hash, entry.hash]
+        )
 
 
 def _csv_row(cells: list[Any]) -> str:
     row = io.StringIO()
-    csv.writer(row).writerow([_never_a_formula(cell) for cell in cells])
+    csv.writer(row).writerow([_as_text(cell) for cell in cells])
     return row.getvalue()
 
 
-def _never_a_formula(cell: Any) -> Any:
-    is_formula = isinstance(cell, str) and (cell.lstrip().startswith(_FORMULA_STARTS) or cell[:1] == "\t")
-    return f"'{cell}" if is_formula else cell
+def _as_text(cell: Any) -> Any:
+    """Neither a formula to a spreadsheet, nor a command to a terminal."""
+    if not isinstance(cell, str):
+        return cell
+    text = printable(cell)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith("\t") else text
+
+
+FORMATS = {"jsonl": as_jsonl, "csv": as_csv}
 
 
 @dataclass(frozen=True)
 class Verification:
-    entries: int
-    head: str
+    entries: int  # those found sound
+    head: str  # the hash of the last of them
     problem: str = ""
 
 
-def verify() -> Verification:
-    """Walks the chain up to its recorded end, and stops at the first entry that doesn't fit."""
+def is_intact(entry: AuditEntry) -> bool:
+    """Whether it fits its own hash. Only `verify` can tell that it fits its neighbours."""
+    try:
+        return entry.hash == entry.compute_hash()
+    except (AttributeError, TypeError):  # SQLite lets any column be given a value of any type
+        return False
+
+
+def chain_head() -> AuditHead:
+    return AuditHead.objects.filter(pk=1).first() or AuditHead()
+
+
+def verify(known_hash: str = "") -> Verification:
+    """Walks the chain up to its recorded end, and stops at the first entry that doesn't fit.
+
+    A hash that was kept elsewhere also shows a chain that was written afresh, or cut with its head.
+    """
+    # Read in this order, an entry that is appended meanwhile can't seem to lie past the end.
     newest = AuditEntry.objects.order_by("-seq").values_list("seq", flat=True).first() or 0
-    head = AuditHead.objects.filter(pk=1).first() or AuditHead()
-    count, last_hash = 0, ""
+    head = chain_head()
+    count, last_hash, has_known = 0, "", not known_hash
     for entry in in_order(AuditEntry.objects.filter(seq__lte=head.seq)):
-        if entry.seq != count + 1:
-            return Verification(count, last_hash, f"entry {count + 1} is missing")
-        if entry.previous_hash != last_hash or entry.hash != entry.compute_hash():
-            return Verification(count, last_hash, f"entry {entry.seq} is not as it was written")
-        count, last_hash = entry.seq, entry.hash
-    if (count, last_hash) != (head.seq, head.hash):
-        return Verification(count, last_hash, f"the entries after {count} are missing")
-    if newest > head.seq:
-        return Verification(count, last_hash, f"entry {newest} lies past the chain's recorded end")
-    return Verification(count, last_hash)
+        if problem := _misfit(entry, count + 1, last_hash):
+            return Verification(count, last_hash, problem)
+        count, last_hash, has_known = entry.seq, entry.hash, has_known or entry.hash == known_hash
+    if count < head.seq:
+        problem = f"the entries after {count} are missing"
+    elif newest > head.seq:
+        problem = f"entry {newest} lies past the chain's recorded end"
+    elif last_hash != head.hash:
+        problem = f"entry {count} is not the one that the chain ended in"
+    else:
+        problem = "" if has_known else f"no entry has the hash {known_hash}"
+    return Verification(count, last_hash, problem)
+
+
+def _misfit(entry: AuditEntry, seq: int, previous_hash: str) -> str:
+    if entry.seq > seq:
+        return f"entry {seq} is missing"
+    if entry.seq < seq or not is_intact(entry):
+        return f"entry {entry.seq} is not as it was written"
+    if entry.previous_hash != previous_hash:
+        return f"entry {seq} does not follow from the one before it"
+    return ""

@@ -1,7 +1,8 @@
 import argparse
+import re
 import sys
 
-from supervision.engine.text import counted
+from supervision.engine.errors import Refused
 from zqk_site.bootstrap import start_django
 from zqk_site.cli.terminal import say, warn
 
@@ -10,7 +11,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     export = actions.add_parser("export", help="print every entry, oldest first")
     export.add_argument("--format", choices=["jsonl", "csv"], default="jsonl")
-    actions.add_parser("verify", help="check the hash chain; exit 1 where it was altered")
+    verify = actions.add_parser("verify", help="check the hash chain; exit 1 where it was altered")
+    verify.add_argument("--expect", metavar="HASH", help="a hash that you kept, which the chain must hold")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -19,12 +21,23 @@ def run(args: argparse.Namespace) -> int:
     from supervision.runs import audit_trail
 
     if args.action == "export":
-        write = audit_trail.as_csv if args.format == "csv" else audit_trail.as_jsonl
+        write = audit_trail.FORMATS[args.format]
         sys.stdout.writelines(write(audit_trail.in_order(AuditEntry.objects.all())))
         return 0
-    result = audit_trail.verify()
+    result = audit_trail.verify(_known_hash(args.expect))
     if result.problem:
         warn(f"The audit trail was altered: {result.problem}. Compare it with an export or a backup.")
         return 1
-    say(f"The audit trail is whole: {counted(result.entries, 'record')}, ending in {result.head or 'nothing'}.")
+    if result.entries:
+        say(f"The audit trail is whole, up to entry {result.entries}, whose hash is {result.head}")
+    else:
+        say("The audit trail is empty.")
     return 0
+
+
+def _known_hash(given: str | None) -> str:
+    if given is None:
+        return ""
+    if not re.fullmatch(r"[0-9a-f]{64}", digits := given.strip().lower()):
+        raise Refused("--expect needs a hash of 64 hex digits, as `zqk audit verify` prints it.")
+    return digits

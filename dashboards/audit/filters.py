@@ -1,0 +1,56 @@
+"""The audit trail's filters, as the address holds them, and the values that they offer."""
+
+from dataclasses import dataclass
+
+from django.db import connection
+from django.db.models import QuerySet
+from django.http import QueryDict
+
+from dashboards.numbers import whole_number
+from supervision.engine.text import printable
+from supervision.models import AuditEntry, Project
+
+_MOST_CHOICES = 500
+
+
+@dataclass(frozen=True)
+class Filters:
+    project_path: str
+    change: str
+    actor: str
+    kind: str
+    run_id: int | None
+
+    @classmethod
+    def read(cls, query: QueryDict) -> "Filters":
+        """A project is given by its path, which outlives it, or by its id."""
+        project, change, actor, kind = (
+            printable(query.get(name, "")) for name in ("project", "change", "actor", "kind")
+        )
+        if project_id := whole_number(project):
+            project = Project.objects.filter(pk=project_id).values_list("path", flat=True).first() or project
+        return cls(project, change.strip(), actor, kind, whole_number(query.get("run")))
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+    def entries(self) -> QuerySet[AuditEntry]:
+        return AuditEntry.objects.filter(**{field: value for field, value in vars(self).items() if value})
+
+
+def values_of(field: str) -> list[str]:
+    """A column's distinct values. It hops along the index, where DISTINCT would read every entry."""
+    table, column = map(connection.ops.quote_name, (AuditEntry._meta.db_table, field))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""
+            WITH RECURSIVE found(value) AS (
+                SELECT MIN({column}) FROM {table} WHERE {column} > ''
+                UNION ALL
+                SELECT (SELECT MIN({column}) FROM {table} WHERE {column} > value)
+                FROM found WHERE value IS NOT NULL
+            )
+            SELECT value FROM found WHERE value IS NOT NULL LIMIT {_MOST_CHOICES}
+            """
+        )
+        return [str(value) for (value,) in cursor.fetchall()]

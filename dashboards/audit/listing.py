@@ -1,0 +1,79 @@
+"""A page of the audit trail, found by cursor so that the last costs no more than the first."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from supervision.engine.text import shorten
+from supervision.models import AuditEntry, Run
+from supervision.runs.audit import DECISION
+from supervision.runs.audit_trail import data_of, is_intact
+
+PAGE_SIZE = 50
+_MOST_DATA_SHOWN = 4000
+_TONE_BY_ENDING = {
+    "good": ("completed", "merged", "approved", "met"),
+    "bad": ("failed", "over-budget", "throttled", "escalated"),
+    "warn": ("needs-person", "denied"),
+    "accent": (DECISION,),
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    entry: AuditEntry
+    has_run: bool  # an entry outlives its run
+
+    @cached_property
+    def is_intact(self) -> bool:
+        return is_intact(self.entry)
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        return data_of(self.entry)
+
+    @property
+    def data_text(self) -> str:
+        return shorten(json.dumps(self.data, indent=2, ensure_ascii=False), _MOST_DATA_SHOWN)
+
+    @property
+    def project(self) -> str:
+        return str(self.entry.project_path).rpartition("/")[2]
+
+    @property
+    def decision_id(self) -> int | None:
+        found = self.data.get("decision")
+        return found if self.has_run and self.entry.kind == DECISION and isinstance(found, int) else None
+
+    @property
+    def tone(self) -> str:
+        kind = str(self.entry.kind)
+        return next((tone for tone, endings in _TONE_BY_ENDING.items() if kind.endswith(endings)), "plain")
+
+
+@dataclass(frozen=True)
+class Page:
+    lines: list[Line]  # newest first
+    older: int | None  # the cursor for `before`
+    newer: int | None  # the cursor for `after`
+
+
+def page_of(entries: QuerySet[AuditEntry], *, before: int | None, after: int | None) -> Page:
+    entries = entries.annotate(has_run=Exists(Run.objects.filter(pk=OuterRef("run_id"))))
+    if after is not None:
+        found = list(entries.filter(seq__gt=after).order_by("seq")[: PAGE_SIZE + 1])
+        if len(found) > PAGE_SIZE:
+            shown = found[:PAGE_SIZE][::-1]
+            return Page(_lines(shown), older=shown[-1].seq, newer=shown[0].seq)
+        before = None  # what is left is part of the newest page
+    found = list((entries.filter(seq__lt=before) if before else entries).order_by("-seq")[: PAGE_SIZE + 1])
+    shown = found[:PAGE_SIZE]
+    older = shown[-1].seq if len(found) > PAGE_SIZE else None
+    return Page(_lines(shown), older, newer=before - 1 if before else None)
+
+
+def _lines(entries: list[Any]) -> list[Line]:
+    return [Line(entry, entry.has_run) for entry in entries]

@@ -1,0 +1,93 @@
+"""The geometry of charts, in percentages, so that they fit any width with no script and no inline style."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+_GAP = 0.22  # of a column's place
+_THINNEST = 0.8  # percent; less would hide a value that is there
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    value: int
+    tone: str
+    share: str  # of all the bars
+    length: str  # against the longest
+
+
+@dataclass(frozen=True)
+class Block:
+    tone: str
+    y: str
+    height: str
+
+
+@dataclass(frozen=True)
+class Column:
+    label: str
+    words: str
+    x: str
+    blocks: list[Block]
+
+
+@dataclass(frozen=True)
+class ColumnChart:
+    columns: list[Column]
+    width: str
+    ticks: list[str]  # from the top down
+    labels: list[str]  # of the first, middle and last columns
+
+
+Stack = tuple[str, str, Sequence[tuple[str, float]]]  # its label, its words, and tones with values
+
+
+def share(part: float, whole: float) -> str:
+    """Never 0% or 100% unless it is exactly so."""
+    if not whole:
+        return ""
+    return f"{100 * part / whole if part in (0, whole) else min(max(100 * part / whole, 1), 99):.0f}%"
+
+
+def length(part: float, whole: float) -> str:
+    return _percent(max(100 * part / whole, _THINNEST) if part else 0)
+
+
+def bars(rows: Sequence[tuple[str, int, str]]) -> list[Bar]:
+    """From labels, values and tones. None at all where every value is zero."""
+    values = [value for _, value, _ in rows]
+    if not any(values):
+        return []
+    return [Bar(label, n, tone, share(n, sum(values)), length(n, max(values))) for label, n, tone in rows]
+
+
+def column_chart(stacks: Sequence[Stack], tick: Callable[[float], str], least: float) -> ColumnChart:
+    top = _round_above(max(least, *(sum(value for _, value in parts) for _, _, parts in stacks)))
+    place = 100 / len(stacks)
+    columns = [
+        Column(label, words, _percent((number + _GAP / 2) * place), _blocks(parts, top))
+        for number, (label, words, parts) in enumerate(stacks)
+    ]
+    labels = [columns[number].label for number in (0, len(columns) // 2, -1)]
+    return ColumnChart(columns, _percent(place * (1 - _GAP)), [tick(top), tick(top / 2), tick(0)], labels)
+
+
+def _blocks(parts: Sequence[tuple[str, float]], top: float) -> list[Block]:
+    blocks, y = [], 100.0
+    for tone, value in parts:
+        if value:
+            height = max(100 * value / top, _THINNEST)
+            y -= height
+            blocks.append(Block(tone, _percent(y), _percent(height)))
+    return blocks
+
+
+def _round_above(value: float) -> float:
+    """A round number whose half is round too."""
+    unit = 10 ** math.floor(math.log10(value))
+    return next(step * unit for step in (1, 2, 4, 6, 8, 10) if step * unit >= value)
+
+
+def _percent(number: float) -> str:
+    return f"{number:.2f}%"

@@ -1,0 +1,87 @@
+"""What one run adds to the figures. Whole numbers only, so that adding and taking away is exact."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from django.db.models import Q
+
+from supervision.engine.causes import Cause
+from supervision.engine.decision import Action
+from supervision.engine.stages import StageName
+from supervision.models import Attempt, Decision, Run
+
+Counts = Counter[str]  # by "measure" or "measure:subject"
+
+MICRODOLLARS = 1_000_000
+MOST_ATTEMPTS_SHOWN = 5
+LIVE = "live"
+
+_ATTEMPT_FACTS = (
+    "run_id",
+    "stage__name",
+    "agent",
+    "outcome",
+    "cause",
+    "agent_finished",
+    "cost_usd",
+    "input_tokens",
+    "output_tokens",
+    "active_seconds",
+)
+
+
+def count_runs(run_ids: Collection[int]) -> Iterator[tuple[Run, Counts]]:
+    """In three queries, however many runs there are."""
+    attempts, remedies = defaultdict(list), defaultdict(set)
+    started = Attempt.objects.filter(~Q(prompt=""), run_id__in=run_ids, started_at__isnull=False)
+    for attempt in started.values(*_ATTEMPT_FACTS):
+        attempts[attempt["run_id"]].append(attempt)
+    acted = Decision.objects.filter(run_id__in=run_ids).exclude(action=Action.NONE)
+    for run_id, action in acted.values_list("run_id", "action"):
+        remedies[run_id].add(action)
+    facts = ("project_id", "created_at", "state", "verified", "rescued", "has_unknown_cost")
+    for run in Run.objects.filter(pk__in=run_ids).only(*facts):
+        counts = _of_run(run, attempts[run.pk], remedies[run.pk])
+        for attempt in attempts[run.pk]:
+            counts.update(_of_attempt(attempt))
+        yield run, +counts
+
+
+def _of_run(run: Run, attempts: list[dict[str, Any]], remedies: set[str]) -> Counts:
+    counts = Counter(
+        {f"runs:{LIVE if run.is_live else run.state}": 1, "unpriced-runs": int(run.has_unknown_cost)}
+    )
+    tries = sum(
+        each["stage__name"] == StageName.APPLY and each["cause"] != Cause.INTERRUPTED for each in attempts
+    )
+    if run.state == Run.State.COMPLETED and run.verified and tries:
+        counts[f"green:{min(tries, MOST_ATTEMPTS_SHOWN)}"] = 1
+    if run.rescued and run.state == Run.State.COMPLETED:
+        counts[f"rescued:{Action.MOVE if Action.MOVE in remedies else Action.REPEAT}"] = 1
+    if run.rescued and run.state == Run.State.FAILED:
+        counts["not-rescued"] = 1
+    return counts
+
+
+def _of_attempt(attempt: dict[str, Any]) -> dict[str, int]:
+    agent, cost = attempt["agent"], attempt["cost_usd"]
+    tokens = (attempt["input_tokens"] or 0) + (attempt["output_tokens"] or 0)
+    failed = attempt["outcome"] == Attempt.Outcome.FAILED
+    return {
+        f"attempts:{agent}": 1,
+        f"passed:{agent}": int(attempt["outcome"] == Attempt.Outcome.COMPLETED),
+        # A worker's death says nothing of the agent.
+        f"failed:{agent}": int(failed and attempt["cause"] != Cause.INTERRUPTED),
+        f"cause:{attempt['cause'] or Cause.UNKNOWN}": int(failed),
+        f"priced:{agent}": int(cost is not None),
+        f"unpriced:{agent}": int(cost is None and bool(tokens or attempt["agent_finished"])),
+        f"cost:{agent}": round((cost or 0) * MICRODOLLARS),
+        f"tokens:{agent}": tokens,
+        f"seconds:{agent}": round(attempt["active_seconds"]),
+    }
+
+
+def by_subject(counts: Counts, measure: str) -> Counts:
+    prefix = f"{measure}:"
+    return Counter({key.removeprefix(prefix): n for key, n in counts.items() if key.startswith(prefix)})

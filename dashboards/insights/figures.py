@@ -1,0 +1,192 @@
+"""The figures of a period, from its days' tallies."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+
+from django.utils import timezone
+
+from dashboards.insights import charts
+from dashboards.insights.counting import LIVE, MICRODOLLARS, MOST_ATTEMPTS_SHOWN, Counts, by_subject
+from dashboards.models import DayTally, RunTally
+from dashboards.templatetags.ui import money
+from supervision.engine.causes import Cause
+from supervision.engine.decision import Action
+from supervision.engine.text import counted
+from supervision.models import Run
+
+OUTCOMES = (
+    (Run.State.COMPLETED, "completed", "good"),
+    (Run.State.FAILED, "failed", "bad"),
+    (Run.State.CANCELLED, "cancelled", "plain"),
+    (LIVE, "not ended", "busy"),
+)
+_RESCUES_LISTED = 5
+
+
+@dataclass(frozen=True)
+class AgentFigures:
+    agent: str
+    is_free: bool
+    attempts: int
+    passed: int
+    failed: int
+    priced: int
+    unpriced: int
+    cost: int
+    tokens: int
+    seconds: int
+
+    @property
+    def judged(self) -> int:
+        return self.passed + self.failed
+
+    @property
+    def success(self) -> str:
+        return charts.share(self.passed, self.judged)
+
+    @property
+    def success_length(self) -> str:
+        return charts.length(self.passed, self.judged)
+
+    @property
+    def dollars(self) -> float | None:
+        return self.cost / MICRODOLLARS if self.priced else None
+
+    @property
+    def dollars_per_pass(self) -> float | None:
+        """Its failures are paid for too. Unknown where any of its work went unpriced."""
+        return (
+            self.dollars / self.passed
+            if self.dollars is not None and self.passed and not self.unpriced
+            else None
+        )
+
+    @property
+    def mean_seconds(self) -> float:
+        return self.seconds / self.attempts
+
+
+class Figures:
+    def __init__(self, days: int, project_id: int | None, free_agents: Collection[str]) -> None:
+        today = timezone.localdate()
+        self._project_id, self._free_agents = project_id, free_agents
+        self._days: dict[date, Counts] = {today - timedelta(n): Counter() for n in reversed(range(days))}
+        self._period = (min(self._days), today)
+        tallies = DayTally.objects.filter(day__range=self._period)
+        if project_id:
+            tallies = tallies.filter(project_id=project_id)
+        for day, counts in tallies.values_list("day", "counts"):
+            self._days[day].update(counts)
+        self._all: Counts = Counter()
+        for counts in self._days.values():
+            self._all.update(counts)
+
+    @cached_property
+    def runs(self) -> Counts:
+        return by_subject(self._all, "runs")
+
+    @property
+    def run_count(self) -> int:
+        return self.runs.total()
+
+    @property
+    def judged(self) -> int:
+        return self.runs[Run.State.COMPLETED] + self.runs[Run.State.FAILED]
+
+    @property
+    def success(self) -> str:
+        return charts.share(self.runs[Run.State.COMPLETED], self.judged)
+
+    @property
+    def dollars(self) -> float | None:
+        return _dollars(self._all)
+
+    @property
+    def is_free(self) -> bool:
+        return bool(self.agents) and all(agent.is_free for agent in self.agents)
+
+    @property
+    def unpriced_runs(self) -> int:
+        return self._all["unpriced-runs"]
+
+    @property
+    def rescued(self) -> int:
+        return by_subject(self._all, "rescued").total()
+
+    @cached_property
+    def agents(self) -> list[AgentFigures]:
+        measures = ("attempts", "passed", "failed", "priced", "unpriced", "cost", "tokens", "seconds")
+        return [
+            AgentFigures(agent, agent in self._free_agents, *(self._all[f"{m}:{agent}"] for m in measures))
+            for agent, _ in _largest_first(by_subject(self._all, "attempts"))
+        ]
+
+    @property
+    def agents_with_cost_lengths(self) -> list[tuple[AgentFigures, str]]:
+        most = max((agent.cost for agent in self.agents), default=0)
+        return [(agent, charts.length(agent.cost, most)) for agent in self.agents]
+
+    @property
+    def causes(self) -> list[charts.Bar]:
+        causes = _largest_first(by_subject(self._all, "cause"))
+        return charts.bars(
+            [(cause, n, "warn" if cause == Cause.GATE_FAILED else "bad") for cause, n in causes]
+        )
+
+    @property
+    def attempts_until_green(self) -> list[charts.Bar]:
+        most = MOST_ATTEMPTS_SHOWN
+        labels = {n: f"{n} or more" if n == most else counted(n, "attempt") for n in range(1, most + 1)}
+        return charts.bars([(label, self._all[f"green:{n}"], "good") for n, label in labels.items()])
+
+    @property
+    def rescues(self) -> list[charts.Bar]:
+        return charts.bars(
+            [
+                ("Completed after a repeat", self._all[f"rescued:{Action.REPEAT}"], "good"),
+                ("Completed after a move", self._all[f"rescued:{Action.MOVE}"], "good"),
+                ("Failed all the same", self._all["not-rescued"], "bad"),
+            ]
+        )
+
+    @property
+    def latest_rescued(self) -> list[dict[str, object]]:
+        tallies = RunTally.objects.filter(rescued=True, day__range=self._period).order_by("-day", "-run_id")
+        if self._project_id:
+            tallies = tallies.filter(run__project_id=self._project_id)
+        facts = ("run_id", "run__change__name", "run__agent", "run__created_at")
+        return list(tallies.values(*facts)[:_RESCUES_LISTED])
+
+    @property
+    def runs_by_day(self) -> charts.ColumnChart:
+        stacks = []
+        for day, counts in self._days.items():
+            found = [(counts[f"runs:{state}"], word, tone) for state, word, tone in OUTCOMES]
+            words = ", ".join(f"{n:,} {word}" for n, word, _ in found if n)
+            stacks.append((_label(day), words, [(tone, n) for n, _, tone in found]))
+        return charts.column_chart(stacks, lambda runs: f"{runs:,.0f}", least=2)
+
+    @property
+    def cost_by_day(self) -> charts.ColumnChart:
+        stacks = []
+        for day, counts in self._days.items():
+            dollars, unpriced = _dollars(counts), counts["unpriced-runs"]
+            words = [] if dollars is None else [money(dollars)]
+            words += [f"unknown in {counted(unpriced, 'run')}"] if unpriced else []
+            stacks.append((_label(day), ", and ".join(words), [("accent", dollars or 0)]))
+        return charts.column_chart(stacks, lambda dollars: money(dollars).removesuffix(".00"), least=0.02)
+
+
+def _dollars(counts: Counts) -> float | None:
+    return by_subject(counts, "cost").total() / MICRODOLLARS if by_subject(counts, "priced") else None
+
+
+def _largest_first(counts: Counts) -> list[tuple[str, int]]:
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+
+
+def _label(day: date) -> str:
+    return f"{day.day} {day:%b}"

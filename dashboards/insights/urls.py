@@ -1,0 +1,5 @@
+from django.urls import path
+
+from dashboards.insights import views
+
+urlpatterns = [path("", views.insights, name="insights")]

@@ -1,0 +1,71 @@
+"""The workers, what each holds, and why each run in the queue is still there."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from supervision.engine.text import counted
+from supervision.models import Run, Worker
+from supervision.runs.presence import is_alive
+
+QUEUE_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Member:
+    worker: Worker
+    is_alive: bool
+    runs: list[Run]
+
+    @property
+    def state(self) -> str:
+        if not self.is_alive:
+            return "lost"
+        if not self.worker.is_reporting:  # its process is there, but paused or stuck
+            return "not reporting"
+        return "full" if self.is_full else "working" if self.runs else "idle"
+
+    @property
+    def tone(self) -> str:
+        return {"lost": "bad", "working": "busy", "idle": "good"}.get(self.state, "warn")
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.runs) >= self.worker.slots
+
+    def may_take(self, run: Run) -> bool:
+        only = self.worker.only_runs
+        return self.is_alive and run.host in ("", self.worker.host) and (not only or run.pk in only)
+
+
+class Fleet:
+    def __init__(self) -> None:
+        runs = Run.objects.select_related("change", "project").defer("harness")
+        self.running = list(runs.filter(state=Run.State.RUNNING).order_by("pk"))
+        held = defaultdict(list)
+        for run in self.running:
+            held[run.worker].append(run)
+        workers = Worker.objects.order_by("hostname", "started_at")
+        self.members = [Member(worker, is_alive(worker), held.pop(worker.name, [])) for worker in workers]
+        self.alive = [member for member in self.members if member.is_alive]
+        self.slots = sum(member.worker.slots for member in self.alive)
+        self.orphans = [run for orphans in held.values() for run in orphans]
+        due = runs.filter(state__in=[Run.State.QUEUED, Run.State.WAITING], due_at__lte=timezone.now())
+        self.queue_length = due.count()
+        self._running_by_project = Counter(run.project_id for run in self.running)
+        self.queue = [
+            (run, self._why_queued(run)) for run in due.order_by("-priority", "due_at", "pk")[:QUEUE_SHOWN]
+        ]
+
+    def _why_queued(self, run: Run) -> str:
+        takers = [member for member in self.members if member.may_take(run)]
+        limit = run.settings.get("max_concurrent_runs")
+        if not takers:
+            where = " on the machine that holds its worktree" if run.host else ""
+            return f"No worker{where} can take it. Start one with `zqk worker`."
+        if limit and self._running_by_project[run.project_id] >= limit:
+            return f"Its project works on {counted(limit, 'run')} at a time (`max_concurrent_runs`)."
+        if all(member.is_full for member in takers):
+            return "Every slot is in use."
+        return run.reason or "A worker is about to take it."

@@ -1,0 +1,5 @@
+from django.urls import path
+
+from dashboards.workers import views
+
+urlpatterns = [path("", views.workers, name="workers")]
