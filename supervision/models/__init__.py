@@ -4,23 +4,29 @@ from supervision.models.events import Event
 from supervision.models.feedback import Comment, Hypothesis
 from supervision.models.fleet import AgentHealth, Worker
 from supervision.models.gates import Baseline, GateResult
+from supervision.models.goals import AnalysisUsage, CorrectiveTask, Goal, Lesson, Measurement
 from supervision.models.notifications import Delivery, NotificationTarget
 from supervision.models.projects import Change, Project
 from supervision.models.runs import Run, RunDiff
 
 __all__ = [
     "AgentHealth",
+    "AnalysisUsage",
     "Attempt",
     "AuditEntry",
     "AuditHead",
     "Baseline",
     "Change",
     "Comment",
+    "CorrectiveTask",
     "Decision",
     "Delivery",
     "Event",
     "GateResult",
+    "Goal",
     "Hypothesis",
+    "Lesson",
+    "Measurement",
     "NotificationTarget",
     "PermissionRequest",
     "Project",

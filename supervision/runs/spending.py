@@ -20,7 +20,9 @@ def usage_fields(usage: Usage) -> dict[str, object]:
 def spent_today(project: Project) -> Usage:
     midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
     attempts = Attempt.objects.filter(run__project=project, started_at__gte=midnight)
-    return Usage(**attempts.aggregate(**{name: Sum(name) for name in _USAGE_FIELDS[:3]}))
+    analyses = project.analysis_usage.filter(at__gte=midnight)
+    sums = {name: Sum(name) for name in _USAGE_FIELDS[:3]}
+    return Usage(**attempts.aggregate(**sums)) + Usage(**analyses.aggregate(**sums))
 
 
 def spend_of(run: Run, stage: Stage) -> budgets.Spend:

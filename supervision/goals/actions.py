@@ -1,0 +1,82 @@
+"""All that a person can do to goals, from a page, the API or the terminal."""
+
+from django.utils import timezone
+
+from supervision.engine.errors import Refused
+from supervision.engine.goals.numbers import LARGEST, spelled
+from supervision.engine.goals.verdict import Action
+from supervision.goals import history, lifecycle, rows, validator
+from supervision.goals.context import Context
+from supervision.goals.measuring import Reading
+from supervision.models import CorrectiveTask, Goal, Measurement, Project, Run
+
+State = CorrectiveTask.State
+
+
+def goals_of(project: Project) -> list[Goal]:
+    """As zqk.toml has them at this moment."""
+    return rows.sync(project, Context(project).settings)
+
+
+def ask_for_check(*, goal: Goal, actor: str) -> None:
+    """A worker makes it within seconds."""
+    with rows.locked(goal.pk) as held:
+        held.due_at = timezone.now()
+        rows.audit(held, "goal-check-asked", f"{actor} asked for a check.", actor=actor)
+
+
+def record_value(*, goal: Goal, value: float, actor: str) -> Measurement:
+    """For a goal with no command. A worker validates it within seconds."""
+    if not abs(value) <= LARGEST:
+        raise Refused(f"The value must be a finite number, {LARGEST:g} at most. Send it in a larger unit.")
+    with rows.locked(goal.pk) as held:
+        if held.spec.command:
+            raise Refused(f"{held.name} is measured by its command. Remove `command` from it to send values.")
+        now = held.due_at = timezone.now()
+        measurement = history.store(held, Reading(value, sent_by=actor), now, history.unsettled_tasks(held))
+        if measurement.is_change:
+            rows.audit(held, "goal-value-sent", f"{actor} sent the value {spelled(value)}.", actor=actor)
+    return measurement
+
+
+def resume(*, goal: Goal, actor: str) -> None:
+    """Lets an escalated goal raise tasks again."""
+    with rows.locked(goal.pk) as held:
+        if not held.is_escalated:
+            raise Refused(f"{held.name} is not escalated, so there is nothing to resume.")
+        validator.forgive(held)
+        held.due_at, held.audited = timezone.now(), ""
+        held.action, held.reason = Action.COOLDOWN, "Resumed: the next check may raise a task."
+        rows.audit(held, "goal-resumed", f"{actor} resumed it.", actor=actor)
+
+
+def start_task(*, task: CorrectiveTask, actor: str) -> Run:
+    _require_open(task)
+    if task.person:
+        raise Refused(f"{task.change} is for {task.person}, not for an agent. Do it, then mark it done.")
+    return lifecycle.start(Context(task.goal.project), task, actor)
+
+
+def mark_done(*, task: CorrectiveTask, actor: str) -> None:
+    _end_by_hand(task, State.DONE, f"{actor} marked {task.change} as done.", actor)
+
+
+def discard_task(*, task: CorrectiveTask, actor: str) -> None:
+    _end_by_hand(task, State.DISCARDED, f"{actor} discarded {task.change}.", actor)
+
+
+def _end_by_hand(task: CorrectiveTask, state: str, why: str, actor: str) -> None:
+    with rows.locked(task.goal_id) as goal:
+        task.refresh_from_db()
+        _require_open(task)
+        if run := task.runs.filter(disposition="").last():
+            raise Refused(
+                f"{task.change} has run {run.pk} ({run.status}). Merge or discard that run instead."
+            )
+        lifecycle.end(goal, task, state, why, now=timezone.now(), actor=actor)
+
+
+def _require_open(task: CorrectiveTask) -> None:
+    if task.state != State.OPEN:
+        state = "still being written" if task.state == State.DRAFTING else f"already {task.state}"
+        raise Refused(f"The task {task.change} is {state}. Reload the goal to see where it stands.")

@@ -1,0 +1,80 @@
+"""A corrective task's change in the user's checkout: writing it, and taking it away again."""
+
+import hashlib
+import re
+import shutil
+import unicodedata
+from itertools import count
+from pathlib import Path
+
+from supervision.engine.harness import RawHarness
+from supervision.engine.harness.presets import overnight_harness
+from supervision.engine.settings import Role
+from supervision.engine.tasklist import parse_tasks
+from supervision.engine.text import printable
+from supervision.goals.context import Context
+from supervision.models import CorrectiveTask, Project
+from supervision.runs.setups import registry_for
+from supervision.workspace.changes import archived_folder, change_folder, change_path
+from supervision.workspace.editing import fingerprint
+from supervision.workspace.new_change import write_change
+from supervision.workspace.repository import open_repository
+
+
+def free_name(task: CorrectiveTask) -> str:
+    """The task's number keeps it apart from every other validator's choice."""
+    project = task.goal.project
+    letters = unicodedata.normalize("NFKD", task.goal.name.casefold()).encode("ascii", "ignore").decode()
+    stem = "-".join(["goal", *re.findall("[a-z0-9]+", letters[:40]), str(task.pk)])
+    names = (stem if number == 1 else f"{stem}-again-{number}" for number in count(1))
+    return next(name for name in names if _is_free(project, name))
+
+
+def write(context: Context, task: CorrectiveTask, role: Role) -> str:
+    """Returns the folder's digest. Safe to repeat after a crash: the folder comes whole or not at all."""
+    root = context.project.root
+    if not change_folder(root, task.change).exists():
+        text = _without_checklist(task.proposal)
+        if role.person:
+            text += "\n\n- [ ] 1.1 **Human-only**: do what the proposal asks"
+        write_change(
+            root, task.name, text, _harness(role), registry_for(context.project).profiles, task.change
+        )
+    return _digest(change_folder(root, task.change))
+
+
+def remove(task: CorrectiveTask) -> str:
+    """Only while it is all ZQK's own work. Returns a sentence on what was left, if anything was."""
+    root, path = task.goal.project.root, change_path(task.change)
+    folder = change_folder(root, task.change)
+    if not folder.is_dir():
+        return ""
+    is_edited = task.files_digest and _digest(folder) != task.files_digest
+    if is_edited or open_repository(root).git("ls-files", "--", path):
+        return f" {path} was edited or committed, so it stays."
+    shutil.rmtree(folder, ignore_errors=True)
+    return ""
+
+
+def _is_free(project: Project, name: str) -> bool:
+    is_on_disk = change_folder(project.root, name).exists() or archived_folder(project.root, name)
+    return not is_on_disk and not project.changes.filter(name=name).exists()
+
+
+def _harness(role: Role) -> RawHarness:
+    """With no agent of its own, the role leaves the choice, and any moves, to the global harness."""
+    harness = overnight_harness(role.agent, role) | {"maxStageAttempts": role.attempts}
+    if not role.agent:
+        del harness["supervisor"]
+    return harness
+
+
+def _without_checklist(text: str) -> str:
+    """A checklist would become the change's tasks, whose markers choose agents and checks."""
+    lines = printable(text).split("\n")
+    return "\n".join(f"> {line}" if parse_tasks(line) else line for line in lines)
+
+
+def _digest(folder: Path) -> str:
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return hashlib.sha256(ascii([(path.name, fingerprint(path)) for path in files]).encode()).hexdigest()

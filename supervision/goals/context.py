@@ -1,0 +1,61 @@
+"""What every step of a check of one project needs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from django.utils import timezone
+
+from supervision.engine.errors import Refused
+from supervision.models import Project
+from supervision.processes.environment import child_environment
+from supervision.processes.guardian import never
+from supervision.processes.masking import Masker
+from supervision.workspace.home import home_folder
+from supervision.workspace.project_settings import load_settings
+from supervision.workspace.python_paths import worktree_environment
+from supervision.workspace.repository import open_repository
+
+
+@dataclass
+class Context:
+    """Raises Refused where the repository has gone, or its zqk.toml can't be read."""
+
+    project: Project
+    fixed_time: datetime | None = None
+    should_stop: Callable[[], bool] = never
+
+    def __post_init__(self) -> None:
+        self.repository = open_repository(self.project.root)
+        self.settings = load_settings(self.repository.root)
+
+    def now(self) -> datetime:
+        """The time that the rules go by. Schedules and claims always go by the real one."""
+        return self.fixed_time or timezone.localtime()
+
+    @cached_property
+    def branch(self) -> str:
+        return self.repository.main_branch(self.settings.main_branch)
+
+    def tip(self) -> str:
+        if tip := self.repository.tip(self.branch):
+            return tip
+        raise Refused(f"The branch {self.branch} has gone. Set `main_branch` in zqk.toml.")
+
+    @property
+    def folder(self) -> Path:
+        return home_folder("goals", str(self.project.pk))
+
+    @cached_property
+    def masker(self) -> Masker:
+        root = self.project.root
+        copied = (root / name for name in self.settings.copy if "env" in name.lower())
+        return Masker.for_environment(env_files=[*root.glob(".env*"), *copied])
+
+    def environment(self, worktree: Path) -> dict[str, str]:
+        plain = child_environment(run_id=f"goals-{self.project.pk}", repo=self.project.root)
+        return worktree_environment(
+            plain, repo=self.project.root, worktree=worktree, setup=self.settings.setup
+        )

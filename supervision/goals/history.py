@@ -1,0 +1,71 @@
+"""Storing what was measured, and what that says of the tasks that have ended."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from django.db.models import F, Window
+from django.db.models.functions import Mod, RowNumber
+
+from supervision.engine.goals.numbers import spelled
+from supervision.engine.goals.verdict import has_improved
+from supervision.engine.text import one_line, printable
+from supervision.goals import rows
+from supervision.goals.measuring import Reading
+from supervision.models import CorrectiveTask, Goal, Lesson, Measurement
+from supervision.runs.audit import SUPERVISOR
+
+LANDED_STATES = (CorrectiveTask.State.MERGED, CorrectiveTask.State.DONE)
+
+
+def unsettled_tasks(goal: Goal) -> list[int]:
+    """The tasks whose work has landed, and whose effect has yet to be measured."""
+    return list(goal.tasks.filter(state__in=LANDED_STATES, value_after=None).values_list("pk", flat=True))
+
+
+def store(goal: Goal, reading: Reading, at: datetime, unsettled: Collection[int]) -> Measurement:
+    """The caller holds the goal. A reading speaks only for tasks that were `unsettled` before it began."""
+    last = goal.measurements.order_by("pk").last()
+    measurement = goal.measurements.create(
+        at=at,
+        value=reading.value,
+        error=printable(reading.error),
+        commit=reading.commit,
+        sent_by=printable(reading.sent_by),
+        is_change=last is None or last.value != reading.value,
+    )
+    goal.checked_at = at
+    if reading.value is None:
+        rows.say_error(goal, reading.error)
+        return measurement
+    goal.value, goal.first_value = reading.value, goal.first_value or reading.value or None
+    for task in goal.tasks.filter(pk__in=unsettled, value_after=None):
+        task.value_after = reading.value
+        task.save(update_fields=["value_after"])
+        learn_from(task, _effect(goal, task.value_before, reading.value), at)
+    return measurement
+
+
+def learn_from(task: CorrectiveTask, outcome: str, at: datetime) -> None:
+    approach = f" Its approach: {one_line(task.description, 300)}" if task.model else ""
+    text = f'The task "{task.name}" was {task.state}. {outcome}{approach}'
+    goal = task.goal
+    Lesson.objects.create(
+        project=goal.project, goal=goal, task=task, text=text, author=SUPERVISOR, created_at=at
+    )
+
+
+def changes_of(goal: Goal, most: int) -> list[tuple[datetime, float | None]]:
+    """When the value changed, and to what, oldest first; None is an error. Thinned evenly to about `most`."""
+    changes = goal.measurements.filter(is_change=True).order_by("at", "pk")
+    step = changes.count() // most + 1
+    if step > 1:
+        numbered = changes.annotate(number=Window(RowNumber(), order_by=["at", "pk"]))
+        changes = numbered.annotate(rest=Mod(F("number"), step)).filter(rest=1)
+    return list(changes.values_list("at", "value"))
+
+
+def _effect(goal: Goal, before: float, after: float) -> str:
+    if after == before:
+        return f"It did not move {goal.name}, which stayed at {spelled(after)}."
+    way = "toward" if has_improved(goal.spec, before, after) else "away from"
+    return f"It moved {goal.name} from {spelled(before)} to {spelled(after)}, {way} the target."

@@ -1,0 +1,71 @@
+"""Starting and ending a corrective task."""
+
+from contextlib import suppress
+from datetime import datetime
+
+from django.utils import timezone
+
+from supervision.engine.errors import Refused
+from supervision.engine.text import one_line
+from supervision.goals import change_files, history, rows
+from supervision.goals.context import Context
+from supervision.models import CorrectiveTask, Goal, Run
+from supervision.models.goals import OPEN_STATES
+from supervision.runs import actions
+from supervision.runs.audit import SUPERVISOR
+
+State = CorrectiveTask.State
+
+
+def start(context: Context, task: CorrectiveTask, actor: str) -> Run:
+    """From the main branch, where the goal is measured. However often it is asked, there is one run."""
+    return actions.start(
+        project=context.project,
+        change=task.change,
+        actor=actor,
+        base=f"refs/heads/{context.branch}",
+        priority=task.priority,
+        idempotency_key=f"corrective-task-{task.pk}",
+    )
+
+
+def start_if_automatic(context: Context, goal: Goal) -> None:
+    task = goal.open_task
+    if not (goal.spec.auto_start and task and task.state == State.OPEN) or task.person or task.runs.exists():
+        return
+    try:
+        start(context, task, SUPERVISOR)
+        problem = ""
+    except Refused as refusal:
+        problem = one_line(str(refusal), 1000)
+    if problem != task.start_problem:
+        with rows.locked(goal.pk) as goal:
+            goal.tasks.filter(pk=task.pk).update(start_problem=problem)
+            if problem:
+                rows.audit(goal, "goal-error", f"Could not start {task.change}. {problem}", task=task)
+
+
+def end(
+    goal: Goal, task: CorrectiveTask, state: str, why: str, *, now: datetime, actor: str = SUPERVISOR
+) -> None:
+    """The caller holds the goal. A task that has ended already is left as it is."""
+    if not goal.tasks.filter(pk=task.pk, state__in=OPEN_STATES).update(state=state, ended_at=now):
+        return
+    task.refresh_from_db()
+    goal.cooling_since, goal.due_at = now, timezone.now()
+    if state != State.MERGED:
+        with suppress(Refused):
+            why += change_files.remove(task)
+    if state == State.DISCARDED:
+        failed = task.runs.filter(state=Run.State.FAILED).last()
+        outcome = f"Its run failed: {one_line(failed.reason, 300)}" if failed else "Its work was not merged."
+        history.learn_from(task, outcome, now)
+    rows.audit(goal, f"goal-task-{state}", why, actor=actor, task=task)
+
+
+def drop_unbegun_runs(task: CorrectiveTask) -> None:
+    """A run that no worker has touched is as pending as a task that waits for its click."""
+    for run_id in task.runs.filter(state=Run.State.QUEUED, host="").values_list("pk", flat=True):
+        with suppress(Refused):
+            actions.cancel(run_id=run_id, actor=SUPERVISOR)
+            actions.discard(run_id=run_id, actor=SUPERVISOR)

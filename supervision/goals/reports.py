@@ -1,0 +1,35 @@
+"""Goals and tasks as `zqk goals check --json` prints them."""
+
+from typing import Any
+
+from supervision.engine.goals.numbers import as_json
+from supervision.engine.goals.priority import Priority
+from supervision.engine.goals.verdict import Action
+from supervision.goals.validator import Outcome
+from supervision.models import CorrectiveTask
+
+
+def outcome_report(outcome: Outcome) -> dict[str, Any]:
+    """An error has no value: the last good one would pass for today's."""
+    goal, task = outcome.goal, outcome.goal.open_task
+    is_known = outcome.action is not Action.ERROR
+    return {
+        "goal": goal.name,
+        "value": as_json(goal.value) if is_known else None,
+        "target": as_json(goal.spec.target),
+        "gap": as_json(goal.gap) if is_known else None,
+        "action": outcome.action.value,
+        "reason": outcome.reason,
+        "task": task and _task_report(task),
+    }
+
+
+def _task_report(task: CorrectiveTask) -> dict[str, Any]:
+    return {
+        "change": task.change,
+        "priority": Priority(task.priority).label,
+        "name": task.name or None,
+        "role": task.role or None,
+        "written_by": task.written_by or None,
+        "run": task.runs.values_list("pk", flat=True).last(),
+    }
