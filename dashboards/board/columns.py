@@ -32,7 +32,7 @@ COLUMNS = (
         "Needs you",
         "warn",
         "Nothing needs you.",
-        30,
+        24,
         (Q(state__in=[State.RUNNING, State.PAUSED]) & ~Q(need=""), _UNRESOLVED_FAILURE),
     ),
     Column("running", "Running", "busy", "No agent is at work.", 60, (Q(state=State.RUNNING, need=""),)),
@@ -44,7 +44,7 @@ COLUMNS = (
         "Done",
         "good",
         "No run has ended yet.",
-        30,
+        24,
         (Q(state__in=[State.COMPLETED, State.FAILED, State.CANCELLED]) & ~_UNRESOLVED_FAILURE,),
     ),
 )
@@ -79,12 +79,11 @@ def _ids(column: Column, runs: QuerySet[Run], page: int) -> list[int]:
 
 
 def last_day(project_id: int | None) -> dict[str, Any]:
-    attempts = Attempt.objects.filter(started_at__gte=timezone.now() - timedelta(days=1))
-    if project_id:
-        attempts = attempts.filter(run__project_id=project_id)
-    return attempts.aggregate(
-        runs=Count("run_id", distinct=True),
-        cost=Sum("cost_usd"),
-        unreported=Count("run_id", distinct=True, filter=Q(run__has_unknown_cost=True)),
-        rescued=Count("run_id", distinct=True, filter=Q(run__rescued=True)),
+    # Not in the WHERE clause, where it would have the database start from all the project's runs.
+    ours = Q(run__project_id=project_id) if project_id else Q()
+    return Attempt.objects.filter(started_at__gte=timezone.now() - timedelta(days=1)).aggregate(
+        runs=Count("run_id", distinct=True, filter=ours),
+        cost=Sum("cost_usd", filter=ours),
+        unreported=Count("run_id", distinct=True, filter=ours & Q(run__has_unknown_cost=True)),
+        rescued=Count("run_id", distinct=True, filter=ours & Q(run__rescued=True)),
     )

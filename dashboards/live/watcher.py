@@ -7,6 +7,7 @@ intervals besides, so a lost announcement only delays it.
 import asyncio
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -19,6 +20,8 @@ from dashboards.live.marks import Marks, read_marks
 from supervision.runs.announcements import AUDIT_GROUP, BOARD_GROUP
 
 _TICK_SECONDS = 0.05
+_QUIET_TICK_SECONDS = 0.15
+_LIVELY_SECONDS = 1.0
 _UNANNOUNCED_SECONDS = 1.0
 _POLL_SECONDS = 0.25
 _RETRY_SECONDS = 1.0
@@ -93,14 +96,15 @@ class _Shift:
 
     def _writes(self) -> Iterator[None]:
         connection.ensure_connection()
-        sqlite, seen = connection.connection, None
+        sqlite, seen, written_at = connection.connection, None, 0.0
         while not self._ended.is_set():
             with connection.wrap_database_errors:
                 version = sqlite.execute("PRAGMA data_version").fetchall()
             if version != seen or self.wanted.is_set():
-                seen = version
+                seen, written_at = version, time.monotonic()
                 yield
-            self._ended.wait(_TICK_SECONDS)
+            is_lively = time.monotonic() - written_at < _LIVELY_SECONDS
+            time.sleep(_TICK_SECONDS if is_lively else _QUIET_TICK_SECONDS)
 
     def _intervals(self) -> Iterator[None]:
         while not self._ended.is_set():

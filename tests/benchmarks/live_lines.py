@@ -61,8 +61,13 @@ async def follow(socket, lines):
     return delays
 
 
-def cpu_seconds(processes):
-    return [sum(process.cpu_times()[:2]) for process in processes]
+def cpu_reading(processes):
+    return [time.monotonic(), *(sum(process.cpu_times()[:2]) for process in processes)]
+
+
+def cpu_since(start, processes):
+    seconds, web, worker = (now - then for then, now in zip(start, cpu_reading(processes), strict=True))
+    return f"web {web / seconds:.2%} of a core, worker {worker / seconds:.2%}"
 
 
 async def watch(served, session, notes, args):
@@ -71,19 +76,20 @@ async def watch(served, session, notes, args):
     sockets = [
         await connect(f"{address}{1 + n % args.runs}", max_queue=None, **options) for n in range(args.clients)
     ]
+    server = psutil.Process(served.process.pid)
+    processes = [server, *server.children()]
     (notes / "go").touch()
+    start = cpu_reading(processes)
     followed = await asyncio.gather(*(follow(socket, 100 * args.seconds) for socket in sockets))
     percentiles = statistics.quantiles([delay for delays in followed for delay in delays], n=100)
     print(f"line to websocket: p50 {1000 * percentiles[49]:.0f} ms, p95 {1000 * percentiles[94]:.0f} ms")
+    print(f"busy: {cpu_since(start, processes)}")
 
-    server = psutil.Process(served.process.pid)
     await asyncio.to_thread(wait_for, lambda: len(server.children(recursive=True)) == 1, 300)
     await asyncio.sleep(10)
-    processes = [server, *server.children()]
-    before = cpu_seconds(processes)
+    start = cpu_reading(processes)
     await asyncio.sleep(IDLE_SECONDS)
-    web, worker = (100 * (b - a) / IDLE_SECONDS for a, b in zip(before, cpu_seconds(processes), strict=True))
-    print(f"idle, {args.clients} clients connected: web {web:.2f}% of a core, worker {worker:.2f}%")
+    print(f"idle, {args.clients} clients connected: {cpu_since(start, processes)}")
 
 
 def main(folder, args):
