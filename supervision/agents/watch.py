@@ -131,7 +131,7 @@ class Watch:
 
     def _hopeless(self) -> Cut | None:
         diagnosis = self._diagnosis.certain()
-        return diagnosis and Cut(Ending.FAILED, diagnosis.evidence, diagnosis)
+        return Cut(Ending.FAILED, diagnosis.evidence, diagnosis) if diagnosis else None
 
     def _only_retrying(self) -> Cut | None:
         """Past the idle limit with nothing but retries, their cause says more than "stalled"."""

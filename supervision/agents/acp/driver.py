@@ -86,9 +86,8 @@ class _Reader:
         elif "id" in message:
             self._client.hand_over(message)
         elif method == TOKENS_METHOD:
-            self._turn.usage = Usage(
-                *(total(number_at(message, "params", key)) for key in ("input", "output"))
-            )
+            read, written = (total(number_at(message, "params", key)) for key in ("input", "output"))
+            self._turn.usage = Usage(read, written)
         elif self._client.session_id or not self._is_resuming:  # else it is replaying the old conversation
             self._entries += self._turn.acp(message)
 
