@@ -1,6 +1,7 @@
 """The zqk.toml that `zqk init` writes."""
 
 from pathlib import Path
+from typing import Any
 
 from tomlkit import item
 
@@ -46,6 +47,11 @@ def write_starter(path: Path, found: ProjectSettings) -> None:
         ) from error
     except OSError as error:
         raise Refused(f"Can't write {path}: {error.strerror}. Check the folder and the disk.") from error
+
+
+def detected_keys(found: ProjectSettings) -> dict[str, Any]:
+    """What is detected only while there is no file, and so has to go into a new one."""
+    return {key: value for key, value in (("setup", found.setup), ("copy", list(found.copy))) if value}
 
 
 def _starter_text(found: ProjectSettings) -> str:

@@ -32,6 +32,14 @@ _HINTS = {
 }
 
 
+class InvalidKey(Refused):
+    """Carries the key apart from the place, so that a form can put the problem beside its field."""
+
+    def __init__(self, place: str, keys: Keys, problem: str) -> None:
+        super().__init__(f"{place}: {problem}")
+        self.keys, self.problem = keys, problem
+
+
 @dataclass(frozen=True)
 class Table:
     """One table of a file. Each reader returns its default for an absent key and refuses a wrong type."""
@@ -48,7 +56,8 @@ class Table:
         """The error to raise: `problem` finishes a sentence that starts with the key's name."""
         line = _line_of(self.source, (*self.keys, key)) or _line_of(self.source, self.keys)
         name = ".".join(part for part in (*self.keys, key) if isinstance(part, str))
-        return Refused(f"{self.path}{f', line {line}' if line else ''}: `{one_line(name, 80)}` {problem}")
+        place = f"{self.path}, line {line}" if line else str(self.path)
+        return InvalidKey(place, (*self.keys, key), f"`{one_line(name, 80)}` {problem}")
 
     def allow_only(self, *known: str) -> None:
         for key in self.values:

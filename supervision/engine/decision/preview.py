@@ -24,13 +24,15 @@ def preview(
     return decide(failure, Situation(harness, profiles, _ANY_TIME, history))
 
 
-def preview_table(harness: Harness, profiles: Profiles) -> dict[Cause, dict[StageName, Decision]]:
+def preview_table(
+    harness: Harness, profiles: Profiles, wait_for_network: float | None = None
+) -> dict[Cause, dict[StageName, Decision]]:
     """For each cause and stage, the decision when the first attempt of the stage's own agent fails so."""
     stages = [stage for stage in AGENT_STAGES if stage not in harness.skipped_stages]
+    situation = Situation(harness, profiles, _ANY_TIME, wait_for_network=wait_for_network)
     return {
         cause: {
-            stage: preview(Failure(stage, harness.agents[stage].agent, cause), harness, profiles)
-            for stage in stages
+            stage: decide(Failure(stage, harness.agents[stage].agent, cause), situation) for stage in stages
         }
         for cause in Cause
     }

@@ -14,6 +14,7 @@ from supervision.runs.actions.feedback import (
 )
 from supervision.runs.actions.landing import discard, merge, notice_merges
 from supervision.runs.actions.projects import add_project, move_project, remove_project
+from supervision.runs.actions.queueing import start_several
 from supervision.runs.actions.reworking import resume, retry, run_gates_only, send_comments, update_from_base
 from supervision.runs.actions.starting import AlreadyLive, plan_run, start
 from supervision.runs.actions.steering import (
@@ -53,6 +54,7 @@ __all__ = [
     "save_harness",
     "send_comments",
     "start",
+    "start_several",
     "strike_hypothesis",
     "take_over",
     "tick_task",

@@ -17,11 +17,13 @@ from supervision.models import Project
 from supervision.runs.audit import record
 from supervision.runs.setups import registry_for
 from supervision.workspace.changes import ChangeFiles
+from supervision.workspace.detect import detect
 from supervision.workspace.editing import edit_toml, fingerprint, save_text
 from supervision.workspace.harness_files import harness_path, save_harness_file
 from supervision.workspace.new_change import write_change
 from supervision.workspace.project_settings import SETTINGS_FILE, parse_settings
 from supervision.workspace.repository import open_repository
+from supervision.workspace.starter_settings import detected_keys
 from supervision.workspace.textfiles import read_text
 from supervision.workspace.tomlfiles import parse_toml
 
@@ -70,10 +72,16 @@ def edit_settings(
     expected_fingerprint: str | None,
     actor: str,
 ) -> str:
-    """Changes zqk.toml in place, keeping its other keys and comments."""
+    """Changes zqk.toml in place, keeping its other keys and comments. A new file keeps what was detected."""
     path = _root(project) / SETTINGS_FILE
+    detected = {} if path.exists() else detected_keys(detect(project.root))
+
+    def edit(document: TOMLDocument) -> None:
+        document.update(detected)
+        mutate(document)
+
     return _audited(
-        lambda: edit_toml(path, expected_fingerprint, mutate, parse_settings),
+        lambda: edit_toml(path, expected_fingerprint, edit, parse_settings),
         project=project,
         path=path,
         kind="settings-saved",

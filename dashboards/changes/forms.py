@@ -1,0 +1,103 @@
+from itertools import groupby
+from typing import Any
+from uuid import uuid4
+
+from django import forms
+
+from dashboards.configuration.agents import agent_choices
+from supervision.engine.harness.presets import Preset
+from supervision.engine.stages import StageName
+from supervision.models import Project, Run
+from supervision.runs.setups import registry_for
+from supervision.workspace.harness_files import load_harness
+
+_RUNS_TO_FOLLOW = 50
+
+
+class NewChangeForm(forms.Form):
+    title = forms.CharField(
+        widget=forms.TextInput(
+            {"placeholder": "Fix the cart total", "autofocus": True, "autocomplete": "off"}
+        )
+    )
+    description = forms.CharField(
+        required=False,
+        help_text='What is wrong, and how to tell that it is done. Lines that start with "- [ ]" become the tasks.',
+        widget=forms.Textarea({"rows": 9}),
+    )
+    preset = forms.ChoiceField(choices=[(each.value, each.value) for each in Preset], required=False)
+
+    def __init__(self, project: Project, data: Any = None) -> None:
+        super().__init__(data)
+        registry = registry_for(project)
+        choices = agent_choices(registry, project.root)
+        usual = load_harness(project.root, None, registry.profiles).agents[StageName.APPLY].agent
+        state = next((f", {each.help.lower()}" for each in choices if each.value == usual), "")
+        self.overnight = registry.overnight
+        self.fields["agent"] = forms.ChoiceField(
+            required=False,
+            choices=[
+                ("", f"The project's default ({usual}{state})"),
+                *(
+                    (heading, [(each.value, each.label) for each in listed])
+                    for heading, listed in groupby(choices, lambda choice: choice.help)
+                ),
+            ],
+        )
+
+
+class OnceForm(forms.Form):
+    """Its key makes a doubled click start nothing twice."""
+
+    key = forms.UUIDField(initial=uuid4, widget=forms.HiddenInput)
+
+
+class StartForm(OnceForm):
+    after = forms.ModelChoiceField(
+        Run.objects.none(),
+        required=False,
+        label="Start after",
+        empty_label="No other run",
+        help_text="It starts from that run's branch once that passes, and is held if it fails.",
+    )
+    base = forms.CharField(
+        required=False,
+        label="Start from",
+        help_text="A branch, tag or commit.",
+        widget=forms.TextInput({"placeholder": "HEAD"}),
+    )
+    priority = forms.TypedChoiceField(
+        choices=Run.Priority.choices,
+        coerce=int,
+        required=False,
+        initial=Run.Priority.MEDIUM,
+        empty_value=Run.Priority.MEDIUM,
+    )
+
+    def __init__(self, project: Project, data: Any = None) -> None:
+        super().__init__(data)
+        after = self.fields["after"]
+        assert isinstance(after, forms.ModelChoiceField)
+        after.queryset = project.runs.all()
+        newest = project.runs.order_by("-pk").select_related("change").defer("harness", "settings")
+        after.widget.choices = [
+            ("", after.empty_label),
+            *(
+                (run.pk, f"#{run.pk} {run.change.name} ({run.status})")
+                for run in newest[:_RUNS_TO_FOLLOW]
+                if run.is_live or (run.state == Run.State.COMPLETED and not run.disposition)
+            ),
+        ]
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("after") and self.cleaned_data.get("base"):
+            self.add_error("base", "A run that follows another starts from its branch. Clear one of the two.")
+
+
+class QueueForm(OnceForm):
+    in_turn = forms.BooleanField(required=False)
+
+
+class HypothesisForm(forms.Form):
+    invalidated_approach = forms.CharField(label="What not to try", widget=forms.Textarea({"rows": 2}))
+    failure_reason = forms.CharField(label="Why it fails", widget=forms.Textarea({"rows": 2}))

@@ -1,0 +1,62 @@
+"""The approaches that a change's next prompt says not to try again."""
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from dashboards.access import Role, actor_of, requires
+from dashboards.changes.finding import find
+from dashboards.changes.forms import HypothesisForm
+from dashboards.projects.pages import form_page, project_page
+from dashboards.refusals import back, refusals_on
+from supervision.models import Hypothesis, Project
+from supervision.runs import actions
+
+_PAGE_SIZE = 50
+_SHOWN = (
+    "invalidated_approach",
+    "failure_reason",
+    "author",
+    "struck",
+    "created_at",
+    "attempt__run_id",
+    "attempt__number",
+)
+
+
+@project_page(posting=Role.OPERATOR)
+def listing(request: HttpRequest, project: Project, name: str) -> HttpResponse:
+    change = find(project, name)
+    form = HypothesisForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with refusals_on(form):
+            row, _ = project.changes.get_or_create(name=name, defaults={"title": change.title})
+            actions.add_hypothesis(change=row, actor=actor_of(request), **form.cleaned_data)
+            return redirect("changes:hypotheses", project.pk, name)
+    known = Hypothesis.objects.filter(change=change.row.pk if change.row else 0)
+    shown = known.select_related("attempt").only(*_SHOWN).order_by("struck", "-pk")
+    page = Paginator(shown, _PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {"project": project, "change": change, "form": form, "page": page}
+    return form_page(request, "changes/hypotheses.html", context)
+
+
+@require_POST
+@requires(Role.OPERATOR)
+def edit(request: HttpRequest, project_id: int, hypothesis_id: int) -> HttpResponse:
+    hypothesis = get_object_or_404(Hypothesis, pk=hypothesis_id, change__project_id=project_id)
+    actions.edit_hypothesis(
+        hypothesis=hypothesis,
+        actor=actor_of(request),
+        invalidated_approach=request.POST.get("invalidated_approach", ""),
+        failure_reason=request.POST.get("failure_reason", ""),
+    )
+    return back(request)
+
+
+@require_POST
+@requires(Role.OPERATOR)
+def strike(request: HttpRequest, project_id: int, hypothesis_id: int, struck: bool) -> HttpResponse:
+    hypothesis = get_object_or_404(Hypothesis, pk=hypothesis_id, change__project_id=project_id)
+    actions.strike_hypothesis(hypothesis=hypothesis, actor=actor_of(request), struck=struck)
+    return back(request)

@@ -1,0 +1,46 @@
+"""What a person should see before starting a change."""
+
+from dataclasses import dataclass, field
+
+from dashboards.configuration.agents import obstacle_to
+from supervision.agents.registry import Registry
+from supervision.engine.errors import Refused
+from supervision.models import Project
+from supervision.runs import actions
+from supervision.runs.actions.starting import RunPlan
+from supervision.runs.setups import registry_for
+
+
+@dataclass(frozen=True)
+class Outlook:
+    name: str
+    plan: RunPlan | None = None
+    warnings: list[str] = field(default_factory=list)
+    problem: str = ""  # why it can't start
+
+    @property
+    def stages(self) -> list[tuple[str, str]]:
+        """Each with its agent. Archive and git have none."""
+        if self.plan is None:
+            return []
+        agents = self.plan.harness.agents
+        return [(stage, agents[stage].agent if stage in agents else "") for stage in self.plan.stages]
+
+
+def outlook(project: Project, name: str) -> Outlook:
+    try:
+        registry = registry_for(project)
+        plan = actions.plan_run(project.root, name, registry)
+    except Refused as refusal:
+        return Outlook(name, problem=str(refusal))
+    return Outlook(name, plan, [*_absent_agents(plan, registry), *plan.warnings])
+
+
+def _absent_agents(plan: RunPlan, registry: Registry) -> list[str]:
+    agents = dict.fromkeys(
+        entry.agent for stage, entry in plan.harness.agents.items() if stage in plan.stages
+    )
+    obstacles = {agent: obstacle_to(registry[agent], plan.repository.root) for agent in agents}
+    return [
+        f"{agent} can't start here. {each.problem} {each.fix}" for agent, each in obstacles.items() if each
+    ]

@@ -1,0 +1,74 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from dashboards.access import Role, actor_of, requires
+from dashboards.changes.documents import blocks_of
+from dashboards.changes.finding import find
+from dashboards.changes.forms import NewChangeForm, StartForm
+from dashboards.changes.plans import outlook
+from dashboards.projects.pages import form_page, project_page
+from dashboards.projects.queries import recent_runs
+from dashboards.refusals import refusals_on
+from supervision.engine.harness.presets import Preset
+from supervision.models import Project
+from supervision.runs import actions
+
+_TASKS_SHOWN = 300
+
+
+@requires(Role.OPERATOR)
+@project_page(posting=Role.OPERATOR)
+def new(request: HttpRequest, project: Project) -> HttpResponse:
+    form = NewChangeForm(project, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with refusals_on(form):
+            change = actions.create_change(
+                project=project,
+                actor=actor_of(request),
+                title=form.cleaned_data["title"],
+                description=form.cleaned_data["description"],
+                agent=form.cleaned_data["agent"] or None,
+                preset=Preset(form.cleaned_data["preset"] or Preset.DEFAULT),
+            )
+            messages.success(request, f"Wrote {change.name}. Nothing runs until you start it.")
+            return redirect("changes:detail", project.pk, change.name)
+    return form_page(request, "changes/new.html", {"project": project, "form": form})
+
+
+@project_page(posting=Role.OPERATOR)
+def detail(request: HttpRequest, project: Project, name: str) -> HttpResponse:
+    """The change's page. Its form starts a run."""
+    change = find(project, name)
+    runs = recent_runs(change=change.row) if change.row else []
+    context = {"project": project, "change": change, "runs": runs}
+    if request.method == "GET" and request.headers.get("HX-Request"):
+        return render(request, "changes/parts/runs.html", context)
+    form = StartForm(project, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with refusals_on(form):
+            return _start(request, project, name, form)
+    tasks = change.files.tasks
+    context |= {
+        "form": form,
+        "outlook": outlook(project, name) if change.is_open else None,
+        "proposal": blocks_of(change.files.proposal),
+        "design": blocks_of(change.files.design),
+        "tasks": tasks[:_TASKS_SHOWN],
+        "tasks_done": sum(task.done for task in tasks),
+        "tasks_total": len(tasks),
+    }
+    return form_page(request, "changes/detail.html", context)
+
+
+def _start(request: HttpRequest, project: Project, name: str, form: StartForm) -> HttpResponse:
+    run = actions.start(
+        project=project,
+        change=name,
+        actor=actor_of(request),
+        base=form.cleaned_data["base"] or "HEAD",
+        after=form.cleaned_data["after"],
+        priority=form.cleaned_data["priority"],
+        idempotency_key=f"page:{form.cleaned_data['key']}",
+    )
+    return redirect("runs:log", run.pk)

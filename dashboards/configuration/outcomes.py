@@ -1,0 +1,78 @@
+"""The "What would happen" table: each stage's decision for each cause."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from supervision.engine.budgets import start_warnings
+from supervision.engine.causes import Cause
+from supervision.engine.decision import Action, Decision
+from supervision.engine.decision.preview import preview_table
+from supervision.engine.errors import Refused
+from supervision.engine.harness import Harness
+from supervision.engine.profiles import Profiles
+from supervision.engine.settings import ProjectSettings
+from supervision.workspace.project_settings import load_settings
+
+_CAUSES = {
+    Cause.NOT_INSTALLED: "Not installed",
+    Cause.NOT_SIGNED_IN: "Not signed in",
+    Cause.BLOCKED: "Blocked by the machine",
+    Cause.NETWORK: "No network",
+    Cause.QUOTA: "Out of quota",
+    Cause.RATE_LIMITED: "Rate-limited",
+    Cause.SERVER_ERROR: "Server error",
+    Cause.CONTEXT_OVERFLOW: "Context overflow",
+    Cause.STALLED: "Stalled",
+    Cause.GATE_FAILED: "Gate failed",
+    Cause.INTERRUPTED: "Worker died",
+    Cause.UNKNOWN: "Unknown cause",
+}
+_VERBS = {Action.REPEAT: ("Repeat", "busy"), Action.MOVE: ("Move", "good"), Action.NONE: ("Stop", "plain")}
+
+
+@dataclass(frozen=True)
+class Cell:
+    decision: Decision
+
+    @property
+    def verb(self) -> str:
+        return _VERBS[self.decision.action][0]
+
+    @property
+    def tone(self) -> str:
+        return _VERBS[self.decision.action][1]
+
+    @property
+    def detail(self) -> str:
+        decision = self.decision
+        if decision.action is Action.MOVE:
+            return f"to {decision.agent}"
+        if decision.action is Action.REPEAT:
+            return (
+                "after a wait" if decision.wait_seconds else "afresh" if decision.fresh_conversation else ""
+            )
+        if decision.offer:
+            return "offers a repeat" if decision.offer == decision.from_agent else f"offers {decision.offer}"
+        rules = dict.fromkeys(str(each.rule) for each in (decision.would or decision).passed_over)
+        return f"passed over: {', '.join(rules)}" if rules else ""
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    agents: dict[str, str]  # by stage
+    rows: dict[str, list[Cell]]  # by cause, in words
+    warnings: list[str]
+
+
+def outcomes(harness: Harness, profiles: Profiles, root: Path) -> Outcomes:
+    settings = ProjectSettings()
+    with suppress(Refused):  # the project's page and Start both say what is wrong with zqk.toml
+        settings = load_settings(root)
+    table = preview_table(harness, profiles, settings.wait_for_network)
+    stages = list(table[Cause.UNKNOWN])
+    return Outcomes(
+        agents={stage: harness.agents[stage].agent for stage in stages},
+        rows={words: [Cell(each) for each in table[cause].values()] for cause, words in _CAUSES.items()},
+        warnings=start_warnings(harness, profiles, stages, settings.budget.daily_usd),
+    )

@@ -1,0 +1,136 @@
+"""Every table of zqk.toml, as a form offers it. Goals have a form of their own."""
+
+from collections.abc import Sequence
+
+from dashboards.configuration.fields import Choice, Group, Kind, Section, Setting, Table
+
+GATES = "gates"
+
+_PATTERNS = "One a line, as in .gitignore."
+
+
+def toml_sections(agents: Sequence[Choice]) -> list[Section]:
+    return [_GATES, _WORKTREE, _LIMITS, _EXEMPLARS, _roles(agents), _analysis(agents)]
+
+
+_KNOWN_FAILURES = (Choice("block", "Block the run"), Choice("allow", "Are excused"))
+
+_GATES = Section(
+    "Gates",
+    "A change is done when every gate passes. The shell runs each one in the run's worktree.",
+    [
+        Table(
+            GATES,
+            "Commands that must pass",
+            "gate",
+            [
+                Setting("name", "Name"),
+                Setting("timeout", "Timeout", default="10m"),
+                Setting(
+                    "known_failures", "Earlier failures", Kind.CHOICE, "", "Block the run", _KNOWN_FAILURES
+                ),
+                Setting("command", "Command", Kind.COMMAND),
+            ],
+        ),
+        Setting(
+            "protected",
+            "Protected files",
+            Kind.LINES,
+            f"An attempt that edits or deletes one fails its gate. {_PATTERNS}",
+            "none",
+        ),
+    ],
+)
+
+_WORKTREE = Section(
+    "Worktrees",
+    "Each run works in a fresh copy of the repository.",
+    [
+        Setting("setup", "Setup command", Kind.COMMAND, "Runs once in each new worktree.", "none"),
+        Setting("teardown", "Teardown command", Kind.COMMAND, "Runs before a worktree is removed.", "none"),
+        Setting(
+            "copy", "Files to copy in", Kind.LINES, f"Such as .env; never committed. {_PATTERNS}", "none"
+        ),
+        Setting(
+            "main_branch", "Main branch", help="Where goals are measured.", default="the remote's default"
+        ),
+    ],
+)
+
+_LIMITS = Section(
+    "Limits",
+    "A length of time has a unit, such as 90s, 20m or 2h.",
+    [
+        Group(
+            "Daily ceiling",
+            [
+                Setting("budget.daily_usd", "Dollars", Kind.NUMBER, default="no limit"),
+                Setting("budget.daily_tokens", "Tokens", Kind.NUMBER, default="no limit"),
+            ],
+            "For all of the project's runs together.",
+        ),
+        Setting("max_concurrent_runs", "Runs at once", Kind.NUMBER, default="no limit"),
+        Setting(
+            "watchdog.idle",
+            "Stop an idle attempt after",
+            help="With no output, open tool call, CPU, I/O or heartbeat.",
+            default="only warn",
+        ),
+        Setting(
+            "wait_for_network",
+            "Wait for a lost network",
+            help="Under Act, when there is no fallback to move to.",
+            default="no wait",
+        ),
+    ],
+)
+
+_EXEMPLARS = Section(
+    "Exemplars",
+    "Code that shows an agent how a kind of task is done here. Common kinds are found without being declared.",
+    [
+        Table(
+            "exemplars",
+            "Declared categories",
+            "category",
+            [
+                Setting("category", "Category"),
+                Setting("keywords", "Keywords", Kind.WORDS, default="with commas between"),
+                Setting("paths", "Files, one a line", Kind.LINES),
+            ],
+        )
+    ],
+)
+
+
+def _roles(agents: Sequence[Choice]) -> Section:
+    columns = [
+        Setting("name", "Name"),
+        Setting("agent", "Agent", Kind.CHOICE, choices=agents),
+        Setting("person", "Or a person", Kind.PERSON, default="a name, or true"),
+        Setting("attempts", "Attempts per stage", Kind.NUMBER, default="3"),
+        Setting("description", "What it is for"),
+        Setting("fallback", "Fallbacks", Kind.AGENTS, choices=agents),
+        Setting("allow_provider_change", "Allow a change of provider", Kind.CHECK),
+        Setting("allow_cost_increase", "Allow a cost increase", Kind.CHECK),
+    ]
+    roles = Table("roles", "Agents and people", "role", columns, is_named=True)
+    return Section("Roles", "Who takes the corrective task when a goal falls behind.", [roles])
+
+
+def _analysis(agents: Sequence[Choice]) -> Section:
+    return Section(
+        "Analysis",
+        "The model that studies a goal's gap: an agent or an endpoint. With neither, a rule writes the task.",
+        [
+            Setting("analysis.agent", "Agent", Kind.CHOICE, default="none", choices=agents),
+            Setting("analysis.base_url", "Or an endpoint", help="OpenAI-compatible.", default="none"),
+            Setting("analysis.model", "Model", default="none"),
+            Setting(
+                "analysis.api_key_env",
+                "Variable that holds its key",
+                help="The variable's name, never the key.",
+                default="none",
+            ),
+        ],
+    )

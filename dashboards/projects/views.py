@@ -1,0 +1,72 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from dashboards.access import Role, actor_of, requires
+from dashboards.projects.forms import PathForm
+from dashboards.projects.pages import form_page, project_page
+from dashboards.projects.queries import change_rows, checks_of, project_cards, recent_runs
+from dashboards.refusals import refusals_on
+from supervision.models import Project
+from supervision.runs import actions
+from supervision.workspace.exemplars import resolve_categories
+from supervision.workspace.project_settings import load_settings
+
+
+@require_safe
+def project_list(request: HttpRequest) -> HttpResponse:
+    return render(request, "projects/list.html", {"cards": project_cards()})
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@requires(Role.ADMIN)
+def add(request: HttpRequest) -> HttpResponse:
+    form = PathForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with refusals_on(form, "path"):
+            project = actions.add_project(path=form.cleaned_data["path"], actor=actor_of(request))
+            return redirect("projects:detail", project.pk)
+    return form_page(request, "projects/add.html", {"form": form})
+
+
+@project_page()
+def detail(request: HttpRequest, project: Project) -> HttpResponse:
+    context = {"project": project, "rows": change_rows(project), "runs": recent_runs(project=project)}
+    if request.headers.get("HX-Request"):
+        return render(request, "projects/parts/work.html", context)
+    return render(request, "projects/detail.html", context | {"checks": checks_of(project)})
+
+
+@project_page()
+def exemplars(request: HttpRequest, project: Project) -> HttpResponse:
+    resolutions = resolve_categories(project.root, load_settings(project.root).exemplars)
+    context = {
+        "project": project,
+        "resolved": [each for each in resolutions if each.exemplar or each.declared],
+        "unresolved": [each for each in resolutions if not (each.exemplar or each.declared)],
+    }
+    return render(request, "projects/exemplars.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@requires(Role.ADMIN)
+def location(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = get_object_or_404(Project, pk=project_id)
+    form = PathForm(request.POST if request.method == "POST" else None, initial={"path": project.path})
+    if form.is_valid():
+        with refusals_on(form, "path"):
+            actions.move_project(project=project, path=form.cleaned_data["path"], actor=actor_of(request))
+            messages.success(request, f"{project.name} is now at {project.path}.")
+            return redirect("projects:detail", project.pk)
+        project.refresh_from_db()
+    return form_page(request, "projects/location.html", {"project": project, "form": form})
+
+
+@require_POST
+@requires(Role.ADMIN)
+def remove(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = get_object_or_404(Project, pk=project_id)
+    actions.remove_project(project=project, actor=actor_of(request))
+    messages.success(request, f"Removed {project.name}. Its repository and branches are as they were.")
+    return redirect("projects:list")
