@@ -1,5 +1,6 @@
 from django.contrib import admin
 from django.urls import include, path
+from django.views.decorators.http import require_safe
 from django.views.generic import RedirectView
 
 from dashboards.access import Role, requires
@@ -9,7 +10,7 @@ urlpatterns = [
     path("healthz", healthz, name="healthz"),
     # Django admin's own forms would check passwords with no throttle.
     path("admin/login/", requires(Role.ADMIN)(RedirectView.as_view(url="/"))),
-    path("admin/password_change/", RedirectView.as_view(url="/account/")),
+    path("admin/password_change/", require_safe(RedirectView.as_view(url="/account/"))),
     path("admin/", admin.site.urls),
     path("", include("dashboards.people.urls")),
     path("api/v1/", include("dashboards.api.urls")),

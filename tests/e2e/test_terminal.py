@@ -1,0 +1,124 @@
+"""`zqk status`, `logs`, `cancel`, `approve`, `retry` and `users`, and notifications from real workers."""
+
+import signal
+
+import httpx
+import pytest
+
+from tests.support.racing import race
+from tests.support.repos import make_repo
+from tests.support.webhook import Webhook
+from tests.support.zqk import add_change, wait_for
+
+FIX = "echo fixed > app.txt; tick; echo Done."
+embedded = pytest.mark.parametrize("set_up", ["embedded"])
+
+
+def notify(zqk, webhook):
+    zqk.python(
+        "from supervision.notifications.targets import add_target\n"
+        f"add_target(name='hook', url='{webhook.url}', actor='owner')"
+    )
+
+
+@embedded
+def test_a_failed_run_is_read_and_retried_with_no_server_and_each_end_is_notified(zqk, repo):
+    actor = zqk.actor(apply=[r"printf '\033]0;title\007wrong\n'; echo wrong > app.txt; tick", FIX])
+    add_change(repo)
+    with Webhook() as webhook:
+        notify(zqk, webhook)
+        assert zqk.run(repo).code == 1
+        assert webhook.titles == ["shop: fix failed"]
+
+        assert zqk("status").out.splitlines()[1].split()[:4] == ["1", "shop", "fix", "failed"]
+        assert "zqk retry 1" in zqk("status", "fix").out
+        log = zqk("logs", "fix", cwd=repo).out
+        assert "    wrong\n" in log
+        assert "\x1b" not in log
+
+        retried = zqk("retry", "1", "--note", "Write fixed.", "--follow")
+        assert retried.code == 0, retried
+        assert webhook.titles[1:] == ["shop: fix completed"]
+    assert "Write fixed." in actor.prompts()[1]
+    assert zqk("status", "1", "--json").json["actions"][0] == "merge"
+
+
+@embedded
+def test_a_checkpoint_is_approved_and_the_next_rejected(zqk, repo):
+    zqk.actor(apply=FIX)
+    add_change(repo, autonomyLevel="assisted")
+    assert zqk.run(repo).code == 3
+
+    assert zqk("approve", "fix", "--follow").code == 3
+    assert zqk("approve", "fix", "--deny", "--note", "Not today").out.endswith("Not today\n")
+    again = zqk("approve", "fix")
+    assert (again.code, "Can't approve run 1" in again.err) == (2, True)
+
+
+def test_following_a_log_only_reads_and_ends_with_the_run_which_two_workers_notify_once(zqk, repo):
+    zqk.actor(apply="echo Working.; sleep 120")
+    add_change(repo)
+    with Webhook() as webhook:
+        notify(zqk, webhook)
+        for _ in range(2):
+            zqk.start("worker")
+        zqk("run", "fix", "--repo", repo, "--detach")
+        leaving, staying = zqk.start("logs", "1", "-f"), zqk.start("logs", "1", "-f", "--json")
+        leaving.says("Working")
+        assert leaving.stop(signal.SIGINT).code == 130
+
+        assert zqk("cancel", "fix").out == "Run 1 of fix is cancelled.\n"
+
+        events = staying.finish().lines
+        assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
+        assert "cancelled" in [event["kind"] for event in events]
+        wait_for(lambda: zqk.python("print(Delivery.objects.filter(state='sent').count())") == "1")
+        assert webhook.titles == ["shop: fix was cancelled"]
+
+
+@embedded
+def test_a_name_that_two_projects_share_is_never_guessed_at(zqk, repo, tmp_path):
+    zqk.actor()
+    other = make_repo(tmp_path / "other", {"app.txt": ""})
+    for each in (repo, other):
+        zqk("run", add_change(each), "--repo", each, "--detach")
+
+    unsure, unknown = zqk("cancel", "fix"), zqk("cancel", "1", "9" * 30)
+    assert (unsure.code, unknown.code) == (2, 2)
+    assert "--repo" in unsure.err
+    assert zqk("cancel", "fix", cwd=other).out == "Run 2 of fix is cancelled.\n"
+    status = zqk("status", "--json")
+    assert {run["id"]: run["state"] for run in status.lines} == {1: "queued", 2: "cancelled"}
+    assert "No worker" in status.err
+
+
+def test_people_made_at_the_terminal_can_use_the_server(zqk, repo, tmp_path):
+    zqk.actor(apply=FIX)
+    add_change(repo)
+    (tmp_path / "password").write_bytes(b"correct horse battery\r\n")
+    with zqk.serving("--repo", repo) as served, httpx.Client(base_url=served.url, trust_env=False) as client:
+        assert client.get(zqk("users", "add", "nightly", "--role", "operator").out.strip()).status_code == 302
+        with (tmp_path / "password").open() as password:
+            assert zqk("users", "password", "nightly", stdin=password).code == 0
+        form = {"name": "nightly", "password": "correct horse battery"}
+        csrf = {"X-CSRFToken": client.get("/sign-in/").cookies["zqk_csrf"]}
+        assert client.post("/sign-in/", data=form, headers=csrf).status_code == 302
+
+        client.headers["Authorization"] = f"Bearer {zqk('users', 'token', 'nightly').out.strip()}"
+        start = {"json": {"project_id": 1, "change": "fix"}, "headers": {"Idempotency-Key": "tonight"}}
+        answers = race(lambda _: client.post("/api/v1/runs", timeout=60, **start))
+        assert {(each.status_code, each.json()["id"]) for each in answers} == {(201, 1)}
+        assert zqk("logs", "1", "--follow").code == 0
+        assert client.post("/api/v1/runs/1/merge", timeout=60).json()["disposition"] == "merged"
+
+        assert zqk("users", "list").out.splitlines()[-1].split() == [
+            "1",
+            "nightly",
+            "operator",
+            "never",
+            "terminal",
+        ]
+        zqk("users", "revoke", "1")
+        assert client.get("/api/v1/me").status_code == 401
+    assert (repo / "app.txt").read_text() == "fixed\n"
+    assert "last admin" in zqk("users", "remove", "admin").err
