@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 from dashboards.audit.filters import Filters, values_of
 from dashboards.audit.listing import page_of
 from dashboards.numbers import whole_number
+from supervision.engine.text import printable
 from supervision.runs import audit_trail
 
 _CONTENT_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv; charset=utf-8"}
@@ -49,7 +50,7 @@ def export(request: HttpRequest, suffix: str) -> StreamingHttpResponse:
 
 
 def _choices(field: str, chosen: str) -> list[str]:
-    return sorted({*values_of(field), chosen} - {""})
+    return sorted({*map(printable, values_of(field)), chosen} - {""})
 
 
 async def _in_pieces(lines: Iterator[str]) -> AsyncIterator[str]:

@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -75,19 +76,33 @@ def _as_json(probe: Probe, health: "AgentHealth | None") -> dict[str, Any]:
 def _say_agents(probes: list[Probe], health: dict[str, "AgentHealth"]) -> None:
     say("Agents")
     width = max(len(probe.agent) for probe in probes)
-    for probe in sorted(probes, key=lambda probe: not probe.is_ready):
-        facts = f"{probe.version or 'version unknown'}; billing: {probe.billing}"
-        state = "ready" if probe.is_ready else "broken" if probe.installed else "missing"
-        say(
-            f"  {probe.agent:<{width}}  {state:<7}  {facts if probe.is_ready else f'{probe.problem} {probe.fix}'}"
-        )
+    for probe in sorted(probes, key=lambda probe: (not probe.is_ready, not probe.installed)):
         known = health.get(probe.agent)
+        say(f"  {probe.agent:<{width}}  {_state(probe, known):<7}  {_facts(probe)}")
         if known and known.failed_at:
-            back = (
-                f" Back at {known.back_at.astimezone():%a %H:%M}." if known.is_down and known.back_at else ""
-            )
-            when = f"{known.failed_at.astimezone():%d %b %H:%M}"
-            say(f'  {"":<{width}}           Last failed {when}, {known.cause}: "{known.evidence}"{back}')
+            say(f"  {'':<{width}}  {'':<7}  {_last_failure(known, known.failed_at)}")
+    if not any(probe.is_ready for probe in probes):
+        say("No agent can start. Install or mend one as above; `zqk demo` needs none.")
+
+
+def _state(probe: Probe, health: "AgentHealth | None") -> str:
+    if not probe.is_ready:
+        return "broken" if probe.installed else "missing"
+    return "down" if health and health.is_down else "ready"
+
+
+def _facts(probe: Probe) -> str:
+    if not probe.is_ready:
+        return f"{probe.problem} {probe.fix}"
+    return f"{probe.version or 'version unknown'}; billing: {probe.billing}. {probe.billing_reason}".rstrip()
+
+
+def _last_failure(health: "AgentHealth", failed_at: datetime) -> str:
+    words = f'Last failed {failed_at.astimezone():%d %b %H:%M}, {health.cause}: "{health.evidence}"'
+    if health.is_down and health.back_at:
+        return f"{words} Back at {health.back_at.astimezone():%a %d %b %H:%M}."
+    has_recovered = health.succeeded_at and health.succeeded_at > failed_at
+    return f"{words} {'It has worked since.' if has_recovered else health.fix}".rstrip()
 
 
 def _say_gates(root: Path | None, gates: list[dict[str, Any]]) -> None:
