@@ -8,13 +8,18 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from django.db import DatabaseError, InterfaceError, connection
+from django.conf import settings
+from django.db import connection
 
+from supervision.goals.watching import Watch
 from supervision.models import Run
 from supervision.notifications import sending
 from supervision.processes.awake import KeepAwake
+from supervision.runs.connections import OUTAGES, note_outage
 from supervision.runs.crew import Crew
+from supervision.runs.dispatching import wake_due_runs
 from supervision.runs.reconciler import Reconciler
+from supervision.runs.retention import Retention
 
 _TICK_SECONDS = 1.0
 
@@ -36,9 +41,11 @@ def jobs_for(crew: Crew, awake: KeepAwake) -> list[Job]:
     return [
         Job(2, reconciler.reclaim_lost_runs),
         Job(2, reconciler.settle_followers),
-        Job(0, reconciler.wake_due_runs),
+        Job(0, lambda: wake_due_runs(crew)),
         Job(2, lambda: sending.dispatch(crew.queue)),
+        Job(3, Watch(crew).look),
         Job(5, reconciler.tidy_ended_runs),
+        Job(5, Retention(settings.ZQK_KEEP_OUTPUT).remove_old_output),
         Job(10, lambda: awake.set(unfinished.exists())),
         Job(60, reconciler.forget_dead_workers),
     ]
@@ -61,8 +68,7 @@ def run_schedule(crew: Crew) -> None:
 def _run_safely(job: Job) -> None:
     try:
         job.work()
-    except (DatabaseError, InterfaceError) as error:
-        logger.warning("A periodic job could not use the database: %s", error)
-        connection.close()
+    except OUTAGES as error:
+        note_outage(error)
     except Exception:
         logger.exception("A periodic job failed")

@@ -2,39 +2,64 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from datetime import UTC, datetime
+from contextlib import contextmanager
 
 from django.core.management import call_command
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.processes.guardian import hold_lock
 from supervision.workspace.home import home_folder
+from zqk_site.backups.files import copy_sqlite, dated_path
 
 _POSTGRESQL_LOCK = 0x7A716B  # "zqk"
+_OWN_APPS = ("supervision", "dashboards")
 
 
 def bring_up_to_date() -> None:
     try:
-        with _alone():
+        with migrating_alone():
             executor = MigrationExecutor(connection)
-            if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                return
-            if connection.vendor == "sqlite" and executor.loader.applied_migrations:
-                _copy_sqlite_file()
-            call_command("migrate", interactive=False, verbosity=0)
-    except DatabaseError as error:
+            refuse_if_newer(executor.loader, "The database")
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                copy_before_migrating()
+                call_command("migrate", interactive=False, verbosity=0)
+    except Error as error:
         raise Refused(
             f"Can't use the database {connection.settings_dict['NAME']}: {one_line(str(error))}. "
             "Check ZQK_DATABASE_URL and that its server is up, or bring a backup back with `zqk restore`."
         ) from error
 
 
+def refuse_if_newer(loader: MigrationLoader, subject: str) -> None:
+    squashed = {key for migration in loader.disk_migrations.values() for key in migration.replaces}
+    unknown = set(loader.applied_migrations) - set(loader.disk_migrations) - squashed
+    if names := sorted(f"{app}.{name}" for app, name in unknown if app in _OWN_APPS):
+        raise Refused(
+            f"{subject} is from a newer ZQK: this one does not know its migration {names[-1]}. "
+            "Nothing was changed. Upgrade ZQK, or go back with `zqk restore` and an older backup, "
+            "on PostgreSQL into an empty database."
+        )
+
+
+def copy_before_migrating() -> None:
+    if connection.vendor != "sqlite" or not MigrationLoader(connection).applied_migrations:
+        return
+    copy = dated_path("before-migration", ".sqlite3")
+    try:
+        copy_sqlite(connection.settings_dict["NAME"], copy)
+    except (OSError, sqlite3.Error) as error:
+        raise Refused(
+            f"The database was not migrated, because it could not be copied to {copy.parent} first: {error}. "
+            "Make room there, or bring a backup back with `zqk restore` if the file is damaged."
+        ) from error
+
+
 @contextmanager
-def _alone() -> Iterator[None]:
+def migrating_alone() -> Iterator[None]:
     if connection.vendor == "sqlite":
         with hold_lock(home_folder("locks") / "migrate.lock"):
             yield
@@ -45,9 +70,3 @@ def _alone() -> Iterator[None]:
             yield
         finally:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [_POSTGRESQL_LOCK])
-
-
-def _copy_sqlite_file() -> None:
-    copy = home_folder("backups") / f"before-migration-{datetime.now(UTC):%Y%m%d-%H%M%S}.sqlite3"
-    with closing(sqlite3.connect(copy)) as target:
-        connection.connection.backup(target)

@@ -9,6 +9,7 @@ from tzlocal import get_localzone_name
 
 from supervision.engine.errors import Refused
 from supervision.workspace.home import home_folder, home_token
+from zqk_site import variables
 from zqk_site.database import database_settings
 
 PACKAGE = Path(__file__).resolve().parent
@@ -17,7 +18,7 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
 ZQK_HOME = home_folder()
 ZQK_REDIS_URL = os.environ.get("ZQK_REDIS_URL", "")
-ZQK_PUBLIC_URL = os.environ.get("ZQK_PUBLIC_URL", "").rstrip("/")
+ZQK_PUBLIC_URL = variables.web_origin("ZQK_PUBLIC_URL")
 ZQK_CELERY_APP = "zqk_site.celery.app"
 # Worktrees live in the home, so the home is what "the same host" means. Host names come and go.
 ZQK_HOST_ID = home_token("host-id")[:12]
@@ -25,16 +26,9 @@ ZQK_HOST_ID = home_token("host-id")[:12]
 if ZQK_REDIS_URL and urlsplit(ZQK_REDIS_URL).scheme not in ("redis", "rediss"):
     raise Refused("ZQK_REDIS_URL is not a Redis address. Write it as redis://HOST:6379/0, or unset it.")
 
-
-def _positive_number(name: str, default: int) -> int:
-    text = os.environ.get(name) or str(default)
-    if not text.isdecimal() or int(text) < 1:
-        raise Refused(f'{name} is "{text}". Set it to a whole number above zero, or unset it.')
-    return int(text)
-
-
-ZQK_LEASE_SECONDS = _positive_number("ZQK_LEASE_SECONDS", 20)
-ZQK_WORKER_SLOTS = _positive_number("ZQK_WORKER_SLOTS", 64)
+ZQK_LEASE_SECONDS = variables.positive_number("ZQK_LEASE_SECONDS", 20)
+ZQK_WORKER_SLOTS = variables.positive_number("ZQK_WORKER_SLOTS", 64)
+ZQK_KEEP_OUTPUT = variables.length_of_time("ZQK_KEEP_OUTPUT")
 
 SECRET_KEY = os.environ.get("ZQK_SECRET_KEY") or home_token("secret-key")
 DEBUG = False
@@ -111,9 +105,12 @@ TEMPLATES = [
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
+STATIC_ROOT = ZQK_HOME / "static"  # only for `collectstatic`: ZQK serves the files from where they are
 SERVESTATIC_USE_FINDERS = True
 
-DATABASES = {"default": database_settings(os.environ.get("ZQK_DATABASE_URL", ""), ZQK_HOME)}
+DATABASES = {
+    "default": database_settings(os.environ.get("ZQK_DATABASE_URL", ""), ZQK_HOME, ZQK_LEASE_SECONDS)
+}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CHANNEL_LAYERS: dict[str, Any] = {
@@ -137,6 +134,6 @@ LOGGING = {
     "filters": {"run": {"()": "supervision.runs.log_context.RunFilter"}},
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s run=%(run)s %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "filters": ["run"], "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": os.environ.get("ZQK_LOG_LEVEL", "WARNING").upper()},
+    "root": {"handlers": ["stderr"], "level": variables.log_level("ZQK_LOG_LEVEL")},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}},
 }

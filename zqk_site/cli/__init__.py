@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from supervision.engine.errors import Refused
-from zqk_site.cli.terminal import warn
+from zqk_site.cli.terminal import say, warn
 
 EXIT_REFUSED = 2
 EXIT_INTERRUPTED = 130
@@ -56,6 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _parser(chosen: str) -> argparse.ArgumentParser:
     """Only the chosen command's module is imported, so the offline commands never load Django."""
     parser = argparse.ArgumentParser(prog="zqk", description="A supervisor for coding agents.")
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
@@ -64,3 +65,11 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
             module.configure(command)
             command.set_defaults(run_command=module.run)
     return parser
+
+
+class _ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # slow to import, and the offline commands must start quickly
+
+        say(f"zqk {version('zqk')}")
+        parser.exit()

@@ -1,0 +1,83 @@
+"""Stores a small home of this release, which every later one must open.
+
+    python -m tests.stored_homes.make
+
+Run it when a release's migrations are final. Never edit or remake the files of an earlier release.
+"""
+
+import json
+import shutil
+import socket
+import sqlite3
+import sys
+import tomllib
+from contextlib import closing
+from pathlib import Path
+
+from tests.support.needs import ROOT
+from tests.support.repos import make_repo
+from tests.support.zqk import Zqk, acting, add_change
+
+# Paths are hashed into the audit chain and can't be scrubbed afterwards, so this one is the same anywhere.
+FOLDER = Path("/tmp/zqk-stored-home")
+SETTINGS = """
+[[gates]]
+name = "tests"
+command = "sh check.sh"
+
+[[goals]]
+name = "coverage"
+description = "Line coverage"
+command = "echo 61"
+target = 90
+direction = "at-least"
+start = 2026-01-01
+deadline = 2036-01-01
+"""
+CHECK = 'grep -q fixed app.txt || { echo "app.txt:1: error: it says $(cat app.txt)"; exit 1; }\n'
+HYPOTHESIS = """actions.add_hypothesis(
+    change=Change.objects.get(name="stuck"), actor="owner",
+    invalidated_approach="Renaming the café's menu", failure_reason="The check reads app.txt")"""
+
+
+def live_a_little(zqk):
+    """Returns the API token."""
+    repo = make_repo(FOLDER / "shop", {"app.txt": "broken\n", "check.sh": CHECK, "zqk.toml": SETTINGS})
+    zqk.actor(apply="echo fixed > app.txt; tick; echo Fixed it.")
+    zqk.actor(
+        "wrong", apply=[f"echo {word} > app.txt; tick; echo I wrote {word}." for word in ("up", "down")]
+    )
+    add_change(repo, "fix")
+    add_change(repo, "stuck", agent="gemini-cli", **acting("wrong"))
+    assert (zqk.run(repo, "fix").code, zqk.run(repo, "stuck").code) == (0, 1)
+    zqk.python(HYPOTHESIS)
+    assert zqk("goals", "check", "--repo", repo, "--json").json["action"] == "created"
+    assert zqk("users", "add", "keeper", "--role", "admin").code == 0
+    return zqk("users", "token", "keeper").out.strip()
+
+
+def dump(path):
+    with closing(sqlite3.connect(path)) as database:
+        text = "\n".join(database.iterdump()) + "\n"
+    text = text.replace(f"'{socket.gethostname().partition('.')[0]}-", "'host-")  # in workers' names
+    for private in (ROOT, Path.home(), Path(sys.prefix)):
+        assert f"{private}/" not in text, f"{private} is in the dump"
+    return text
+
+
+def main():
+    release = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    FOLDER.mkdir()
+    try:
+        with closing(Zqk(FOLDER, FOLDER / "path", LOGNAME="owner", TZ="UTC")) as zqk:
+            facts = {"user": "keeper", "token": live_a_little(zqk), "audit_head": zqk.audit()[-1]["hash"]}
+            text = dump(zqk.home / "zqk.sqlite3")
+    finally:
+        shutil.rmtree(FOLDER)
+    Path(__file__).with_name(f"{release}.sql").write_text(text, encoding="utf-8")
+    Path(__file__).with_name(f"{release}.json").write_text(json.dumps(facts, indent=2) + "\n")
+    print(f"Stored the home of release {release}: {len(text):,} characters.")
+
+
+if __name__ == "__main__":
+    main()

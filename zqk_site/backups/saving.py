@@ -1,0 +1,33 @@
+"""Making a backup while servers and workers carry on."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.db.migrations.loader import MigrationLoader
+
+from zqk_site.backups import archive, rows
+from zqk_site.backups.files import copy_sqlite, workbench
+from zqk_site.schema import refuse_if_newer
+
+
+def holds_data() -> bool:
+    return "supervision_run" in connection.introspection.table_names()
+
+
+def save_backup(target: Path) -> None:
+    with workbench() as folder:
+        database = folder / archive.DATABASE
+        if connection.vendor == "sqlite":
+            copy_sqlite(connection.settings_dict["NAME"], database)
+        else:
+            _copy_postgresql(database)
+        archive.pack(target, database, settings.ZQK_HOME)
+
+
+def _copy_postgresql(path: Path) -> None:
+    with transaction.atomic(), connection.cursor() as cursor, rows.opened(path) as copy:
+        cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        refuse_if_newer(MigrationLoader(connection), "The database")  # its new tables would be left out
+        rows.migrate_like(connection, copy)
+        rows.copy_rows(connection, copy)
