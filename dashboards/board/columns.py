@@ -56,6 +56,10 @@ class Filled:
     cards: list[Standing]
     has_more: bool
 
+    @property
+    def count(self) -> str:
+        return f"{len(self.cards)}{'+' if self.has_more else ''}"
+
 
 def fill(columns: list[Column], runs: QuerySet[Run], page: int = 1) -> list[Filled]:
     ids = [_ids(column, runs, page) for column in columns]

@@ -42,6 +42,11 @@ class GateView:
     result: GateResult
     places: Places
 
+    @property
+    def is_telling(self) -> bool:
+        """Part of a gate, run on the way to its verdict, would only repeat that verdict's failures."""
+        return self.result.decisive or self.result.kind == GateResult.Kind.FULL
+
     @cached_property
     def failures(self) -> list[Failure]:
         """The root fault first, then what doesn't count against the attempt."""

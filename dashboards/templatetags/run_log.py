@@ -7,6 +7,8 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 
 from supervision.engine.text import counted, one_line, printable
+from supervision.engine.transcript import EntryKind
+from supervision.models import Event
 
 register = template.Library()
 register.filter("counted", counted)
@@ -22,18 +24,23 @@ _EVENT_TONES = {
 
 
 @register.filter
-def event_tone(kind: str) -> str:
-    return _EVENT_TONES.get(kind, "plain")
+def event_tone(event: Event) -> str:
+    return _EVENT_TONES.get(event.kind, "accent" if "decision" in (event.data or {}) else "plain")
 
 
 @register.filter
-def gist(text: str) -> str:
-    return one_line(text, 160) or "(nothing)"
+def gist(event: Event) -> str:
+    """What shows while it is folded. A result's title would only repeat its call's."""
+    if event.kind != EntryKind.TOOL_RESULT:
+        return one_line((event.data or {}).get("title") or event.text, 160) or event.kind
+    first, *rest = event.text.strip().split("\n")
+    return f"{one_line(first, 100) or 'No output'}{f' … {len(rest):,} more' if rest else ''}"
 
 
 @register.filter
-def line_count(text: str) -> str:
-    return counted(text.count("\n") + 1, "line") if text else ""
+def after_stage(reason: str, stage: str) -> str:
+    """In the rail, a reason stands under its stage's name already."""
+    return reason.removeprefix(f"{stage}: ")
 
 
 @register.filter
