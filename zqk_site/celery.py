@@ -12,6 +12,7 @@ app.conf.update(
     task_publish_retry=False,
     task_create_missing_queues=True,
     worker_prefetch_multiplier=1,
+    worker_enable_prefetch_count_reduction=False,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
@@ -20,7 +21,13 @@ app.conf.update(
 )
 if settings.ZQK_REDIS_URL:
     app.conf.broker_url = settings.ZQK_REDIS_URL
-    app.conf.broker_transport_options = {"global_keyprefix": "zqk:", "socket_connect_timeout": 2}
+    app.conf.broker_transport_options = {
+        "global_keyprefix": "zqk:",
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "max_retries": 0,  # of a sender: a worker's reading has its own, without end
+        "visibility_timeout": settings.ZQK_LEASE_SECONDS,
+    }
 else:
     app.conf.broker_url = "memory://localhost/"
     app.conf.broker_transport = "zqk_site.spool:Transport"

@@ -8,7 +8,7 @@ import dj_database_url
 from supervision.engine.errors import Refused
 
 
-def database_settings(url: str, home: Path) -> dict[str, Any]:
+def database_settings(url: str, home: Path, lease_seconds: int) -> dict[str, Any]:
     if not url:
         return _sqlite(home / "zqk.sqlite3")
     try:
@@ -22,7 +22,17 @@ def database_settings(url: str, home: Path) -> dict[str, Any]:
             "ZQK_DATABASE_URL is not a PostgreSQL address. "
             "Write it as postgresql://USER:PASSWORD@HOST:5432/NAME, or unset it to use SQLite."
         )
-    return parsed | {"OPTIONS": {"connect_timeout": 10} | parsed.get("OPTIONS", {})}
+    defaults = {
+        "connect_timeout": 10,
+        # A server that vanishes is noticed in half a minute, not in the system's two hours.
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "keepalives_count": 4,
+        "tcp_user_timeout": 30_000,
+        # A process that is paused in a transaction would otherwise hold its rows, and so everyone, for good.
+        "options": f"-c idle_in_transaction_session_timeout={lease_seconds}s",
+    }
+    return parsed | {"OPTIONS": defaults | parsed.get("OPTIONS", {})}
 
 
 def _sqlite(path: Path) -> dict[str, Any]:

@@ -4,6 +4,7 @@ Kombu's own file transport writes messages in place, and a worker that reads a h
 """
 
 import os
+import shutil
 import time
 import uuid
 from pathlib import Path
@@ -28,8 +29,11 @@ class Channel(virtual.Channel):
         folder = self._folder(queue)
         folder.mkdir(parents=True, exist_ok=True)
         draft = folder / f"{time.time_ns()}-{uuid.uuid4().hex}.tmp"
-        draft.write_text(json.dumps(message))
-        draft.rename(draft.with_suffix(".msg"))
+        try:
+            draft.write_text(json.dumps(message))
+            draft.rename(draft.with_suffix(".msg"))
+        finally:
+            draft.unlink(missing_ok=True)
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         for name in self._waiting(queue):
@@ -38,12 +42,15 @@ class Channel(virtual.Channel):
                 content = path.read_bytes()
                 path.unlink()  # of workers that race, only one succeeds here
                 return json.loads(content)
-            except (FileNotFoundError, ValueError):
+            except (OSError, ValueError):
                 continue  # taken, or cut short by a power loss; the reconciler sends it again
         raise Empty
 
     def _size(self, queue: str) -> int:
         return len(self._waiting(queue))
+
+    def _delete(self, queue: str, *args: Any, **kwargs: Any) -> None:
+        shutil.rmtree(self._folder(queue), ignore_errors=True)
 
     def _purge(self, queue: str) -> int:
         names = self._waiting(queue)

@@ -1,6 +1,9 @@
 """A Celery worker on threads, with the lease keeper and the schedule beside it."""
 
+import logging
+import os
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -12,14 +15,17 @@ from django.db import connection
 # Not Celery's `include`, which would import from the current folder: the user's repository.
 import supervision.tasks  # noqa: F401
 from supervision.agents.running import warm_up
+from supervision.runs import wakeups
 from supervision.runs.crew import Crew
 from supervision.runs.presence import present
-from supervision.runs.wakeups import SHARED_QUEUE, host_queue
 from supervision.schedule import run_schedule
 from zqk_site.celery import app
 
 # Threads that runs can't take, so that goal checks, notifications and tidying never wait for a slot.
 _SPARE_THREADS = 8
+_STOPPING_SECONDS = 20.0
+
+logger = logging.getLogger(__name__)
 
 
 @signals.task_postrun.connect
@@ -31,7 +37,7 @@ def _close_connection(**_: object) -> None:
 def working(*, slots: int | None = None, only_runs: Sequence[int] = ()) -> Iterator[Crew]:
     """Works in the background for the length of the block, then stops its agents and puts its runs down."""
     crew = app.crew = Crew(slots=slots or settings.ZQK_WORKER_SLOTS, only_runs=only_runs)
-    shared = [] if only_runs else [SHARED_QUEUE, host_queue(settings.ZQK_HOST_ID)]
+    shared = [] if only_runs else [wakeups.SHARED_QUEUE, wakeups.host_queue(settings.ZQK_HOST_ID)]
     controller = app.WorkController(
         hostname=crew.worker.name,
         pool_cls="threads",
@@ -40,6 +46,9 @@ def working(*, slots: int | None = None, only_runs: Sequence[int] = ()) -> Itera
         without_mingle=True,
         without_gossip=True,
         without_heartbeat=True,
+    )
+    wakeups.shortcuts[crew.queue] = lambda name, args: controller.pool.apply_async(
+        app.tasks[name].apply, [args], callback=lambda _: None
     )
     finished = threading.Event()
 
@@ -65,7 +74,16 @@ def working(*, slots: int | None = None, only_runs: Sequence[int] = ()) -> Itera
         finally:
             crew.stop()
             celery_state.should_stop = 0
-            for thread in threads:
-                thread.join()
+            _join_or_exit(threads)
             finished.set()
-            keeper.join()
+            _join_or_exit([keeper])
+
+
+def _join_or_exit(threads: list[threading.Thread]) -> None:
+    """A thread may be waiting for a database that is down. Ending as in a crash is always safe."""
+    deadline = time.monotonic() + _STOPPING_SECONDS
+    for thread in threads:
+        thread.join(max(deadline - time.monotonic(), 0))
+        if thread.is_alive():
+            logger.warning("Could not put every run down in time. The next worker picks them up.")
+            os._exit(1)

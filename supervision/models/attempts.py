@@ -108,6 +108,12 @@ class Attempt(models.Model):
     def __str__(self) -> str:
         return f"attempt {self.number} by {self.agent}"
 
+    @classmethod
+    def at_work(cls, agent: str) -> int:
+        """How many of that agent's programs are running now."""
+        working = cls.objects.filter(agent=agent, outcome=AttemptOutcome.RUNNING, agent_finished=False)
+        return working.filter(run__state=Run.State.RUNNING).exclude(prompt="").count()
+
     @property
     def entry(self) -> AgentEntry:
         return AgentEntry(self.agent, **self.options)

@@ -98,6 +98,8 @@ def guardian(
     with ExitStack() as cleanup:
         cleanup.callback(guard.leave)
         try:
+            if should_stop():  # the lock may be free only because its rightful holder is between steps
+                raise Stopped("Stopped before it had started.")
             process = subprocess.Popen(
                 argv,
                 cwd=cwd,
@@ -108,7 +110,7 @@ def guardian(
                 bufsize=0,
                 start_new_session=True,  # also: no terminal to wait on for a password
             )
-        except OSError:
+        except (OSError, Stopped):
             guard.dismiss()
             raise
         tree.adopt(process.pid)
@@ -124,10 +126,20 @@ def guardian(
 
 @contextmanager
 def hold_lock(
-    path: Path, *, should_stop: Callable[[], bool] = never, lock_wait: float = LOCK_WAIT_SECONDS
+    path: Path,
+    *,
+    should_stop: Callable[[], bool] = never,
+    lock_wait: float = LOCK_WAIT_SECONDS,
+    evictable: bool = False,
 ) -> Iterator[None]:
-    """Hold the lock that `guardian` takes, for the worker's own work. Raises LockBusy or Stopped."""
+    """Hold the lock that `guardian` takes, for the worker's own work. Raises LockBusy or Stopped.
+
+    A paused worker goes on with that work when it wakes, so `evict` may take only what is `evictable`.
+    """
     with _locked(path, should_stop, lock_wait) as lock_fd:
+        if not evictable:
+            yield
+            return
         guard = _Guard(Tree.new().token, lock_fd, [""])
     try:
         yield

@@ -15,6 +15,11 @@ SUPERVISOR = "supervisor"
 DECISION = "decision"
 
 
+def take_turn() -> AuditHead:
+    """Locks the trail's head. Rows are locked in one order: project, run, this head, an agent's health."""
+    return AuditHead.objects.select_for_update().get_or_create(pk=1)[0]
+
+
 @transaction.atomic(savepoint=False)
 def record(
     actor: str,
@@ -28,7 +33,7 @@ def record(
     data: dict[str, Any] | None = None,
 ) -> AuditEntry:
     """Call this in the transaction that makes the change, after taking any other row lock."""
-    head, _ = AuditHead.objects.select_for_update().get_or_create(pk=1)
+    head = take_turn()
     entry = AuditEntry(
         seq=head.seq + 1,
         at=timezone.now(),

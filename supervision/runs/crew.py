@@ -14,7 +14,9 @@ from django.utils import timezone
 
 from supervision.models import Worker
 from supervision.runs import leases
+from supervision.runs.connections import OUTAGES, note_outage
 from supervision.runs.leases import Lease
+from supervision.runs.wakeups import worker_queue
 
 _WATCH_SECONDS = 0.2
 
@@ -39,7 +41,7 @@ class Crew:
     @property
     def queue(self) -> str:
         """The Celery queue that only this worker reads."""
-        return f"worker-{self.worker.name}"
+        return worker_queue(self.worker.name)
 
     @property
     def held(self) -> list[Lease]:
@@ -53,7 +55,7 @@ class Crew:
             return
         lease = None
         try:
-            if lease := leases.claim(run_id, self.worker.name):
+            if lease := leases.claim(run_id, self.worker):
                 self._leases.add(lease)
                 if self.stopping.is_set():
                     lease.interrupted.set()
@@ -81,9 +83,10 @@ class Crew:
                 if time.monotonic() - renewed >= settings.ZQK_LEASE_SECONDS / 4:
                     self._report(held)
                     renewed = time.monotonic()
-            except Exception as error:
-                logger.warning("Could not renew leases: %s", error)
-                connection.close()
+            except OUTAGES as error:
+                note_outage(error)
+            except Exception:
+                logger.exception("Could not renew leases")
         connection.close()
 
     def _report(self, held: list[Lease]) -> None:

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.db import transaction
 from django.utils import timezone
 
 from supervision.agents.probe import probe
@@ -11,7 +12,7 @@ from supervision.engine.decision import Outage
 from supervision.engine.diagnosis import Diagnosis
 from supervision.engine.records import to_plain
 from supervision.models import AgentHealth, Project
-from supervision.runs.audit import record
+from supervision.runs.audit import record, take_turn
 
 # Only a provider's own word on when it will serve again is worth keeping other runs away for.
 _STATES_ITS_RETURN = (Cause.QUOTA, Cause.RATE_LIMITED)
@@ -61,7 +62,9 @@ def check_again(*, agent: str, actor: str) -> AgentHealth:
     return health
 
 
+@transaction.atomic(savepoint=False)
 def _note(agent: str, **fields: object) -> None:
+    take_turn()  # an audit entry follows, and a person's Retry locks the two in this order
     AgentHealth.objects.bulk_create(
         [AgentHealth(agent=agent, **fields)],
         update_conflicts=True,

@@ -1,8 +1,9 @@
 """A worker's claim on a run: a lease that it renews, and a token that fences its writes."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -11,8 +12,9 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from supervision.models import Project, Run
+from supervision.models import Project, Run, Worker
 from supervision.runs.announcements import announce_runs
+from supervision.runs.connections import OUTAGES, note_outage, patiently
 from supervision.runs.locking import locked
 
 
@@ -26,37 +28,64 @@ class Lease:
     token: int
     # Set when the lease is lost, a person gives an order, or the worker is shutting down.
     interrupted: threading.Event = field(default_factory=threading.Event)
+    checked_at: float = field(default_factory=time.monotonic)
 
     @contextmanager
     def fenced(self) -> Iterator[Run]:
-        with locked(self.run_id) as run:
+        """Waits out a database that is down, so that work which was paid for is still recorded."""
+        with ExitStack() as stack:
+            run = patiently(lambda: stack.enter_context(locked(self.run_id)), self.interrupted.is_set)
             if run.token != self.token:
                 raise LeaseLost
             yield run
 
+    def confirm(self) -> None:
+        if not patiently(
+            Run.objects.filter(pk=self.run_id, token=self.token).exists, self.interrupted.is_set
+        ):
+            raise LeaseLost
 
-def due_runs() -> QuerySet[Run]:
+    def is_interrupted(self) -> bool:
+        """After a pause the caller may wake before the lease keeper does, so then it asks for itself."""
+        if time.monotonic() - self.checked_at > settings.ZQK_LEASE_SECONDS / 2:
+            try:
+                pass_on_interruptions([self])
+            except OUTAGES as error:
+                note_outage(error)
+                self.checked_at = time.monotonic()
+        return self.interrupted.is_set()
+
+
+def runs_among(only_runs: Sequence[int]) -> QuerySet[Run]:
+    return Run.objects.filter(pk__in=only_runs) if only_runs else Run.objects.all()
+
+
+def due_runs(only_runs: Sequence[int] = ()) -> QuerySet[Run]:
     """The runs that a worker on this host may take now, most urgent first."""
-    return Run.objects.filter(
-        state__in=[Run.State.QUEUED, Run.State.WAITING],
-        due_at__lte=timezone.now(),
-        host__in=["", settings.ZQK_HOST_ID],
-    ).order_by("-priority", "due_at", "pk")
+    return (
+        runs_among(only_runs)
+        .filter(
+            state__in=[Run.State.QUEUED, Run.State.WAITING],
+            due_at__lte=timezone.now(),
+            host__in=["", settings.ZQK_HOST_ID],
+        )
+        .order_by("-priority", "due_at", "pk")
+    )
 
 
 @transaction.atomic
-def claim(run_id: int, worker: str) -> Lease | None:
-    """The lease, or None where the run is taken, not due, or held back by its project's limit."""
+def claim(run_id: int, worker: Worker) -> Lease | None:
+    """The lease, or None where the run is taken, not due, out of sight, or over its project's limit."""
     due = due_runs().filter(pk=run_id)
-    run = due.only("project_id", "settings").first()
-    if run is None or not _within_project_limit(run):
+    run = due.select_related("project").only("host", "settings", "project__path").first()
+    if run is None or not (run.host or run.project.root.is_dir()) or not _has_its_turn(run, worker):
         return None
     if not due.update(
         state=Run.State.RUNNING,
         state_since=timezone.now(),
         reason="",
         due_at=None,
-        worker=worker,
+        worker=worker.name,
         host=settings.ZQK_HOST_ID,
         token=F("token") + 1,
         lease_until=_lease_end(),
@@ -66,14 +95,15 @@ def claim(run_id: int, worker: str) -> Lease | None:
     return Lease(run_id, Run.objects.values_list("token", flat=True).get(pk=run_id))
 
 
-def _within_project_limit(run: Run) -> bool:
+def _has_its_turn(run: Run, worker: Worker) -> bool:
     limit = run.settings.get("max_concurrent_runs")
     if not limit:
         return True
     Project.objects.select_for_update(no_key=True).get(pk=run.project_id)  # claims in a project take turns
     free = limit - Run.objects.filter(project_id=run.project_id, state=Run.State.RUNNING).count()
-    next_in_line = due_runs().filter(project_id=run.project_id).values_list("pk", flat=True)
-    return free > 0 and run.pk in list(next_in_line[:free])
+    # One that waited may be waiting for its agent, and must not hold up those behind it.
+    line = due_runs(worker.only_runs).filter(Q(state=Run.State.QUEUED) | Q(pk=run.pk), project=run.project)
+    return free > 0 and run.pk in list(line.values_list("pk", flat=True)[:free])
 
 
 def renew(leases: list[Lease]) -> None:
@@ -88,11 +118,13 @@ def renew(leases: list[Lease]) -> None:
 
 
 def pass_on_interruptions(leases: list[Lease]) -> None:
+    asked_at = time.monotonic()
     undisturbed = Run.objects.filter(pk__in=[lease.run_id for lease in leases], order="")
     tokens = dict(undisturbed.values_list("pk", "token"))
     for lease in leases:
         if tokens.get(lease.run_id) != lease.token:
             lease.interrupted.set()
+        lease.checked_at = asked_at
 
 
 def _lease_end() -> datetime:

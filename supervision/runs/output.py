@@ -2,22 +2,21 @@
 
 import logging
 import threading
-import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from queue import Empty, Queue
 
-from django.db import DatabaseError, InterfaceError, connection, transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from supervision.engine.text import one_line
 from supervision.models import Event, Run
 from supervision.runs.announcements import announce_runs
+from supervision.runs.connections import patiently
 
 ROW_CHARACTERS = 16_000
 _BATCH_SECONDS = 0.05
 _BATCH_ROWS = 256
-_RETRY_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
 
@@ -110,18 +109,17 @@ def _joined(outputs: Iterable[Output]) -> dict[int, list[Output]]:
 def _store_patiently(by_run: dict[int, list[Output]]) -> None:
     """Waits out a database that is restarting or full. The queue behind it fills, and agents wait too."""
     unsure: Event | None = None
-    while by_run:
-        try:
-            # A commit can succeed and its answer be lost. Its rows must not be stored twice.
-            if unsure and Event.objects.filter(run_id=unsure.run_id, seq=unsure.seq, at=unsure.at).exists():
-                return
-            with transaction.atomic():
-                unsure = next(iter(_store(by_run)), None)
+
+    def store_once() -> None:
+        nonlocal unsure
+        # A commit can succeed and its answer be lost. Its rows must not be stored twice.
+        if unsure and Event.objects.filter(run_id=unsure.run_id, seq=unsure.seq, at=unsure.at).exists():
             return
-        except (DatabaseError, InterfaceError) as error:
-            logger.warning("Output is waiting for the database: %s", one_line(str(error)))
-            connection.close()
-            time.sleep(_RETRY_SECONDS)
+        with transaction.atomic():
+            unsure = next(iter(_store(by_run)), None)
+
+    if by_run:
+        patiently(store_once)
 
 
 def _store(by_run: dict[int, list[Output]]) -> list[Event]:

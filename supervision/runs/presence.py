@@ -3,12 +3,14 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
 
 from supervision.models import Run, Worker
+from supervision.runs.connections import OUTAGES
+from supervision.runs.wakeups import delete_queue, worker_queue
 from supervision.workspace.home import home_folder
 
 
@@ -26,12 +28,14 @@ def present(worker: Worker) -> Iterator[None]:
         try:
             yield
         finally:
-            forget(worker.name)
+            with suppress(*OUTAGES):  # the next worker forgets it
+                forget(worker.name)
 
 
 def forget(worker_name: str) -> None:
     _lock_file(worker_name).unlink(missing_ok=True)
-    Worker.objects.filter(name=worker_name).delete()
+    if delete_queue(worker_queue(worker_name)):  # until then its row is the only note of that queue
+        Worker.objects.filter(name=worker_name).delete()
 
 
 def lives_on_this_host(worker_name: str) -> bool:
@@ -60,6 +64,6 @@ def is_attended(run: Run) -> bool:
     """Whether some live worker has the run, or would take it when it is due."""
     host = run.host or settings.ZQK_HOST_ID  # another host's worker may not see the repository
     return any(
-        worker.host == host and (not worker.only_runs or run.pk in worker.only_runs)
+        worker.host == host and worker.is_reporting and (not worker.only_runs or run.pk in worker.only_runs)
         for worker in live_workers()
     )

@@ -1,23 +1,21 @@
-"""Brings runs back to a worker, whatever became of their messages or of their last worker."""
+"""Picks up what a worker left behind, whatever became of it or of its messages."""
 
 import time
-from collections import Counter
 from datetime import datetime, timedelta
-from pathlib import Path
 
 from django.conf import settings
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from supervision.models import Run, Worker
 from supervision.runs import presence, states
 from supervision.runs.crew import Crew
 from supervision.runs.following import settle_followers
-from supervision.runs.leases import due_runs
+from supervision.runs.leases import runs_among
 from supervision.runs.locking import locked
 from supervision.runs.wakeups import send_task
 
 _FORGET_SILENT_WORKERS = timedelta(days=1)
+_TIDIED_AT_ONCE = 4
 
 
 class Reconciler:
@@ -25,30 +23,10 @@ class Reconciler:
         self.crew = crew
         self._lapsed_since: dict[tuple[int, datetime], float] = {}
 
-    def wake_due_runs(self) -> None:
-        free_slots = self.crew.worker.slots - len(self.crew.held)
-        due = self._ours(due_runs()).values_list(
-            "pk", "host", "project_id", "project__path", "settings__max_concurrent_runs"
-        )
-        running: Counter[int] | None = None
-        for run_id, host, project_id, path, limit in due:
-            if free_slots <= 0:
-                return
-            if running is None:
-                running = Counter(
-                    Run.objects.filter(state=Run.State.RUNNING).values_list("project_id", flat=True)
-                )
-            if (limit and running[project_id] >= limit) or not (host or self._can_see(run_id, path)):
-                continue
-            running[project_id] += 1
-            free_slots -= 1
-            send_task("drive_run", run_id, queue=self.crew.queue)
-
     def reclaim_lost_runs(self) -> None:
         """A run is lost when its worker on this host has died, or its lease has run out."""
-        running = self._ours(Run.objects.filter(state=Run.State.RUNNING)).exclude(
-            pk__in=[lease.run_id for lease in self.crew.held]
-        )
+        running = runs_among(self.crew.worker.only_runs).filter(state=Run.State.RUNNING)
+        running = running.exclude(pk__in=[lease.run_id for lease in self.crew.held])
         lapsed_since, self._lapsed_since = self._lapsed_since, {}
         for run_id, token, worker, host, lease_until in running.values_list(
             "pk", "token", "worker", "host", "lease_until"
@@ -63,11 +41,11 @@ class Reconciler:
                     _requeue(run_id, token, lease_until)
 
     def settle_followers(self) -> None:
-        settle_followers(self._ours(Run.objects.all()))
+        settle_followers(runs_among(self.crew.worker.only_runs))
 
     def tidy_ended_runs(self) -> None:
         untidy = Run.objects.filter(needs_tidying=True, host=settings.ZQK_HOST_ID)
-        for run_id in untidy.values_list("pk", flat=True)[:4]:
+        for run_id in untidy.values_list("pk", flat=True)[:_TIDIED_AT_ONCE]:
             send_task("tidy_run", run_id, queue=self.crew.queue)
 
     def forget_dead_workers(self) -> None:
@@ -78,19 +56,13 @@ class Reconciler:
             ):
                 presence.forget(worker.name)
 
-    def _ours(self, runs: QuerySet[Run]) -> QuerySet[Run]:
-        only = self.crew.worker.only_runs
-        return runs.filter(pk__in=only) if only else runs
-
-    def _can_see(self, run_id: int, path: str) -> bool:
-        if Path(path).is_dir():
-            return True
-        reason = f"Waiting for a worker that can see {path}."
-        due_runs().filter(pk=run_id).exclude(reason=reason).update(reason=reason)
-        return False
-
 
 def _requeue(run_id: int, token: int, lease_until: datetime | None) -> None:
     with locked(run_id) as run:
         if (run.token, run.lease_until) == (token, lease_until):
+            lost = run.worker
             states.queue(run)
+            if run.host != settings.ZQK_HOST_ID:
+                run.reason = (
+                    f"The worker {lost} went silent. Waiting for one on its host, where the files are."
+                )

@@ -3,6 +3,8 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 
 from supervision.engine.errors import Refused
 from zqk_site.bootstrap import start_django
@@ -21,20 +23,21 @@ def run(args: argparse.Namespace) -> int:
     start_django()
     from zqk_site.worker import working
 
-    asked_to_stop = threading.Event()
+    asked_to_stop: SimpleQueue[None] = SimpleQueue()  # unlike an Event, safe in a signal handler
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: asked_to_stop.set())
+        signal.signal(number, lambda *_: asked_to_stop.put(None))
     if args.until_stdin_closes:
-        threading.Thread(target=_set_at_end_of_input, args=[asked_to_stop], daemon=True).start()
+        threading.Thread(target=_put_at_end_of_input, args=[asked_to_stop], daemon=True).start()
     with working(slots=args.slots) as crew:
         if not args.until_stdin_closes:
             say(f"Worker {crew.worker.name} is ready, with {crew.worker.slots} slots. Ctrl-C stops it.")
-        while not asked_to_stop.wait(1):
-            if crew.stopping.is_set():
-                return 1
-    return 0
+        while not crew.stopping.is_set():
+            with suppress(Empty):
+                asked_to_stop.get(timeout=1)
+                return 0
+    return 1
 
 
-def _set_at_end_of_input(event: threading.Event) -> None:
+def _put_at_end_of_input(queue: SimpleQueue[None]) -> None:
     os.read(sys.stdin.fileno(), 1)  # nothing is ever written
-    event.set()
+    queue.put(None)

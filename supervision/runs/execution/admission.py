@@ -62,8 +62,7 @@ def _skip(job: Job, run: Run, attempt: Attempt, outage: Outage) -> None:
 
 def _at_work(agent: str) -> int:
     AgentHealth.objects.select_for_update().get_or_create(agent=agent)  # workers count in turn
-    working = Attempt.objects.filter(agent=agent, outcome=Attempt.Outcome.RUNNING, agent_finished=False)
-    return working.filter(run__state=Run.State.RUNNING).exclude(prompt="").count()
+    return Attempt.at_work(agent)
 
 
 def _begin(run: Run, attempt: Attempt) -> None:

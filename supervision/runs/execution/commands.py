@@ -72,7 +72,7 @@ def turn_at_the_gates(job: Job) -> Iterator[None]:
 
     def should_stop() -> bool:
         evict(lock, only_if_paused=True)
-        return job.lease.interrupted.is_set()
+        return job.is_interrupted()
 
-    with hold_lock(lock, should_stop=should_stop, lock_wait=math.inf):
+    with hold_lock(lock, should_stop=should_stop, lock_wait=math.inf, evictable=True):
         yield

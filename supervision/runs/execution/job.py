@@ -11,13 +11,15 @@ from supervision.models import Attempt, Event, Run
 from supervision.processes.environment import child_environment
 from supervision.processes.guardian import hold_lock
 from supervision.processes.masking import Masker
-from supervision.runs import setups
+from supervision.runs import connections, setups
 from supervision.runs.events import add_event
-from supervision.runs.leases import Lease, LeaseLost
+from supervision.runs.leases import Lease
 from supervision.workspace.changes import ChangeFiles, read_change
 from supervision.workspace.python_paths import worktree_environment
 from supervision.workspace.shell import Shell
 from supervision.workspace.worktree import Worktree
+
+_LOCK_WAIT_SECONDS = 3.0  # then the run gives up its slot, and waits
 
 
 class Interrupted(Exception):
@@ -61,9 +63,8 @@ class Job:
     @contextmanager
     def tending(self) -> Iterator[Worktree]:
         """The only way for the worker itself to touch the files: no agent is in them meanwhile."""
-        with hold_lock(self.lock):
-            if not Run.objects.filter(pk=self.run.pk, token=self.lease.token).exists():
-                raise LeaseLost
+        with hold_lock(self.lock, lock_wait=_LOCK_WAIT_SECONDS):
+            self.lease.confirm()
             yield self.worktree
 
     def say(self, text: str, attempt: Attempt | None = None, kind: str = Event.Kind.PROGRESS) -> None:
@@ -73,10 +74,16 @@ class Job:
     def should_stop(self) -> bool:
         """For whatever runs in the worktree. One that has been deleted or orphaned ends it too."""
         is_intact = (self.folder / ".git").exists() and self.worktree.repository.git_dir.exists()
-        return self.lease.interrupted.is_set() or not is_intact
+        return self.is_interrupted() or not is_intact
+
+    def is_interrupted(self) -> bool:
+        """Every long wait keeps asking this, so it is also where the thread gives its connection back."""
+        answer = self.lease.is_interrupted()
+        connections.let_go()
+        return answer
 
     def stop_if_interrupted(self) -> None:
-        if self.lease.interrupted.is_set():
+        if self.lease.is_interrupted():
             raise Interrupted
 
     def change_files(self) -> ChangeFiles:

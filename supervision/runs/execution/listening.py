@@ -11,6 +11,7 @@ from supervision.engine.transcript import Entry, Usage
 from supervision.models import Attempt, Event, Run
 from supervision.runs import spending, states
 from supervision.runs.audit import SUPERVISOR, record_on_run
+from supervision.runs.connections import OUTAGES, note_outage, patiently
 from supervision.runs.execution.job import Job
 from supervision.runs.execution.transcripts import Transcript
 
@@ -82,11 +83,14 @@ class _Listener:
                 states.ask_person(run, Run.Need.PERMISSION, asks)
         while asked.granted is None and not self.should_stop():
             time.sleep(_ANSWER_POLL_SECONDS)
-            asked.refresh_from_db(fields=["granted"])
+            patiently(lambda: asked.refresh_from_db(fields=["granted"]), self._job.should_stop)
         return bool(asked.granted)
 
     def should_stop(self) -> bool:
-        self._save_usage()
+        try:
+            self._save_usage()
+        except OUTAGES as error:  # no reason to end the agent: the next save has the total
+            note_outage(error)
         return self._job.should_stop()
 
     def _save_usage(self) -> None:

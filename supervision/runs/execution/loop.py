@@ -2,23 +2,24 @@
 
 import logging
 
-from django.db import DatabaseError, InterfaceError
-
 from supervision.engine.errors import Refused
 from supervision.engine.stages import StageName
 from supervision.engine.text import one_line
 from supervision.models import Run
 from supervision.processes.guardian import LockBusy, Stopped
 from supervision.runs import states
+from supervision.runs.connections import OUTAGES, note_outage
 from supervision.runs.crew import Crew
 from supervision.runs.execution import closing, preparation, recovery
 from supervision.runs.execution.attempts import attempt_stage
 from supervision.runs.execution.awaiting import must_await
 from supervision.runs.execution.job import Interrupted, Job
 from supervision.runs.execution.tidying import tidy
-from supervision.runs.leases import LeaseLost
+from supervision.runs.leases import Lease, LeaseLost
 from supervision.runs.log_context import logging_for
 from supervision.runs.stages import current_stage
+
+_FILES_IN_USE = "Waiting for its worktree, which a teardown or a paused worker is still using."
 
 logger = logging.getLogger(__name__)
 
@@ -26,32 +27,35 @@ logger = logging.getLogger(__name__)
 def drive(run_id: int, crew: Crew) -> None:
     """Works on the run until it ends, waits or needs a person. Does nothing if it can't be claimed."""
     with logging_for(run_id):
-        with crew.claim(run_id) as lease:
-            if lease is None:
-                return
-            job = Job(lease)
-            try:
-                _work_or_say_why(job)
-            except LeaseLost:
-                logger.info("The run is no longer this worker's")
-            except (DatabaseError, InterfaceError) as error:
-                logger.warning("Lost the database, so the run waits for its lease to lapse: %s", error)
-        if job.run.needs_tidying:
+        try:
+            with crew.claim(run_id) as lease:
+                if lease is None:
+                    return
+                _work_or_say_why(lease)
             tidy(run_id)
+        except LeaseLost:
+            logger.info("The run is no longer this worker's")
+        except OUTAGES as error:  # the reconciler brings the run back
+            note_outage(error)
 
 
-def _work_or_say_why(job: Job) -> None:
+def _work_or_say_why(lease: Lease) -> None:
     try:
+        job = Job(lease)
         try:
             _work(job)
         except (Interrupted, Stopped):
             recovery.put_down(job)
-    except (LeaseLost, DatabaseError, InterfaceError):
+    except LeaseLost:
         raise
+    except LockBusy:
+        recovery.put_off(lease, _FILES_IN_USE)
+    except OUTAGES as error:
+        note_outage(error)
+        recovery.put_off(lease, f"The database failed in the middle of a step: {one_line(str(error))}.")
     except Exception as error:
-        reason = _in_words(error)
-        with job.fenced() as run:
-            states.fail(run, reason)
+        with lease.fenced() as run:
+            states.fail(run, _in_words(error))
 
 
 def _work(job: Job) -> None:
@@ -81,7 +85,7 @@ def _step(job: Job) -> None:
 
 
 def _in_words(error: Exception) -> str:
-    if isinstance(error, Refused | LockBusy):
+    if isinstance(error, Refused):
         return str(error)
     if isinstance(error, OSError):
         return f"{one_line(str(error), 500)}. Check the machine's free space and permissions, then retry."

@@ -14,7 +14,8 @@ def open_worktree(job: Job) -> None:
     """Makes it, or finds it as the last worker or a person left it."""
     run = job.run
     if run.worktree:
-        evict(job.lock, only_if_paused=True)  # the agent of a worker that was paused past its lease
+        job.lease.confirm()
+        evict(job.lock)  # the agent of a worker that was paused or cut off past its lease
     with job.tending() as worktree:
         tree = worktree.create(
             run.base_commit,

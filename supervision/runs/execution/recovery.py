@@ -1,5 +1,7 @@
 """Putting a run down in the middle of a step, and picking up one that was."""
 
+from datetime import timedelta
+
 from django.utils import timezone
 
 from supervision.engine.causes import Cause
@@ -10,6 +12,9 @@ from supervision.runs import states
 from supervision.runs.execution import settling, work
 from supervision.runs.execution.job import Interrupted, Job
 from supervision.runs.execution.verdicts import Failed
+from supervision.runs.leases import Lease
+
+_TRY_AGAIN = timedelta(seconds=2)
 
 
 def put_down(job: Job) -> None:
@@ -23,6 +28,15 @@ def put_down(job: Job) -> None:
             _hand_over(run)
         else:
             states.queue(run)
+
+
+def put_off(lease: Lease, reason: str) -> None:
+    """For an obstacle that will pass. Whoever claims the run next recovers its step, as after a crash."""
+    with lease.fenced() as run:
+        if run.order == Run.Order.CANCEL:
+            states.cancel(run, f"Cancelled by {run.ordered_by}.", run.ordered_by)
+        else:
+            states.wait(run, reason, until=timezone.now() + _TRY_AGAIN)
 
 
 def recover(job: Job) -> None:

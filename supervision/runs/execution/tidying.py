@@ -22,16 +22,19 @@ _TEARDOWN_SECONDS = 600
 def tidy(run_id: int) -> None:
     """Safe to call twice, and beside a retry: that needs the same lock, and makes the worktree again."""
     lock = setups.worktree_lock(run_id)
+    untidy = Run.objects.select_related("project").filter(pk=run_id, needs_tidying=True)
+    if not untidy.exists():
+        return
     evict(lock, only_if_paused=True)
     with suppress(LockBusy), hold_lock(lock, lock_wait=2):
-        run = Run.objects.select_related("project").filter(pk=run_id, needs_tidying=True).first()
+        run = untidy.first()
         if run is None:
             return
         problems: list[str] = []
         try:
             _clear_up(run, problems)
-        except Refused as refusal:
-            problems.append(f"Could not clear up after the run: {refusal}")
+        except (Refused, OSError) as error:
+            problems.append(f"Could not clear up after the run: {error}")
         shutil.rmtree(setups.scratch_folder(run_id), ignore_errors=True)
         with locked(run_id) as now:
             for problem in problems:
@@ -49,7 +52,7 @@ def _clear_up(run: Run, problems: list[str]) -> None:
     worktree = setups.worktree_of(run)
     is_discarded = run.disposition == Run.Disposition.DISCARDED
     if worktree.exists():
-        if not is_discarded and _holds_uncommitted_work(run, worktree):
+        if not is_discarded and run.start_tree and _holds_uncommitted_work(run, worktree):
             return
         problems += _tear_down(run, worktree)
     worktree.remove()
