@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
@@ -12,6 +13,7 @@ from supervision.runs.audit_trail import is_intact
 
 admin.site.site_header = admin.site.site_title = "ZQK records"
 admin.site.index_title = "Read-only"
+admin.site.unregister([User, Group])  # the People page audits changes, and keeps the last admin
 
 
 class ReadOnly(admin.ModelAdmin):
@@ -56,7 +58,6 @@ class AuditEntryAdmin(ReadOnly):
         _audit_filter("kind", "kind"),
     ]
     search_fields = ["change__exact"]
-    search_help_text = "A change's whole name."
 
     @admin.display(boolean=True)
     def fits_its_hash(self, entry: AuditEntry) -> bool:

@@ -38,19 +38,20 @@ class Filters:
         return AuditEntry.objects.filter(**{field: value for field, value in vars(self).items() if value})
 
 
-def values_of(field: str) -> list[str]:
+def values_of(field: str, *, after: str = "", most: int = _MOST_CHOICES) -> list[str]:
     """A column's distinct values. It hops along the index, where DISTINCT would read every entry."""
     table, column = map(connection.ops.quote_name, (AuditEntry._meta.db_table, field))
     with connection.cursor() as cursor:
         cursor.execute(
             f"""
             WITH RECURSIVE found(value) AS (
-                SELECT MIN({column}) FROM {table} WHERE {column} > ''
+                SELECT MIN({column}) FROM {table} WHERE {column} > %s
                 UNION ALL
                 SELECT (SELECT MIN({column}) FROM {table} WHERE {column} > value)
                 FROM found WHERE value IS NOT NULL
             )
-            SELECT value FROM found WHERE value IS NOT NULL LIMIT {_MOST_CHOICES}
-            """
+            SELECT value FROM found WHERE value IS NOT NULL LIMIT %s
+            """,
+            [after, most],
         )
         return [str(value) for (value,) in cursor.fetchall()]

@@ -15,6 +15,7 @@ from supervision.runs import audit_trail
 
 _CONTENT_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv; charset=utf-8"}
 _LINES_AT_ONCE = 500
+_MOST_COMPLETIONS = 12
 
 
 @require_safe
@@ -30,6 +31,7 @@ def audit(request: HttpRequest) -> HttpResponse:
         "projects": _choices("project_path", filters.project_path),
         "actors": _choices("actor", filters.actor),
         "kinds": _choices("kind", filters.kind),
+        "completions": _completions(filters.change) if filters.change and not page.lines else [],
     }
     return render(request, "audit/audit.html", context)
 
@@ -51,6 +53,13 @@ def export(request: HttpRequest, suffix: str) -> StreamingHttpResponse:
 
 def _choices(field: str, chosen: str) -> list[str]:
     return sorted({*map(printable, values_of(field)), chosen} - {""})
+
+
+def _completions(typed: str) -> list[str]:
+    """Filtering by a part of a name would read every entry, so whole names are offered instead."""
+    return [
+        name for name in values_of("change", after=typed, most=_MOST_COMPLETIONS) if name.startswith(typed)
+    ]
 
 
 async def _in_pieces(lines: Iterator[str]) -> AsyncIterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 _GAP = 0.22  # of a column's place
+_UNKNOWN_HEIGHT = 5  # percent: a mark, not a measure
 _THINNEST = 0.8  # percent; less would hide a value that is there
 
 
@@ -40,7 +41,8 @@ class ColumnChart:
     labels: list[str]  # of the first, middle and last columns
 
 
-Stack = tuple[str, str, Sequence[tuple[str, float]]]  # its label, its words, and tones with values
+Parts = Sequence[tuple[str, float | None]]  # tones and values; None is an amount that is not known
+Stack = tuple[str, str, Parts]  # its label, its words and its parts
 
 
 def share(part: float, whole: float) -> str:
@@ -63,7 +65,7 @@ def bars(rows: Sequence[tuple[str, int, str]]) -> list[Bar]:
 
 
 def column_chart(stacks: Sequence[Stack], tick: Callable[[float], str], least: float) -> ColumnChart:
-    top = _round_above(max(least, *(sum(value for _, value in parts) for _, _, parts in stacks)))
+    top = _round_above(max(least, *(sum(value or 0 for _, value in parts) for _, _, parts in stacks)))
     place = 100 / len(stacks)
     columns = [
         Column(label, words, _percent((number + _GAP / 2) * place), _blocks(parts, top))
@@ -73,11 +75,11 @@ def column_chart(stacks: Sequence[Stack], tick: Callable[[float], str], least: f
     return ColumnChart(columns, _percent(place * (1 - _GAP)), [tick(top), tick(top / 2), tick(0)], labels)
 
 
-def _blocks(parts: Sequence[tuple[str, float]], top: float) -> list[Block]:
+def _blocks(parts: Parts, top: float) -> list[Block]:
     blocks, y = [], 100.0
     for tone, value in parts:
-        if value:
-            height = max(100 * value / top, _THINNEST)
+        if value != 0:
+            height = _UNKNOWN_HEIGHT if value is None else max(100 * value / top, _THINNEST)
             y -= height
             blocks.append(Block(tone, _percent(y), _percent(height)))
     return blocks

@@ -176,7 +176,8 @@ class Figures:
             dollars, unpriced = _dollars(counts), counts["unpriced-runs"]
             words = [] if dollars is None else [money(dollars)]
             words += [f"unknown in {counted(unpriced, 'run')}"] if unpriced else []
-            stacks.append((_label(day), ", and ".join(words), [("accent", dollars or 0)]))
+            parts = [("accent", dollars or 0), ("unreported", None if unpriced else 0)]
+            stacks.append((_label(day), ", and ".join(words), parts))
         return charts.column_chart(stacks, lambda dollars: money(dollars).removesuffix(".00"), least=0.02)
 
 

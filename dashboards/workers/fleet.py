@@ -47,10 +47,11 @@ class Fleet:
         for run in self.running:
             held[run.worker].append(run)
         workers = Worker.objects.order_by("hostname", "started_at")
-        self.members = [Member(worker, is_alive(worker), held.pop(worker.name, [])) for worker in workers]
+        self.members = [Member(worker, is_alive(worker), held[worker.name]) for worker in workers]
         self.alive = [member for member in self.members if member.is_alive]
         self.slots = sum(member.worker.slots for member in self.alive)
-        self.orphans = [run for orphans in held.values() for run in orphans]
+        living = {member.worker.name for member in self.alive}
+        self.orphans = [run for run in self.running if run.worker not in living]
         due = runs.filter(state__in=[Run.State.QUEUED, Run.State.WAITING], due_at__lte=timezone.now())
         self.queue_length = due.count()
         self._running_by_project = Counter(run.project_id for run in self.running)

@@ -63,6 +63,10 @@ def test_a_project_is_found_by_id_and_still_offered_once_removed(client, shop):
     assert (context["actors"], context["kinds"]) == (["owner", "supervisor"], ["decision", "run-started"])
 
 
+def test_the_start_of_a_changes_name_offers_the_rest(client, shop):
+    assert client.get("/audit/?change=a").context["completions"] == ["add"]
+
+
 def test_pages_hold_still_while_entries_are_added(client, monkeypatch):
     monkeypatch.setattr(listing, "PAGE_SIZE", 2)
     for _ in range(5):
@@ -113,4 +117,5 @@ def test_django_admin_lists_and_filters_the_trail_but_changes_nothing(client, sh
     for path in ("add/", "2/change/", "2/delete/"):
         assert client.post(entries + path, {"post": "yes"}).status_code == 403
     assert client.post(f"/admin/supervision/project/{shop.pk}/delete/", {"post": "yes"}).status_code == 403
+    assert client.get("/admin/auth/user/").status_code == 404
     assert AuditEntry.objects.count() == 3

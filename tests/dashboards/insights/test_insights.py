@@ -64,6 +64,7 @@ def test_a_cost_reported_in_part_says_so(client):
     ended(FAILED_GATE, {"cost_usd": 2}, has_unknown_cost=True)
     response = client.get("/insights/")
     assert "and 1 unreported" in response.text
+    assert '<rect class="unreported"' in response.text
     assert "$2.00, and unknown in 1 run" in response.text
     assert response.context["figures"].agents[0].dollars_per_pass is None
 
