@@ -22,7 +22,7 @@ class NewChangeForm(forms.Form):
     )
     description = forms.CharField(
         required=False,
-        help_text='What is wrong, and how to tell that it is done. Lines that start with "- [ ]" become the tasks.',
+        help_text='What to do, and how to tell that it is done. Lines that start "- [ ]" become its tasks.',
         widget=forms.Textarea({"rows": 9}),
     )
     preset = forms.ChoiceField(choices=[(each.value, each.value) for each in Preset], required=False)

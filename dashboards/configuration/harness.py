@@ -167,7 +167,7 @@ class HarnessEditor(Editor):
             if below and not in_force[field.key] and not field.key.startswith("stepAgents"):
                 review.cautions[field.key] = (
                     f"The global file's value ({words}) no longer holds: this change's "
-                    f"{field.key.rpartition('.')[0]} replaces the global one whole. Repeat it here to keep it."
+                    f"{field.key.rpartition('.')[0]} replaces it whole. Repeat the value to keep it."
                 )
 
     def _kept(self, raw: RawHarness) -> dict[str, Any]:

@@ -87,7 +87,7 @@ _LIMITS = Section(
 
 _EXEMPLARS = Section(
     "Exemplars",
-    "Code that shows an agent how a kind of task is done here. Common kinds are found without being declared.",
+    "Code that shows an agent how a kind of task is done here. Common kinds are found by themselves.",
     [
         Table(
             "exemplars",

@@ -1,0 +1,3 @@
+from tests.support.projects import client, project
+
+__all__ = ["client", "project"]
