@@ -55,7 +55,7 @@ def test_logs_carry_the_id_of_the_run(zqk, tmp_path):
 
     ran = zqk("run", "fix", "--repo", repo, env={"ZQK_LOG_LEVEL": "info"})
 
-    assert re.search(r"INFO supervision\.\S+ run=1 .*completed", ran.err), ran.err
+    assert re.search(r"INFO supervision\.\S+ run=1 Taken up by worker", ran.err), ran.err
 
 
 def test_the_version_is_shown(zqk):

@@ -40,15 +40,20 @@ HYPOTHESIS = """actions.add_hypothesis(
     invalidated_approach="Renaming the café's menu", failure_reason="The check reads app.txt")"""
 
 
+def make_shop(folder):
+    repo = make_repo(folder / "shop", {"app.txt": "broken\n", "check.sh": CHECK, "zqk.toml": SETTINGS})
+    add_change(repo, "fix")
+    add_change(repo, "stuck", agent="gemini-cli", **acting("wrong"))
+    return repo
+
+
 def live_a_little(zqk):
     """Returns the API token."""
-    repo = make_repo(FOLDER / "shop", {"app.txt": "broken\n", "check.sh": CHECK, "zqk.toml": SETTINGS})
+    repo = make_shop(FOLDER)
     zqk.actor(apply="echo fixed > app.txt; tick; echo Fixed it.")
     zqk.actor(
         "wrong", apply=[f"echo {word} > app.txt; tick; echo I wrote {word}." for word in ("up", "down")]
     )
-    add_change(repo, "fix")
-    add_change(repo, "stuck", agent="gemini-cli", **acting("wrong"))
     assert (zqk.run(repo, "fix").code, zqk.run(repo, "stuck").code) == (0, 1)
     zqk.python(HYPOTHESIS)
     assert zqk("goals", "check", "--repo", repo, "--json").json["action"] == "created"

@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.support.repos import make_repo
+from tests.stored_homes.make import make_shop
 
 FOLDER = Path(__file__).parent
 KEPT = (
@@ -61,7 +61,7 @@ def test_it_opens_whole(zqk, stored):
 
 
 def test_its_pages_and_its_token_work(zqk, stored, tmp_path):
-    repo = make_repo(tmp_path / "shop", {"app.txt": ""})
+    repo = make_shop(tmp_path)
     zqk.python(f"Project.objects.update(path={str(repo)!r})")
     session = zqk.python(
         "from django.contrib.auth.models import User; from django.test import Client; client = Client()\n"

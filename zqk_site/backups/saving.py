@@ -28,6 +28,7 @@ def save_backup(target: Path) -> None:
 def _copy_postgresql(path: Path) -> None:
     with transaction.atomic(), connection.cursor() as cursor, rows.opened(path) as copy:
         cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")  # it waits for the copy
         refuse_if_newer(MigrationLoader(connection), "The database")  # its new tables would be left out
         rows.migrate_like(connection, copy)
         rows.copy_rows(connection, copy)
