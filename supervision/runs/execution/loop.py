@@ -31,6 +31,7 @@ def drive(run_id: int, crew: Crew) -> None:
             with crew.claim(run_id) as lease:
                 if lease is None:
                     return
+                logger.info("Taken up by worker %s", crew.worker.name)
                 _work_or_say_why(lease)
             tidy(run_id)
         except LeaseLost:
