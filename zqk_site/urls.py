@@ -20,6 +20,7 @@ urlpatterns = [
     path("projects/", include("dashboards.projects.urls")),
     path("projects/<int:project_id>/", include("dashboards.changes.urls")),
     path("projects/<int:project_id>/", include("dashboards.configuration.urls")),
+    path("goals/", include("dashboards.goals.urls")),
     path("insights/", include("dashboards.insights.urls")),
     path("audit/", include("dashboards.audit.urls")),
     path("agents/", include("dashboards.agents.urls")),

@@ -2,10 +2,12 @@ from typing import NoReturn
 
 from django.http import Http404, HttpRequest
 from django.urls import URLPattern, re_path
+from django.views.decorators.http import require_safe
 
 from dashboards.api import agents, audit, changes, comments, me, projects, run_actions, runs, settings
 from dashboards.api.guard import guarded
 from dashboards.api.root import api
+from dashboards.goals import api as goals
 
 ROUTERS = [
     projects.router,
@@ -14,6 +16,7 @@ ROUTERS = [
     runs.router,
     run_actions.router,
     comments.router,
+    goals.router,
     agents.router,
     audit.router,
     me.router,
@@ -29,6 +32,6 @@ def no_such_route(request: HttpRequest) -> NoReturn:
 app_name = "api"
 urlpatterns = [*api.urls[0], re_path("", no_such_route)]
 for pattern in urlpatterns:
-    # The docs are a page like any other: a visitor is sent to sign in.
-    if isinstance(pattern, URLPattern) and pattern.name != "openapi-view":
-        pattern.callback = guarded(pattern.callback)
+    assert isinstance(pattern, URLPattern)
+    is_page = pattern.name == "openapi-view"  # so a visitor is sent to sign in, as from any other
+    pattern.callback = require_safe(pattern.callback) if is_page else guarded(pattern.callback)

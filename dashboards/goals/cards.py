@@ -1,0 +1,113 @@
+"""Goals and tasks as pages show them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.utils import timezone
+
+from dashboards.goals.chart import Chart, lay_out
+from supervision.engine.goals.numbers import spelled
+from supervision.engine.goals.priority import Priority, gap_words, target_words
+from supervision.engine.goals.verdict import Action
+from supervision.engine.settings import Goal as Spec
+from supervision.goals.history import changes_of
+from supervision.models import CorrectiveTask, Goal, Run
+
+_MOST_POINTS, _MOST_TASKS = 400, 50
+_BADGES = {
+    Action.CREATED: ("task raised", "warn"),
+    Action.OPEN_TASK: ("task open", "warn"),
+    Action.COOLDOWN: ("cooling down", "wait"),
+    Action.MET: ("met", "good"),
+    Action.ESCALATED: ("needs you", "bad"),
+    Action.ERROR: ("error", "bad"),
+}
+_PRIORITY_TONES = {
+    Priority.CRITICAL: "bad",
+    Priority.HIGH: "warn",
+    Priority.MEDIUM: "busy",
+    Priority.LOW: "plain",
+}
+
+
+@dataclass
+class TaskCard:
+    row: CorrectiveTask
+    run: Run | None
+
+    @property
+    def priority(self) -> tuple[str, str]:
+        priority = Priority(self.row.priority)
+        return f"{priority.label} priority", _PRIORITY_TONES[priority]
+
+    @property
+    def is_pending(self) -> bool:
+        """It waits for a click, or for its person."""
+        return self.row.state == CorrectiveTask.State.OPEN and self.run is None
+
+    @property
+    def status(self) -> str:
+        if self.row.state != CorrectiveTask.State.OPEN:
+            return self.row.state
+        return self.run.status if self.run else "pending"
+
+    @property
+    def effect(self) -> str:
+        before, after = self.row.value_before, self.row.value_after
+        return "" if after is None else f"{spelled(before)} → {spelled(after)}"
+
+
+@dataclass
+class GoalCard:
+    row: Goal
+
+    @cached_property
+    def spec(self) -> Spec:
+        return self.row.spec
+
+    @property
+    def awaits_first_value(self) -> bool:
+        return not self.spec.command and self.row.value is None
+
+    @property
+    def badge(self) -> tuple[str, str]:
+        if not self.row.action or self.awaits_first_value:
+            return "no value yet", "plain"
+        return _BADGES[Action(self.row.action)]
+
+    @property
+    def value(self) -> str:
+        return "–" if self.row.value is None else spelled(self.row.value)
+
+    @property
+    def target(self) -> str:
+        return target_words(self.spec)
+
+    @property
+    def gap(self) -> str:
+        gap = self.row.gap
+        return "–" if gap is None else gap_words(gap) if gap else "none"
+
+    @property
+    def is_due(self) -> bool:
+        return self.row.due_at <= timezone.now()
+
+    @cached_property
+    def tasks(self) -> list[TaskCard]:
+        """The latest, newest first."""
+        tasks = list(self.row.tasks.order_by("-pk")[:_MOST_TASKS])
+        runs = self.row.project.runs.filter(change__name__in=[task.change for task in tasks])
+        latest = {run.change.name: run for run in runs.select_related("change").order_by("pk")}
+        return [TaskCard(task, latest.get(task.change)) for task in tasks]
+
+    @property
+    def open_task(self) -> TaskCard | None:
+        return next((task for task in self.tasks if task.row.ended_at is None), None)
+
+    @cached_property
+    def chart(self) -> Chart | None:
+        last = self.row.measurements.order_by("pk").values_list("at", "value").last()
+        if last is None or self.row.value is None:
+            return None
+        points = sorted([*changes_of(self.row, _MOST_POINTS), last], key=lambda point: point[0])
+        return lay_out(self.spec, points, [task.row for task in self.tasks])

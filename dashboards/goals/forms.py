@@ -1,0 +1,140 @@
+from datetime import date, datetime, time
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from supervision.engine.durations import format_duration, parse_duration
+from supervision.engine.goals.numbers import as_json
+from supervision.engine.settings import Goal, ProjectSettings
+from supervision.engine.text import printable
+from supervision.goals.memory import MAX_LESSON_CHARS
+from supervision.models import Project
+from supervision.workspace.project_settings import MAX_NAME_LENGTH
+
+
+class DurationField(forms.CharField):
+    """It keeps the person's own spelling."""
+
+    def __init__(self, default: float, *, allow_zero: bool = False, **options: Any) -> None:
+        widget = forms.TextInput({"placeholder": format_duration(default)})
+        super().__init__(required=False, widget=widget, **options)
+        self.allow_zero = allow_zero
+
+    def validate(self, value: str) -> None:
+        try:
+            seconds = parse_duration(value) if value else None
+        except ValueError as error:
+            raise ValidationError(f"{error}.") from error
+        if seconds == 0 and not self.allow_zero:
+            raise ValidationError("Give a length of time above zero.")
+
+
+class MomentField(forms.CharField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, widget=forms.TextInput({"type": "date"}), **options)
+
+    def clean(self, value: Any) -> date | None:
+        if not (text := super().clean(value)):
+            return None
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError as error:
+            raise ValidationError("Write it as 2026-03-01, or 2026-03-01T17:00:00Z.") from error
+        return moment if moment.tzinfo or moment.time() != time() else moment.date()
+
+
+class GoalForm(forms.Form):
+    name = forms.CharField(max_length=MAX_NAME_LENGTH, help_text="Its history is kept under this name.")
+    description = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="What the number means. The analysis and the agent read it.",
+    )
+    command = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 2, "class": "mono", "spellcheck": "false"}),
+        help_text="Its last line of output is the number. Leave it empty to send values through the API.",
+    )
+    direction = forms.ChoiceField(choices=[("at-least", "At least"), ("at-most", "At most")])
+    target = forms.FloatField()
+    start = MomentField(help_text="By default, its first check.")
+    deadline = MomentField(help_text="Priority rises as it nears. A date is 00:00 UTC.")
+    every = DurationField(Goal.every, label="Measure every")
+    timeout = DurationField(Goal.timeout, label="Command timeout")
+    cooldown = DurationField(Goal.cooldown, allow_zero=True)
+    role = forms.ChoiceField(
+        required=False, help_text="Who takes its tasks. Roles are in the project's settings."
+    )
+    auto_start = forms.BooleanField(required=False, label="Start its tasks without a click")
+
+    def __init__(self, data: Any, settings: ProjectSettings, goal: Goal | None) -> None:
+        super().__init__(data, initial=_initial(goal) if goal else {"direction": Goal.direction})
+        self.taken = {each.name for each in settings.goals if each is not goal}
+        role: Any = self.fields["role"]
+        role.choices = [
+            ("", "Whichever fits"),
+            *((each.name, printable(each.name)) for each in settings.roles),
+        ]
+        for name, field in self.fields.items():
+            # Only what the person changed is written, so another's edit to the same goal survives.
+            field.show_hidden_initial = goal is not None
+            if isinstance(field, MomentField) and "T" in self.initial.get(name, ""):
+                field.widget = forms.TextInput()
+        self.fields["name"].disabled = goal is not None
+
+    def clean_name(self) -> str:
+        name = " ".join(printable(self.cleaned_data["name"]).split())
+        if self.fields["name"].disabled:
+            return self.cleaned_data["name"]
+        if not name or name in self.taken:
+            raise ValidationError("The project has a goal of that name. Choose another.")
+        return name
+
+    def changed_values(self) -> dict[str, Any]:
+        """As zqk.toml is to have them. None is a key to leave out."""
+        return {name: _stored(self.cleaned_data[name]) for name in self.changed_data if name != "name"}
+
+
+class NoteForm(forms.Form):
+    text = forms.CharField(label="Lesson", max_length=MAX_LESSON_CHARS, widget=forms.Textarea({"rows": 4}))
+
+
+class NewNoteForm(NoteForm):
+    def __init__(self, data: Any, project: Project) -> None:
+        super().__init__(data)
+        self.fields["goal"] = forms.ModelChoiceField(
+            project.goals.filter(is_declared=True),
+            required=False,
+            empty_label="Any that its words fit",
+            label="For the goal",
+        )
+
+
+class HypothesisForm(forms.Form):
+    invalidated_approach = forms.CharField(label="What was tried", widget=forms.Textarea({"rows": 5}))
+    failure_reason = forms.CharField(label="Why it failed", widget=forms.Textarea({"rows": 5}))
+
+
+def _initial(goal: Goal) -> dict[str, Any]:
+    texts = {
+        name: printable(getattr(goal, name) or "").strip() for name in ("name", "description", "command")
+    }
+    moments = {name: _moment_text(getattr(goal, name)) for name in ("start", "deadline")}
+    durations = {name: _duration_text(getattr(goal, name)) for name in ("every", "timeout", "cooldown")}
+    return vars(goal) | texts | moments | durations | {"target": as_json(goal.target)}
+
+
+def _moment_text(moment: datetime | None) -> str:
+    return moment.isoformat().removesuffix("T00:00:00+00:00").replace("+00:00", "Z") if moment else ""
+
+
+def _duration_text(seconds: float) -> str:
+    words = format_duration(seconds)
+    return words if seconds >= 1 and parse_duration(words) == seconds else f"{as_json(seconds)}s"
+
+
+def _stored(value: Any) -> Any:
+    if isinstance(value, float):
+        return as_json(value)
+    return (value.replace("\r\n", "\n") if isinstance(value, str) else value) or None

@@ -1,0 +1,103 @@
+"""The page that lists, searches and edits a project's lessons."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.forms import Form
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from dashboards.access import Role, actor_of, require, requires
+from dashboards.goals.finding import chosen_project
+from dashboards.goals.forms import HypothesisForm, NewNoteForm, NoteForm
+from dashboards.refusals import refusals_on
+from supervision.goals import memory
+from supervision.models import Hypothesis, Lesson, Project
+from supervision.runs import actions
+
+_LESSONS_A_PAGE = 30
+
+
+def lesson_list(request: HttpRequest) -> HttpResponse:
+    if request.method not in ("GET", "HEAD"):
+        require(request.user, Role.OPERATOR)
+    projects = Project.objects.all()
+    project = chosen_project(request) or projects.first()
+    if project is None:
+        return render(request, "goals/lessons.html")
+    search = request.GET.get("q", "")
+    page = Paginator(memory.lessons_of(project, search), _LESSONS_A_PAGE).get_page(request.GET.get("page"))
+    return _form_page(
+        request,
+        NewNoteForm(_posted(request), project),
+        lambda **values: memory.add_note(project=project, **values),
+        "goals/lessons.html",
+        {"project": project, "projects": projects, "search": search, "page": page},
+    )
+
+
+@requires(Role.OPERATOR)
+def edit_lesson(request: HttpRequest, lesson_id: int) -> HttpResponse:
+    lesson = get_object_or_404(Lesson, pk=lesson_id)
+    return _form_page(
+        request,
+        NoteForm(_posted(request), initial=vars(lesson)),
+        lambda **values: memory.edit_lesson(lesson=lesson, **values),
+        "goals/lesson_form.html",
+        {"project": lesson.project},
+    )
+
+
+@requires(Role.OPERATOR)
+def edit_hypothesis(request: HttpRequest, hypothesis_id: int) -> HttpResponse:
+    hypothesis = get_object_or_404(Hypothesis, pk=hypothesis_id)
+    return _form_page(
+        request,
+        HypothesisForm(_posted(request), initial=vars(hypothesis)),
+        lambda **values: actions.edit_hypothesis(hypothesis=hypothesis, **values),
+        "goals/lesson_form.html",
+        {"project": hypothesis.change.project},
+    )
+
+
+@require_POST
+@requires(Role.OPERATOR)
+def delete_lesson(request: HttpRequest, lesson_id: int) -> HttpResponse:
+    lesson = get_object_or_404(Lesson, pk=lesson_id)
+    memory.delete_lesson(lesson=lesson, actor=actor_of(request))
+    return _done(request, lesson.project, "Deleted. The audit trail keeps its text.")
+
+
+@require_POST
+@requires(Role.OPERATOR)
+def strike_hypothesis(request: HttpRequest, hypothesis_id: int) -> HttpResponse:
+    hypothesis = get_object_or_404(Hypothesis, pk=hypothesis_id)
+    actions.strike_hypothesis(hypothesis=hypothesis, actor=actor_of(request))
+    return _done(
+        request, hypothesis.change.project, f"Struck. The page of {hypothesis.change} can restore it."
+    )
+
+
+def _posted(request: HttpRequest) -> Any:
+    return request.POST if request.method == "POST" else None
+
+
+def _form_page(
+    request: HttpRequest, form: Form, save: Callable[..., object], template: str, context: dict[str, Any]
+) -> HttpResponse:
+    if form.is_valid():
+        with refusals_on(form):
+            save(actor=actor_of(request), **form.cleaned_data)
+            return _done(request, context["project"], "Saved the lesson.")
+    status = HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else HTTPStatus.OK
+    return render(request, template, context | {"form": form}, status=status)
+
+
+def _done(request: HttpRequest, project: Project, message: str) -> HttpResponse:
+    messages.success(request, message)
+    return redirect(reverse("goals:lessons", query={"project": project.pk}))

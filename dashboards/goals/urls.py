@@ -1,0 +1,23 @@
+from django.urls import path
+
+from dashboards.goals import editing, lessons, views
+
+app_name = "goals"
+urlpatterns = [
+    path("", views.goal_list, name="list"),
+    path("new/", editing.new_goal, name="new"),
+    path("<int:goal_id>/", views.goal_page, name="goal"),
+    path("<int:goal_id>/edit/", editing.edit_goal, name="edit"),
+    path("<int:goal_id>/remove/", editing.remove_goal, name="remove"),
+    path("<int:goal_id>/check/", views.check, name="check"),
+    path("<int:goal_id>/resume/", views.resume, name="resume"),
+    path("<int:goal_id>/values/", views.send_value, name="value"),
+    path("tasks/<int:task_id>/start/", views.start_task, name="start-task"),
+    path("tasks/<int:task_id>/done/", views.finish_task, name="finish-task"),
+    path("tasks/<int:task_id>/discard/", views.discard_task, name="discard-task"),
+    path("lessons/", lessons.lesson_list, name="lessons"),
+    path("lessons/<int:lesson_id>/", lessons.edit_lesson, name="lesson"),
+    path("lessons/<int:lesson_id>/delete/", lessons.delete_lesson, name="delete-lesson"),
+    path("lessons/hypotheses/<int:hypothesis_id>/", lessons.edit_hypothesis, name="hypothesis"),
+    path("lessons/hypotheses/<int:hypothesis_id>/strike/", lessons.strike_hypothesis, name="strike"),
+]
