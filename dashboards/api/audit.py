@@ -28,6 +28,10 @@ class AuditEntry(Schema):
     previous_hash: MaybeText
     hash: str
 
+    @staticmethod
+    def resolve_data(entry: models.AuditEntry) -> dict[str, Any]:
+        return audit_trail.data_of(entry)
+
 
 class Verification(Schema):
     entries: int = Field(description="How many were found whole.")

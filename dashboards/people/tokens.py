@@ -17,7 +17,7 @@ from supervision.runs.audit import record
 MAX_DAYS = 3650
 MAX_NAME_CHARACTERS = 80
 
-_PREFIX = "zqk_"  # lets a secret scanner know one
+_PREFIX = "zqk_"  # by which one is masked in an agent's output
 _USE_NOTED_EVERY = timedelta(minutes=1)
 
 

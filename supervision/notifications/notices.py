@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from supervision.engine.text import one_line
 from supervision.models import AuditEntry, AuditHead
+from supervision.runs.audit_trail import data_of
 
 Tone = Literal["info", "success", "warning", "failure"]
 
@@ -54,7 +55,7 @@ def news(kinds: Iterable[str] = TOPICS) -> QuerySet[AuditEntry]:
 def notice_of(entry: AuditEntry) -> Notice:
     topic = TOPICS[entry.kind]
     is_goal = entry.kind.startswith("goal-")
-    subject = f"goal {entry.data.get('goal', '')}" if is_goal else entry.change
+    subject = f"goal {data_of(entry).get('goal', '')}" if is_goal else entry.change
     project = PurePath(entry.project_path).name
     return Notice(
         title=f"{one_line(project, 40)}: {one_line(subject, 80)} {topic.headline}",

@@ -15,6 +15,7 @@ _KEY_SHAPES = {
     **dict.fromkeys(("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "gsk_", "npm_", "hf_"), r"[A-Za-z0-9]{30,}"),
     **dict.fromkeys(("sk_live_", "sk_test_", "rk_live_", "whsec_"), r"[A-Za-z0-9]{20,}"),
     "github_pat_": r"\w{30,}",
+    "zqk_": r"[0-9a-f]{64}",
     **dict.fromkeys(("AKIA", "ASIA"), r"[A-Z0-9]{16}\b"),
     "AIza": r"[\w-]{30,}",
     "ya29.": r"[\w.-]{30,}",

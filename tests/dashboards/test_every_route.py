@@ -19,7 +19,13 @@ pytestmark = pytest.mark.django_db
 
 WRITES = ("POST", "PUT", "PATCH", "DELETE")
 OPEN_TO_ALL = {"healthz", "people:sign-in", "people:open-link"}
-ONES_OWN = {"people:sign-out", "people:set-password", "people:make-token", "people:revoke-own-token"}
+ONES_OWN = {
+    "admin:logout",
+    "people:sign-out",
+    "people:set-password",
+    "people:make-token",
+    "people:revoke-own-token",
+}
 
 
 def patterns(resolver, prefix="", namespace=""):

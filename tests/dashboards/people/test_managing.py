@@ -12,6 +12,7 @@ from dashboards.people import accounts
 from dashboards.people.tokens import make_token
 from supervision.engine.errors import Refused
 from supervision.models import AuditEntry
+from supervision.processes.masking import Masker
 from tests.support.racing import race
 from tests.support.rows import make_user
 
@@ -88,6 +89,7 @@ def test_a_token_is_shown_once_kept_hashed_and_can_be_revoked(client, admin):
     stored = [*ApiToken.objects.values(), *AuditEntry.objects.values(), client.get("/account/").text]
     assert token.removeprefix("zqk_") not in str(stored)
     assert ApiToken.objects.get().last_used_at
+    assert Masker().mask(f"TOKEN={token}") == "TOKEN=[masked]"
 
     client.post(f"/account/tokens/{ApiToken.objects.get().pk}/revoke/")
     assert me(token).status_code == 401
