@@ -1,0 +1,65 @@
+"""The agent of the chaos run. It keeps its own account, in NOTES, of each time that it was started.
+
+python agent.py NOTES ID
+"""
+
+import fcntl
+import os
+import re
+import signal
+import sys
+import time
+from pathlib import Path
+
+LINES = 30
+
+
+def note(notes, name, text):
+    with open(notes / name, "a") as file:
+        file.write(text + "\n")
+
+
+def occupy_worktree(notes, run):
+    """The lock is shared with a daemon, so it is free only once all of this agent is gone."""
+    lock = os.open(notes / f"{run}.lock", os.O_CREAT | os.O_RDWR)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        note(notes, "overlaps", run)
+    if os.fork() == 0:
+        os.setsid()
+        os.closerange(0, 3)
+        if int(run) % 10 == 0:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        time.sleep(900)
+        os._exit(0)
+
+
+def apply(notes, agent, change):
+    kind, work = change.partition("-")[0], Path("work", f"{change}.txt")
+    if agent == "signed-out":
+        sys.exit("Error: 401 Unauthorized: invalid API key")
+    if agent == "busy" and not (notes / change).exists():
+        note(notes, change, "refused once")
+        sys.exit("Error: 429 Too Many Requests. Retry after 1 seconds.")
+    is_broken = kind == "hopeless" or (kind == "mends" and not work.exists())
+    work.write_text(f"broken {os.getpid()}\n" if is_broken else "done\n")
+    tasks = Path("openspec/changes", change, "tasks.md")
+    tasks.with_suffix(".new").write_text(tasks.read_text().replace("[ ]", "[x]"))
+    tasks.with_suffix(".new").replace(tasks)
+
+
+def main(notes, agent):
+    run, start = os.environ["ZQK_RUN_ID"], os.getpid()
+    note(notes, "starts", run)
+    occupy_worktree(notes, run)
+    change, stage = re.search(r"^# Change `(.+)`: (\w+)$", sys.stdin.read(), re.MULTILINE).groups()
+    for number in range(LINES):
+        print(f"line-{start}-{number}", flush=True)
+        time.sleep(0.03 if stage == "apply" else 0.005)
+    if stage == "apply":
+        apply(notes, agent, change)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2])

@@ -1,0 +1,143 @@
+"""What must hold after the faults. Each function yields the ways in which it doesn't."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from supervision.engine.causes import Cause
+from supervision.engine.decision import MAX_INTERRUPTIONS
+from supervision.models import Attempt, AuditEntry, Decision, Event, Run, Stage
+from supervision.runs.audit import DECISION
+from tests.chaos.agent import LINES
+from tests.chaos.fleet import Fleet
+from tests.chaos.visitors import LINE
+from tests.chaos.workload import MAX_ATTEMPTS
+from tests.support.repos import git
+from tests.support.zqk import Zqk
+
+
+@dataclass
+class Aftermath:
+    zqk: Zqk
+    repo: Path
+    notes: Path
+    changes: list[str]
+    fleet: Fleet
+    watched: dict
+
+    def noted(self, name):
+        return Counter(
+            map(int, (self.notes / name).read_text().split() if (self.notes / name).exists() else [])
+        )
+
+
+def every_run_ended_as_it_should(after):
+    if (started := sorted(Run.objects.values_list("change__name", flat=True))) != sorted(after.changes):
+        yield f"{len(after.changes)} changes have {len(started)} runs"
+    for run in Run.objects.select_related("change"):
+        name, last = run.change.name, run.decisions.last()
+        if name.startswith("hopeless"):
+            is_right = run.state == Run.State.FAILED and last and last.cause == Cause.GATE_FAILED
+        else:
+            is_right = run.state == Run.State.COMPLETED and run.verified
+            is_right = is_right and git(after.repo, "show", f"{run.branch}:work/{name}.txt") == "done"
+        if not is_right:
+            yield f"{run} of {name} is {run.state}: {run.reason}"
+
+
+def no_two_agents_shared_a_worktree(after):
+    for run_id in after.noted("overlaps"):
+        yield f"an agent of run {run_id} started while part of another was alive"
+
+
+def no_attempt_went_past_its_limit(after):
+    for stage in Stage.objects.prefetch_related("attempts"):
+        attempts = list(stage.attempts.all())
+        interrupted = sum(attempt.cause == Cause.INTERRUPTED for attempt in attempts)
+        allowed = MAX_ATTEMPTS + stage.granted_attempts
+        retries = AuditEntry.objects.filter(run_id=stage.run_id, kind="run-retried").count()
+        if len(attempts) - interrupted > allowed or interrupted > MAX_INTERRUPTIONS + 1 + retries:
+            yield f"{stage} of run {stage.run_id} had {len(attempts)} attempts, {interrupted} interrupted"
+    stored = Counter(Attempt.objects.exclude(prompt="").values_list("run_id", flat=True))
+    for run_id, extra in (after.noted("starts") - stored).items():
+        yield f"run {run_id} started an agent {extra} more times than it has attempts"
+
+
+def each_decision_is_there_once(after):
+    for attempt in Attempt.objects.filter(outcome=Attempt.Outcome.FAILED, decision=None):
+        yield f"{attempt} of run {attempt.run_id} failed with no decision"
+    made = Counter(Decision.objects.values_list("pk", flat=True))
+    audited = Counter(entry.data["decision"] for entry in AuditEntry.objects.filter(kind=DECISION))
+    told = Event.objects.filter(kind=Event.Kind.PROGRESS, data__has_key="decision")
+    yield from _differences("decision", made, audited, "the audit trail")
+    yield from _differences("decision", made, Counter(event.data["decision"] for event in told), "its log")
+
+
+def each_audit_entry_is_there_once(after):
+    if (verified := after.zqk("audit", "verify")).code:
+        yield verified.out + verified.err
+    entries = AuditEntry.objects.exclude(run_id=None)
+    happened = Counter((run_id, "run-started") for run_id in Run.objects.values_list("pk", flat=True))
+    happened.update((run.pk, f"run-{run.state}") for run in Run.objects.all() if not run.is_live)
+    happened.update((entry.run_id, "run-failed") for entry in entries.filter(kind="run-retried"))
+    happened.update((stage.run_id, "stage-completed") for stage in Stage.objects.filter(state="passed"))
+    of_those_kinds = entries.filter(kind__in={kind for _, kind in happened})
+    yield from _differences(
+        "entry", happened, Counter(of_those_kinds.values_list("run_id", "kind")), "the trail"
+    )
+    told = Counter(event.data["entry"] for event in Event.objects.filter(kind=Event.Kind.AUDIT))
+    yield from _differences("entry", Counter(entries.values_list("seq", flat=True)), told, "its run's log")
+
+
+def each_line_is_stored_once(after):
+    for run in Run.objects.all():
+        if list(run.events.order_by("seq").values_list("seq", flat=True)) != list(range(1, run.last_seq + 1)):
+            yield f"the log of {run} is not numbered 1 to {run.last_seq}"
+        for attempt in run.attempts.exclude(prompt=""):
+            lines = _lines(attempt.events)
+            expected = len(lines) if attempt.cause == Cause.INTERRUPTED else LINES
+            if [int(number) for _, number in lines] != list(range(expected)):
+                yield f"{attempt} of {run} has the lines {[int(number) for _, number in lines]}"
+    for run_id, log in after.watched.items():
+        if LINE.findall(log.html) != _lines(Event.objects.filter(run_id=run_id, seq__lte=log.cursor)):
+            yield f"the browser was sent other lines than run {run_id} has"
+
+
+def nothing_is_left_over(after):
+    """Once the failed runs, which keep their work, have been discarded."""
+    for process in after.fleet.processes:
+        if process.poll() is not None:
+            yield f"`zqk {' '.join(process.args[4:])}` ended by itself, with status {process.returncode}"
+    own = {process.pid for process in after.fleet.processes}
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.pid not in own and str(after.zqk.folder) in " ".join(process.cmdline()):
+                yield f"process {process.pid} is still running: {process.cmdline()[-2:]}"
+    for folder in (after.zqk.home / "worktrees", after.zqk.home / "scratch", after.repo / ".git/worktrees"):
+        for left in folder.glob("*"):
+            yield f"{left} is still there"
+
+
+INVARIANTS = [
+    every_run_ended_as_it_should,
+    no_two_agents_shared_a_worktree,
+    no_attempt_went_past_its_limit,
+    each_decision_is_there_once,
+    each_audit_entry_is_there_once,
+    each_line_is_stored_once,
+    nothing_is_left_over,
+]
+
+
+def _lines(events):
+    output = events.filter(is_output=True).order_by("seq").values_list("text", flat=True)
+    return LINE.findall("\n".join(output))
+
+
+def _differences(what, expected, found, where):
+    for key in expected | found:
+        if expected[key] != found[key]:
+            yield f"{what} {key} is in {where} {found[key]} times, not {expected[key]}"

@@ -1,0 +1,102 @@
+"""The chaos run itself: changes are started a few at a time, and a fault follows each few."""
+
+import time
+from collections import Counter
+from contextlib import closing
+
+from dashboards.people.accounts import first_admin
+from dashboards.people.tokens import make_token
+from supervision.engine.causes import Cause
+from supervision.models import Attempt, AuditEntry, Decision, Event, Run
+from supervision.models.runs import LIVE_STATES
+from supervision.runs import actions
+from tests.chaos import workload
+from tests.chaos.fleet import Fleet
+from tests.chaos.invariants import INVARIANTS, Aftermath
+from tests.chaos.visitors import Visitors
+
+_CHANGES_TO_A_FAULT = 8
+_BACKLOG = 6
+_STUCK_SECONDS = 60
+_ACTOR = "chaos"
+
+live = Run.objects.filter(state__in=LIVE_STATES)
+
+
+def storm(zqk, chance, count, postgresql, redis):
+    """Whether every invariant held."""
+    notes = zqk.folder / "notes"
+    repo, changes = workload.prepare(zqk, notes, chance, count)
+    project = actions.add_project(path=repo, actor=_ACTOR)
+    token = make_token(person=first_admin(), name=_ACTOR, actor=_ACTOR)
+    fleet = Fleet(zqk, chance, postgresql, redis)
+    faults = _deal(fleet.faults, chance, count)
+    with closing(Visitors(fleet, project, token)) as visitors:
+        after = Aftermath(zqk, repo, notes, changes, fleet, visitors.logs)
+        for turn, fault in enumerate(faults):
+            if not _until(lambda: live.count() <= _BACKLOG):
+                break
+            starts = after.noted("starts").total()
+            visitors.start(changes[turn :: len(faults)])
+            _until(lambda before=starts: after.noted("starts").total() > before)
+            time.sleep(chance.uniform(0, 0.8))
+            print(f"  {fault.__name__.replace('_', ' ')}, with {live.count()} runs live", flush=True)
+            fault()
+        _until(lambda: Run.objects.count() >= count and not live.exists())
+    _clear_up_as_a_person_would()
+    _summarise(after, faults)
+    return all([_check(invariant, after) for invariant in INVARIANTS])  # noqa: C419 (each one reports)
+
+
+def _deal(kinds, chance, count):
+    """Every kind of fault comes once before any comes again."""
+    faults = []
+    while len(faults) < max(count // _CHANGES_TO_A_FAULT, 1):
+        faults += chance.sample(kinds, len(kinds))
+    return faults[:count]
+
+
+def _until(condition):
+    """False where no run has logged anything for a minute."""
+    events, since = None, time.monotonic()
+    while not condition():
+        if (newest := Event.objects.values_list("pk").last()) != events:
+            events, since = newest, time.monotonic()
+        if time.monotonic() - since > _STUCK_SECONDS:
+            return False
+        time.sleep(0.2)
+    return True
+
+
+def _clear_up_as_a_person_would():
+    """Retries the runs that lost their worker too often, and discards what is still failed."""
+    failed = Run.objects.filter(state=Run.State.FAILED)
+    for run in failed.all():
+        if (last := run.decisions.last()) and last.cause == Cause.INTERRUPTED:
+            actions.retry(run_id=run.pk, actor=_ACTOR)
+    _until(lambda: not live.exists())
+    for run in failed.all():
+        actions.discard(run_id=run.pk, actor=_ACTOR)
+    _until(lambda: not Run.objects.filter(needs_tidying=True).exists())
+
+
+def _summarise(after, faults):
+    states = Counter(Run.objects.values_list("state", flat=True))
+    messages = after.fleet.messages.read_text()
+    interrupted = Attempt.objects.filter(cause=Cause.INTERRUPTED).count()
+    retried = AuditEntry.objects.filter(kind="run-retried").count()
+    print(
+        f"  {len(faults)} faults; {messages.count('0')} messages dropped and {messages.count('2')} doubled\n"
+        f"  runs: {', '.join(f'{number} {state}' for state, number in states.items())}; {retried} retried\n"
+        f"  {Attempt.objects.count()} attempts, {interrupted} interrupted; "
+        f"{Decision.objects.count()} decisions; {AuditEntry.objects.count()} audit entries; "
+        f"{len(after.watched)} runs watched live"
+    )
+
+
+def _check(invariant, after):
+    breaches = list(invariant(after))
+    print(f"  {'BROKEN' if breaches else 'holds '}  {invariant.__name__.replace('_', ' ')}")
+    for breach in breaches[:10]:
+        print(f"            {breach}")
+    return not breaches

@@ -1,0 +1,66 @@
+"""Those who use the web processes meanwhile: a script that starts changes, and a browser that watches."""
+
+import re
+import threading
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import httpx
+from websockets.exceptions import WebSocketException
+
+from tests.support.live import LiveLog, sign_in
+
+LINE = re.compile(r"line-(\d+)-(\d+)")
+
+
+class Visitors:
+    def __init__(self, fleet, project, token):
+        self._fleet, self._project = fleet, project
+        self._api = httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=90, trust_env=False)
+        self._cookie = sign_in(fleet.web[0].says(r"Sign in.*?(http://\S+)\n")[1])
+        self._starter = ThreadPoolExecutor(max_workers=1)
+        self._leaving = threading.Event()
+        self._newest_run = None
+        self.logs = defaultdict(LiveLog)  # what the browser was sent, by run
+        self._browser = threading.Thread(target=self._watch, daemon=True)
+        self._browser.start()
+
+    def start(self, changes):
+        return [self._starter.submit(self._start, change) for change in changes]
+
+    def close(self):
+        self._leaving.set()
+        self._starter.shutdown(cancel_futures=True)
+        self._browser.join()
+
+    def _url(self):
+        found = re.search(r"ZQK is at (\S+)\.", self._fleet.web[0].out.read_text())
+        return found[1] if found else time.sleep(0.2) or self._url()
+
+    def _start(self, change):
+        """An answer can be lost with its web process, so it looks before it asks again."""
+        while not self._leaving.is_set():
+            with suppress(httpx.HTTPError):
+                runs = f"{self._url()}/api/v1/runs"
+                if found := self._api.get(runs, params={"change": change}).raise_for_status().json()["items"]:
+                    self._newest_run = found[0]["id"]
+                    return
+                self._api.post(
+                    runs, json={"project_id": self._project.pk, "change": change}
+                ).raise_for_status()
+                continue
+            time.sleep(0.3)
+
+    def _watch(self):
+        """Stays with a run, across lost connections, until it falls quiet. Then it goes to the newest."""
+        run_id = None
+        while not self._leaving.wait(0.2):
+            if run_id := run_id or self._newest_run:
+                try:
+                    self.logs[run_id].follow(self._url(), self._cookie, run_id, quiet_seconds=2)
+                except TimeoutError:
+                    run_id = None
+                except (OSError, WebSocketException):
+                    continue

@@ -1,0 +1,32 @@
+"""The repository, the agents and the changes of the chaos run."""
+
+import sys
+from pathlib import Path
+
+from tests.support.repos import make_repo
+from tests.support.zqk import acting, add_change
+
+MAX_ATTEMPTS = 3
+# Each kind of change, and the agent that applies it. Only the hopeless ones fail.
+KINDS = {"plain": "steady", "mends": "steady", "waits": "busy", "moves": "signed-out", "hopeless": "steady"}
+_GATE = '[[gates]]\nname = "tests"\ncommand = "! grep -rn broken work"\n'
+
+
+def prepare(zqk, notes, chance, count):
+    """The repository, and its changes' names in the order to start them."""
+    notes.mkdir()
+    for agent in set(KINDS.values()):
+        command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("agent.py")), str(notes), agent]
+        zqk.add_agent(agent, command=command, provider="local", protocol="text")
+    repo = make_repo(zqk.folder / "repo", {"zqk.toml": _GATE, "work/README": "One file a change.\n"})
+    kinds = [*KINDS, *chance.choices(list(KINDS), weights=[12, 3, 2, 2, 1], k=count)][:count]
+    chance.shuffle(kinds)
+    return repo, [_add(repo, kind, number) for number, kind in enumerate(kinds)]
+
+
+def _add(repo, kind, number):
+    agents = {"apply": KINDS[kind], "verify": "steady"}
+    fallbacks = ["steady"] if kind == "moves" else []
+    return add_change(
+        repo, f"{kind}-{number}", stepAgents=agents, **acting(*fallbacks, attempts=MAX_ATTEMPTS)
+    )
