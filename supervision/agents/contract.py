@@ -21,7 +21,6 @@ class AgentRequest:
     prompt: str
     worktree: Path
     lock_path: Path
-    scratch: Path  # this attempt's own folder, outside the worktree
     environment: Mapping[str, str]  # before the agent's own `env` and `unset_env`
     autonomy: Autonomy
     resume_session: str | None = None  # the prompt must stand alone: a lost session is started afresh

@@ -106,7 +106,7 @@ def _ask_endpoint(context: Context, endpoint: Endpoint, prompt: str) -> str:
 def _ask_agent(context: Context, name: str, prompt: str, allowance: budgets.Allowance, task_id: int) -> str:
     """It may read a copy of the main branch, which is thrown away with anything that it writes there."""
     agent, folder = registry_for(context.project)[name], context.folder / f"analysis-{task_id}"
-    (folder / "scratch").mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         worktree = stack.enter_context(throwaway(context.repository, folder / "main", context.tip()))
@@ -116,7 +116,6 @@ def _ask_agent(context: Context, name: str, prompt: str, allowance: budgets.Allo
             prompt=prompt,
             worktree=worktree.path,
             lock_path=folder / "lock",
-            scratch=folder / "scratch",
             environment=context.environment(worktree.path),
             autonomy=Autonomy.ASSISTED,
             timeout_seconds=ANSWER_SECONDS,

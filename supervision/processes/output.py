@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import select
 import selectors
 import time
 from collections.abc import Callable
@@ -15,6 +16,7 @@ MAX_LINE_CHARS = 32 * 1024 * 1024
 PARTIAL_LINE_SECONDS = 1.0
 TICK_SECONDS = 0.05
 _CHUNK_BYTES = 256 * 1024
+_BURST_BYTES = 16 * 1024  # a quarter of what a pipe holds
 # More than a pipe holds. It bounds the last read, should a writer have survived.
 _DRAIN_BYTES = 4 * 1024 * 1024
 
@@ -79,7 +81,7 @@ def pump(
             selector.register(reader.pipe, selectors.EVENT_READ, reader)
         if process.stdin and not process.stdin.closed:
             selector.register(process.stdin, selectors.EVENT_WRITE, _Writer(process.stdin, stdin))
-        exited = _serve(selector, impatient, should_stop)
+        exited = _serve(selector, child, readers, impatient, should_stop)
     child.end()
     for reader in readers:
         reader.drain()
@@ -87,16 +89,26 @@ def pump(
 
 
 def _serve(
-    selector: selectors.BaseSelector, impatient: "list[_Reader]", should_stop: Callable[[], bool]
+    selector: selectors.BaseSelector,
+    child: Guarded,
+    readers: "list[_Reader]",
+    impatient: "list[_Reader]",
+    should_stop: Callable[[], bool],
 ) -> bool:
+    exit_watch = select.poll()
+    exit_watch.register(child.exit_fd)
     next_tick = time.monotonic() + TICK_SECONDS
     while True:
-        for key, _ in selector.select(next_tick - time.monotonic()):
+        ready = [key for key, _ in selector.select(next_tick - time.monotonic())]
+        for key in ready:
             if key.data is None:
                 return True
             if not key.data.step():
                 selector.unregister(key.fileobj)
                 key.data.pipe.close()
+        if ready and all(key.data in readers and key.data.is_trickling() for key in ready):
+            # Fifty programs that each woke a thread for every line would starve the one that stores them.
+            exit_watch.poll(1000 * max(next_tick - time.monotonic(), 0))
         if time.monotonic() >= next_tick:
             for reader in impatient:
                 reader.flush_overdue()
@@ -113,11 +125,18 @@ class _Reader:
         self.pipe = pipe
         self._on_output = on_output
         self._lines = LineBuffer(max_line)
+        self._burst_at = float("-inf")
         os.set_blocking(pipe.fileno(), False)
+
+    def is_trickling(self) -> bool:
+        """Whether what comes before the next tick can wait in the pipe without holding the program up."""
+        return time.monotonic() - self._burst_at > 1
 
     def step(self) -> bool:
         """Read what is ready. False at the end."""
         data = self.pipe.read(_CHUNK_BYTES)
+        if data and len(data) >= _BURST_BYTES:
+            self._burst_at = time.monotonic()
         if data:
             self._deliver(self._lines.feed(data))
         return data != b""

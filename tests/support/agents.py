@@ -64,7 +64,6 @@ def attempt(agent, folder, ear=None, **settings):
         "prompt": "Do the task.",
         "worktree": folder / "tree",
         "lock_path": folder / "lock",
-        "scratch": folder,
         "environment": {"PATH": os.defpath},
         "autonomy": Autonomy.AUTONOMOUS,
         "timeout_seconds": 60,

@@ -58,8 +58,8 @@ def see_on(run: "Run", *, follow: bool) -> int:
     from supervision.runs.presence import is_attended
 
     if follow:
+        from zqk_site.cli.running.exits import exit_code
         from zqk_site.cli.running.following import Follower
-        from zqk_site.cli.running.launch import _exit_code as exit_code
 
         Follower([run], write=say, with_output=False).follow()
         run.refresh_from_db()

@@ -96,18 +96,21 @@ def _read_files_again(run: Run, agent: str | None) -> None:
 
 def _stage_to_retry(run: Run) -> Stage | None:
     """None where no agent's work is in question, as after a failed push."""
-    stage, last = stages.current_stage(run), run.attempts.last()
-    left_tasks_open = (
-        stage and stage.name in (StageName.VERIFY, StageName.ARCHIVE) and last and last.open_tasks
-    )
-    if left_tasks_open:
+    stage = stages.current_stage(run)
+    if stage and stage.name == StageName.VERIFY and _tasks_left_open(run):
         return stages.stage_of(run, StageName.APPLY)
     return stage if stage and stage.name in AGENT_STAGES else None
 
 
+def _tasks_left_open(run: Run) -> list[str]:
+    """Those that the latest attempt found, if it was verify's."""
+    last = run.attempts.select_related("stage").last()
+    return last.open_tasks if last and last.stage.name == StageName.VERIFY else []
+
+
 def _go_again(run: Run, stage: Stage, reason: str, note: str = "", *, grant: bool) -> None:
     last = run.attempts.last()
-    fields: dict[str, Any] = {"open_tasks": last.open_tasks} if last else {}
+    fields: dict[str, Any] = {"open_tasks": _tasks_left_open(run)}
     entry = stages.own_entry(run, stage)
     if last and last.stage_id == stage.pk:
         fields = stages.same_job_as(last)

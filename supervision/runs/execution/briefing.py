@@ -98,21 +98,20 @@ def _gets_an_exemplar(attempt: Attempt) -> bool:
 
 
 def _exemplar(job: Job, files: ChangeFiles, failed_gates: list[prompts.FailedGate]) -> Exemplar | None:
-    """Ranking reads the repository, so a hand-over on an unchanged tree reuses the last answer."""
+    """Ranking reads the repository, so a hand-over reuses the last answer."""
     deltas = [gate.delta for gate in failed_gates]
     failing = tuple(
         anchor.file for delta in deltas for anchor in delta.new + delta.still_failing if anchor.file
     )
-    key = (job.run.tree, failing)
-    if key not in job.exemplars:
-        job.exemplars[key] = exemplar_for(
+    if failing not in job.exemplars:
+        job.exemplars[failing] = exemplar_for(
             job.folder,
             f"{files.proposal}\n{files.tasks_text}",
             failing,
             job.settings.exemplars,
             changed_files=work.changed_code(job, job.run.base_commit, job.run.tree),
         )
-    return job.exemplars[key]
+    return job.exemplars[failing]
 
 
 def _comments(job: Job, attempt: Attempt) -> list[prompts.LineComment]:

@@ -1,5 +1,6 @@
 """A claimed run, with all that its steps need."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -20,6 +21,7 @@ from supervision.workspace.shell import Shell
 from supervision.workspace.worktree import Worktree
 
 _LOCK_WAIT_SECONDS = 3.0  # then the run gives up its slot, and waits
+_LOOK_AT_FILES_SECONDS = 1.0
 
 
 class Interrupted(Exception):
@@ -34,7 +36,8 @@ class Job:
         self.settings = setups.settings_of(self.run)
         self.lock = setups.worktree_lock(self.run.pk)
         self.scratch = setups.scratch_folder(self.run.pk)
-        self.exemplars: dict[tuple[str, tuple[str, ...]], Exemplar | None] = {}  # by tree and failing files
+        self.exemplars: dict[tuple[str, ...], Exemplar | None] = {}  # by failing files
+        self._found_intact_at = time.monotonic()
 
     @cached_property
     def registry(self) -> Registry:
@@ -73,8 +76,11 @@ class Job:
 
     def should_stop(self) -> bool:
         """For whatever runs in the worktree. One that has been deleted or orphaned ends it too."""
-        is_intact = (self.folder / ".git").exists() and self.worktree.repository.git_dir.exists()
-        return self.is_interrupted() or not is_intact
+        if time.monotonic() - self._found_intact_at > _LOOK_AT_FILES_SECONDS:
+            if not ((self.folder / ".git").exists() and self.worktree.repository.git_dir.exists()):
+                return True
+            self._found_intact_at = time.monotonic()
+        return self.is_interrupted()
 
     def is_interrupted(self) -> bool:
         """Every long wait keeps asking this, so it is also where the thread gives its connection back."""

@@ -26,7 +26,6 @@ def let_agent_work(job: Job, attempt: Attempt, allowance: Allowance) -> AgentRes
         prompt=attempt.prompt,
         worktree=job.folder,
         lock_path=job.lock,
-        scratch=job.scratch / f"attempt-{attempt.pk}",
         environment=job.environment(),
         autonomy=job.harness.autonomy,
         resume_session=attempt.resume_session or None,

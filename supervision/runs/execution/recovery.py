@@ -41,12 +41,14 @@ def put_off(lease: Lease, reason: str) -> None:
 
 def recover(job: Job) -> None:
     """An attempt that is still marked as running has lost its worker."""
-    attempt = job.run.attempts.filter(outcome=Attempt.Outcome.RUNNING).select_related("stage").first()
-    if attempt and not attempt.agent_finished:
+    attempt = job.run.attempts.exclude(outcome=Attempt.Outcome.PENDING).select_related("stage").last()
+    is_lost = attempt and attempt.outcome == Attempt.Outcome.RUNNING
+    # One that was ended before its tree was kept may still have protected files to put back.
+    if attempt and (not attempt.tree or (is_lost and not attempt.agent_finished)):
         work.keep(job, attempt)
     if job.run.order:
         raise Interrupted
-    if attempt:
+    if attempt and is_lost:
         failure = Failure(StageName(attempt.stage.name), attempt.agent, Cause.INTERRUPTED)
         settling.settle(job, attempt, Failed(failure))
 

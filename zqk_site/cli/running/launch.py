@@ -17,11 +17,10 @@ from supervision.runs.reports import report
 from supervision.runs.setups import registry_for
 from supervision.workspace.home import home_folder
 from supervision.workspace.repository import open_repository
+from zqk_site.cli.running.exits import exit_code
 from zqk_site.cli.running.following import Follower
 from zqk_site.cli.running.questions import has_terminal
 from zqk_site.cli.terminal import local_actor, say, say_json, warn
-
-EXIT_FAILED, EXIT_NEEDS_PERSON = 1, 3
 
 
 def launch(args: argparse.Namespace) -> int:
@@ -35,7 +34,7 @@ def launch(args: argparse.Namespace) -> int:
     if args.json:
         for run in runs:
             say_json(report(run))
-    return 0 if args.detach else _exit_code(runs)
+    return 0 if args.detach else exit_code(runs)
 
 
 def _start_or_pick_up(args: argparse.Namespace, claims: ExitStack) -> list[Run]:
@@ -101,19 +100,3 @@ def _say_queued(runs: list[Run], as_json: bool) -> None:
             warn(f"Warning: {warning}")
     if not all(map(presence.is_attended, runs)):
         warn("No worker is running here, so nothing starts until you run `zqk serve` or `zqk worker`.")
-
-
-def _exit_code(runs: list[Run]) -> int:
-    unfinished = [run for run in runs if run.state != Run.State.COMPLETED]
-    if not unfinished:
-        return 0
-    return (
-        EXIT_NEEDS_PERSON if all(run.is_live and _asked_a_person(run) for run in unfinished) else EXIT_FAILED
-    )
-
-
-def _asked_a_person(run: Run) -> bool:
-    """An agent's request is left unanswered when this command's own worker stops."""
-    request = run.permission_requests.last()
-    is_unanswered = request and request.granted is None and request.attempt == run.attempts.last()
-    return bool(run.need or is_unanswered or (run.after and run.after.need))
