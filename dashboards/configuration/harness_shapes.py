@@ -26,20 +26,22 @@ def as_written(long: RawHarness, original: RawHarness) -> RawHarness:
     for key, value in long.items():
         if key in was and value == was[key]:
             raw[key] = original[key]
-        elif (short := _shortened(key, _without_empty(value), was.get(key), original.get(key))) != {}:
+        elif (short := _without_empty(_shortened(key, value, was.get(key), original.get(key)))) != {}:
             raw[key] = short
     return raw
 
 
 def _shortened(key: str, value: Any, was: Any, written: Any) -> Any:
+    if key == "taskAgents":  # a task with only its number is to be refused, not dropped
+        value = {number: {"agent": ""} | entry for number, entry in value.items()}
     if key in ("stepAgents", "taskAgents"):
         return {
-            name: written[name] if entry == (was or {}).get(name) else _bare(entry)
+            name: written[name] if entry == (was or {}).get(name) else _bare(_without_empty(entry))
             for name, entry in value.items()
         }
     if key == "steps":
         return [{"step": "await-change"} | step for step in value]
-    if key == "budget" and "maxCost" in value:
+    if key == "budget" and value.get("maxCost"):
         return value | {"maxCost": {unit: each.get("amount", "") for unit, each in value["maxCost"].items()}}
     return value
 

@@ -32,8 +32,10 @@ def entries_in_place(document: Mapping[str, Any], key: str) -> Iterator[None]:
     *leads, tail = map(_cut_tail, before)
     yield
     after = _entries(document, key)
-    for lead, entry in zip(leads, before[1:], strict=True):
-        entry.trivia.indent = lead + entry.trivia.indent
+    lead_of = {id(entry): lead for lead, entry in zip(["", *leads], before, strict=True)}
+    for entry in after:
+        is_new = id(entry) not in lead_of
+        entry.trivia.indent = "\n" if is_new else lead_of[id(entry)] + entry.trivia.indent
     if after:
         after[-1].value.body.append((None, Whitespace(tail)))
     elif isinstance(document.body[slot][1], Null):

@@ -195,7 +195,7 @@ def test_an_edit_on_disk_is_noticed_and_both_edits_survive(client, url, file):
     assert (refused.status_code, file.read_text()) == (422, theirs)
     assert "was 20m, is now 5m" in words_of(refused)
     send(client, url, page=refused)
-    assert file.read_text() == theirs.replace("'make deps'", '"make all"')
+    assert file.read_text() == theirs.replace("make deps", "make all")
 
 
 def test_a_broken_file_is_mended_as_text_but_never_over_another_edit(client, url, file):

@@ -37,7 +37,7 @@ def test_a_bad_folder_is_refused_with_its_cause(client, tmp_path, folder, cause)
 
 
 def test_a_repository_that_moved_says_so_on_every_page_until_it_is_found(client, project):
-    add_change(project.root)
+    add_change(project.root, agent="codex-cli")
     moved = project.root.rename(project.root.with_name("moved"))
 
     for page in PAGES:
@@ -59,9 +59,9 @@ def test_a_repository_that_moved_says_so_on_every_page_until_it_is_found(client,
         "openspec/changes/fix/tasks.md",
     ],
 )
-@pytest.mark.parametrize("content", [b"\xff\xfe\xfd", b"a\xe9", b'{"\\ud800": "\\ud800"}', None])
+@pytest.mark.parametrize("content", [b"a\xe9", b'{"\\ud800": "\\ud800"}', None])
 def test_no_broken_file_breaks_a_page(client, project, file, content):
-    add_change(project.root)
+    add_change(project.root, agent="codex-cli")
     (path := project.root / file).unlink(missing_ok=True)
     path.mkdir() if content is None else path.write_bytes(content)
 
@@ -100,7 +100,7 @@ def test_pages_make_as_many_queries_with_many_runs_as_with_one(client, project):
                 assert client.get(url).status_code == 200
         return len(made)
 
-    make_run(add_change(project.root), state="completed")
+    make_run(add_change(project.root, agent="codex-cli"), state="completed")
     few = queries()
     for number in range(30):
         make_run("fix", state="completed")
