@@ -50,9 +50,7 @@ def _check(project: "Project", now: datetime | None, *, as_json: bool) -> None:
 
     context = Context(project, now)
     if not context.settings.goals:
-        warn(
-            f"{project.path} has no goals. Add [[goals]] to its zqk.toml, with a name, command and target."
-        )
+        warn(f"{project.path} has no goals. Add [[goals]] to its zqk.toml, with a name, command and target.")
     for outcome in check_goals(context):
         if as_json:
             say_json(outcome_report(outcome))
