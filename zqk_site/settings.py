@@ -66,7 +66,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "dashboards.csp.ContentSecurityPolicyMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
-    "django.contrib.sessions.middleware.SessionMiddleware",
+    "dashboards.people.sessions.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "dashboards.refusals.RefusalMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -143,3 +143,12 @@ def test_a_fresh_link_replaces_a_forgotten_password(client):
     session["link_opened_at"] -= 3600
     session.save()
     assert change_password(client, "yet another password").status_code == 422
+
+
+def test_a_request_under_way_with_the_old_session_does_not_delete_the_new_ones_cookie(client, viewer):
+    client.force_login(viewer)
+    under_way = Client(headers={"Cookie": f"zqk_session={client.session.session_key}"})
+    change_password(client, current=PASSWORD)
+
+    late = under_way.get("/api/v1/me")
+    assert (late.status_code, "zqk_session" in late.cookies) == (401, False)
