@@ -43,18 +43,8 @@ def find(project: Project, name: str) -> Found:
     is_open = name in change_names(project.root)
     is_archived = not is_open and archived_folder(project.root, name) is not None
     if not (is_open or is_archived or row):
-        raise _missing(project, name)
+        raise NoSuchChange(
+            f'{project.name} has no change "{one_line(name)}" in {CHANGES}. It may be on another branch '
+            "than the one checked out. The Changes tab lists those that are there."
+        )
     return Found(read_change(project.root, name), row, is_open, is_archived)
-
-
-def change_on_disk(project: Project, name: str) -> Found:
-    if not (found := find(project, name)).is_open:
-        raise _missing(project, name)
-    return found
-
-
-def _missing(project: Project, name: str) -> NoSuchChange:
-    return NoSuchChange(
-        f'{project.name} has no change "{one_line(name)}" in {CHANGES}. It may be archived, or on another '
-        "branch than the one checked out. The Changes tab lists those that are there."
-    )

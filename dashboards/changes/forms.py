@@ -69,9 +69,7 @@ class StartForm(OnceForm):
     priority = forms.TypedChoiceField(
         choices=Run.Priority.choices,
         coerce=int,
-        required=False,
         initial=Run.Priority.MEDIUM,
-        empty_value=Run.Priority.MEDIUM,
     )
 
     def __init__(self, project: Project, data: Any = None) -> None:

@@ -16,6 +16,7 @@ from dashboards.refusals import refusals_on
 from supervision.engine.errors import Refused
 from supervision.engine.text import counted
 from supervision.models import Project
+from supervision.models.runs import LIVE_STATES
 from supervision.runs import actions
 
 MOST_CHANGES = 100
@@ -49,16 +50,23 @@ def queue(request: HttpRequest, project: Project) -> HttpResponse:
             )
             messages.success(request, f"Queued {counted(len(runs), 'run')}.")
             return redirect(f"{reverse('board')}?project={project.pk}")
-    places = [_place(project, names, index) for index in range(len(names))]
+    live = dict(project.runs.filter(state__in=LIVE_STATES).values_list("change__name", "pk"))
+    outlooks = [
+        Outlook(name, problem=f"Run {live[name]} of it is still live.")
+        if name in live
+        else outlook(project, name)
+        for name in names
+    ]
+    places = [_place(each, names, index) for index, each in enumerate(outlooks)]
     is_blocked = any(place.outlook.problem for place in places)
     context = {"project": project, "form": form, "places": places, "is_blocked": is_blocked}
     return form_page(request, "changes/queue.html", context)
 
 
-def _place(project: Project, names: list[str], index: int) -> Place:
+def _place(seen: Outlook, names: list[str], index: int) -> Place:
     others, up = names[:index] + names[index + 1 :], max(index - 1, 0)
     earlier = [*others[:up], names[index], *others[up:]]
-    return Place(outlook(project, names[index]), _query(earlier), _query(others))
+    return Place(seen, _query(earlier), _query(others))
 
 
 def _query(names: list[str]) -> str:

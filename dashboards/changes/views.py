@@ -6,7 +6,7 @@ from dashboards.access import Role, actor_of, requires
 from dashboards.changes.documents import blocks_of
 from dashboards.changes.finding import find
 from dashboards.changes.forms import NewChangeForm, StartForm
-from dashboards.changes.plans import outlook
+from dashboards.changes.plans import gate_warnings, outlook
 from dashboards.projects.pages import form_page, project_page
 from dashboards.projects.queries import recent_runs
 from dashboards.refusals import refusals_on
@@ -52,6 +52,7 @@ def detail(request: HttpRequest, project: Project, name: str) -> HttpResponse:
     context |= {
         "form": form,
         "outlook": outlook(project, name) if change.is_open else None,
+        "gate_warnings": gate_warnings(project) if change.is_open else [],
         "proposal": blocks_of(change.files.proposal),
         "design": blocks_of(change.files.design),
         "tasks": tasks[:_TASKS_SHOWN],

@@ -97,7 +97,8 @@ class HarnessEditor(Editor):
         return review
 
     def save(self, values: Values, actor: str) -> None:
-        self._save(self._raw_with(values), actor)
+        if (raw := self._raw_with(values)) != self._raw:  # else the file keeps its own layout
+            self._save(raw, actor)
 
     def save_text(self, text: str, actor: str) -> None:
         self._save(parse_json(text, self.path).value, actor)

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from dashboards.access import Role, actor_of, role_of
-from dashboards.changes.finding import change_on_disk
+from dashboards.changes.finding import find
 from dashboards.configuration.controls import lay_out
 from dashboards.configuration.documents import naming_problems
 from dashboards.configuration.editor import Broken, Editor, Review
@@ -35,8 +35,14 @@ def global_harness(request: HttpRequest, project: Project) -> HttpResponse:
 
 @project_page(posting=Role.OPERATOR)
 def change_harness(request: HttpRequest, project: Project, name: str) -> HttpResponse:
-    context = {"project": project, "change": change_on_disk(project, name)}
-    return _edit(request, HarnessEditor(project, name), context)
+    change = find(project, name)
+    if change.is_open:
+        return _edit(request, HarnessEditor(project, name), {"project": project, "change": change})
+    gone = f"{name} is archived or not in the checkout, so it has no harness to edit."
+    if request.method == "POST":
+        raise Refused(gone)
+    messages.warning(request, gone)
+    return redirect("changes:detail", project.pk, name)
 
 
 def _edit(request: HttpRequest, editor: Editor, context: Context) -> HttpResponse:

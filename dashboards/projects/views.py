@@ -32,7 +32,9 @@ def add(request: HttpRequest) -> HttpResponse:
 
 @project_page()
 def detail(request: HttpRequest, project: Project) -> HttpResponse:
-    context = {"project": project, "rows": change_rows(project), "runs": recent_runs(project=project)}
+    rows = change_rows(project)
+    unrun = [row.change.name for row in rows if row.can_start and not row.last_run]
+    context = {"project": project, "rows": rows, "unrun": unrun, "runs": recent_runs(project=project)}
     if request.headers.get("HX-Request"):
         return render(request, "projects/parts/work.html", context)
     return render(request, "projects/detail.html", context | {"checks": checks_of(project)})

@@ -14,6 +14,7 @@ from supervision.engine.errors import Refused
 from supervision.engine.harness import RawHarness
 from supervision.engine.harness.presets import Preset
 from supervision.models import Project
+from supervision.processes.masking import Masker
 from supervision.runs.audit import record
 from supervision.runs.setups import registry_for
 from supervision.workspace.changes import ChangeFiles
@@ -117,9 +118,14 @@ def _audited(
     after = _text_of(path)
     if after != before:
         file = f"the harness of {change}" if change else path.name
-        data = {"file": str(path), "before": before, "after": after}
+        data = {"file": str(path), "before": _masked(before), "after": _masked(after)}
         record(actor, kind, f"{actor} saved {file}.", project=project, change=change, data=data)
     return fingerprint(path)
+
+
+def _masked(text: str | None) -> str | None:
+    """A key pasted into a command could never be taken out of the trail again."""
+    return text and Masker().mask(text)
 
 
 def _text_of(path: Path) -> str | None:

@@ -43,8 +43,9 @@ def test_new_change_writes_its_files_and_starts_nothing(client, project):
 
 
 def test_start_warns_first(client, project, url):
-    write_files(project.root, {"app.txt": "edited"})
+    write_files(project.root, {"app.txt": "edited", "zqk.toml": 'gates = [{command = "no-such-tool"}]'})
     words = words_of(client.get(url))
+    assert "no-such-tool is not on the PATH" in words
     for warning in ("gemini-cli can't start here", "reports no cost", "can't retry unattended", "app.txt"):
         assert warning in words
 
@@ -77,7 +78,9 @@ def test_a_queue_starts_each_change_once_in_its_order(client, queue, in_turn, le
 
 
 def test_one_change_that_cannot_start_holds_the_whole_queue(client, project, queue):
+    assert "?change=a&amp;change=b&amp;change=c" in client.get(f"/projects/{project.pk}/").text
     live = make_run("c")
+    assert "is still live" in words_of(client.get(queue))
     assert "c already has a live run" in words_of(send(client, queue))
     live.delete()
     write_files(project.root, {"openspec/changes/c/harness.json": "{"})
@@ -119,5 +122,5 @@ def test_a_change_keeps_its_page_and_runs_once_its_folder_has_gone(client, proje
     shutil.rmtree(project.root / "openspec")
 
     assert "zqk/fix" in words_of(client.get(url))
-    assert client.get(f"{url}harness/").status_code == 404
+    assert client.get(f"{url}harness/").url == url
     assert [client.get(url.replace("fix", name)).status_code for name in ("other", "%00", "..")] == [404] * 3

@@ -209,3 +209,10 @@ def test_a_broken_file_is_mended_as_text_but_never_over_another_edit(client, url
     assert "-# theirs" in words_of(refused)
     send(client, url, page=refused)
     assert file.read_text() == 'setup = "make"\n'
+
+
+def test_a_key_in_a_command_stays_out_of_the_audit_trail(client, url, file):
+    key = "ghp_" + "a1B2c3" * 6
+    send(client, url, {"setup": f"TOKEN={key} make"})
+    assert key in file.read_text()
+    assert key not in AuditEntry.objects.get(kind="settings-saved").data_json
