@@ -19,6 +19,7 @@ from dashboards.live.origin import is_own_origin
 from dashboards.live.reading import lines_after, may_watch, read
 from dashboards.live.watcher import Subscription, watcher
 from dashboards.numbers import whole_number
+from supervision.runs.connections import OUTAGES
 
 SIGNED_OUT = 4401
 BAD_MESSAGE = 4400
@@ -80,6 +81,8 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
                     tasks.create_task(self._send_heartbeats())
         except* SignedOut:
             await self.close(SIGNED_OUT, "Sign in again.")
+        except* OUTAGES:
+            await self.close(SERVER_ERROR, "The database does not answer.")
         except* Exception:
             logger.exception("A live page's socket failed; its browser will connect again")
             await self.close(SERVER_ERROR)

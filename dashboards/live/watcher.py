@@ -18,6 +18,7 @@ from django.db import Error, connection
 
 from dashboards.live.marks import Marks, read_marks
 from supervision.runs.announcements import AUDIT_GROUP, BOARD_GROUP
+from supervision.runs.connections import note_outage
 
 _TICK_SECONDS = 0.05
 _QUIET_TICK_SECONDS = 0.15
@@ -89,7 +90,7 @@ class _Shift:
                 for _ in self._writes() if connection.vendor == "sqlite" else self._intervals():
                     self._publish()
             except Error as error:
-                logger.warning("Live pages are waiting for the database: %s", error)
+                note_outage(error)
                 self._ended.wait(_RETRY_SECONDS)
             finally:
                 connection.close()
