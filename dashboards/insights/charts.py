@@ -3,6 +3,9 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from html import escape
+
+from django.utils.safestring import SafeString
 
 _GAP = 0.22  # of a column's place
 _UNKNOWN_HEIGHT = 5  # percent: a mark, not a measure
@@ -39,6 +42,16 @@ class ColumnChart:
     width: str
     ticks: list[str]  # from the top down
     labels: list[str]  # of the first, middle and last columns
+
+    @property
+    def shapes(self) -> SafeString:
+        """Written here because a template is slow over the hundreds of a long period."""
+        return SafeString("".join(self._shape(column) for column in self.columns if column.blocks))
+
+    def _shape(self, column: Column) -> str:
+        place = f'x="{column.x}" width="{self.width}" rx="1.5"'
+        rects = (f'<rect class="{b.tone}" y="{b.y}" height="{b.height}" {place}/>' for b in column.blocks)
+        return f"<g><title>{escape(f'{column.label}: {column.words}')}</title>{''.join(rects)}</g>"
 
 
 Parts = Sequence[tuple[str, float | None]]  # tones and values; None is an amount that is not known

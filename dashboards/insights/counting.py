@@ -66,6 +66,7 @@ def _of_run(run: Run, attempts: list[dict[str, Any]], remedies: set[str]) -> Cou
 
 def _of_attempt(attempt: dict[str, Any]) -> dict[str, int]:
     agent, cost = attempt["agent"], attempt["cost_usd"]
+    priced, microdollars = int(cost is not None), round((cost or 0) * MICRODOLLARS)
     tokens = (attempt["input_tokens"] or 0) + (attempt["output_tokens"] or 0)
     failed = attempt["outcome"] == Attempt.Outcome.FAILED
     return {
@@ -74,9 +75,11 @@ def _of_attempt(attempt: dict[str, Any]) -> dict[str, int]:
         # A worker's death says nothing of the agent.
         f"failed:{agent}": int(failed and attempt["cause"] != Cause.INTERRUPTED),
         f"cause:{attempt['cause'] or Cause.UNKNOWN}": int(failed),
-        f"priced:{agent}": int(cost is not None),
+        "priced": priced,
+        "cost": microdollars,
+        f"priced:{agent}": priced,
         f"unpriced:{agent}": int(cost is None and bool(tokens or attempt["agent_finished"])),
-        f"cost:{agent}": round((cost or 0) * MICRODOLLARS),
+        f"cost:{agent}": microdollars,
         f"tokens:{agent}": tokens,
         f"seconds:{agent}": round(attempt["active_seconds"]),
     }

@@ -1,11 +1,12 @@
 """The figures of a period, from its days' tallies."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from dashboards.insights import charts
@@ -24,6 +25,8 @@ OUTCOMES = (
     (LIVE, "not ended", "busy"),
 )
 _RESCUES_LISTED = 5
+
+_Tallies = list[dict[str, int]]  # one for each project
 
 
 @dataclass(frozen=True)
@@ -73,16 +76,17 @@ class Figures:
     def __init__(self, days: int, project_id: int | None, free_agents: Collection[str]) -> None:
         today = timezone.localdate()
         self._project_id, self._free_agents = project_id, free_agents
-        self._days: dict[date, Counts] = {today - timedelta(n): Counter() for n in reversed(range(days))}
+        self._days: dict[date, _Tallies] = {today - timedelta(n): [] for n in reversed(range(days))}
         self._period = (min(self._days), today)
         tallies = DayTally.objects.filter(day__range=self._period)
         if project_id:
             tallies = tallies.filter(project_id=project_id)
+        sums: defaultdict[str, int] = defaultdict(int)  # several times as fast as Counter.update
         for day, counts in tallies.values_list("day", "counts"):
-            self._days[day].update(counts)
-        self._all: Counts = Counter()
-        for counts in self._days.values():
-            self._all.update(counts)
+            self._days[day].append(counts)
+            for key, number in counts.items():
+                sums[key] += number
+        self._all: Counts = Counter(sums)
 
     @cached_property
     def runs(self) -> Counts:
@@ -102,7 +106,7 @@ class Figures:
 
     @property
     def dollars(self) -> float | None:
-        return _dollars(self._all)
+        return _dollars([self._all])
 
     @property
     def is_free(self) -> bool:
@@ -156,15 +160,16 @@ class Figures:
     def latest_rescued(self) -> list[dict[str, object]]:
         tallies = RunTally.objects.filter(rescued=True, day__range=self._period).order_by("-day", "-run_id")
         if self._project_id:
-            tallies = tallies.filter(run__project_id=self._project_id)
+            # Not a join, for which SQLite would read and sort all the project's runs.
+            tallies = tallies.filter(Exists(Run.objects.filter(pk=OuterRef("pk"), project=self._project_id)))
         facts = ("run_id", "run__change__name", "run__agent", "run__created_at")
         return list(tallies.values(*facts)[:_RESCUES_LISTED])
 
     @property
     def runs_by_day(self) -> charts.ColumnChart:
         stacks = []
-        for day, counts in self._days.items():
-            found = [(counts[f"runs:{state}"], word, tone) for state, word, tone in OUTCOMES]
+        for day, tallies in self._days.items():
+            found = [(_sum(tallies, f"runs:{state}"), word, tone) for state, word, tone in OUTCOMES]
             words = ", ".join(f"{n:,} {word}" for n, word, _ in found if n)
             stacks.append((_label(day), words, [(tone, n) for n, _, tone in found]))
         return charts.column_chart(stacks, lambda runs: f"{runs:,.0f}", least=2)
@@ -172,8 +177,8 @@ class Figures:
     @property
     def cost_by_day(self) -> charts.ColumnChart:
         stacks = []
-        for day, counts in self._days.items():
-            dollars, unpriced = _dollars(counts), counts["unpriced-runs"]
+        for day, tallies in self._days.items():
+            dollars, unpriced = _dollars(tallies), _sum(tallies, "unpriced-runs")
             words = [] if dollars is None else [money(dollars)]
             words += [f"unknown in {counted(unpriced, 'run')}"] if unpriced else []
             parts = [("accent", dollars or 0), ("unreported", None if unpriced else 0)]
@@ -181,8 +186,12 @@ class Figures:
         return charts.column_chart(stacks, lambda dollars: money(dollars).removesuffix(".00"), least=0.02)
 
 
-def _dollars(counts: Counts) -> float | None:
-    return by_subject(counts, "cost").total() / MICRODOLLARS if by_subject(counts, "priced") else None
+def _sum(tallies: _Tallies, key: str) -> int:
+    return sum(counts.get(key, 0) for counts in tallies)
+
+
+def _dollars(tallies: _Tallies) -> float | None:
+    return _sum(tallies, "cost") / MICRODOLLARS if _sum(tallies, "priced") else None
 
 
 def _largest_first(counts: Counts) -> list[tuple[str, int]]:

@@ -46,7 +46,7 @@ WITH_QUERIES = [
     "/audit/?change=nowhere",
 ]
 READS_EVERYTHING_ON_REQUEST = re.compile(r"/audit/(export|verif)|^/runs/\d+/log\.txt")
-NOT_A_PAGE = re.compile(r"^/admin/(?!$|\w+/\w+/($|\d+/change/))|^/sign-in/.")
+NOT_A_PAGE = re.compile(r"^/admin/(?!$|\w+/\w+/($|\d+/change/))|^/sign-in/.|^/api/v1/$")
 _PLACEHOLDER = re.compile(r"<(?:\w+:)?(\w+)>")
 
 
