@@ -18,8 +18,7 @@ FAMILY = """trap '' TERM; sleep 300 >/dev/null 2>&1 & child=$!
 python -S -c 'import os, time; os.setsid(); time.sleep(300)' >/dev/null 2>&1 &
 echo $$ $child $! > $NOTES/family; """
 WRITES_ON = "while :; do echo more >> scribble.txt; sleep 0.05; done"
-NOTES_SURVIVORS = """for pid in $(cat $NOTES/family); do ps -o stat= -p $pid | grep -v Z; done > $NOTES/survivors
-"""
+NOTES_SURVIVORS = "for pid in $(cat $NOTES/family); do ps -o stat= -p $pid | grep -v Z; done >$NOTES/alive; "
 INTERRUPTED_THEN_DONE = [("apply", "interrupted"), ("apply", "completed"), ("verify", "completed")]
 
 
@@ -43,7 +42,7 @@ def test_a_killed_workers_attempt_is_repeated_for_free_once_its_agent_is_dead(zq
 
     assert fleet.ending(run) == "completed"
     assert fleet.attempts(run) == INTERRUPTED_THEN_DONE
-    assert (actor.folder / "survivors").read_text() == ""
+    assert (actor.folder / "alive").read_text() == ""
 
 
 def test_a_paused_worker_loses_its_run_and_leaves_it_alone_on_waking(zqk, fleet, repo):
@@ -61,7 +60,7 @@ def test_a_paused_worker_loses_its_run_and_leaves_it_alone_on_waking(zqk, fleet,
 
     assert fleet.ending(run) == "completed"
     assert fleet.attempts(run) == INTERRUPTED_THEN_DONE
-    assert (actor.folder / "survivors").read_text() == ""
+    assert (actor.folder / "alive").read_text() == ""
     assert second.stop().err == ""
 
 
