@@ -65,7 +65,7 @@ def find(messages: Sequence[Message]) -> Finding | None:
     latest = next(findings, None)
     if latest and _is_overtaken(latest, messages):
         return None
-    if latest and latest.cause in _SHARPER:
+    if latest and latest.cause in _SHARPER and latest.signal is not table.BRIEF_LIMIT:
         earlier = next(findings, None)
         if earlier and earlier.cause is _SHARPER[latest.cause] and not earlier.message.is_retry:
             return earlier
@@ -81,7 +81,14 @@ def _is_overtaken(finding: Finding, messages: Sequence[Message]) -> bool:
 
 
 def find_hint(messages: Sequence[Message]) -> Finding | None:
-    return next(filter(None, map(_hint, reversed(messages))), None)
+    hint = next(filter(None, map(_hint, reversed(messages))), None)
+    return None if hint and _is_overtaken(hint, messages) else hint
+
+
+def find_topic(messages: Sequence[Message]) -> Finding | None:
+    """A guess from the last error's subject, or from the last words where none is labelled an error."""
+    last = [message for message in messages if message.is_labelled][-1:] or messages[-1:]
+    return _first(last[0], table.TOPICS) if last else None
 
 
 @lru_cache(maxsize=512)

@@ -10,7 +10,8 @@ STAMP = r"(?:\[?\d{4}-\d\d-\d\d[T ][\d:.,]+Z?\]?\s*)"
 _LABEL = re.compile(
     rf"\W{{0,4}}{STAMP}?\W{{0,3}}(?:(?:[\w.]+ ){{0,3}}[\w.]*(?:error|exception|fatal|failed)"
     rf"(?: ?[:(\]\[]| \d{{3}}\b)"
-    r"|(?-i:ERROR|FATAL)\b|(?:failed|unable) to |error (?:when|while|in|from|[a-z]+ing|failed) "
+    r"|(?-i:ERROR|FATAL)\b|(?:failed|unable) to "
+    r"|error (?:when|while|in|from|(?!handling|logging|reporting)[a-z]+ing|failed) "
     r"|unexpected status|(?-i:E[A-Z]{4,}: )"
     r"|stream (?:disconnected|error))|\s*[■✕×✗✘✖❌⚠]|\s*\[?\{",
     re.IGNORECASE,
@@ -44,6 +45,13 @@ _PROSE = re.compile(
     r"|middleware|the (?:new|old|code|app|client|function|page|form)|looks? (?:good|fine|right)|means)\b"
     r"|^\s*(?:[-*] \[[ x]\]|\d+\. |\*\*)"
 )
+
+# An explanation, or a list of outcomes. A program that explains itself speaks to "you".
+_EXPLANATION = re.compile(
+    r", so | because | (?:was|were|is|are) caused by | in place\b| already (?:exists in|has)| no changes"
+    r"| tasks? (?:is|are) (?:now )?(?:complete|done)| (?:used to|whenever|anymore)\b"
+)
+_ADDRESS = re.compile(r"\b(?:your?|please|sorry|cannot|unable)\b", re.IGNORECASE)
 
 # Trouble beside the turn: a tool, an MCP server, telemetry. The agent goes on without them.
 _ASIDE = re.compile(
@@ -110,8 +118,11 @@ class Message:
     @property
     def is_prose(self) -> bool:
         """Only the first sentence tells: an error's advice reads like prose too."""
-        first_sentence = _SENTENCE_END.split(self._opening, 1)[0]
-        return not self.is_labelled and _PROSE.search(_HYPHENATED.sub("", first_sentence)) is not None
+        if self.is_labelled:
+            return False
+        sentence = _HYPHENATED.sub("", _SENTENCE_END.split(self._opening, 1)[0])
+        explains = _EXPLANATION.search(sentence) and not _ADDRESS.search(self._opening)
+        return bool(explains or _PROSE.search(sentence))
 
     @cached_property
     def _opening(self) -> str:

@@ -35,7 +35,8 @@ _WORK = re.compile(
     r"|--- (?:PASS|FAIL|SKIP)|=== RUN|test \S+ \.\.\. |\S+::\S+ (?:PASSED|FAILED)|\S+ \(\S+\) \.\.\. "
     r"|E {3,}\S"
     r"|(?:=+ |Tests?:? +)?\d+ (?:passed|failed|passing|failing)\b|[✕×✗] .*\(?\d+ ?ms\)?$"
-    r"|● .* › |(?:GET|POST|PUT|PATCH|DELETE) /\S* \d{3}\b|raise \w|throw new |diff --git |@@ -\d|\+\+\+ "
+    r"|● .* › |\d{1,3}\) [a-z]|raise \w|throw new |diff --git |\+\+\+ |\|.*\|.*\|$"
+    r"|(?:[\d.:]+ - .{0,60}\")?(?:GET|POST|PUT|PATCH|DELETE) /\S* (?:HTTP\S+ )?\d{3}\b"
     r"|\+(?:\s|\w)|[\w./-]+\.(?!sh:)[a-z]{1,4}:\d+:(?!\d+$)"
     r"|(?:def|class|assert|import|const|let|func|fn|return|if|elif|except) .*[(=:]|(?:#+|//) "
     r"|[0-9a-f]{7,10} [A-Z]"
@@ -48,10 +49,12 @@ _TOOL_HEADING = re.compile(
     r"|Shell)\b"
 )
 _COMMAND = re.compile(r"\s+[$❯] \S")
+_HUNK_LINE = re.compile(r"[-+ \\]")
 # What follows one of these, up to a blank line, is a tool's output even where it isn't indented.
 _OUTPUT_HEADING = re.compile(
     r"\W{0,2}(?:Tool (?:result|output)|Contents? of \S+:|Observation:|Command output)"
-    r"|[$>] (?:cat|tail|head|grep|rg|curl|git|pytest|make|cargo|go|python3?"
+    r"|\| +(?:Bash|Shell) |[$>] \./(?!.*(?:claude|codex|gemini|copilot|opencode))"
+    r"|[$>] (?:cat|tail|head|grep|rg|curl|git|gh|ls|ssh|psql|pytest|make|cargo|go|mvn|dotnet|python3?"
     r"|(?:npm|pnpm|yarn) (?:run|test))\b",
     re.IGNORECASE,
 )
@@ -121,7 +124,7 @@ def _interrupts(held: list[str], line: str) -> bool:
 
 
 def _continues(previous: str, line: str) -> bool:
-    if not line.strip() or _OPENER.match(line):
+    if not line.strip() or (_OPENER.match(line) and not previous.endswith(":")):
         return False
     if _CONTINUATION.match(line) or previous.endswith((":", ",", "{", "[")):
         return True
@@ -134,13 +137,14 @@ def _continues(previous: str, line: str) -> bool:
 
 
 def _mark_work(lines: list[str]) -> Iterator[tuple[str, bool]]:
-    in_fence = in_section = in_output = under_tool = False
+    in_fence = in_section = in_output = in_hunk = under_tool = False
     for previous, line in pairwise(["", *lines]):
         is_fence = line.lstrip().startswith("```")
         in_fence ^= is_fence
         in_section = bool(_SECTION.match(line)) or (in_section and not _SECTION_END.match(line))
         in_output = bool(_OUTPUT_HEADING.match(line)) or (in_output and bool(line.strip()))
-        is_work = bool(_WORK.match(line) or _TOOL_HEADING.match(line) or _COMMAND.match(line))
+        in_hunk = line.startswith("@@ -") or (in_hunk and bool(_HUNK_LINE.match(line)))
+        is_work = in_hunk or bool(_WORK.match(line) or _TOOL_HEADING.match(line) or _COMMAND.match(line))
         # A branch holds a tool's result, or the reason for a retry.
         is_work |= line.lstrip().startswith(("└ ", "↪ ")) and not RETRY.search(previous)
         under_tool = is_work or (under_tool and line[:1].isspace())

@@ -2,8 +2,8 @@
 
 from supervision.engine.causes import Cause
 from supervision.engine.diagnosis.signal import Signal
-from supervision.engine.diagnosis.wording import connection, credentials, limits, machine
-from supervision.engine.diagnosis.wording.statuses import status
+from supervision.engine.diagnosis.wording import connection, credentials, faults, limits, machine, topics
+from supervision.engine.diagnosis.wording.statuses import SERVER_STATUSES, status
 
 _WORD_START = r"(?<![a-z0-9])"
 
@@ -12,26 +12,16 @@ def _row(cause: Cause, *patterns: str, fix: str = "") -> Signal:
     return Signal(cause, _WORD_START + "(?:" + "|".join(patterns) + ")", fix)
 
 
-_CRASHES_AND_BAD_REQUESTS = (
-    r"(?:Type|Range|Reference|Syntax|Assertion|Key|Index|Value|Attribute|Name|Recursion|ZeroDivision)Error\b",
-    r"panicked at|panic(?:\(.{0,20}\))?:|segmentation fault|out of memory|stack overflow",
-    r"max(?:imum)?[ _](?:number of |session )?(?:turns|budget)|turn limit|output token maximum|loop detected",
-    r"(?:unknown|unrecognized|unexpected|invalid|bad) (?:option|argument|flag|value)s?\b"
-    r"|invalid_request_error",
-    r"unexpected (?:end of|token)|invalid (?:string|array) length|maximum call stack",
-    r"(?:invalid|loading|parsing|reading|in) \S{0,200}(?:config|settings)|invalid params",
-    status("40[0459]|422"),
-)
+BRIEF_LIMIT = _row(Cause.RATE_LIMITED, *limits.SHORT_WINDOW)
 
 SIGNALS = (
     # First: with no program, nothing else that is said can have come from the agent.
     _row(Cause.NOT_INSTALLED, *machine.MISSING_PROGRAM),
     _row(Cause.BLOCKED, *machine.FULL_DISK, fix="Free some space on the disk."),
-    # A bug quotes names from the code, whatever they are.
-    _row(Cause.UNKNOWN, r"cannot read propert|is not (?:defined|a function|iterable)\b|invalid schema for"),
+    _row(Cause.UNKNOWN, *faults.QUOTING_BUGS),
     # The window tells a spent allowance from throttling, whatever either is called.
     _row(Cause.QUOTA, *limits.SPENDING_CAP, *limits.LONG_WINDOW),
-    _row(Cause.RATE_LIMITED, *limits.SHORT_WINDOW),
+    BRIEF_LIMIT,
     _row(Cause.QUOTA, *limits.SPENT_ALLOWANCE, *limits.NO_CREDIT, *limits.QUOTA_UNDER_429),
     _row(Cause.CONTEXT_OVERFLOW, *limits.OVERFLOW),
     # A server may quote trouble with its own machine or network.
@@ -55,17 +45,17 @@ SIGNALS = (
     _row(Cause.QUOTA, *limits.ANY_QUOTA),
     _row(Cause.SERVER_ERROR, *connection.SERVER_FAULT),
     # Wording outranks the status: overflow can be a 500, spent credit a 400, and a wrong model a 401.
-    _row(Cause.UNKNOWN, r"model\b.{0,60} (?:is not supported|not found|does not exist)"),
+    _row(Cause.UNKNOWN, *faults.WRONG_MODEL),
     _row(Cause.QUOTA, status("402")),
     _row(Cause.NOT_SIGNED_IN, status("401")),
     _row(Cause.RATE_LIMITED, status("429")),
     _row(Cause.NETWORK, status("407")),
     _row(Cause.CONTEXT_OVERFLOW, status("413")),
-    _row(Cause.SERVER_ERROR, status("50[0234]|52[0-9]")),
+    _row(Cause.SERVER_ERROR, status(SERVER_STATUSES)),
     # Only where no status shows that the request was answered.
     _row(Cause.NETWORK, *connection.NO_ANSWER),
     # Faults that no cause covers. What was said before one is not why the agent stopped.
-    _row(Cause.UNKNOWN, *_CRASHES_AND_BAD_REQUESTS, *machine.MISSING_TOOL),
+    _row(Cause.UNKNOWN, *faults.CRASHES, *faults.OWN_LIMITS, *faults.BAD_REQUESTS, *machine.MISSING_TOOL),
 )
 
 # Advice and loose words. They count only where no row above matches any message.
@@ -76,4 +66,13 @@ HINTS = (
     _row(Cause.NETWORK, *connection.ADVICE),
     _row(Cause.NOT_SIGNED_IN, *credentials.ADVICE),
     _row(Cause.SERVER_ERROR, *connection.LOOSE_SERVER_FAULT),
+)
+
+# The last resort, for the last words of an attempt that is known to have failed.
+TOPICS = (
+    _row(Cause.QUOTA, topics.NO_ALLOWANCE),
+    _row(Cause.CONTEXT_OVERFLOW, topics.TOO_LONG),
+    _row(Cause.NETWORK, topics.NO_CONNECTION),
+    _row(Cause.NOT_SIGNED_IN, topics.NO_LOGIN),
+    _row(Cause.SERVER_ERROR, topics.NO_SERVICE),
 )

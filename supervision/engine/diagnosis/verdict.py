@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from supervision.engine.causes import Cause
 from supervision.engine.diagnosis.fixes import usual_fix
-from supervision.engine.diagnosis.matching import Finding, find, find_hint, find_users, match
+from supervision.engine.diagnosis.matching import Finding, find, find_hint, find_topic, find_users, match
 from supervision.engine.diagnosis.messages import Message
 from supervision.engine.diagnosis.reading import read_messages
 from supervision.engine.diagnosis.signal import Signal
@@ -15,7 +15,7 @@ from supervision.engine.streams import Turn
 from supervision.engine.text import one_line
 
 MAX_EVIDENCE_CHARS = 400
-_SHELL_EXITS = {127: Cause.NOT_INSTALLED, 126: Cause.BLOCKED}
+_SHELL_EXITS = {127: Cause.NOT_INSTALLED, 9009: Cause.NOT_INSTALLED, 126: Cause.BLOCKED}
 _CAN_WAIT = (Cause.RATE_LIMITED, Cause.SERVER_ERROR, Cause.QUOTA)
 # How many reports in a row make a cause certain while the agent still runs.
 _CERTAIN_AFTER = {Cause.NOT_SIGNED_IN: 1, Cause.QUOTA: 1, Cause.NETWORK: 3}
@@ -55,7 +55,10 @@ def diagnose(
     sources = _sources(turn)
     said = [message for source in reversed(sources) for message in source]
     finding = (
-        find_users(said, extra_signals) or next(filter(None, map(find, sources)), None) or find_hint(said)
+        find_users(said, extra_signals)
+        or next(filter(None, map(find, sources)), None)
+        or find_hint(said)
+        or find_topic(said)
     )
     if finding:
         return _explain(finding, said, turn, now)
@@ -105,8 +108,8 @@ def _sources(turn: Turn) -> list[Sequence[Message]]:
         stderr = tuple(
             message for message in read_messages(turn.recent_stderr).messages if not message.is_retry
         )
-    # Beside an error event, the agent's words count only if they are plainly an error too.
-    return [events, stderr, _lone_speech(turn) if events else _speech(turn)]
+    # Where errors have a channel of their own, the agent's words count only if they are plainly one too.
+    return [events, stderr, _lone_speech(turn) if events or turn.is_acp else _speech(turn)]
 
 
 def _events(turn: Turn) -> list[Message]:

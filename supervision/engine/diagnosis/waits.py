@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 _LONGEST = timedelta(days=400)
 _UNITS = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _PART = (
-    r"(\d{1,9}(?:\.\d+)?|\ban?(?= )|\bone(?= )) ?"
+    r"(\d{1,9}(?:\.\d+)?|\ban?(?= )|\bone(?= )) ?(?:more )?"
     r"(ms|milliseconds?|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)"
     r"(?![a-z])"
 )
@@ -17,7 +17,7 @@ _AGAIN = (
 )
 _LENGTH = re.compile(
     rf"(?!(?<=will )retry)(?:\b{_AGAIN}(?: in| after| for)?|retry[ _-]?(?:delay|after)"
-    rf"|reset_?delay)[\"': =]{{1,5}}"
+    rf"|reset_?delay|reset-(?:requests|tokens))[\"': =]{{1,5}}"
     rf"(?:about |approximately |at least |~)?(?P<length>(?:{_PART}(?:,? and |,? )?)+)",
     re.IGNORECASE,
 )
@@ -88,7 +88,7 @@ def stated_reset(text: str, now: datetime) -> datetime | None:
     """The moment that the text says a limit ends. A time with no zone is uncertain, and gives none."""
     if found := _EPOCH.search(text):
         return from_epoch(int(found[1]), now)
-    found = _MOMENT.search(text)
+    found = _MOMENT.search(text.replace("midnight", "12am").replace(" noon", " 12pm"))
     if not (found and (found["zone"] or _LOCAL_TIME.match(found[0]))):
         return None
     try:

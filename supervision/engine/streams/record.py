@@ -44,6 +44,7 @@ class Record:
         self.prompt_tokens: int | None = None  # the size of the latest request to the model
         self._steps = 0  # how often it has got somewhere: spoken, thought or used a tool
         self._words = ""
+        self._tool_output = ""  # the end of the latest tool result
         self._words_are_closed = False
         self._open_calls: dict[str, str] = {}
         self._denied_calls: deque[str] = deque(maxlen=MAX_DENIED)
@@ -111,6 +112,7 @@ class Record:
 
     def finish_tool(self, call_id: str, text: str, *, failed: bool = False) -> None:
         self.work()
+        self._tool_output = text[-MAX_REPORT_CHARS:]
         title = self._open_calls.pop(call_id, "")
         self._add(EntryKind.TOOL_RESULT, text, f"Failed: {title}" if failed else title, call_id)
 

@@ -75,12 +75,17 @@ class Turn(Record):
     @property
     def latest_stderr(self) -> str:
         """Standard error that no progress has followed."""
-        return self._stderr.since(self._steps)
+        return self._stderr_since(self._steps)
 
     @property
     def recent_stderr(self) -> str:
         """Standard error that little progress has followed."""
-        return self._stderr.since(self._steps - _STEPS_OVERTAKEN)
+        return self._stderr_since(self._steps - _STEPS_OVERTAKEN)
+
+    def _stderr_since(self, step: int) -> str:
+        """Gemini and Codex log a failed tool's output there, and its lines look like their own errors."""
+        echoes = set(printable(self._tool_output).split("\n")) - {""}
+        return "\n".join(line for line in self._stderr.since(step).split("\n") if line not in echoes)
 
     def _is_event(self, event: Event) -> bool:
         # In a stream, an event of a type that we don't know is still no error message.

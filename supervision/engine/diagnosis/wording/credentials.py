@@ -23,9 +23,10 @@ REJECTED = (
     rf"(?:{_KEY}|{_VARIABLE})(?:(?!Error:).){{0,60}}?[ _]{_UNUSABLE}",
     r"(?:token|login|(?:oauth|sso|your) session)[ _](?:has |is |was )?(?:been )?"
     r"(?:expired|revoked|invalidated)",
-    r"sso session.{0,50}(?:expired|invalid)|expired[ _]?token|invalid[ _](?:grant|rapt|client)|invalid_token",
+    r"(?:sso|auth\w{0,12}|login) session.{0,50}(?:expired|invalid)|expired[ _]?token"
+    r"|invalid[ _](?:grant|rapt|client)|invalid_token",
     r"no auth(?:entication)? (?:information|method|type)|invalid auth method|set an auth method",
-    rf"(?:must specify|missing|please set|must set).{{0,80}}{_VARIABLE}",
+    rf"(?:must specify|missing|please set|must set).{{0,160}}{_VARIABLE}",
     r"(?:could not|unable to|failed to) (?:load|locate|resolve|find) (?:\w{1,20} ){0,2}"
     r"(?:credentials|authentication)",
     r"(?:didn't|did not) provide an api key|missing (?:bearer|authentication|authorization)",
@@ -46,5 +47,6 @@ ADVICE = (
     r"|token (?:refresh|exchange) failed",
     r"check (?:that )?your api key|token data is not available|token not found|please authori[sz]e"
     r"|FatalAuthenticationError",
-    rf"(?:error|failed)\b.{{0,60}}(?:authenticat|authorization header|oauth|{_KEY})",
+    rf"(?:error|failed)\b.{{0,60}}(?:authenticat|authorization.{{0,3}} (?:header|field)|{_KEY})",
+    r"to (?:authenticate|log in|sign in)\b|user not found|been (?:logged|signed) out",
 )

@@ -14,7 +14,8 @@ _SHORT_WAIT = (
 # Worded as a token limit.
 SPENDING_CAP = (r"requires more credits|can only afford|key with a higher \w{1,10} limit",)
 LONG_WINDOW = (
-    r"(?:requests?|tokens?|models?)[ _-]?per[ _-]?(?:day|week|month)|per[ _-](?:day|week|month)\b|[RT]PD\b",
+    r"(?:requests?|tokens?|models?)[ _-]?per[ _-]?(?:day|week|month)|per[ _-](?:day|week|month)\b"
+    r"|tokens per hour|[RT]PD\b",
     r"quota_?id\W{1,6}\w{0,60}PerDay|per ?86400s|UserByModelByDay",
     r"quota exceeded for metric.{0,160}limit: 0\b",
 )
@@ -59,7 +60,6 @@ QUOTA_UNDER_429 = (r"too many requests: quota exceeded(?! for)",)
 BILLING_ADVICE = (
     r"quota error|check your plan and billing|(?:add|purchase|buy) (?:more )?credits|JSON-RPC 402",
     r"(?:recharge|top up) your|upgrade your plan|check your billing|(?:extra usage|usage credits)\b",
-    r"(?:error|failed)\b.{0,60}(?:billing|credit balance|usage limit|allowance)",
 )
 
 THROTTLED = (
@@ -71,7 +71,9 @@ THROTTLED = (
     r"|requests? (?:rate increased )?too (?:quickly|fast)",
     r"requests? (?:are )?too frequent|速率限制|请求过于频繁|并发数过高",
 )
-LOOSE_THROTTLING = (r"(?:failed|error|429)\W{1,4}rate[ _]limit|rate_limit\b|JSON-RPC 429",)
+LOOSE_THROTTLING = (
+    r"(?:failed|error|429)\b.{1,30}rate limit|rate_limit(?:_error)?\b(?!\.)|JSON-RPC 429|slow[ _]down",
+)
 
 OVERFLOW = (
     r"(?:prompt|input|conversation|context|history|session)(?: \w{1,20}){0,2}[ _](?:is[ _]|was )?too[ _]"
@@ -93,8 +95,9 @@ OVERFLOW = (
     r"reduce the length of (?:the|your) (?:messages|prompt)|range of input length should be"
     r"|tokens_limit_reached",
     r"n_keep.{0,20}>= ?n_ctx|(?:input|request)_too_large"
-    r"|(?:request|payload)(?: entity| body)? too large(?! for \S{1,60} in org)|too large to compact",
+    r"|(?:request|payload)(?: entity| body| is)? too large(?! for \S{1,60} in org)|too large to compact",
     r"(?:context|prompt|input|conversation) of [\d,]{1,12} tokens exceeds"
     r"|max_tokens must be at least 1, got -",
+    r"\d{3,9} tokens\b.{0,40}(?:context (?:size|length|window)|> context|tokens? limit)",
     r"autocompact is thrashing|上下文.{0,8}(?:超|过长)",
 )

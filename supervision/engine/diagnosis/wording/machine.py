@@ -10,6 +10,7 @@ _FOLDER = r"(?:\S{0,200}[/\\])?"
 _PACKAGE = (
     r"(?:@anthropic-ai|@openai|@google|@github|@zed-industries|@agentclientprotocol|@deepseek|opencode-)"
 )
+_NATIVE = r"(?:native|platform(?:-specific)?) (?:cli )?(?:binary|binding|module|addon|package)"
 _TOOL = (
     r"(?:rg|ripgrep|gh|git|grep|jq|make|docker|podman|pytest|cargo|go|xdg-open|pbcopy|which|ps|pgrep|uvx?)"
 )
@@ -28,7 +29,7 @@ _NOT_FOUND = (
 )
 
 MISSING_PROGRAM = (
-    rf"{_AGENT}{_QUOTE} ?[:：]? ?(?:{_NOT_FOUND})",
+    rf"{_AGENT}{_QUOTE} ?[:：]? ?(?:error=2, )?(?:{_NOT_FOUND})|which: no {_AGENT}",
     rf"{_AGENT}{_QUOTE}(?: code)?(?: cli)?(?: native)?(?: executable| binary| command)?(?: was| is)? "
     r"(?:not found|not installed|not (?:on|in) (?:your |the )?\$?PATH|ENOENT|could not be found)",
     rf"{_AGENT}(?: code)?(?: native)? (?:executable|binary) (?:is )?(?:missing|does not exist)",
@@ -37,20 +38,27 @@ MISSING_PROGRAM = (
     r"|(?:executable|binary) not found[^:]{0,12}):? "
     rf"{_QUOTE}{_FOLDER}{_AGENT}",
     rf"ENOENT[a-z_:, ]{{0,40}}spawn\w{{0,4}} {_QUOTE}{_FOLDER}{_AGENT}",
-    rf"spawn\w{{0,4}} \S{{0,200}}{_PACKAGE}\S{{0,200}}(?<!rg)(?<!rg\.exe) ENOENT",
+    rf"spawn\w{{0,4}} \S{{0,200}}(?:{_PACKAGE}|claude/versions)\S{{0,200}}(?<!rg)(?<!rg\.exe) ENOENT",
     rf"(?:cannot|could not|couldn't|unable to|failed to) (?:find|locate) (?:the )?"
     rf"(?:github )?{_QUOTE}{_AGENT}",
     rf"{_AGENT}(?:\W{{1,2}} is not installed|:String\) \[\], CommandNotFound)",
     rf"{_AGENT}: (?:\[WinError 2\]|the system cannot find)|(?:未找到|找不到) ?{_AGENT}",
     rf"no (?:preset )?version (?:is set|installed) for (?:command|shim:) {_AGENT}",
     r"postinstall (?:script )?(?:was|did) not run",
-    r"native (?:cli )?binary.{0,40}not (?:installed|found)|missing optional dependency|no platform package",
+    rf"{_NATIVE}.{{0,40}}(?:not (?:installed|found)|missing)|missing optional dependency",
+    rf"(?:no|missing|(?:cannot|could not|failed to|unable to) (?:find|load|locate)(?: the)?) {_NATIVE}",
     r"failed to install the right version|could not determine executable to run|CLINotFoundError",
     rf"(?:cannot|could not) find (?:module|package|the) {_QUOTE}[^'\"]{{0,200}}{_PACKAGE}",
     rf"failed to (?:locate|resolve) {_PACKAGE}\S{{1,80}} (?:binary|package)",
 )
-# It may be one of the agent's tools that is missing.
-SOME_PROGRAM_MISSING = (r"program not found",)
+SOME_PROGRAM_MISSING = (
+    # It may be one of the agent's tools that is missing.
+    r"program not found|CommandNotFoundException|sh\.exe' is not recognized|unsupported platform: ",
+    rf"(?:status|code):? 127\W{{1,4}}{_AGENT}",
+    # In any other language, a shell's complaint still has its shape.
+    rf"(?:ba|z|da|k)?sh: (?:\w{{1,12}} \d{{1,4}}: )?{_AGENT}: [^/]{{5,40}}$",
+    rf"{_AGENT}['\"] .{{0,40}}\b(?:intern|wewn|vnitř|внутр)|{_AGENT} ?: .{{0,120}}cmdlet",
+)
 MISSING_TOOL = (
     rf"(?:spawn\w{{0,4}} {_QUOTE}{_FOLDER}|not found: ){_TOOL}\b|{_TOOL}: (?:command |program )?not found",
 )
@@ -69,13 +77,17 @@ REFUSED = (
     r"SQLITE_(?:READONLY|PERM)|mode (?:is|was|has been) disabled by (?:[\w']{1,20} ){0,2}"
     r"(?:policy|admin|settings)",
     r"forbidden by its access permissions|(?:directory|folder) is not writable",
-    r"running scripts is disabled|execution[ _]?polic(?:y|ies)|PSSecurityException|is not digitally signed",
+    r"insufficient permissions to (?:write|create|open)|error: AccessDenied\b"
+    r"|directory \S{1,200} is owned by",
+    r"running scripts is disabled|禁止运行脚本|about_Execution_Policies|execution[ _]?polic(?:y|ies)"
+    r"|PSSecurityException|is not digitally signed",
     r"blocked by (?:group policy|your (?:system )?administrator|your organization's device)",
     r"application control policy|developer cannot be verified|contains (?:malware|a virus)",
 )
 _SANDBOX = r"(?:sandbox(?:ing)?|landlock|seccomp|seatbelt|bubblewrap|bwrap)(?![/.:_-]\w| mode| must)"
 SANDBOX = (
-    r"bwrap: |sandbox-exec: |sandbox_(?:apply|init)|LandlockRestrict|FatalSandboxError",
+    r"(?:bwrap|sandbox-exec|apply-seccomp|windows sandbox): |sandbox_(?:apply|init)|LandlockRestrict"
+    r"|FatalSandboxError",
     rf"{_SANDBOX}:?(?: [\w-]{{1,20}}){{0,3}} "
     rf"(?:fail(?:ed|ure)|error|unavailable|unsupported|could not|missing"
     r"|not (?:available|supported|able|installed|provided))",
