@@ -43,7 +43,7 @@ class _Scale:
     high: float
 
     def __call__(self, value: float) -> float:
-        return round(100 * (value - self.low) / (self.high - self.low), 2)
+        return round(100 * (value - self.low) / (self.high - self.low), 2) + 0.0  # never -0.0
 
 
 def lay_out(goal: Goal, points: Sequence[Point], tasks: Sequence[CorrectiveTask]) -> Chart:

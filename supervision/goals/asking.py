@@ -23,6 +23,7 @@ from supervision.engine.text import one_line
 from supervision.engine.transcript import Entry, Usage
 from supervision.goals.context import Context
 from supervision.processes.guardian import LockBusy, Stopped
+from supervision.runs.connections import let_go
 from supervision.runs.setups import registry_for
 from supervision.runs.spending import spent_today
 from supervision.workspace.worktree import throwaway
@@ -60,6 +61,7 @@ def analyse(context: Context, case: Case, task_id: int) -> Finding:
 def _ask(context: Context, prompt: str, task_id: int) -> str:
     analysis, allowance = context.settings.analysis, _allowance(context)
     assert analysis is not None
+    let_go()
     if analysis.agent:
         return _ask_agent(context, analysis.agent, prompt, allowance, task_id)
     return _ask_endpoint(

@@ -15,6 +15,7 @@ from supervision.goals.context import Context
 from supervision.models import Goal
 from supervision.processes.guardian import Stopped, guardian
 from supervision.processes.output import Stream, pump
+from supervision.runs.connections import let_go
 from supervision.workspace.worktree import Worktree, throwaway
 
 _SETUP_SECONDS, _TEARDOWN_SECONDS = 3600, 600
@@ -79,6 +80,7 @@ class _Shell:
         def should_stop() -> bool:
             return self.context.should_stop() or time.monotonic() > deadline
 
+        let_go()
         argv = ["/bin/sh", "-c", command]
         try:
             with guardian(argv, cwd=self.folder, env=self.env, lock=None, stdin=subprocess.DEVNULL) as child:
@@ -123,7 +125,7 @@ def _read(shell: _Shell, goal: Goal, commit: str) -> Reading:
         return Reading(read_number(shell.output_of(spec.command or "", spec.timeout)), commit=commit)
     except _Failed as failure:
         error = (
-            f"The command {failure} It must exit 0 within the goal's `timeout`, "
+            f"The command {failure} It must exit 0 within the goal's timeout, "
             f"with only what is committed on {shell.context.branch}."
         )
     except Unreadable as problem:

@@ -14,6 +14,7 @@ DAY = 24 * 60
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(900)
 def test_a_day_of_checks_on_four_goals_gives_four_tasks(make_shop):
     shop = make_shop(*(goal(name, target=50) for name in ("north", "south", "east", "west")), value=0)
 

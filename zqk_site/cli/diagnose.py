@@ -12,6 +12,7 @@ from supervision.engine.errors import Refused
 from supervision.engine.streams import Turn
 from supervision.engine.text import printable
 from supervision.workspace.textfiles import detect_encoding
+from zqk_site.cli.moments import parse_now
 from zqk_site.cli.terminal import say, say_json, warn
 
 _BLOCK_CHARS = 1 << 20
@@ -26,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    now = _parse_now(args.now) if args.now is not None else datetime.now(UTC).astimezone()
+    now = parse_now(args.now) if args.now is not None else datetime.now(UTC).astimezone()
     signals = _users_signals(args.agent)
     # Every file is read before anything is printed, so that the lines printed always pair with the files.
     diagnoses = [
@@ -39,16 +40,6 @@ def run(args: argparse.Namespace) -> int:
         else:
             say(_as_text(name, diagnosis))
     return 0
-
-
-def _parse_now(text: str) -> datetime:
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError as error:
-        raise Refused(f'--now "{text}" is not a time. Write it as 2026-03-10T12:00:00Z.') from error
-    if not 1970 <= moment.year < 9000:
-        raise Refused(f'--now "{text}" is out of range. Give the time at which the agent failed.')
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _users_signals(agent_id: str) -> Sequence[Signal]:

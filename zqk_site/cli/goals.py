@@ -2,7 +2,7 @@
 
 import argparse
 import shlex
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from supervision.engine.errors import Refused
@@ -12,6 +12,7 @@ from supervision.engine.goals.verdict import Action
 from supervision.engine.spelling import correction
 from supervision.engine.text import one_line
 from zqk_site.bootstrap import start_django
+from zqk_site.cli.moments import parse_now
 from zqk_site.cli.terminal import local_actor, say, say_json, warn
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    now = _parse_now(args.now) if getattr(args, "now", None) is not None else None
+    now = parse_now(args.now) if getattr(args, "now", None) is not None else None
     start_django()
     from supervision.runs.actions import add_project
 
@@ -47,6 +48,7 @@ def _check(project: "Project", now: datetime | None, *, as_json: bool) -> None:
     from supervision.goals.checking import check_goals
     from supervision.goals.context import Context
     from supervision.goals.reports import outcome_report
+    from supervision.notifications.sending import send_before_exit
 
     context = Context(project, now)
     if not context.settings.goals:
@@ -56,6 +58,7 @@ def _check(project: "Project", now: datetime | None, *, as_json: bool) -> None:
             say_json(outcome_report(outcome))
         else:
             say(_as_text(outcome))
+    send_before_exit()  # there may be no server to tell of an escalation
 
 
 def _as_text(outcome: "Outcome") -> str:
@@ -91,13 +94,3 @@ def _resume(project: "Project", name: str) -> None:
         raise Refused(f'{project.path} has no goal "{one_line(name)}". {correction(name, goals)}')
     actions.resume(goal=goals[name], actor=local_actor())
     say(f"Resumed {name}. Its next check may raise a task.")
-
-
-def _parse_now(text: str) -> datetime:
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError as error:
-        raise Refused(f'--now "{one_line(text)}" is not a time. Write it as 2026-03-10T12:00:00Z.') from error
-    if not 1970 <= moment.year < 9000:
-        raise Refused(f'--now "{text}" is out of range. Give a time from 1970 on.')
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
