@@ -20,7 +20,7 @@ class Nothing(Body):
     pass
 
 
-class Note(Body):
+class RunNote(Body):
     note: str = ""
 
 
@@ -39,8 +39,8 @@ class HumanTask(Body):
 
 
 _BODIES: dict[Act, type[Body]] = {
-    Act.REJECT: Note,
-    Act.SEND_COMMENTS: Note,
+    Act.REJECT: RunNote,
+    Act.SEND_COMMENTS: RunNote,
     Act.RETRY: Retry,
     Act.ANSWER_PERMISSION: PermissionAnswer,
     Act.TICK_TASK: HumanTask,

@@ -14,7 +14,7 @@ from dashboards.numbers import whole_number
 from dashboards.refusals import refusals_on
 from supervision.models import Delivery, NotificationTarget
 from supervision.notifications import targets
-from supervision.notifications.notices import last_seq, news, notice_of
+from supervision.notifications.notices import TOPICS, last_seq, latest_notices, news, notice_of
 
 _RECENT = 20
 _MOST_AT_ONCE = 5
@@ -68,11 +68,16 @@ def remove_target(request: HttpRequest, target_id: int) -> HttpResponse:
 
 def _page(request: HttpRequest, form: TargetForm, status: int = HTTPStatus.OK) -> HttpResponse:
     context = {
-        "notices": [notice_of(entry) for entry in news().order_by("-seq")[:_RECENT]],
-        "targets": _targets_with_their_state(),
+        "notices": latest_notices(_RECENT),
+        "targets": [(each, _heard_by(each)) for each in _targets_with_their_state()],
         "form": form,
     }
     return render(request, "notifications/page.html", context, status=status)
+
+
+def _heard_by(target: NotificationTarget) -> str:
+    labels = [topic.label.lower() for kind, topic in TOPICS.items() if kind in target.kinds]
+    return "every event" if len(labels) == len(TOPICS) else f"when {' or '.join(labels)}"
 
 
 def _targets_with_their_state() -> QuerySet[NotificationTarget]:

@@ -5,17 +5,13 @@ from django.http import QueryDict
 
 from dashboards.access import Role
 from dashboards.people.accounts import role_named
-from dashboards.people.passwords import SHORTEST
+from dashboards.people.passwords import LONGEST, SHORTEST
 from dashboards.people.tokens import MAX_NAME_CHARACTERS
-
-_LONGEST_PASSWORD = 1024
 
 
 def _password(label: str, autocomplete: str, help_text: str = "") -> forms.CharField:
     widget = forms.PasswordInput({"autocomplete": autocomplete})
-    return forms.CharField(
-        label=label, help_text=help_text, widget=widget, strip=False, max_length=_LONGEST_PASSWORD
-    )
+    return forms.CharField(label=label, help_text=help_text, widget=widget, strip=False, max_length=LONGEST)
 
 
 class SignInForm(forms.Form):

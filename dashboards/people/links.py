@@ -13,11 +13,17 @@ from dashboards.people.digests import digest
 from supervision.runs.audit import SUPERVISOR, record
 
 LIFETIME_HOURS = 12
+INVITED = "invited"
 
 
 def sign_in_path() -> str:
     """A new link for the home's first admin."""
     return make_link(person=first_admin(), actor=SUPERVISOR)
+
+
+def make_invitation(*, person: User, actor: str) -> str:
+    """A link to send. It asks for a click, since chat and mail services open links to preview them."""
+    return f"{make_link(person=person, actor=actor)}?{INVITED}"
 
 
 @transaction.atomic

@@ -73,7 +73,7 @@ def _person(person_id: int) -> User:
 
 
 def _page_with_link(request: HttpRequest, person: User) -> HttpResponse:
-    path = links.make_link(person=person, actor=actor_of(request))
+    path = links.make_invitation(person=person, actor=actor_of(request))
     link = settings.ZQK_PUBLIC_URL + path if settings.ZQK_PUBLIC_URL else request.build_absolute_uri(path)
     return _page(request, link=link, link_for=person, hours=links.LIFETIME_HOURS)
 

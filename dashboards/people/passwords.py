@@ -19,7 +19,7 @@ from supervision.runs.audit import SUPERVISOR, record
 WINDOW = timedelta(minutes=15)
 TRIES_PER_NAME = 5
 TRIES_PER_ADDRESS = 50
-SHORTEST = 12
+SHORTEST, LONGEST = 12, 1024
 
 _VALIDATORS = [
     ("MinimumLengthValidator", {"min_length": SHORTEST}),
@@ -55,6 +55,8 @@ def check_password(*, name: str, password: str, address: str) -> User | None:
 
 def set_password(*, person: User, password: str, actor: str) -> None:
     """This ends their sessions and unused links. Their API tokens go on working."""
+    if len(password) > LONGEST or "\0" in password:  # the sign-in form would refuse it
+        raise Refused(f"A password has at most {LONGEST:,} characters, and no NUL. Choose another.")
     validators = [getattr(password_validation, name)(**options) for name, options in _VALIDATORS]
     try:
         password_validation.validate_password(password, person, validators)

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_http_methods, require_POST
 
 from dashboards.people import links, passwords
 from dashboards.people.forms import SignInForm
@@ -42,15 +42,18 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 
 @login_not_required
 @never_cache
-@require_GET
+@require_http_methods(["GET", "POST"])
 def open_link(request: HttpRequest, secret: str) -> HttpResponse:
+    is_invitation = links.INVITED in request.GET
+    if is_invitation and request.method == "GET":
+        return render(request, "people/invitation.html")
     person = links.use_link(secret)
     if person is None:
         context = {"hours": links.LIFETIME_HOURS}
         return render(request, "people/dead_link.html", context, status=HTTPStatus.FORBIDDEN)
     _admit(request, person, "link")
     request.session[_LINK_OPENED_AT] = time.time()
-    return redirect("/")
+    return redirect("people:account" if is_invitation else "/")
 
 
 @require_POST

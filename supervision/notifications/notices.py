@@ -52,6 +52,12 @@ def news(kinds: Iterable[str] = TOPICS) -> QuerySet[AuditEntry]:
     return AuditEntry.objects.filter(kind__in=list(kinds))
 
 
+def latest_notices(count: int) -> list[Notice]:
+    """A query for each kind, which its index answers. One for all would sort every run's entries."""
+    entries = [entry for kind in TOPICS for entry in news([kind]).order_by("-seq")[:count]]
+    return [notice_of(entry) for entry in sorted(entries, key=lambda entry: -entry.seq)[:count]]
+
+
 def notice_of(entry: AuditEntry) -> Notice:
     topic = TOPICS[entry.kind]
     is_goal = entry.kind.startswith("goal-")

@@ -37,7 +37,8 @@ def test_an_invited_viewer_chooses_a_password_and_is_refused_each_action(zqk, re
         assert_accessible(page)
 
         page.goto(link)
-        page.goto("/account/")
+        assert_accessible(page)
+        button(page, "Use the link").click()
         for label in ("New password", "New password, again"):
             page.get_by_label(label, exact=True).fill(PASSWORD)
         button(page, "Set password").click()
@@ -47,6 +48,7 @@ def test_an_invited_viewer_chooses_a_password_and_is_refused_each_action(zqk, re
         button(page, "Sign out").click()
         page.wait_for_url("**/sign-in/")
         page.goto(link)
+        button(page, "Use the link").click()
         expect(page.get_by_text("zqk users link")).to_be_visible()
         assert_accessible(page)
 

@@ -97,11 +97,12 @@ def test_people_made_at_the_terminal_can_use_the_server(zqk, repo, tmp_path):
     add_change(repo)
     (tmp_path / "password").write_bytes(b"correct horse battery\r\n")
     with zqk.serving("--repo", repo) as served, httpx.Client(base_url=served.url, trust_env=False) as client:
-        assert client.get(zqk("users", "add", "nightly", "--role", "operator").out.strip()).status_code == 302
+        assert client.get(zqk("users", "link").out.strip()).status_code == 302
+        assert zqk("users", "add", "nightly", "--role", "operator").out.startswith(f"{served.url}/sign-in/")
         with (tmp_path / "password").open() as password:
             assert zqk("users", "password", "nightly", stdin=password).code == 0
         form = {"name": "nightly", "password": "correct horse battery"}
-        csrf = {"X-CSRFToken": client.get("/sign-in/").cookies["zqk_csrf"]}
+        csrf = {"X-CSRFToken": client.cookies["zqk_csrf"]}
         assert client.post("/sign-in/", data=form, headers=csrf).status_code == 302
 
         client.headers["Authorization"] = f"Bearer {zqk('users', 'token', 'nightly').out.strip()}"

@@ -85,7 +85,8 @@ def _link(args: argparse.Namespace) -> None:
     from supervision.notifications.address import site_address
 
     person = accounts.first_admin() if args.name is None else accounts.find_person(args.name)
-    path, address = links.make_link(person=person, actor=local_actor()), site_address()
+    make = links.make_link if args.name is None else links.make_invitation
+    path, address = make(person=person, actor=local_actor()), site_address()
     warn(f"This signs {person.username} in once, within {links.LIFETIME_HOURS} hours:")
     say(address + path)
     if not address:

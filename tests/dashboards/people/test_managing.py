@@ -37,7 +37,9 @@ def me(token):
 
 def test_a_person_is_added_promoted_and_removed_with_an_entry_for_each(client, admin):
     theirs = Client()
-    theirs.get(secret_in(client.post("/people/add/", {"name": "Night.Shift", "role": "viewer"})))
+    link = secret_in(client.post("/people/add/", {"name": "Night.Shift", "role": "viewer"}))
+    assert "zqk_session" not in Client().get(link).cookies  # as a chat fetches it for a preview
+    assert theirs.post(link).url == "/account/"
     person = User.objects.get(username="night.shift")
     token = make_token(person=person, name="script", actor="night.shift")
     assert theirs.get("/api/v1/me").json() == {"name": "night.shift", "role": "viewer"}
