@@ -102,8 +102,9 @@ def serve(pipe, folder, runs, lines):
     from django.test.utils import CaptureQueriesContext
     from django.urls import get_resolver
 
+    every_route = list(dict.fromkeys(routes(get_resolver().url_patterns)))
     values, client = seed(folder, runs, lines), signed_in_client()
-    pipe.send(list(dict.fromkeys(routes(get_resolver().url_patterns))))
+    pipe.send(every_route)
     for route in iter(pipe.recv, None):
         path = _PLACEHOLDER.sub(lambda found: str(values.get(found[1], 1)), route)
         with CaptureQueriesContext(connection) as queries:
