@@ -17,6 +17,12 @@ def press(page, name, role="button"):
     page.get_by_role(role, name=name, exact=True).first.click()
 
 
+def save(page):
+    with page.expect_navigation():
+        press(page, "Save")
+    expect(page.get_by_text("No unsaved changes")).to_be_visible()
+
+
 def test_act_set_in_the_form_moves_a_missing_agent_to_the_local_model(zqk, repo):
     add_change(repo, autonomyLevel="assisted", stepAgents={"apply": "gemini-cli", "verify": "local-llm-acp"})
     steps = [
@@ -39,8 +45,7 @@ def test_act_set_in_the_form_moves_a_missing_agent_to_the_local_model(zqk, repo)
             press(page, "Allow a change of provider", "checkbox")
             expect(page.get_by_role("row", name="Not installed")).to_contain_text("Move to local-llm-acp")
             assert_accessible(page)
-            press(page, "Save")
-            expect(page.get_by_text("Saved harness.json")).to_be_visible()
+            save(page)
 
             press(page, "Overview", "link")
             press(page, "Start run")
@@ -76,8 +81,7 @@ def test_from_the_first_start_to_a_merged_change(zqk, repo):
         page.keyboard.press("Enter")
         expect(page.get_by_role("main").get_by_role("status")).to_contain_text("Not saved")
         page.get_by_role("textbox", name="Runs at once").fill("2")
-        press(page, "Save")
-        expect(page.get_by_text("Saved zqk.toml")).to_be_visible()
+        save(page)
 
         press(page, "New change", "link")
         page.get_by_label("Title").fill("Fix the app")
