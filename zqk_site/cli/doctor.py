@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from supervision.agents.probe import Probe, probe_all
-from supervision.agents.registry import load_registry
+from supervision.agents.registry import load_registry, registry_path
 from supervision.engine.errors import Refused
 from supervision.workspace.gate_check import gate_problem
 from supervision.workspace.project_settings import load_settings
@@ -74,7 +74,7 @@ def _as_json(probe: Probe, health: "AgentHealth | None") -> dict[str, Any]:
 
 
 def _say_agents(probes: list[Probe], health: dict[str, "AgentHealth"]) -> None:
-    say("Agents")
+    say(f"Agents, as set up in {registry_path()}")
     width = max(len(probe.agent) for probe in probes)
     for probe in sorted(probes, key=lambda probe: (not probe.is_ready, not probe.installed)):
         known = health.get(probe.agent)
