@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import takewhile
+from itertools import product, takewhile
 
 from supervision.engine.causes import Cause
 from supervision.engine.diagnosis import table
@@ -22,7 +22,10 @@ _CLAUSE_END = re.compile(
     r"\w*(?:$|[^\w ]| [^a-z]| (?:for|on|in|to|at|of|by|from|with|until|because|due|and|or|but|please|resets?"
     r"|provided|found|reached|exceeded|limit|sending|while|the|as|upstream|allowed|window)\b)"
 )
-_NAME = re.compile(r"[\w-]+")
+# An error opens with its subject. Prose reaches it through a clause: "Uploads over the limit get a 413".
+_CLAUSE_BEFORE = re.compile(r"\b(?:with|for|on|over|about|after|from|gets?|gave|got|when|if|here)\b[^:·]*$")
+_NAME = re.compile(r"\S+")
+_PATH_OR_NAME = re.compile(r"(?<!\S)\S*[/\\]\S*|\b\w+(?:-\w+)+|(?<=\w )[\"'`]\w+[\"'`]")
 _OPEN_PATH = re.compile(r"[/\\][\w.-]*$")
 
 
@@ -47,7 +50,8 @@ class Finding:
         text = self.message.flat
         is_quoted = text[: self.start].endswith((' "', " `", " “"))
         stands_alone = _CLAUSE_END.match(text, self.end) is not None and not is_quoted
-        return self.message.is_labelled or (self.start <= _LEAD_IN_CHARS and stands_alone)
+        comes_first = self.start <= _LEAD_IN_CHARS and not _CLAUSE_BEFORE.search(text, 0, self.start)
+        return self.message.is_labelled or (comes_first and stands_alone and not self.message.explains)
 
 
 def find_users(messages: Sequence[Message], signals: Iterable[Signal]) -> Finding | None:
@@ -88,7 +92,11 @@ def find_hint(messages: Sequence[Message]) -> Finding | None:
 def find_topic(messages: Sequence[Message]) -> Finding | None:
     """A guess from the last error's subject, or from the last words where none is labelled an error."""
     last = [message for message in messages if message.is_labelled][-1:] or messages[-1:]
-    return _first(last[0], table.TOPICS) if last else None
+    for message, signal in product(last, table.TOPICS):
+        words = _PATH_OR_NAME.sub(lambda name: "_" * len(name[0]), message.flat)
+        if found := signal.regex.search(words):
+            return Finding(signal, message, *found.span())
+    return None
 
 
 @lru_cache(maxsize=512)

@@ -33,22 +33,24 @@ _FRAME = re.compile(
 # The model telling of its work, as no error message does.
 _PROSE = re.compile(
     r"\b(?:I|I'(?:ll|ve|m|d)|[Ll]et me|[Ll]et's)\b(?![/-])"
-    r"|^\W{0,4}(?:Add|Fix|Implement|Updat|Creat|Handl|Refactor|Renam|Remov|Document|Review|Test|Cover|Chang"
+    r"|^✦ |^\W{0,4}(?:Add|Fix|Implement|Updat|Creat|Handl|Refactor|Renam|Remov|Document|Review|Test|Cover"
+    r"|Chang"
     r"|Mapp?|Mock"
     r"|Simulat|Reproduc|Investigat|Look|Edit|Finish|Complet|Verifi|Replac|Improv)(?:e?d|ing|e?s)?\b(?! your)"
     r"|^\W{0,4}(?:Found|Wrote|Writing|Reading|Done|Summary|Next|Now|Note|TODO|Task|Step|Plan(?=:)"
-    r"|When(?! using)|If|Here|Both)\b"
+    r"|When(?! using)|If|Here|Both|Everything|Root cause|We(?= (?!are|have|could|were)))\b"
     r"|\b(?:returns|throws|raises|responds|answers|gives|shows|says|catches|retries on"
     r"|(?:is|are) (?:now|caught|logged|retried|handled)"
     r"|now (?!draws)\w+s\b|should(?! be)|instead of|tests?|test cases?|fixtures?|proposal|spec|README"
-    r"|handl(?:es|er|ing)"
+    r"|handl(?:es|er|ing)|suite"
     r"|middleware|the (?:new|old|code|app|client|function|page|form)|looks? (?:good|fine|right)|means)\b"
     r"|^\s*(?:[-*] \[[ x]\]|\d+\. |\*\*)"
 )
 
-# An explanation, or a list of outcomes. A program that explains itself speaks to "you".
+# A program that explains itself speaks to "you".
 _EXPLANATION = re.compile(
-    r", so | because | (?:was|were|is|are) caused by | in place\b| already (?:exists in|has)| no changes"
+    r", (?:so|but|as|which) |; [a-z]| because | covers | (?:was|were|is|are) caused by | in place\b"
+    r"| already (?:exists in|has)| no changes"
     r"| tasks? (?:is|are) (?:now )?(?:complete|done)| (?:used to|whenever|anymore)\b"
 )
 _ADDRESS = re.compile(r"\b(?:your?|please|sorry|cannot|unable)\b", re.IGNORECASE)
@@ -118,11 +120,16 @@ class Message:
     @property
     def is_prose(self) -> bool:
         """Only the first sentence tells: an error's advice reads like prose too."""
-        if self.is_labelled:
-            return False
-        sentence = _HYPHENATED.sub("", _SENTENCE_END.split(self._opening, 1)[0])
-        explains = _EXPLANATION.search(sentence) and not _ADDRESS.search(self._opening)
-        return bool(explains or _PROSE.search(sentence))
+        return not self.is_labelled and _PROSE.search(self._first_sentence) is not None
+
+    @property
+    def explains(self) -> bool:
+        """Whether it reads like the model's account of something, as some errors do too."""
+        return bool(_EXPLANATION.search(self._first_sentence) and not _ADDRESS.search(self._opening))
+
+    @cached_property
+    def _first_sentence(self) -> str:
+        return _HYPHENATED.sub("", _SENTENCE_END.split(self._opening, 1)[0])
 
     @cached_property
     def _opening(self) -> str:

@@ -19,6 +19,7 @@ _OPENER = re.compile(rf"{STAMP}|[●•⏺✦]|warn(?:ing)?\b|attempt \d|reconne
 _CONTINUATION = re.compile(
     r"[\s\]})\"*|]|(?:Please|Caused by|Suggested|Check|Try|To|See|Visit|Run|Retry-After)\b"
 )
+_LOWER_CASE_WORD = re.compile(r"[a-z]+ ")
 _FRESH_START = re.compile(r"[^a-z\s]|\w+: | *⎿")
 _BORDER = re.compile(r"^[ \t]*[│┃║] ?|[│┃║][ \t]*$|^[ \t]*[╭╰┌╔╚][─═].*$", re.MULTILINE)
 # PowerShell underlines the failed command on lines that look like a diff's.
@@ -31,13 +32,13 @@ _CARRIES_ON = re.compile(
 # A line of the agent's work: a test's result, a command and its output, a diff, source code.
 _WORK = re.compile(
     r"\s*(?:[✓✔√] |(?:PASS(?:ED)?|FAIL(?:ED)?|ERROR) +[\w/-]+(?:\.\w+)+(?:::| -|$| \()"
-    r"|(?:Passed|Failed) \w+ \[|(?:not )?ok +\S"
+    r"|(?:Passed|Failed) \w+ \[|\((?:pass|fail)\) |.{0,200}expected: ?<.{0,200}but was|(?:not )?ok +\S"
     r"|--- (?:PASS|FAIL|SKIP)|=== RUN|test \S+ \.\.\. |\S+::\S+ (?:PASSED|FAILED)|\S+ \(\S+\) \.\.\. "
     r"|E {3,}\S"
     r"|(?:=+ |Tests?:? +)?\d+ (?:passed|failed|passing|failing)\b|[✕×✗] .*\(?\d+ ?ms\)?$"
     r"|● .* › |\d{1,3}\) [a-z]|raise \w|throw new |diff --git |\+\+\+ |\|.*\|.*\|$"
     r"|(?:[\d.:]+ - .{0,60}\")?(?:GET|POST|PUT|PATCH|DELETE) /\S* (?:HTTP\S+ )?\d{3}\b"
-    r"|\+(?:\s|\w)|[\w./-]+\.(?!sh:)[a-z]{1,4}:\d+:(?!\d+$)"
+    r"|\+(?:\s|\w)|\S+\(\d+,\d+\): |[\w./-]+\.(?!sh:)[a-z]{1,4}:\d+:(?!\d+$)"
     r"|(?:def|class|assert|import|const|let|func|fn|return|if|elif|except) .*[(=:]|(?:#+|//) "
     r"|[0-9a-f]{7,10} [A-Z]"
     r"|[A-Za-z_][\w.]* = \S|\"(?:response|content|output)\": )"
@@ -46,9 +47,10 @@ _WORK = re.compile(
 # A tool's heading. The indented lines under it are its output.
 _TOOL_HEADING = re.compile(
     r"[●•⏺✓✗✔|→←✱] +(?:Read|Edit|Write|Create|Update|Bash|Grep|Glob|Search|List|Ran|Run|Explored|Edited"
-    r"|Shell)\b"
+    r"|Shell|(?:Web)?Fetch|View|Task)\b"
 )
 _COMMAND = re.compile(r"\s+[$❯] \S")
+_OWN_ERROR = re.compile(r"\s*⎿\s+API Error")
 _HUNK_LINE = re.compile(r"[-+ \\]")
 # What follows one of these, up to a blank line, is a tool's output even where it isn't indented.
 _OUTPUT_HEADING = re.compile(
@@ -130,6 +132,8 @@ def _continues(previous: str, line: str) -> bool:
         return True
     if Message(line).is_labelled or previous.startswith(("WARN", "Warn", "warn")):
         return False
+    if previous[-1].isalpha() and _LOWER_CASE_WORD.match(line):
+        return True
     next_word = line.partition(" ")[0]
     return len(previous) + len(next_word) >= _WRAPPED_WIDTH and (
         (not previous.endswith((".", "!", ")")) and not line[0].isupper()) or previous[-1].islower()
@@ -144,8 +148,11 @@ def _mark_work(lines: list[str]) -> Iterator[tuple[str, bool]]:
         in_section = bool(_SECTION.match(line)) or (in_section and not _SECTION_END.match(line))
         in_output = bool(_OUTPUT_HEADING.match(line)) or (in_output and bool(line.strip()))
         in_hunk = line.startswith("@@ -") or (in_hunk and bool(_HUNK_LINE.match(line)))
-        is_work = in_hunk or bool(_WORK.match(line) or _TOOL_HEADING.match(line) or _COMMAND.match(line))
+        is_work = in_hunk or bool(_WORK.match(line) or _TOOL_HEADING.match(line))
+        # After a colon, a command is an error's advice.
+        is_work |= bool(_COMMAND.match(line)) and not previous.endswith(":")
         # A branch holds a tool's result, or the reason for a retry.
         is_work |= line.lstrip().startswith(("└ ", "↪ ")) and not RETRY.search(previous)
-        under_tool = is_work or (under_tool and line[:1].isspace())
+        # Claude Code prints its own errors under the last tool's heading.
+        under_tool = is_work or (under_tool and line[:1].isspace() and not _OWN_ERROR.match(line))
         yield line, is_fence or in_fence or in_section or in_output or under_tool

@@ -16,6 +16,7 @@ from supervision.engine.streams.record import Record
 from supervision.engine.transcript import EntryKind, Usage
 
 _INPUT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_ERROR_MARKS = ("error", "is_api_error_message", "isApiErrorMessage")
 _TELLING_KINDS = ("authentication_failed", "billing_error")  # "rate_limit" is said of a spent plan too
 
 
@@ -37,7 +38,7 @@ def _system(event: Event, record: Record) -> None:
 
 def _assistant(event: Event, record: Record) -> None:
     message = event["message"]
-    if event.get("error") or at(message, "model") == "<synthetic>":
+    if any(map(event.get, _ERROR_MARKS)) or at(message, "model") == "<synthetic>":
         # The program's own error, dressed as a message from the model.
         text, kind = content_text(at(message, "content")), text_at(event, "error")
         record.report(_error_text(f"{text} [{kind}]" if kind in _TELLING_KINDS else text, event, kind))

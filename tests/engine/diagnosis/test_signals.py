@@ -8,6 +8,7 @@ from tests.support.streams import ACP_END, acp_error, acp_says, claude_result, d
 ERRORS = {
     Cause.NOT_INSTALLED: [
         "sh: 1: gemini: not found",
+        "Error: Cannot find native binding.",
         "/usr/bin/env: ‘node’: No such file or directory",
         r"Error: spawn C:\Program Files\nodejs\node.exe ENOENT",
         "'codex' 不是内部或外部命令",
@@ -15,6 +16,7 @@ ERRORS = {
     ],
     Cause.NOT_SIGNED_IN: [
         "Not logged in · Please run /login",
+        "FatalCancellationError: Authentication cancelled by user.",
         "Missing environment variable: `OPENAI_API_KEY`.",
         "API Error: 400 API key not valid.",
         "API Error: The SSO session associated with this profile has expired.",
@@ -42,12 +44,15 @@ ERRORS = {
     ],
     Cause.SERVER_ERROR: [
         "API Error: 529 Overloaded",
+        "RuntimeError: Engine loop has died",
         "Error: 503 upstream said: connection refused",
         "Error: llama runner process has terminated: permission denied",
         "Error: model requires more system memory (9 GiB) than is available (4 GiB)",
     ],
     Cause.QUOTA: [
         "Credit balance is too low",
+        "Error: 429 Exceeded budget for this deployment",
+        "Error: no balance left",
         "Error: 401 Insufficient balance",
         "Error: 429 Rate limit reached on tokens per day",
         "Error: 402 This request requires more credits, or fewer max_tokens.",
@@ -55,6 +60,7 @@ ERRORS = {
     ],
     Cause.CONTEXT_OVERFLOW: [
         "Prompt is too long",
+        "Error: the maximum context length is 8192 tokens; you sent 9000 (700 of tool input)",
         "Error: 500 the request exceeds the available context size",
         "Error: invalid params, context window exceeds limit",
     ],

@@ -39,7 +39,7 @@ NO_ANSWER = (
     r"|failed to fetch\W{0,2}$",
     r"(?:unable to|cannot|can't|could not|couldn't|failed to) (?:connect|reach|establish)"
     r"(?!.{0,40}error: 4\d\d)",
-    r"request to http\S{1,200} failed, reason:|APIConnectionError",
+    r"request to http\S{1,200} failed(?:, reason\b|\W{0,3}(?:$|\(JSON))|APIConnectionError",
     r"EPROTO\b|socket disconnected before|ConnectError|connection (?:was )?(?:reset|closed) by"
     r"|connection aborted",
 )

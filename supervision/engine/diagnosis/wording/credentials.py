@@ -26,7 +26,7 @@ REJECTED = (
     r"(?:sso|auth\w{0,12}|login) session.{0,50}(?:expired|invalid)|expired[ _]?token"
     r"|invalid[ _](?:grant|rapt|client)|invalid_token",
     r"no auth(?:entication)? (?:information|method|type)|invalid auth method|set an auth method",
-    rf"(?:must specify|missing|please set|must set).{{0,160}}{_VARIABLE}",
+    rf"(?:must specify|missing|please set|must set).{{0,160}}{_VARIABLE}|must specify.{{0,20}}GOOGLE_CLOUD",
     r"(?:could not|unable to|failed to) (?:load|locate|resolve|find) (?:\w{1,20} ){0,2}"
     r"(?:credentials|authentication)",
     r"(?:didn't|did not) provide an api key|missing (?:bearer|authentication|authorization)",

@@ -7,7 +7,7 @@ QUOTING_BUGS = (
     r"cannot read propert|is not (?:defined|a function|a constructor|iterable|a char boundary)\b",
     r"(?:Syntax|Reference|Assertion|Key|Index|Attribute|Name)Error:|assertion\b.{0,20} failed",
     r"invalid schema for|(?:tools|messages)\.\d{1,4}\.[\w.]{1,60}: ",
-    r"tool (?:arguments|parameters?|input)|(?:unknown|invalid|no such) tool|apply_patch|string to replace",
+    r"tool (?:arguments|parameters?)\b|(?:unknown|invalid|no such) tool|apply_patch|string to replace",
 )
 CRASHES = (
     r"(?:Type|Range|Value|Recursion|ZeroDivision)Error\b|unexpected (?:end of|token)",

@@ -39,7 +39,8 @@ SPENT_ALLOWANCE = (
     rf"exceeded your{_WORD}{{0,3}} quota|exhausted your (?:capacity|(?:\w{{1,20}} )?quota)",
     r"quota (?:will )?(?:resets?|be refreshed)|quota_exhausted|TerminalQuotaError"
     r"|(?:Free)?UsageLimit(?:Error|Exceeded)",
-    r"premium requests? (?:allowance|limit|quota)|budget (?:has been )?exceeded|ExceededBudget|使用上限",
+    r"premium requests? (?:allowance|limit|quota)|budget[ _]?(?:has been )?exceeded|exceeded ?budget"
+    r"|使用上限",
 )
 NO_CREDIT = (
     rf"(?:out of|exceeded|exhausted){_WORD}{{0,4}} (?:credits?|funds)\b|out of{_WORD}{{0,2}} (?:usage|quota)",

@@ -53,8 +53,8 @@ MISSING_PROGRAM = (
 )
 SOME_PROGRAM_MISSING = (
     # It may be one of the agent's tools that is missing.
-    r"program not found|CommandNotFoundException|sh\.exe' is not recognized|unsupported platform: ",
-    rf"(?:status|code):? 127\W{{1,4}}{_AGENT}",
+    r"program not found|sh\.exe' is not recognized|unsupported platform: ",
+    rf"exit (?:status|code):? 127\W{{1,4}}{_AGENT}",
     # In any other language, a shell's complaint still has its shape.
     rf"(?:ba|z|da|k)?sh: (?:\w{{1,12}} \d{{1,4}}: )?{_AGENT}: [^/]{{5,40}}$",
     rf"{_AGENT}['\"] .{{0,40}}\b(?:intern|wewn|vnitř|внутр)|{_AGENT} ?: .{{0,120}}cmdlet",
@@ -79,6 +79,7 @@ REFUSED = (
     r"forbidden by its access permissions|(?:directory|folder) is not writable",
     r"insufficient permissions to (?:write|create|open)|error: AccessDenied\b"
     r"|directory \S{1,200} is owned by",
+    r"failed to map segment from shared object|noexec",
     r"running scripts is disabled|禁止运行脚本|about_Execution_Policies|execution[ _]?polic(?:y|ies)"
     r"|PSSecurityException|is not digitally signed",
     r"blocked by (?:group policy|your (?:system )?administrator|your organization's device)",

@@ -14,5 +14,6 @@ def status(codes: str) -> str:
     labelled = rf"{_LABEL}[\"']?[ :=(\[\"']{{1,4}}(?:{codes}){_NOT_A_COUNT}"
     after_a_failure = rf"{_FAILURE}[a-z ]{{1,50}}(?:: |\()(?:{codes})(?:$|[)\"]| [({{])"
     in_brackets = rf"(?<=\[)(?:{codes})\]: error"
-    alone = rf"(?:^\W{{0,4}}|(?:message|details)\W{{3,5}})(?:{codes})(?:$|\W{{0,2}} (?:status code|[{{<-]|(?-i:[A-Z][a-z])))"
+    alone = rf"(?:^\W{{0,4}}|(?:message|details)\W{{3,5}})(?:{codes})"
+    alone += r"(?:$|\W{0,2} (?:status code|[{<-]|(?-i:[A-Z][a-z])))"
     return f"(?:{labelled}|{after_a_failure}|{in_brackets}|{alone})"

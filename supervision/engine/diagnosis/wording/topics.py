@@ -26,5 +26,6 @@ TOO_LONG = _near(
 )
 NO_SERVICE = _near(
     r"server|service|upstream|backend|provider|model\b",
-    r"(?:currently|temporarily) (?:un|not |down)|maintenance|outage|unhealthy|busy|crashed|request time",
+    r"(?:currently|temporarily) (?:un|not |down)|maintenance|outage|disruption|degraded|unhealthy|busy"
+    r"|crashed|request time",
 )
