@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack
+from datetime import timedelta
 from pathlib import Path
 
 from tests.support.repos import make_repo
@@ -79,8 +80,29 @@ def seed(folder, runs, lines):
         "change": change,
         "name": change,
         "agent": "claude-cli",
-        "goal": "coverage",
-    }
+    } | seed_goal(run, readings=runs)
+
+
+def seed_goal(run, readings):
+    from django.utils import timezone
+
+    from supervision.goals.rows import sync
+    from supervision.models import Lesson, Measurement
+    from supervision.workspace.project_settings import load_settings
+
+    [goal] = sync(run.project, load_settings(run.project.root))
+    Measurement.objects.bulk_create(
+        Measurement(
+            goal=goal,
+            at=timezone.now() - timedelta(days=DAYS * age / readings),
+            value=81 - age // 10 % 20,
+            is_change=age % 10 == 9,
+        )
+        for age in reversed(range(readings))
+    )
+    lesson = Lesson.objects.create(project=run.project, goal=goal, text="Test the cart.", author="owner")
+    hypothesis = run.change.hypotheses.create(invalidated_approach="Round twice.", failure_reason="Off by 1.")
+    return {"goal_id": goal.pk, "lesson_id": lesson.pk, "hypothesis_id": hypothesis.pk}
 
 
 def routes(patterns, prefix="/"):
