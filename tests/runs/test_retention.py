@@ -82,6 +82,7 @@ def test_pages_and_cursors_cross_the_gap(client):
         assert "was removed" in page and "gate words" not in page and "<pre>\nagent words" not in page, path
 
 
+@pytest.mark.slow
 def test_a_worker_applies_the_setting(zqk, pytestconfig):
     zqk.python(
         f"import sys; sys.path.append({str(pytestconfig.rootpath)!r}); from tests.support import rows\n"

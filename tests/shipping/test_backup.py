@@ -59,6 +59,7 @@ def test_a_restore_keeps_what_it_replaces_and_never_reuses_a_run_id(zqk, add_run
 
 
 @both_set_ups
+@pytest.mark.slow
 def test_a_backup_made_during_writes_is_of_one_moment(zqk, path_links, tmp_path):
     with running(zqk, sys.executable, "-c", KEEP_WRITING) as writer:
         writer.says("written")
@@ -79,6 +80,7 @@ def test_a_restore_is_refused_while_a_worker_lives(zqk):
     assert (refused.code, "is live, so nothing was changed" in refused.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_bad_backup_changes_nothing(zqk, backup, tmp_path):
     whole = backup.read_bytes()
     middle = len(whole) // 2
@@ -113,6 +115,7 @@ def test_names_in_an_archive_never_become_paths(zqk, backup):
     assert list(zqk.folder.rglob("stray")) == []
 
 
+@pytest.mark.slow
 def test_a_damaged_database_is_set_aside(zqk, backup):
     (zqk.home / "zqk.sqlite3").write_text("not a database at all")
 

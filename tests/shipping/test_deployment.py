@@ -23,6 +23,7 @@ def test_the_deployment_check_is_clean_behind_tls(zqk):
     )
 
 
+@pytest.mark.slow
 def test_behind_tls_plain_requests_are_redirected_but_for_the_health_check(zqk):
     server = zqk.start("serve", "--port", port := free_port(), "--no-worker", env=BEHIND_TLS)
     server.says("Sign in")

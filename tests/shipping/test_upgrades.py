@@ -2,6 +2,8 @@ import sqlite3
 import stat
 from contextlib import closing
 
+import pytest
+
 from tests.shipping.programs import manage
 
 
@@ -33,6 +35,7 @@ def test_the_database_is_copied_before_each_migration_and_only_then(zqk):
     assert zqk("restore", copy).code == 0
 
 
+@pytest.mark.slow
 def test_manage_py_migrate_makes_the_copy_too(zqk):
     go_back_a_release(zqk)
 

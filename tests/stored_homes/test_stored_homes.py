@@ -84,6 +84,7 @@ def test_its_pages_and_its_token_work(zqk, stored, tmp_path):
 
 @pytest.mark.scale_out
 @pytest.mark.parametrize("set_up", ["embedded"])
+@pytest.mark.slow
 def test_it_moves_to_postgresql_and_back_unchanged(zqk, stored, postgresql):
     elsewhere = {"ZQK_DATABASE_URL": postgresql.new_database()}
     everything = (

@@ -36,7 +36,7 @@ def migrate_like(model: Database, database: Database) -> None:
 
 def copy_rows(source: Database, target: Database) -> None:
     """All or nothing. Both must have had the same migrations."""
-    state = MigrationExecutor(source).loader.project_state(_applied(source))  # type: ignore[arg-type]
+    state = MigrationExecutor(source).loader.project_state(_applied(source))
     models = state.apps.get_models(include_auto_created=True)
     tables = [model._meta.db_table for model in models]
     with transaction.atomic(target.alias), target.cursor() as cursor:
