@@ -23,7 +23,9 @@ _CLAUSE_END = re.compile(
     r"|provided|found|reached|exceeded|limit|sending|while|the|as|upstream|allowed|window)\b)"
 )
 # An error opens with its subject. Prose reaches it through a clause: "Uploads over the limit get a 413".
-_CLAUSE_BEFORE = re.compile(r"\b(?:with|for|on|over|about|after|from|gets?|gave|got|when|if|here)\b[^:·]*$")
+_CLAUSE_BEFORE = re.compile(
+    r"\b(?:with|for|on|over|about|after|from|gets?|gave|got|when|if|here)\b[^:·]*$| (?:an?|the) $"
+)
 _NAME = re.compile(r"\S+")
 _PATH_OR_NAME = re.compile(r"(?<!\S)\S*[/\\]\S*|\b\w+(?:-\w+)+|(?<=\w )[\"'`]\w+[\"'`]")
 _OPEN_PATH = re.compile(r"[/\\][\w.-]*$")

@@ -31,7 +31,7 @@ _NOT_FOUND = (
 MISSING_PROGRAM = (
     rf"{_AGENT}{_QUOTE} ?[:：]? ?(?:error=2, )?(?:{_NOT_FOUND})|which: no {_AGENT}",
     rf"{_AGENT}{_QUOTE}(?: code)?(?: cli)?(?: native)?(?: executable| binary| command)?(?: was| is)? "
-    r"(?:not found|not installed|not (?:on|in) (?:your |the )?\$?PATH|ENOENT|could not be found)",
+    r"(?:not (?:found|installed|detected)|not (?:on|in) (?:your |the )?\$?PATH|ENOENT|could not be found)",
     rf"{_AGENT}(?: code)?(?: native)? (?:executable|binary) (?:is )?(?:missing|does not exist)",
     rf"{_AGENT}: \S{{1,200}}: bad interpreter",
     r"(?:command not found|unknown command|no such file or directory"
@@ -49,6 +49,7 @@ MISSING_PROGRAM = (
     rf"(?:no|missing|(?:cannot|could not|failed to|unable to) (?:find|load|locate)(?: the)?) {_NATIVE}",
     r"failed to install the right version|could not determine executable to run|CLINotFoundError",
     rf"(?:cannot|could not) find (?:module|package|the) {_QUOTE}[^'\"]{{0,200}}{_PACKAGE}",
+    rf"cannot find package \S{{1,80}} imported from \S{{0,200}}{_PACKAGE}",
     rf"failed to (?:locate|resolve) {_PACKAGE}\S{{1,80}} (?:binary|package)",
 )
 SOME_PROGRAM_MISSING = (
@@ -92,7 +93,7 @@ SANDBOX = (
     rf"{_SANDBOX}:?(?: [\w-]{{1,20}}){{0,3}} "
     rf"(?:fail(?:ed|ure)|error|unavailable|unsupported|could not|missing"
     r"|not (?:available|supported|able|installed|provided))",
-    rf"(?:error (?:running|applying)|(?:failed|unable) to \w{{3,12}}|missing)"
+    rf"(?:error [a-z]{{2,12}}ing|(?:failed|unable) to \w{{3,12}}|missing)"
     rf"(?: \w{{1,20}}){{0,3}} {_SANDBOX}",
     r"sandbox image.{0,120}(?:missing|could not be pulled)|CreateProcess(?:AsUser|WithLogon)W failed",
     r"no permissions to create (?:a )?new namespace",
