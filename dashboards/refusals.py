@@ -48,7 +48,9 @@ class RefusalMiddleware(MiddlewareMixin):
             return response
         if response.url.startswith(str(settings.LOGIN_URL)):
             return HttpResponseClientRefresh()
-        return HttpResponseClientRedirect(response.url)
+        answer = HttpResponseClientRedirect(response.url)
+        answer.cookies = response.cookies  # messages for the next page travel in one
+        return answer
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:

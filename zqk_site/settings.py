@@ -68,6 +68,7 @@ MIDDLEWARE = [
     "servestatic.middleware.ServeStaticMiddleware",
     "dashboards.people.sessions.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "dashboards.outages.OutageMiddleware",
     "dashboards.refusals.RefusalMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",

@@ -6,6 +6,8 @@ import { morph } from "./morph.js";
 const SHORTEST_PAUSE_MS = 700;
 const STALE_MS = 30_000;
 
+const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
+
 class LivePart {
   #busy = false;
   #stale = false;
@@ -27,7 +29,7 @@ class LivePart {
     this.#stale = false;
     const began = performance.now();
     await this.load();
-    await new Promise((done) => setTimeout(done, Math.max(SHORTEST_PAUSE_MS, 4 * (performance.now() - began))));
+    await pause(Math.max(SHORTEST_PAUSE_MS, 4 * (performance.now() - began)));
     this.#busy = false;
     if (this.#stale) this.refresh();
   }
@@ -37,6 +39,8 @@ class LivePart {
     const asked = ++this.#asked;
     const page = element && (await fetchPage(element.dataset.url));
     const fresh = page?.getElementById(this.id);
+    // htmx can't show the answer to a form that has left the page.
+    while (fresh && element.querySelector("form.htmx-request")) await pause(50);
     if (!fresh || asked !== this.#asked) return;
     morph(element, fresh);
     htmx.process(element);

@@ -5,10 +5,13 @@ import re
 import pytest
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser, User
+from django.db import OperationalError, connection
 from django.db.migrations.recorder import MigrationRecorder
+from django.http import HttpResponseRedirect
 from django.test import Client
 
 from dashboards.access import Role, role_of
+from dashboards.refusals import RefusalMiddleware
 from tests.support.rows import make_run, make_user
 
 pytestmark = pytest.mark.django_db
@@ -46,6 +49,34 @@ def test_a_post_without_its_csrf_token_changes_nothing_and_shows_what_was_typed(
     run.refresh_from_db()
     assert (response.status_code, run.state) == (403, "queued")
     assert "my words" in response.text and "hunter2" not in response.text
+
+
+def test_a_redirect_that_answers_htmx_keeps_its_cookies(rf):
+    redirect = HttpResponseRedirect("/projects/")
+    redirect.set_cookie("messages", "Saved.")
+    answer = RefusalMiddleware(lambda request: redirect)(rf.post("/", headers={"HX-Request": "true"}))
+    assert (answer.headers["HX-Redirect"], answer.cookies["messages"].value) == ("/projects/", "Saved.")
+
+
+def test_a_background_refresh_leaves_a_message_for_the_next_page(client):
+    client.force_login(make_user())
+    client.post(f"/runs/{make_run().pk}/actions/cancel/")
+    assert "Its work is kept" not in client.get("/", headers={"HX-Request": "true"}).text
+    assert "Its work is kept" in client.get("/").text
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("table", ["django_session", "supervision_run"])
+def test_a_page_says_when_the_database_is_away(client, table):
+    def failing(execute, sql, *rest):
+        if table in sql:
+            raise OperationalError("the server closed the connection")
+        return execute(sql, *rest)
+
+    client.force_login(make_user())
+    with connection.execute_wrapper(failing):
+        response = client.get("/")
+    assert response.status_code == 503 and "can't reach its database" in response.text
 
 
 def test_every_answer_forbids_inline_script(client):
