@@ -11,6 +11,7 @@ import httpx
 import pytest
 
 from tests.stored_homes.make import make_shop
+from tests.support.zqk import add_change
 
 FOLDER = Path(__file__).parent
 KEPT = (
@@ -62,6 +63,7 @@ def test_it_opens_whole(zqk, stored):
 
 def test_its_pages_and_its_token_work(zqk, stored, tmp_path):
     repo = make_shop(tmp_path)
+    add_change(repo, "goal-coverage-1")  # the goal wrote it into the repository, which is not stored
     zqk.python(f"Project.objects.update(path={str(repo)!r})")
     session = zqk.python(
         "from django.contrib.auth.models import User; from django.test import Client; client = Client()\n"
