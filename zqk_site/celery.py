@@ -1,11 +1,23 @@
 """The Celery app. Its messages only wake a worker: they may be lost or doubled, and carry no ETA."""
 
-from celery import Celery
+from typing import Any
+
+from celery import Celery, Task
 from django.conf import settings
 
+from supervision.runs.connections import OUTAGES, note_outage
 from supervision.workspace.home import home_folder
 
-app = Celery("zqk", fixups=[])
+
+class _Task(Task):
+    def __call__(self, *args: Any, **kwargs: Any) -> None:
+        try:
+            super().__call__(*args, **kwargs)
+        except OUTAGES as error:  # the work is still due, so the schedule sends it again
+            note_outage(error)
+
+
+app = Celery("zqk", fixups=[], task_cls=_Task)
 app.set_default()  # Celery's "current app" is otherwise only the importing thread's
 app.conf.update(
     task_ignore_result=True,

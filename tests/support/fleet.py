@@ -73,5 +73,5 @@ class Fleet:
 
     def private_queues(self):
         if url := self._zqk.env.get("ZQK_REDIS_URL"):
-            return redis.Redis.from_url(url).keys("*worker-*")
+            return list({key.partition(b"worker-")[2] for key in redis.Redis.from_url(url).keys("*worker-*")})
         return list(self._zqk.home.glob("queues/worker-*"))

@@ -51,6 +51,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has had enough. Keep the flush at exit from failing too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
+    except Exception as error:
+        # Django's is known by name, since the offline commands must not load it.
+        if not isinstance(error, OSError) and type(error).__name__ != "OperationalError":
+            raise
+        warn(f"zqk: {error}. Check the free space, the permissions and the database, then try again.")
+        return 1
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:

@@ -36,8 +36,6 @@ def drive(run_id: int, crew: Crew) -> None:
             tidy(run_id)
         except LeaseLost:
             logger.info("The run is no longer this worker's")
-        except OUTAGES as error:  # the reconciler brings the run back
-            note_outage(error)
 
 
 def _work_or_say_why(lease: Lease) -> None:
