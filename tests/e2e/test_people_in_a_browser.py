@@ -42,7 +42,7 @@ def test_an_invited_viewer_chooses_a_password_and_is_refused_each_action(zqk, re
         for label in ("New password", "New password, again"):
             page.get_by_label(label, exact=True).fill(PASSWORD)
         button(page, "Set password").click()
-        page.get_by_text("Your password is set").wait_for()
+        page.get_by_role("heading", name="Change your password").wait_for()
         assert_accessible(page)
         page.locator(".topbar summary").click()
         button(page, "Sign out").click()
@@ -76,8 +76,9 @@ def test_news_reaches_the_page_the_desktop_and_a_target(zqk, repo):
         page.get_by_label("Name").fill("#builds")
         page.get_by_label("Apprise URL").fill(webhook.url)
         button(page, "Add target").click()
-        button(page, "Send a test").click()
-        page.get_by_text("#builds took the test").wait_for()
+        with page.expect_navigation():
+            button(page, "Send a test").click()
+        assert webhook.titles == ["ZQK: a test"]
         button(page, "Turn on").click()
         page.get_by_text("Desktop notifications are on").wait_for()
         page.goto("/account/")

@@ -55,6 +55,22 @@ def test_a_checkpoint_is_approved_and_the_next_rejected(zqk, repo):
     assert (again.code, "Can't approve run 1" in again.err) == (2, True)
 
 
+@embedded
+def test_an_agents_request_is_read_and_denied(zqk, repo):
+    zqk.actor()
+    zqk("run", add_change(repo), "--repo", repo, "--detach")
+    zqk.python(
+        "Run.objects.update(state='running', need='permission'); stage = Stage.objects.first()\n"
+        "attempt = Attempt.objects.create(run_id=1, stage=stage, number=1, agent='actor')\n"
+        "PermissionRequest.objects.create(run_id=1, attempt=attempt, title='Run', detail='rm -r build')"
+    )
+
+    assert "rm -r build" in zqk("status", "1").out
+    assert zqk("approve", "1", "--request", "2").code == 2
+    assert "denied" in zqk("approve", "1", "--request", "1", "--deny").out
+
+
+@pytest.mark.slow
 def test_following_a_log_only_reads_and_ends_with_the_run_which_two_workers_notify_once(zqk, repo):
     zqk.actor(apply="echo Working.; sleep 120")
     add_change(repo)
@@ -77,6 +93,7 @@ def test_following_a_log_only_reads_and_ends_with_the_run_which_two_workers_noti
 
 
 @embedded
+@pytest.mark.slow
 def test_a_name_that_two_projects_share_is_never_guessed_at(zqk, repo, tmp_path):
     zqk.actor()
     other = make_repo(tmp_path / "other", {"app.txt": ""})
@@ -92,6 +109,7 @@ def test_a_name_that_two_projects_share_is_never_guessed_at(zqk, repo, tmp_path)
     assert "No worker" in status.err
 
 
+@pytest.mark.slow
 def test_people_made_at_the_terminal_can_use_the_server(zqk, repo, tmp_path):
     zqk.actor(apply=FIX)
     add_change(repo)
