@@ -14,6 +14,7 @@ from supervision.engine.errors import Refused
 from supervision.engine.harness import InvalidHarness
 from supervision.engine.text import one_line, printable
 from supervision.runs.actions import AlreadyLive
+from supervision.runs.connections import OUTAGES, note_outage
 
 _MOST_PROBLEMS = 20
 
@@ -78,6 +79,10 @@ def _as_api_error(error: Exception) -> ApiError:
             return not_found("There is nothing at that address. /api/v1/docs lists what there is.")
         case HttpError():
             return ApiError(HTTPStatus(error.status_code), "bad-request", str(error))
+    if isinstance(error, OUTAGES):
+        note_outage(error)
+        message = "ZQK can't use its database just now. Shortly, see how things stand and send a new request."
+        return ApiError(HTTPStatus.SERVICE_UNAVAILABLE, "unavailable", message, headers={"Retry-After": "5"})
     message = "ZQK failed; the server's log says why. See how things stand before you send it again."
     return ApiError(HTTPStatus.INTERNAL_SERVER_ERROR, "server-error", message)
 

@@ -1,6 +1,7 @@
 """What holds for every route: errors, limits, paging and idempotency."""
 
 import pytest
+from django.db import OperationalError, connection
 from django.test import Client
 
 from dashboards.api import idempotency, limits
@@ -51,6 +52,15 @@ def test_a_session_works_with_its_csrf_token_but_does_not_cover_for_a_bad_token(
     assert client.generic("POST", url).json()["code"] == "csrf"
     assert client.generic("POST", url, headers=csrf | {"Authorization": "Bearer old"}).status_code == 401
     assert client.generic("POST", url, headers=csrf).json()["state"] == "cancelled"
+
+
+def test_a_database_that_is_away_is_a_reason_to_try_again(api):
+    def away(*_):
+        raise OperationalError("the database system is starting up")
+
+    with connection.execute_wrapper(away):
+        response = api("GET", "/runs")
+    assert (response.status_code, response["Retry-After"]) == (503, "5")
 
 
 def test_each_person_has_a_rate_limit_of_their_own(api, operator, monkeypatch):
