@@ -9,7 +9,7 @@ from django.db import connection
 from supervision.models import Run, Worker
 from tests.support.hooks import UNRELIABLE_MESSAGES, hooked
 
-WORKERS, SLOTS, WEB_PROCESSES = 3, 3, 2
+WORKERS, SLOTS, WEB_PROCESSES = 3, 5, 2
 
 
 class Fleet:

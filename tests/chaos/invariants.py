@@ -22,9 +22,8 @@ from tests.support.zqk import Zqk
 @dataclass
 class Aftermath:
     zqk: Zqk
-    repo: Path
     notes: Path
-    changes: list[str]
+    changes: dict[str, Path]
     fleet: Fleet
     watched: dict
 
@@ -43,7 +42,9 @@ def every_run_ended_as_it_should(after):
             is_right = run.state == Run.State.FAILED and last and last.cause == Cause.GATE_FAILED
         else:
             is_right = run.state == Run.State.COMPLETED and run.verified
-            is_right = is_right and git(after.repo, "show", f"{run.branch}:work/{name}.txt") == "done"
+            is_right = (
+                is_right and git(after.changes[name], "show", f"{run.branch}:work/{name}.txt") == "done"
+            )
         if not is_right:
             yield f"{run} of {name} is {run.state}: {run.reason}"
 
@@ -116,7 +117,8 @@ def nothing_is_left_over(after):
         with suppress(psutil.Error):
             if process.pid not in own and str(after.zqk.folder) in " ".join(process.cmdline()):
                 yield f"process {process.pid} is still running: {process.cmdline()[-2:]}"
-    for folder in (after.zqk.home / "worktrees", after.zqk.home / "scratch", after.repo / ".git/worktrees"):
+    records = {repo / ".git/worktrees" for repo in after.changes.values()}
+    for folder in (after.zqk.home / "worktrees", after.zqk.home / "scratch", *records):
         for left in folder.glob("*"):
             yield f"{left} is still there"
 

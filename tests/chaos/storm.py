@@ -16,7 +16,7 @@ from tests.chaos.invariants import INVARIANTS, Aftermath
 from tests.chaos.visitors import Visitors
 
 _CHANGES_TO_A_FAULT = 8
-_BACKLOG = 6
+_BACKLOG = 10
 _STUCK_SECONDS = 60
 _ACTOR = "chaos"
 
@@ -26,18 +26,19 @@ live = Run.objects.filter(state__in=LIVE_STATES)
 def storm(zqk, chance, count, postgresql, redis):
     """Whether every invariant held."""
     notes = zqk.folder / "notes"
-    repo, changes = workload.prepare(zqk, notes, chance, count)
-    project = actions.add_project(path=repo, actor=_ACTOR)
+    changes = workload.prepare(zqk, notes, chance, count)
+    projects = {repo: actions.add_project(path=repo, actor=_ACTOR).pk for repo in sorted({*changes.values()})}
+    requests = [{"project_id": projects[repo], "change": name} for name, repo in changes.items()]
     token = make_token(person=first_admin(), name=_ACTOR, actor=_ACTOR)
     fleet = Fleet(zqk, chance, postgresql, redis)
     faults = _deal(fleet.faults, chance, count)
-    with closing(Visitors(fleet, project, token)) as visitors:
-        after = Aftermath(zqk, repo, notes, changes, fleet, visitors.logs)
+    with closing(Visitors(fleet, token)) as visitors:
+        after = Aftermath(zqk, notes, changes, fleet, visitors.logs)
         for turn, fault in enumerate(faults):
             if not _until(lambda: live.count() <= _BACKLOG):
                 break
             starts = after.noted("starts").total()
-            visitors.start(changes[turn :: len(faults)])
+            visitors.start(requests[turn :: len(faults)])
             _until(lambda before=starts: after.noted("starts").total() > before)
             time.sleep(chance.uniform(0, 0.8))
             print(f"  {fault.__name__.replace('_', ' ')}, with {live.count()} runs live", flush=True)

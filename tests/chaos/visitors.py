@@ -16,19 +16,20 @@ LINE = re.compile(r"line-(\d+)-(\d+)")
 
 
 class Visitors:
-    def __init__(self, fleet, project, token):
-        self._fleet, self._project = fleet, project
+    def __init__(self, fleet, token):
+        self._fleet = fleet
         self._api = httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=90, trust_env=False)
         self._cookie = sign_in(fleet.web[0].says(r"Sign in.*?(http://\S+)\n")[1])
-        self._starter = ThreadPoolExecutor(max_workers=1)
+        self._starter = ThreadPoolExecutor(max_workers=2)
         self._leaving = threading.Event()
         self._newest_run = None
         self.logs = defaultdict(LiveLog)  # what the browser was sent, by run
         self._browser = threading.Thread(target=self._watch, daemon=True)
         self._browser.start()
 
-    def start(self, changes):
-        return [self._starter.submit(self._start, change) for change in changes]
+    def start(self, requests):
+        for request in requests:
+            self._starter.submit(self._start, request)
 
     def close(self):
         self._leaving.set()
@@ -39,17 +40,15 @@ class Visitors:
         found = re.search(r"ZQK is at (\S+)\.", self._fleet.web[0].out.read_text())
         return found[1] if found else time.sleep(0.2) or self._url()
 
-    def _start(self, change):
+    def _start(self, request):
         """An answer can be lost with its web process, so it looks before it asks again."""
         while not self._leaving.is_set():
             with suppress(httpx.HTTPError):
                 runs = f"{self._url()}/api/v1/runs"
-                if found := self._api.get(runs, params={"change": change}).raise_for_status().json()["items"]:
+                if found := self._api.get(runs, params=request).raise_for_status().json()["items"]:
                     self._newest_run = found[0]["id"]
                     return
-                self._api.post(
-                    runs, json={"project_id": self._project.pk, "change": change}
-                ).raise_for_status()
+                self._api.post(runs, json=request).raise_for_status()
                 continue
             time.sleep(0.3)
 

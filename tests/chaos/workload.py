@@ -1,5 +1,6 @@
-"""The repository, the agents and the changes of the chaos run."""
+"""The repositories, the agents and the changes of the chaos run."""
 
+import itertools
 import sys
 from pathlib import Path
 
@@ -7,21 +8,24 @@ from tests.support.repos import make_repo
 from tests.support.zqk import acting, add_change
 
 MAX_ATTEMPTS = 3
+_REPOSITORIES = 4
 # Each kind of change, and the agent that applies it. Only the hopeless ones fail.
 KINDS = {"plain": "steady", "mends": "steady", "waits": "busy", "moves": "signed-out", "hopeless": "steady"}
 _GATE = '[[gates]]\nname = "tests"\ncommand = "! grep -rn broken work"\n'
 
 
 def prepare(zqk, notes, chance, count):
-    """The repository, and its changes' names in the order to start them."""
+    """Each change's repository, by its name, in the order to start them."""
     notes.mkdir()
     for agent in set(KINDS.values()):
         command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("agent.py")), str(notes), agent]
         zqk.add_agent(agent, command=command, provider="local", protocol="text")
-    repo = make_repo(zqk.folder / "repo", {"zqk.toml": _GATE, "work/README": "One file a change.\n"})
+    files = {"zqk.toml": _GATE, "work/README": "One file a change.\n"}
+    repos = [make_repo(zqk.folder / f"repo-{number}", files) for number in range(_REPOSITORIES)]
     kinds = [*KINDS, *chance.choices(list(KINDS), weights=[12, 3, 2, 2, 1], k=count)][:count]
     chance.shuffle(kinds)
-    return repo, [_add(repo, kind, number) for number, kind in enumerate(kinds)]
+    places = zip(kinds, itertools.cycle(repos))
+    return {_add(repo, kind, number): repo for number, (kind, repo) in enumerate(places)}
 
 
 def _add(repo, kind, number):

@@ -130,6 +130,7 @@ def test_descendants_are_gone_after_success_timeout_and_cancel(zqk, fleet, repo)
 def test_a_signal_mid_run_ends_the_agent_and_loses_nothing(zqk, fleet, repo, command, number):
     actor = zqk.actor(apply=["echo half > half.txt; " + FAMILY + "sleep 300", FIX])
     add_change(repo)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job's children would ignore it
     if command == "run":
         started = zqk.start("run", "fix", "--repo", repo)
     else:
