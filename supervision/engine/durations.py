@@ -19,7 +19,7 @@ def format_duration(seconds: float) -> str:
     if 0 < seconds < 1:
         return f"{seconds:.1g}s"
     left = max(round(seconds), 0)
-    parts = []
+    parts: list[tuple[int, str]] = []
     for unit, size in _UNITS.items():
         amount, left = divmod(left, size)
         if amount or parts:

@@ -48,10 +48,11 @@ class AuditEntry(models.Model):
     def __str__(self) -> str:
         return f"entry {self.seq}"
 
-    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
+    def save(self, **kwargs: Any) -> None:
         if not self._state.adding:
             raise AppendOnly
-        super().save(**kwargs | {"force_insert": True})
+        kwargs["force_insert"] = True
+        super().save(**kwargs)
 
     def delete(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise AppendOnly

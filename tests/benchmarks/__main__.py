@@ -17,7 +17,7 @@ if __name__ == "__main__":
     if unknown := set(chosen) - {*NAMES, *PARTS}:
         sys.exit(f"No benchmark is named {', '.join(unknown)}. Choose from: {', '.join(NAMES + PARTS)}.")
     print(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {sys.version.split()[0]}"
     )
     failed = False
     for name in chosen:

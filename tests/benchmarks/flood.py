@@ -25,7 +25,7 @@ WRITE_LINES = f"""
 import sys, time
 with open(sys.argv[1], "w") as file:
     for number in range(int(sys.argv[2])):
-        words = "token {KEY}" if number % 1000 == 0 else "compiled src/parts/module.py with no warnings at all"
+        words = "token {KEY}" if number % 1000 == 0 else "compiled src/parts/module.py with no warnings"
         file.write(f"line {{number:>9}} of the build: {{words}}\\n")
 """
 TICKER = "import time\nwhile True:\n    print(time.time(), flush=True)\n    time.sleep(0.02)\n"

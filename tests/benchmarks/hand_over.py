@@ -25,7 +25,7 @@ def measure(folder, runs, work):
     repo = make_repo(folder / "repo", files | {"zqk.toml": "max_concurrent_runs = 1\n"})
     failed, started = folder / "failed", folder / "started"
     scripts = {
-        "first": f"cat > /dev/null; sleep 0.3; {work}; echo 'Error: 401 Unauthorized' >&2; {NOW} >> {failed}; exit 1",
+        "first": f"sleep 0.3; {work}; echo 'Error: 401 Unauthorized' >&2; {NOW} >> {failed}; exit 1",
         "second": f"{NOW} >> {started}; exit 3",
     }
     names = [

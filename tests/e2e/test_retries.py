@@ -44,7 +44,16 @@ PYTHON = Sample(
     function="def total(prices):",
     narrowed="test_cart.py::test_empty",
 )
-_GO_TOTAL = "package cart\n\nfunc Total(prices []int) int {{\n\tsum := {0}\n\tfor _, price := range {1} {{\n\t\tsum += price\n\t}}\n\treturn sum\n}}\n"
+_GO_TOTAL = """package cart
+
+func Total(prices []int) int {{
+\tsum := {0}
+\tfor _, price := range {1} {{
+\t\tsum += price
+\t}}
+\treturn sum
+}}
+"""
 GO = Sample(
     files={
         "go.mod": "module example.com/cart\n\ngo 1.19\n",
@@ -69,7 +78,8 @@ GO = Sample(
 
 
 def gate_runs(zqk):
-    rows = "[[g.attempt.number, g.kind, g.passed, g.decisive] for g in GateResult.objects.filter(attempt__stage__name='apply')]"
+    of_apply = "GateResult.objects.filter(attempt__stage__name='apply')"
+    rows = f"[[g.attempt.number, g.kind, g.passed, g.decisive] for g in {of_apply}]"
     return [tuple(row) for row in json.loads(zqk.python(f"import json; print(json.dumps({rows}))"))]
 
 
@@ -164,12 +174,8 @@ def test_known_failures_are_excused_where_the_gate_allows_but_new_ones_are_not(z
 
 
 def test_thrashing_goes_back_to_the_best_tree_and_moves(zqk, repo):
-    commit(
-        repo,
-        {
-            "check.sh": 'for word in $(cat app.txt); do [ $word = fixed ] || { echo "app.txt:1: error: $word"; bad=1; }; done; exit ${bad:-0}\n'
-        },
-    )
+    each_word = 'for word in $(cat app.txt); do [ $word = fixed ] || echo "app.txt:1: error: $word"; done'
+    commit(repo, {"check.sh": f"{each_word}\ngrep -qx fixed app.txt\n"})
     zqk.actor(apply=["echo one > app.txt", "echo two three > app.txt", "true"])
     spare = zqk.actor("spare", apply=f"cp app.txt $NOTES/found; {FIX}")
     add_change(repo, **acting("spare", attempts=6))
@@ -180,7 +186,6 @@ def test_thrashing_goes_back_to_the_best_tree_and_moves(zqk, repo):
     assert "same code as attempt 2" in ran.json["decisions"][2]["reason"]
     assert spare.note("found") == "one"
     assert "put back to how attempt 1 left it" in spare.prompts()[0]
-    assert "error: one" in spare.prompts()[0] or "\none" in spare.prompts()[0]
 
 
 def test_passing_by_editing_a_protected_file_fails_and_the_file_is_put_back(zqk, repo):

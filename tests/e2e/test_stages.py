@@ -122,7 +122,7 @@ def test_what_setup_and_gates_leave_is_not_committed_and_the_base_is_gated_once(
     log = tmp_path / "log"
     settings = (
         f'setup = "echo setup >> {log}; echo x > installed"\nteardown = "echo teardown >> {log}"\n'
-        f'[[gates]]\nname = "tests"\ncommand = "cat; cat installed app.txt | tail -1 >> {log}; date > report.xml"\n'
+        f'[[gates]]\nname = "tests"\ncommand = "cat - installed && cat app.txt >> {log}; date > x"\n'
     )
     commit(repo, {"zqk.toml": settings})
     zqk.actor(apply=FIX)
