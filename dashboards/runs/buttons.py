@@ -53,10 +53,10 @@ def _choices(
     if act is Act.RETRY:
         offer = decision and decision.explanation.get("offer")
         if decision and offer and offer != decision.from_agent:
-            yield f"Retry on {offer}", {"agent": offer}
-        yield "Retry", {}
+            yield f"Retry on {offer}", {"agent": offer, "seen": run.token}
+        yield "Retry", {"seen": run.token}
     elif act is Act.APPROVE:
-        yield _APPROVALS.get(Run.Need(run.need), f"Approve, and start {run.stage}"), {}
+        yield _APPROVALS.get(Run.Need(run.need), f"Approve, and start {run.stage}"), {"seen": run.token}
     elif act is Act.ANSWER_PERMISSION and request:
         yield "Allow", {"request_id": request.pk, "granted": "true"}
         yield "Deny", {"request_id": request.pk, "granted": "false"}

@@ -16,7 +16,11 @@ class NoteForm(forms.Form):
     note = TypedText(required=False)
 
 
-class RetryForm(NoteForm):
+class SeenForm(forms.Form):
+    seen = forms.IntegerField(required=False)
+
+
+class RetryForm(NoteForm, SeenForm):
     agent = forms.CharField(required=False, empty_value=None)
 
 
@@ -40,6 +44,7 @@ class CommentForm(forms.Form):
 
 
 FORMS: dict[Act, type[forms.Form]] = {
+    Act.APPROVE: SeenForm,
     Act.RETRY: RetryForm,
     Act.REJECT: NoteForm,
     Act.SEND_COMMENTS: NoteForm,

@@ -104,7 +104,8 @@ def _settings(python: str) -> str:
     return tomlkit.dumps(
         {
             "protected": ["tests/**"],
-            "gates": [{"name": "tests", "command": f"{python} -m unittest"}],
+            # The goal's task may run before the discount is mended, while its test still fails.
+            "gates": [{"name": "tests", "command": f"{python} -m unittest", "known_failures": "allow"}],
             "watchdog": {"idle": "5m"},
             "roles": {"maintainer": {"agent": "local-llm-acp"}},
             "goals": [goal],

@@ -141,6 +141,6 @@ def _press(goal: Goal, now: datetime) -> None:
                 reason = f"The priority of {task.change} rose from {before.label} to {rule.label}."
                 rows.audit(held, "goal-priority-raised", reason, task=task, priority=rule.label)
     behind = task.runs.filter(state__in=LIVE_STATES, priority__lt=task.priority)
-    if run_ids := list(behind.values_list("pk", flat=True)):
-        Run.objects.filter(pk__in=run_ids).update(priority=task.priority)
-        announce_runs(run_ids)
+    if behind.exists():
+        behind.update(priority=task.priority)
+        announce_runs()

@@ -7,7 +7,6 @@ Redis nothing is sent, and the web process watches the database instead.
 import asyncio
 import logging
 import threading
-from collections.abc import Iterable
 from functools import cache
 from queue import SimpleQueue
 
@@ -22,12 +21,8 @@ NEWS = {"type": "news"}
 logger = logging.getLogger(__name__)
 
 
-def run_group(run_id: int) -> str:
-    return f"run.{run_id}"
-
-
-def announce_runs(run_ids: Iterable[int]) -> None:
-    announce(BOARD_GROUP, *map(run_group, run_ids))
+def announce_runs() -> None:
+    announce(BOARD_GROUP)
 
 
 def announce(*groups: str) -> None:

@@ -91,7 +91,7 @@ def claim(run_id: int, worker: Worker) -> Lease | None:
         lease_until=_lease_end(),
     ):
         return None
-    announce_runs([run_id])
+    announce_runs()
     return Lease(run_id, Run.objects.values_list("token", flat=True).get(pk=run_id))
 
 

@@ -23,7 +23,7 @@ def locked(run_id: int) -> Iterator[Run]:
         yield run
         if changed := [name for name, value in _values(run).items() if value != before[name]]:
             run.save(update_fields=changed)
-            announce_runs([run_id])
+            announce_runs()
 
 
 def _values(run: Run) -> dict[str, object]:

@@ -140,7 +140,7 @@ def _store(by_run: dict[int, list[Output]]) -> list[Event]:
             "SET last_seq = %s, last_line = %s, last_event_at = %s WHERE id = %s",
             latest,
         )
-    announce_runs(by_run)
+    announce_runs()
     return events
 
 

@@ -168,7 +168,10 @@ def test_the_api_takes_values_only_for_a_goal_with_no_command(client, project):
     ]
     assert measured["open_task"]["priority"] == "medium"
     assert (
-        client.post(f"/api/v1/corrective-tasks/{measured['open_task']['id']}/done").json()["state"] == "done"
+        client.post(
+            f"/api/v1/corrective-tasks/{measured['open_task']['id']}/done", {}, "application/json"
+        ).json()["state"]
+        == "done"
     )
 
 

@@ -74,11 +74,16 @@ def require(run: Run, act: Act) -> None:
 
 
 @contextmanager
-def acting(run_id: int, act: Act) -> Iterator[Run]:
-    """Holds the run for an action that fits it, so that the second of two clicks is refused."""
+def acting(run_id: int, act: Act, seen: int | None = None) -> Iterator[Run]:
+    """Holds the run for an action that fits it, so that the second of two clicks is refused.
+
+    `seen` is the run's token as the person saw it. With it, a late click can't act on a later stop.
+    """
     try:
         with locked(run_id) as run:
             require(run, act)
+            if seen not in (None, run.token):
+                raise Refused(f"Run {run.pk} has moved on since you saw it. Look at it again, then choose.")
             yield run
     except IntegrityError as error:
         raise Refused(

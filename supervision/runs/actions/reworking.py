@@ -18,9 +18,11 @@ from supervision.workspace.project_settings import load_settings
 from supervision.workspace.repository import open_repository
 
 
-def retry(*, run_id: int, actor: str, agent: str | None = None, note: str = "") -> Run:
+def retry(
+    *, run_id: int, actor: str, agent: str | None = None, note: str = "", seen: int | None = None
+) -> Run:
     """One more attempt, under the harness and zqk.toml as they are now."""
-    with acting(run_id, Act.RETRY) as run:
+    with acting(run_id, Act.RETRY, seen) as run:
         _read_files_again(run, agent)
         reason = f"{actor} asked for another attempt{f' on {agent}' if agent else ''}."
         record_action(

@@ -28,9 +28,9 @@ def take_over(*, run_id: int, actor: str) -> Run:
     return run
 
 
-def approve(*, run_id: int, actor: str) -> Run:
+def approve(*, run_id: int, actor: str, seen: int | None = None) -> Run:
     """Lets a paused run go on, whatever it was paused for."""
-    with acting(run_id, Act.APPROVE) as run:
+    with acting(run_id, Act.APPROVE, seen) as run:
         what = f"the {run.stage} stage"
         if run.need == Run.Need.HUMAN_TASKS:
             run.ticked_tasks, run.human_tasks = run.ticked_tasks + run.human_tasks, []

@@ -74,3 +74,13 @@ def test_a_refused_comment_is_shown_back_to_be_copied(client):
     )
     assert response.status_code == 422 and "A long thought" in response.text
     assert not Comment.objects.exists()
+
+
+def test_a_click_from_a_stale_page_does_not_approve_a_later_checkpoint(client):
+    run = make_run(state="paused", need="checkpoint", tree="t", token=7)
+    assert 'name="seen" value="7"' in client.get(f"/runs/{run.pk}/").text
+
+    assert "moved on" in act(client, run, "approve", seen=5).text
+    assert run.state == "paused"
+    act(client, run, "approve", seen=7)
+    assert run.state == "queued"
