@@ -127,6 +127,7 @@ def test_descendants_are_gone_after_success_timeout_and_cancel(zqk, fleet, repo)
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=["ctrl-c", "sigterm"])
 @pytest.mark.parametrize("command", ["run", "serve", "worker"])
+@pytest.mark.parametrize("set_up", ["embedded"])  # the chaos run stops workers in both
 def test_a_signal_mid_run_ends_the_agent_and_loses_nothing(zqk, fleet, repo, command, number):
     actor = zqk.actor(apply=["echo half > half.txt; " + FAMILY + "sleep 300", FIX])
     add_change(repo)
@@ -235,6 +236,7 @@ def small_disk(zqk):
 
 
 def test_a_full_disk_is_named_and_the_run_goes_on_once_there_is_room(zqk, fleet, repo, small_disk):
+    commit(repo, {"zqk.toml": '[[gates]]\nname = "tests"\ncommand = "sh check.sh && seq 50000"\n'})
     zqk.actor(apply=[f"{FIX}; cat /dev/zero > $DISK/filler; seq 50000", FIX])
     add_change(repo)
 
