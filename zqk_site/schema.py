@@ -29,7 +29,7 @@ def bring_up_to_date() -> None:
                 call_command("migrate", interactive=False, verbosity=0)
     except Error as error:
         raise Refused(
-            f"Can't use the database {connection.settings_dict['NAME']}: {one_line(str(error))}. "
+            f"Can't use the database {connection.settings_dict['NAME']}: {one_line(str(error)).rstrip('.?')}. "
             "Check ZQK_DATABASE_URL and that its server is up, or bring a backup back with `zqk restore`."
         ) from error
 

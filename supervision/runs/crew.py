@@ -37,6 +37,7 @@ class Crew:
         self.slot_freed = threading.Event()
         self._slots = threading.Semaphore(slots)
         self._leases: set[Lease] = set()
+        self._reported_at = time.monotonic()
 
     @property
     def queue(self) -> str:
@@ -46,6 +47,11 @@ class Crew:
     @property
     def held(self) -> list[Lease]:
         return list(self._leases)
+
+    @property
+    def can_write(self) -> bool:
+        """False while the database is locked or full, when no other worker can renew a lease either."""
+        return time.monotonic() - self._reported_at < settings.ZQK_LEASE_SECONDS * 0.75
 
     @contextmanager
     def claim(self, run_id: int) -> Iterator[Lease | None]:
@@ -75,14 +81,12 @@ class Crew:
 
     def keep_leases(self, until: threading.Event) -> None:
         """Runs on a thread of its own, so that no slow job can cost a lease."""
-        renewed = time.monotonic()
         while not until.wait(_WATCH_SECONDS):
             try:
                 if held := self.held:
                     leases.pass_on_interruptions(held)
-                if time.monotonic() - renewed >= settings.ZQK_LEASE_SECONDS / 4:
+                if time.monotonic() - self._reported_at >= settings.ZQK_LEASE_SECONDS / 4:
                     self._report(held)
-                    renewed = time.monotonic()
             except OUTAGES as error:
                 note_outage(error)
             except Exception:
@@ -94,3 +98,4 @@ class Crew:
             leases.renew(held)
         self.worker.seen_at = timezone.now()
         self.worker.save()
+        self._reported_at = time.monotonic()

@@ -33,7 +33,7 @@ class Reconciler:
         ):
             if host == settings.ZQK_HOST_ID and not presence.lives_on_this_host(worker):
                 _requeue(run_id, token, lease_until)
-            elif lease_until and lease_until < timezone.now():
+            elif lease_until and lease_until < timezone.now() and self.crew.can_write:
                 # After a laptop's sleep every lease looks lapsed. Its holder gets the time to renew it.
                 since = lapsed_since.get((run_id, lease_until), time.monotonic())
                 self._lapsed_since[run_id, lease_until] = since

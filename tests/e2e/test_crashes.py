@@ -3,11 +3,13 @@
 import shutil
 import signal
 import subprocess
+import time
+from contextlib import closing
 
 import pytest
 
 from tests.support import needs
-from tests.support.fleet import FIX, Fleet, held_until_released
+from tests.support.fleet import FIX, LEASE_SECONDS, Fleet, held_until_released
 from tests.support.hooks import SLEEPING_LAPTOP, hooked
 from tests.support.processes import is_alive
 from tests.support.repos import commit, git
@@ -79,6 +81,24 @@ def test_a_worker_paused_while_it_changes_the_files_is_waited_for(zqk, fleet, re
     paused.stop(signal.SIGKILL)
 
     assert fleet.ending(run) == "completed"
+
+
+@pytest.mark.parametrize("set_up", ["embedded"])
+def test_no_lease_is_lost_while_a_paused_process_holds_sqlites_write_lock(zqk, fleet, repo):
+    actor = zqk.actor(apply=held_until_released(FIX))
+    for _ in range(3):
+        fleet.worker()
+    run = fleet.start(repo, add_change(repo))
+    actor.note("held")
+
+    with closing(fleet.connect()) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        time.sleep(3 * LEASE_SECONDS)
+    fleet.await_renewals(run, 2)
+    fleet.release(actor)
+
+    assert fleet.ending(run) == "completed"
+    assert fleet.attempts(run) == [("apply", "completed"), ("verify", "completed")]
 
 
 def test_a_run_that_kills_every_worker_ends_after_three_repeats(zqk, fleet, repo):
