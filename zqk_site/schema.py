@@ -28,8 +28,9 @@ def bring_up_to_date() -> None:
                 copy_before_migrating()
                 call_command("migrate", interactive=False, verbosity=0)
     except Error as error:
+        cause = one_line(str(error)).rstrip(".?")
         raise Refused(
-            f"Can't use the database {connection.settings_dict['NAME']}: {one_line(str(error)).rstrip('.?')}. "
+            f"Can't use the database {connection.settings_dict['NAME']}: {cause}. "
             "Check ZQK_DATABASE_URL and that its server is up, or bring a backup back with `zqk restore`."
         ) from error
 
