@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db import connection
 
-from supervision.goals.watching import Watch
+from supervision.goals.watching import ProjectWatch
 from supervision.models import Run
 from supervision.notifications import sending
 from supervision.processes.awake import KeepAwake
@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass
-class Job:
+class PeriodicJob:
     """Keep it short: slow work belongs in a task that the job sends."""
 
     every_seconds: float
@@ -35,19 +35,19 @@ class Job:
     last_run: float = float("-inf")
 
 
-def jobs_for(crew: Crew, awake: KeepAwake) -> list[Job]:
+def jobs_for(crew: Crew, awake: KeepAwake) -> list[PeriodicJob]:
     reconciler = Reconciler(crew)
     unfinished = Run.objects.filter(state__in=[Run.State.QUEUED, Run.State.RUNNING, Run.State.WAITING])
     return [
-        Job(2, reconciler.reclaim_lost_runs),
-        Job(2, reconciler.settle_followers),
-        Job(0, lambda: wake_due_runs(crew)),
-        Job(2, lambda: sending.dispatch(crew.queue)),
-        Job(3, Watch(crew).look),
-        Job(5, reconciler.tidy_ended_runs),
-        Job(5, Retention(settings.ZQK_KEEP_OUTPUT).remove_old_output),
-        Job(10, lambda: awake.set(unfinished.exists())),
-        Job(60, reconciler.forget_dead_workers),
+        PeriodicJob(2, reconciler.reclaim_lost_runs),
+        PeriodicJob(2, reconciler.settle_followers),
+        PeriodicJob(0, lambda: wake_due_runs(crew)),
+        PeriodicJob(2, lambda: sending.dispatch(crew.queue)),
+        PeriodicJob(3, ProjectWatch(crew).look),
+        PeriodicJob(5, reconciler.tidy_ended_runs),
+        PeriodicJob(5, Retention(settings.ZQK_KEEP_OUTPUT).remove_old_output),
+        PeriodicJob(10, lambda: awake.set(unfinished.exists())),
+        PeriodicJob(60, reconciler.forget_dead_workers),
     ]
 
 
@@ -65,7 +65,7 @@ def run_schedule(crew: Crew) -> None:
     connection.close()
 
 
-def _run_safely(job: Job) -> None:
+def _run_safely(job: PeriodicJob) -> None:
     try:
         job.work()
     except OUTAGES as error:

@@ -7,7 +7,7 @@ from functools import cached_property
 from django.db.models import Exists, Max, OuterRef, QuerySet
 
 from dashboards.runs.buttons import Button, buttons_for
-from supervision.engine.suggestions import Click, Suggestion
+from supervision.engine.suggestions import Kind, Suggestion
 from supervision.models import Decision, PermissionRequest, Run
 from supervision.runs.actions import Act
 from supervision.runs.suggestions import suggestion_for
@@ -31,7 +31,7 @@ class Standing:
 
     @property
     def has_gone_quiet(self) -> bool:
-        return self.suggestion is not None and self.suggestion.action is Click.CANCEL
+        return self.suggestion is not None and self.suggestion.kind is Kind.SAYS_NOTHING_NEW
 
     @property
     def next_buttons(self) -> list[Button]:

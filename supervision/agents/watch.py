@@ -17,7 +17,6 @@ from supervision.processes.watchdog import WARN_AFTER_SECONDS, Watchdog
 
 EXIT_GRACE_SECONDS = 3.0  # after its last word, for it to save its session and exit
 LAST_WORDS_CHARS = 1_000
-_ANY_TOOL = "any"
 
 
 class Watch:
@@ -121,10 +120,7 @@ class Watch:
             return
         self._signs_of_life, self._alive_at = self.turn.signs_of_life, time.monotonic()
         self._is_retrying = bool(self.turn.reports)
-        if self.turn.open_tool_calls:
-            self._watchdog.tool_started(_ANY_TOOL)
-        else:
-            self._watchdog.tool_finished(_ANY_TOOL)
+        self._watchdog.saw_output(has_open_tool_call=bool(self.turn.open_tool_calls))
 
     def _active_seconds(self) -> float:
         return time.monotonic() - self._began
@@ -144,11 +140,11 @@ class Watch:
         return Cut(Ending.FAILED, diagnosis.evidence, diagnosis) if is_known else None
 
     def _stalled(self) -> Cut | None:
-        verdict = self._watchdog.check()
-        if verdict and verdict.stalled:
-            return Cut(Ending.STALLED, verdict.message, Diagnosis(Cause.STALLED, verdict.message))
-        if verdict:
-            self._listener.silence(time.monotonic() - self._alive_at, verdict.busy)
+        alarm = self._watchdog.check()
+        if alarm and alarm.stalled:
+            return Cut(Ending.STALLED, alarm.message, Diagnosis(Cause.STALLED, alarm.message))
+        if alarm:
+            self._listener.silence(time.monotonic() - self._alive_at, alarm.busy)
         return None
 
     def _own_ending(self, exit_code: int | None) -> Cut:

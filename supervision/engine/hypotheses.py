@@ -60,12 +60,8 @@ def form_hypothesis(
     deltas: Mapping[str, Delta],
     *,
     restored: Sequence[str] = (),
-    otherwise: str = "The work was not accepted.",
 ) -> Hypothesis:
-    """`deltas` holds each failed gate by name, `restored` the protected files that the attempt changed.
-
-    `otherwise` is the reason where neither gives one, as after a timeout or with tasks left open.
-    """
+    """`deltas` holds each failed gate by name, `restored` the protected files that the attempt changed."""
     files = [file for file in parse_patch(patch_text) if not file.path.startswith(_BOOKKEEPING)]
     files = [file for file in files if not _NOT_CODE.search(file.path)] or files
     edits = [edit for file in files for edit in _edits(file)]
@@ -75,7 +71,7 @@ def form_hypothesis(
     reasons = [_outcome(gate, delta) for gate, delta in deltas.items()]
     if restored:
         reasons.insert(0, f"It changed protected files: {_first(restored, _MOST_FILES)}.")
-    return Hypothesis("\n".join(approach), " ".join(reasons) or otherwise, _fingerprint(files, edits))
+    return Hypothesis("\n".join(approach), " ".join(reasons), _fingerprint(files, edits))
 
 
 def written_hypothesis(invalidated_approach: str, failure_reason: str) -> Hypothesis:

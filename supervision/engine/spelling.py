@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 _LONGEST_COMPARED = 200
+_MOST_OFFERED = 3
 
 
 def nearest(written: str, names: Iterable[str]) -> str | None:
@@ -16,13 +17,13 @@ def nearest(written: str, names: Iterable[str]) -> str | None:
     return by_lowercase[close[0]] if close else None
 
 
-def near_names(written: str, names: Iterable[str], most: int = 3) -> list[str]:
+def near_names(written: str, names: Iterable[str]) -> list[str]:
     """The names like the written one, then those that hold it."""
     by_lowercase = {name.lower(): name for name in names}
     lowercase = written[:_LONGEST_COMPARED].lower()
-    close = get_close_matches(lowercase, by_lowercase, n=most, cutoff=0.7)
+    close = get_close_matches(lowercase, by_lowercase, n=_MOST_OFFERED, cutoff=0.7)
     holding = [name for name in by_lowercase if len(lowercase) > 2 and lowercase in name]
-    return [by_lowercase[name] for name in dict.fromkeys(close + holding)][:most]
+    return [by_lowercase[name] for name in dict.fromkeys(close + holding)][:_MOST_OFFERED]
 
 
 def correction(written: str, names: Iterable[str]) -> str:

@@ -1,9 +1,7 @@
 """What the supervisor points out to a person. A suggestion runs nothing."""
 
-import shlex
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
 from supervision.engine.causes import NEEDS_ANOTHER_AGENT, Cause
 from supervision.engine.durations import format_duration
@@ -17,17 +15,8 @@ class Kind(StrEnum):
     CANNOT_BE_REPEATED = "last-run-cannot-be-repeated"
 
 
-class Click(StrEnum):
-    """A suggestion's one-click action."""
-
-    OPEN = "open"
-    CANCEL = "cancel"
-    RETRY = "retry"
-
-
 @dataclass(frozen=True)
 class LiveRun:
-    run: str  # its id, as commands take it
     change: str
     waiting_seconds: float | None = None  # how long it has waited for a person; None if it doesn't
     waiting_for: str = ""
@@ -39,7 +28,6 @@ class LiveRun:
 class FailedRun:
     """The last run of a change that has none live."""
 
-    run: str
     change: str
     agent: str
     cause: Cause
@@ -51,19 +39,8 @@ class FailedRun:
 @dataclass(frozen=True)
 class Suggestion:
     kind: Kind
-    run: str
     subject: str
     because: str
-    commands: tuple[str, ...]
-    action: Click
-    agent: str | None = None  # for a retry on another agent
-
-    @property
-    def id(self) -> str:
-        return f"{self.kind}:{self.run}"
-
-    def to_json(self) -> dict[str, Any]:
-        return {"id": self.id, **vars(self), "commands": list(self.commands)}
 
 
 def suggest(run: LiveRun | FailedRun, policy: Policy) -> Suggestion | None:
@@ -82,17 +59,14 @@ def suggest(run: LiveRun | FailedRun, policy: Policy) -> Suggestion | None:
 def _waits_on_you(run: LiveRun, seconds: float) -> Suggestion:
     what = f": {one_line(run.waiting_for).rstrip('.')}" if run.waiting_for else ""
     because = f"It has waited for a person for {format_duration(seconds)}{what}."
-    subject = f"{run.change} waits on you"
-    return Suggestion(Kind.WAITS_ON_YOU, run.run, subject, because, ("zqk status",), Click.OPEN)
+    return Suggestion(Kind.WAITS_ON_YOU, f"{run.change} waits on you", because)
 
 
 def _says_nothing_new(run: LiveRun, seconds: float) -> Suggestion:
     # Quiet is all that is known: a long build looks the same from here as an agent that is stuck.
     words = f'It last said: "{one_line(run.last_words)}"' if run.last_words else "It has said nothing yet."
     because = f"It has been quiet for {format_duration(seconds)}. {words}"
-    commands = ("zqk status", shlex.join(["zqk", "cancel", run.run]))
-    subject = f"{run.change} says nothing new"
-    return Suggestion(Kind.SAYS_NOTHING_NEW, run.run, subject, because, commands, Click.CANCEL)
+    return Suggestion(Kind.SAYS_NOTHING_NEW, f"{run.change} says nothing new", because)
 
 
 def _cannot_be_repeated(run: FailedRun) -> Suggestion:
@@ -103,12 +77,5 @@ def _cannot_be_repeated(run: FailedRun) -> Suggestion:
         run.remedy,
         fallback and f"Its fallback {fallback} is allowed to take over.",
     ]
-    return Suggestion(
-        Kind.CANNOT_BE_REPEATED,
-        run.run,
-        subject=f"Repeating {run.change} as it is would fail again",
-        because=" ".join(filter(None, sentences)),
-        commands=(shlex.join(["zqk", "retry", run.run, *(["--agent", fallback] if fallback else [])]),),
-        action=Click.RETRY,
-        agent=fallback,
-    )
+    subject = f"Repeating {run.change} as it is would fail again"
+    return Suggestion(Kind.CANNOT_BE_REPEATED, subject, " ".join(filter(None, sentences)))

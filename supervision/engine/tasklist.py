@@ -34,11 +34,6 @@ class Task:
     delegated_to: str | None = None
     check: Check | None = None
 
-    @property
-    def is_ordinary(self) -> bool:
-        """Whether the apply stage's own agent is the one to do it."""
-        return not self.human_only and self.delegated_to is None
-
 
 def parse_tasks(text: str) -> list[Task]:
     lines = _LINE_BREAK.split(text)[::2]

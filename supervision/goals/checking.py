@@ -18,7 +18,6 @@ from supervision.processes.guardian import hold_lock
 from supervision.runs import actions
 
 _RETRY_SECONDS = 300  # how soon a check that was killed halfway is made again, at the latest
-_LONGEST_INTERVAL = 100 * 365 * 86_400
 
 
 def check_goals(context: Context, *, only_due: bool = False) -> Iterator[Outcome]:
@@ -84,4 +83,4 @@ def _conclude(context: Context, goal: Goal, error: str | None) -> Outcome:
 
 
 def _in(seconds: float) -> datetime:
-    return timezone.now() + timedelta(seconds=min(seconds, _LONGEST_INTERVAL))
+    return timezone.now() + timedelta(seconds=seconds)

@@ -18,8 +18,8 @@ def recall(goal: Goal) -> list[Recalled]:
     return relevant(goal.spec, lessons_of(goal.project))
 
 
-def lessons_of(project: Project, search: str = "", most: int = _MOST_CONSIDERED) -> list[Recalled]:
-    """Those that hold every word of `search`, newest first: up to `most` of each kind."""
+def lessons_of(project: Project, search: str = "") -> list[Recalled]:
+    """Those that hold every word of `search`, newest first: the latest of each kind."""
     lessons = project.lessons.select_related("goal")
     hypotheses = Hypothesis.objects.filter(change__project=project, struck=False).select_related("change")
     for word in printable(search).split()[:10]:
@@ -30,10 +30,10 @@ def lessons_of(project: Project, search: str = "", most: int = _MOST_CONSIDERED)
             | Q(change__name__icontains=word)
         )
     goal_of = dict(CorrectiveTask.objects.filter(goal__project=project).values_list("change", "goal__name"))
-    found = [as_recalled(lesson) for lesson in lessons.order_by("-pk")[:most]]
+    found = [as_recalled(lesson) for lesson in lessons.order_by("-pk")[:_MOST_CONSIDERED]]
     found += [
         _from_hypothesis(each, goal_of.get(each.change.name, ""))
-        for each in hypotheses.order_by("-pk")[:most]
+        for each in hypotheses.order_by("-pk")[:_MOST_CONSIDERED]
     ]
     return sorted(found, key=lambda lesson: lesson.at, reverse=True)
 

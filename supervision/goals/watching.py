@@ -29,7 +29,7 @@ _being_checked: set[int] = set()
 _guard = threading.Lock()
 
 
-class Watch:
+class ProjectWatch:
     def __init__(self, crew: Crew) -> None:
         self.crew = crew
         self._marks: dict[int, object] = {}

@@ -1,4 +1,3 @@
-import zlib
 from typing import Any
 
 from django.db import models
@@ -55,10 +54,6 @@ class GateResult(models.Model):
     @property
     def changes(self) -> Delta:
         return from_plain(Delta, self.delta)
-
-    @property
-    def log(self) -> str:
-        return zlib.decompress(self.compressed_log).decode(errors="replace") if self.compressed_log else ""
 
 
 class Baseline(models.Model):

@@ -15,7 +15,7 @@ _BUSY = {"cpu": "its processes are using the CPU", "io": "its processes are read
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Alarm:
     """A warning, or with `stalled` the reason to stop the attempt."""
 
     stalled: bool
@@ -38,27 +38,16 @@ class Watchdog:
         self._warn_after = min(warn_after, idle / 2) if idle else warn_after
         self._sample_every = min(max(self._warn_after / 3, 0.1), 10.0)
         self._clock = clock
-        self._tools: set[str] = set()
+        self._has_open_tool_call = False
         self._pauses: list[object] = []
         self._warned = False
         self._output_at = self._alive_at = self._sampled_at = clock()
-        self.watch(child)
-
-    def watch(self, child: Guarded | None) -> None:
-        """Name the program whose tree counts, where it starts later than the watchdog."""
         self._watched = (ActivityMeter(child.tree), child.heartbeat_file) if child else None
 
-    def saw_output(self) -> None:
+    def saw_output(self, *, has_open_tool_call: bool = False) -> None:
+        self._has_open_tool_call = has_open_tool_call
         self._output_at = self._alive_at = self._clock()
         self._warned = False
-
-    def tool_started(self, call_id: str) -> None:
-        self._tools.add(call_id)
-        self.saw_output()
-
-    def tool_finished(self, call_id: str) -> None:
-        self._tools.discard(call_id)
-        self.saw_output()
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -67,17 +56,17 @@ class Watchdog:
         try:
             yield
         finally:
-            self.saw_output()
+            self.saw_output(has_open_tool_call=self._has_open_tool_call)
             self._pauses.pop()
 
-    def check(self) -> Verdict | None:
+    def check(self) -> Alarm | None:
         """A warning once per silence, a stall past the idle limit, and otherwise None."""
         now = self._clock()
         if self._pauses or now - max(self._output_at, self._sampled_at) < self._sample_every:
             return None
         life = self._sign_of_life(now)
         if self._idle and now - self._alive_at >= self._idle:
-            return Verdict(
+            return Alarm(
                 stalled=True,
                 message=f"No sign of life for {format_duration(self._idle)}, the watchdog.idle limit: no "
                 "output, open tool call, heartbeat, or CPU or I/O in its processes.",
@@ -86,13 +75,11 @@ class Watchdog:
             return None
         self._warned = True
         silence = format_duration(now - self._output_at)
-        return Verdict(
-            stalled=False, message=f"No output for {silence}{self._outlook(life)}", busy=bool(life)
-        )
+        return Alarm(stalled=False, message=f"No output for {silence}{self._outlook(life)}", busy=bool(life))
 
     def _sign_of_life(self, now: float) -> str | None:
         elapsed, self._sampled_at = now - self._sampled_at, now
-        life = "a tool call is open" if self._tools else None
+        life = "a tool call is open" if self._has_open_tool_call else None
         if self._watched:
             meter, heartbeat_file = self._watched
             if busy_with := meter.sample(elapsed):

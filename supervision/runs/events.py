@@ -7,6 +7,8 @@ from django.utils import timezone
 from supervision.engine.text import one_line, printable
 from supervision.models import Attempt, Event, Run
 
+_EVENTS_AT_ONCE = 200
+
 
 def add_event(
     run: Run, kind: str, text: str, *, attempt: Attempt | None = None, data: dict[str, Any] | None = None
@@ -29,8 +31,8 @@ def add_warning(run: Run, text: str) -> None:
         add_event(run, Event.Kind.WARNING, text)
 
 
-def events_after(run_id: int, cursor: int, *, limit: int = 200, output: bool = True) -> list[Event]:
+def events_after(run_id: int, cursor: int, *, output: bool = True) -> list[Event]:
     events = Event.objects.filter(run_id=run_id, seq__gt=cursor)
     if not output:
         events = events.filter(is_output=False)
-    return list(events.order_by("seq")[:limit])
+    return list(events.order_by("seq")[:_EVENTS_AT_ONCE])

@@ -18,7 +18,6 @@ def _live(run: Run) -> LiveRun:
     now = timezone.now()
     is_working = run.state == Run.State.RUNNING and not run.need
     return LiveRun(
-        run=str(run.pk),
         change=run.change.name,
         waiting_seconds=(now - run.state_since).total_seconds() if run.need else None,
         waiting_for=run.reason,
@@ -31,7 +30,6 @@ def _failed(run: Run, decision: Decision | None) -> FailedRun | None:
     if run.state != Run.State.FAILED or run.disposition or not decision or decision.to_agent:
         return None
     return FailedRun(
-        run=str(run.pk),
         change=run.change.name,
         agent=decision.from_agent,
         cause=Cause(decision.cause),

@@ -27,7 +27,6 @@ class WouldOverwrite(Refused):
             f"Merging would overwrite uncommitted work in {folder}: {listed(paths)}. Nothing was changed. "
             "Commit, stash or move those files, then merge."
         )
-        self.paths = tuple(sorted(paths))
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from supervision.workspace.paths import inside, is_under, listed
 from supervision.workspace.shell import Shell
 from supervision.workspace.textfiles import read_text
 
-Verdict = tuple[bool, str]
+_Answer = tuple[bool, str]  # whether it passed, and why
 
 # Words in a gate's name that make it the project's answer to a check.
 _GATE_WORDS = {
@@ -58,7 +58,7 @@ def run_checks(work: Work) -> list[CheckResult]:
     return results
 
 
-def _judge(work: Work, check: Check) -> Verdict:
+def _judge(work: Work, check: Check) -> _Answer:
     if check.name not in _CHECKS:
         return False, f'"{one_line(check.name, 60)}" is not a check. {correction(check.name, _CHECKS)}'
     try:
@@ -67,7 +67,7 @@ def _judge(work: Work, check: Check) -> Verdict:
         return False, str(refusal)
 
 
-def _path_unchanged(work: Work, check: Check) -> Verdict:
+def _path_unchanged(work: Work, check: Check) -> _Answer:
     if not check.param or check.param.startswith("/"):
         return False, "It needs a path from the repository's root, as in `check(path-unchanged, src/api)`."
     path = posixpath.normpath(check.param.replace("\\", "/"))
@@ -79,7 +79,7 @@ def _path_unchanged(work: Work, check: Check) -> Verdict:
     return True, f"{one_line(path)} is unchanged." if real.exists() else f"{one_line(path)} is still absent."
 
 
-def _gate_or_script(work: Work, check: Check) -> Verdict:
+def _gate_or_script(work: Work, check: Check) -> _Answer:
     words = _GATE_WORDS[check.name]
     if gates := [name for name in work.gates if words.intersection(re.findall("[a-z]+", name.lower()))]:
         failed = [name for name in gates if not work.gates[name]]
@@ -98,7 +98,7 @@ def _has_npm_script(work: Work, name: str) -> bool:
         return False
 
 
-def _validate_change(work: Work, check: Check) -> Verdict:
+def _validate_change(work: Work, check: Check) -> _Answer:
     root = work.shell.worktree
     # The program fails any change without spec deltas, which a repository without OpenSpec never has.
     if work.shell.find(PROGRAM) and has_spec_deltas(root, work.change):
@@ -109,7 +109,7 @@ def _validate_change(work: Work, check: Check) -> Verdict:
     return True, f"It has a proposal and tasks. Spec deltas are validated only by the `{PROGRAM}` program."
 
 
-def _changeset_present(work: Work, check: Check) -> Verdict:
+def _changeset_present(work: Work, check: Check) -> _Answer:
     folder = inside(work.shell.worktree, ".changeset")
     pending = [each.name for each in folder.glob("*.md") if each.name.lower() != "readme.md"]
     if not pending:
@@ -117,7 +117,7 @@ def _changeset_present(work: Work, check: Check) -> Verdict:
     return True, f".changeset/ holds {listed(pending)}."
 
 
-_CHECKS: dict[str, Callable[[Work, Check], Verdict]] = {
+_CHECKS: dict[str, Callable[[Work, Check], _Answer]] = {
     "path-unchanged": _path_unchanged,
     **dict.fromkeys(_GATE_WORDS, _gate_or_script),
     "validate-change": _validate_change,

@@ -1,4 +1,4 @@
-"""Bringing a run's branch into the user's branch, seeing that someone else has, and throwing it away."""
+"""Bringing a run's branch into the user's branch, and seeing that someone else has."""
 
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
@@ -21,7 +21,6 @@ class MergeConflict(Refused):
             f"{branch} conflicts with {into} in {listed(paths)}. Nothing was changed. "
             "Update the run from its base, then merge."
         )
-        self.paths = paths
 
 
 def merge(worktree: Worktree, into: str, message: str) -> str:
@@ -60,17 +59,6 @@ def is_merged(repository: Repository, ref: str, into: str, *, base: str | None =
     return _holds(repository, target, work) or any(
         _adds_nothing(repository.git, commit, work) for commit in _landings(repository.git, target, work)
     )
-
-
-def discard(worktree: Worktree) -> str | None:
-    """Remove the run's folder, branch and kept trees. Returns the branch's last commit, for the record."""
-    repository, branch = worktree.repository, worktree.history.name
-    checkout = checkout_of(repository, branch)
-    if checkout and checkout.folder != worktree.path.resolve():
-        raise Refused(f"{branch} is checked out in {checkout.folder}. Switch branch there, then discard it.")
-    tip = repository.tip(branch)
-    worktree.delete_branch()
-    return tip
 
 
 def _tip(repository: Repository, branch: str) -> str:

@@ -16,7 +16,7 @@ Entries = Mapping[str, str]
 
 SUBMODULE_MODE = "160000 "
 
-_STATUSES: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
+_STATUSES: dict[str, Status] = {"A": "added", "D": "deleted"}
 _STAND_IN_IDENTITY = ("user.name=ZQK", "user.email=zqk@localhost")
 
 
@@ -24,7 +24,6 @@ _STAND_IN_IDENTITY = ("user.name=ZQK", "user.email=zqk@localhost")
 class FileChange:
     path: str
     status: Status
-    old_path: str  # the same as `path`, unless the file was renamed
 
 
 @dataclass(frozen=True)
@@ -33,18 +32,15 @@ class MergedTree:
     conflicts: tuple[str, ...]
 
 
-def changed_files(git: Git, a: str, b: str, *, renames: bool = False) -> list[FileChange]:
-    """From one tree or commit to another. Without `renames`, a moved file is one deleted and one added."""
-    detection = "--find-renames" if renames else "--no-renames"
-    words = iter(
-        git.names("diff-tree", "-r", "-z", "--name-status", detection, "--end-of-options", a, b, "--")
+def changed_files(git: Git, a: str, b: str) -> list[FileChange]:
+    """From one tree or commit to another. A moved file is one deleted and one added."""
+    words = git.names(
+        "diff-tree", "-r", "-z", "--name-status", "--no-renames", "--end-of-options", a, b, "--"
     )
-    changes = []
-    for letter in words:
-        old_path = next(words)
-        path = next(words) if letter.startswith("R") else old_path
-        changes.append(FileChange(path, _STATUSES.get(letter[0], "modified"), old_path))
-    return changes
+    return [
+        FileChange(path, _STATUSES.get(letter, "modified"))
+        for letter, path in zip(words[::2], words[1::2], strict=True)
+    ]
 
 
 def changed_paths(git: Git, a: str, b: str) -> set[str]:

@@ -8,9 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from supervision.engine.errors import Refused
 from supervision.workspace.git import Git
-from supervision.workspace.paths import listed
 from supervision.workspace.trees import tree_of
 from supervision.workspace.worktree import Worktree
 
@@ -53,13 +51,6 @@ def unresolved(worktree: Worktree) -> tuple[str, ...]:
     ours, theirs = (_markers(git, f"{history.merge_note}^{side}", merged.conflicts) for side in (1, 2))
     left = _markers(git, tree, merged.conflicts) - (ours | theirs)
     return tuple(sorted({path for path, _ in left}))
-
-
-def conclude_update(worktree: Worktree, message: str) -> str | None:
-    """Commit the merge, unless markers remain. Returns the commit; None where there was nothing to commit."""
-    if paths := unresolved(worktree):
-        raise Refused(f"Conflict markers remain in {listed(paths)}. Resolve them, then run the gates again.")
-    return worktree.commit(worktree.snapshot(), message)
 
 
 def _markers(git: Git, revision: str, paths: Sequence[str]) -> Counter[tuple[str, str]]:

@@ -93,7 +93,7 @@ class Worktree:
         return self._files().take()
 
     def keep(self, tree: str, ref_name: str) -> str:
-        """Hold a tree under a hidden ref, such as "apply-1", until `delete_refs`. Returns the whole ref."""
+        """Hold a tree under a hidden ref, such as "apply-1", until `delete_branch`. Returns the whole ref."""
         return self.history.keep("trees/" + re.sub(r"[^\w-]", "-", ref_name), tree)
 
     def restore(self, tree: str) -> None:
@@ -113,8 +113,8 @@ class Worktree:
         files.restore(mended)
         return mended
 
-    def changed_files(self, a: str, b: str, *, renames: bool = False) -> list[trees.FileChange]:
-        return trees.changed_files(self.repository.git, a, b, renames=renames)
+    def changed_files(self, a: str, b: str) -> list[trees.FileChange]:
+        return trees.changed_files(self.repository.git, a, b)
 
     def commit(self, tree: str, message: str) -> str | None:
         """Commit `tree` on the run's branch and return the commit; None where it would change nothing."""
@@ -148,10 +148,6 @@ class Worktree:
         self.remove()
         with locked(self.repository.git_dir):  # git reads every worktree's record
             self.history.delete()
-
-    def delete_refs(self) -> None:
-        """Give up the kept trees, and the claim on the branch, which stays."""
-        self.history.delete_refs()
 
     @property
     def history(self) -> RunBranch:

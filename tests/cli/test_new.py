@@ -68,7 +68,7 @@ def test_a_checklist_on_standard_input_becomes_the_tasks(repo, monkeypatch):
 def test_a_title_is_never_a_marker(repo):
     main(["new", "Document **Human-only** and `check(lint)`", "--name", "docs"])
     [task] = read_change(repo, "docs").tasks
-    assert task.is_ordinary and task.check is None
+    assert not task.human_only and task.check is None
 
 
 @pytest.mark.parametrize(

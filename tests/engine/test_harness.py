@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from supervision.engine.harness import Harness, InvalidHarness, Scope, check, errors_in, origin_of, resolve
+from supervision.engine.harness import Harness, InvalidHarness, Scope, check, errors_in, resolve
 from supervision.engine.profiles import BUILT_IN_PROFILES, AgentEntry
 from supervision.engine.stages import StageName
 from supervision.engine.tasklist import parse_tasks
@@ -54,8 +54,6 @@ def test_supervisor_merges_one_level_deep_and_budget_is_replaced():
     harness = merged(below, above)
     assert (harness.policy.mode, harness.policy.fallbacks["verify"]) == ("off", ())
     assert harness.budget.max_cost_usd is None
-    keys = ("supervisor.mode", "budget.maxTokens", "budget.maxCostUsd")
-    assert [origin_of(key, below, above) for key in keys] == ["global", "change", "default"]
 
 
 def test_act_may_take_its_attempts_from_the_global_file():

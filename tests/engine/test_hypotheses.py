@@ -43,7 +43,6 @@ def test_breaking_the_build_earns_no_credit_for_tests_that_did_not_run():
 
 def test_a_failure_without_anchors_still_has_a_reason():
     assert returning("pass", deltas={"unit": Delta()}).failure_reason == "The gate unit failed."
-    assert returning("pass", otherwise="It stalled.").failure_reason == "It stalled."
     assert returning("pass", restored=["a.py"]).failure_reason == "It changed protected files: a.py."
 
 

@@ -6,7 +6,10 @@ from supervision.engine.tasklist import Check, describe_open, parse_tasks, set_b
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("  - [X] 2.3.1 Add it", {"done": True, "number": "2.3.1", "is_ordinary": True}),
+        (
+            "  - [X] 2.3.1 Add it",
+            {"done": True, "number": "2.3.1", "human_only": False, "delegated_to": None},
+        ),
         ("\x1b[32m- [ ] Copied `check(lint)`\x1b[0m", {"check": Check("lint")}),
         ("- [ ] 2nd try", {"done": False, "number": ""}),
         ("* [ ] 1. Starred by a formatter", {"number": "1"}),

@@ -11,7 +11,7 @@ from tests.support.rows import make_run
 def look(monkeypatch):
     """Looks once, does the tasks that the look sends, and returns their names."""
     crew, sent = Crew(slots=1), []
-    watch = watching.Watch(crew)
+    watch = watching.ProjectWatch(crew)
     monkeypatch.setattr(
         watching, "send_task", lambda name, project_id, queue: sent.append((name, project_id))
     )

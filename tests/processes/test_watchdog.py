@@ -25,7 +25,7 @@ def stalls(script, folder, *, within):
         assert child.process.stdout.readline()
         watchdog, deadline = Watchdog(child, idle=0.6), time.monotonic() + within
         while time.monotonic() < deadline:
-            if (verdict := watchdog.check()) and verdict.stalled:
+            if (alarm := watchdog.check()) and alarm.stalled:
                 return True
             time.sleep(0.03)
     return False
@@ -70,13 +70,13 @@ def test_silence_alone_warns_once_until_there_is_output():
 
 def test_an_open_tool_call_is_life():
     watchdog = Watchdog(idle=60, clock=(clock := Clock()))
-    watchdog.tool_started("build")
+    watchdog.saw_output(has_open_tool_call=True)
     clock.now = 600
     assert watchdog.check().busy
-    watchdog.tool_finished("build")
+    watchdog.saw_output()
     clock.now = 660
-    verdict = watchdog.check()
-    assert verdict.stalled and "watchdog.idle" in verdict.message
+    alarm = watchdog.check()
+    assert alarm.stalled and "watchdog.idle" in alarm.message
 
 
 def test_waiting_for_a_person_is_not_idleness():

@@ -11,8 +11,6 @@ from supervision.engine.settings import Goal
 
 FRUITLESS_TASKS = 3
 
-_LONGEST_COOLDOWN = 100 * 365 * 86_400  # zqk.toml may give more than a date can hold
-
 
 class Action(StrEnum):
     CREATED = "created"
@@ -70,7 +68,7 @@ def judge(goal: Goal, standing: Standing, now: datetime) -> Verdict:
 
 
 def cooled_at(goal: Goal, since: datetime) -> datetime:
-    return since.astimezone(UTC) + timedelta(seconds=min(goal.cooldown, _LONGEST_COOLDOWN))
+    return since.astimezone(UTC) + timedelta(seconds=goal.cooldown)
 
 
 def has_improved(goal: Goal, before: float, after: float) -> bool:

@@ -5,9 +5,9 @@ over the global one, and `values` is the typed result.
 """
 
 from supervision.engine.harness.entries import EDITOR_CHAT
-from supervision.engine.harness.merge import Origin, check, merge, origin_of, resolve
+from supervision.engine.harness.merge import check, merge, resolve
 from supervision.engine.harness.problems import InvalidHarness, Problem, Scope, Severity, errors_in
-from supervision.engine.harness.schema import UNUSED_KEYS, validate
+from supervision.engine.harness.schema import validate
 from supervision.engine.harness.values import (
     DEFAULT_AGENT,
     Allowlist,
@@ -23,13 +23,11 @@ from supervision.engine.harness.values import (
 __all__ = [
     "DEFAULT_AGENT",
     "EDITOR_CHAT",
-    "UNUSED_KEYS",
     "Allowlist",
     "Budget",
     "Harness",
     "InvalidHarness",
     "Mode",
-    "Origin",
     "Policy",
     "Problem",
     "RawHarness",
@@ -40,7 +38,6 @@ __all__ = [
     "check",
     "errors_in",
     "merge",
-    "origin_of",
     "resolve",
     "validate",
 ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from enum import StrEnum
 from typing import Any
 
 from supervision.engine.harness.entries import as_object, without_old_forms
@@ -13,12 +12,6 @@ from supervision.engine.profiles import Profiles
 from supervision.engine.stages import Autonomy
 
 _MERGED_ONE_LEVEL_DEEP = ("supervisor", "branches", "archive")
-
-
-class Origin(StrEnum):
-    DEFAULT = "default"
-    GLOBAL = "global"
-    CHANGE = "change"
 
 
 def resolve(global_raw: Any, change_raw: Any, profiles: Profiles) -> Harness:
@@ -77,20 +70,3 @@ def _conflicts(harness: Harness) -> Iterator[Problem]:
                 f'is "{step.stage}", a stage that skipStages leaves out',
                 "Tie the step to another stage, or stop skipping this one.",
             )
-
-
-def origin_of(key: str, global_raw: RawHarness, change_raw: RawHarness) -> Origin:
-    """Which of two valid files gives a dotted key, such as "stepAgents.apply.model", its value."""
-    path = key.split(".")
-    if not _holds(merge(global_raw, change_raw), path):
-        return Origin.DEFAULT
-    return Origin.CHANGE if _holds(merge({}, change_raw), path) else Origin.GLOBAL
-
-
-def _holds(value: Any, path: list[str]) -> bool:
-    for name in path:
-        # A bare id stands for {"agent": id}.
-        value = as_object(value).get(name)
-        if value is None:
-            return False
-    return True

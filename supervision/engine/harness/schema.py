@@ -34,7 +34,7 @@ from supervision.engine.harness.values import Mode, RawHarness
 from supervision.engine.profiles import Profiles
 from supervision.engine.stages import AGENT_STAGES, Autonomy, StageName
 
-UNUSED_KEYS = ("hints", "allowAgentMessages", "branches", "archive")
+_UNUSED_KEYS = ("hints", "allowAgentMessages", "branches", "archive")
 
 
 def validate(raw: object, scope: Scope, profiles: Profiles) -> list[Problem]:
@@ -61,7 +61,7 @@ def _editor_chat_is_assisted(raw: RawHarness, place: Place) -> Iterator[Problem]
 
 
 def _unused(raw: RawHarness, place: Place) -> Iterator[Problem]:
-    for key in UNUSED_KEYS:
+    for key in _UNUSED_KEYS:
         if key in raw:
             yield place.at(key).problem("is unused by ZQK", "It is kept for OpenSpec-UI.", Severity.NOTE)
 

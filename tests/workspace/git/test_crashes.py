@@ -9,7 +9,7 @@ from itertools import count
 import pytest
 
 from supervision.workspace import git as git_module
-from supervision.workspace.merging import discard, merge
+from supervision.workspace.merging import merge
 from supervision.workspace.repository import open_repository
 from supervision.workspace.updating import unresolved, update_from_base
 from supervision.workspace.worktree import Worktree
@@ -84,7 +84,7 @@ def test_merging(repo, run, crashing):
 
 @pytest.mark.slow
 def test_discarding(repo, run, crashing):
-    for _ in crashing(lambda: discard(run)):
+    for _ in crashing(run.delete_branch):
         assert git(repo, "for-each-ref", "--format=%(refname)") == "refs/heads/main"
         assert not run.path.exists() and run.repository.worktree_records() == {}
 

@@ -4,7 +4,7 @@ import pytest
 
 from supervision.engine.errors import Refused
 from supervision.workspace.checkout import WouldOverwrite
-from supervision.workspace.merging import MergeConflict, discard, is_merged, merge
+from supervision.workspace.merging import MergeConflict, is_merged, merge
 from tests.support.repos import commit, git, write_files
 from tests.support.worktrees import CHANGE, CHANGE_FILES, TASKS, names_in, state_of, work
 
@@ -62,9 +62,9 @@ def test_unrelated_work_stays_as_it_was(repo, done):
 def test_someones_work_is_named_and_not_overwritten(repo, done, path):
     write_files(repo, {path: "mine\n", "src/a.py": "unrelated\n"})
     before = state_of(repo)
-    with pytest.raises(WouldOverwrite, match=path) as refusal:
+    with pytest.raises(WouldOverwrite, match=f": {path}\\. Nothing"):
         merge(done, "main", "Merge")
-    assert (refusal.value.paths, state_of(repo)) == ((path,), before)
+    assert state_of(repo) == before
 
 
 @pytest.mark.parametrize("hiding", ["--assume-unchanged", "--skip-worktree", "only staged", "ignored"])
@@ -106,9 +106,9 @@ def test_files_and_folders_may_swap_places(repo, run):
 def test_a_conflict_is_named_and_changes_nothing(repo, done):
     commit(repo, {"cart.py": "theirs\n"})
     before = state_of(repo)
-    with pytest.raises(MergeConflict, match="Update the run") as refusal:
+    with pytest.raises(MergeConflict, match=r"in cart\.py\. .*Update the run"):
         merge(done, "main", "Merge")
-    assert (refusal.value.paths, state_of(repo)) == (("cart.py",), before)
+    assert state_of(repo) == before
 
 
 def test_a_branch_that_is_not_checked_out_is_merged_without_the_checkout(repo, done):
@@ -142,7 +142,7 @@ def test_the_users_index_lock_is_named_and_left(repo, done):
 def test_a_persons_commit_on_the_branch_is_merged_too(repo, done):
     commit(done.path, {"mine.py": "mine\n"})
     done.remove()
-    done.delete_refs()
+    done.history.delete_refs()
     shutil.rmtree(repo / "openspec")
     assert "mine.py" in names_in(repo, merge(done, "main", "Merge"))
 
@@ -176,8 +176,8 @@ def test_a_branch_with_no_work_is_not_merged(run):
 
 
 def test_discarding_leaves_no_folder_branch_or_ref(repo, done):
-    tip = git(repo, "rev-parse", "zqk/fix")
-    assert (discard(done), discard(done)) == (tip, None)
+    done.delete_branch()
+    done.delete_branch()
     assert not done.path.exists()
     assert git(repo, "for-each-ref", "--format=%(refname)") == "refs/heads/main"
 
@@ -185,5 +185,6 @@ def test_discarding_leaves_no_folder_branch_or_ref(repo, done):
 def test_a_branch_that_someone_has_checked_out_is_not_discarded(repo, done, tmp_path):
     done.remove()
     git(repo, "worktree", "add", str(tmp_path / "review"), "zqk/fix")
-    with pytest.raises(Refused, match="checked out in"):
-        discard(done)
+    with pytest.raises(Refused, match="zqk/fix"):
+        done.delete_branch()
+    assert done.repository.tip("zqk/fix")

@@ -1,8 +1,7 @@
 import pytest
 
-from supervision.engine.errors import Refused
 from supervision.workspace.merging import merge
-from supervision.workspace.updating import conclude_update, unresolved, update_from_base
+from supervision.workspace.updating import unresolved, update_from_base
 from tests.support.repos import commit, git, write_files
 from tests.support.worktrees import TASKS, work
 
@@ -23,7 +22,7 @@ def test_a_clean_update_keeps_uncommitted_work(repo, run):
     write_files(run.path, {"cart.py": "half done\n"})
     base = commit(repo, {"later.py": "later\n"})
     assert update_from_base(run, "main").conflicts == ()
-    tip = conclude_update(run, "Update")
+    tip = work(run, {})
     assert git(repo, "rev-parse", f"{tip}^2") == base
     assert git(repo, "show", f"{tip}:cart.py", f"{tip}:later.py") == "half done\nlater"
 
@@ -31,12 +30,11 @@ def test_a_clean_update_keeps_uncommitted_work(repo, run):
 def test_conflicts_are_resolved_in_the_files_and_then_the_branch_merges(repo, diverged):
     update = update_from_base(diverged, "main")
     assert update.conflicts == unresolved(diverged) == ("cart.py",)
-    with pytest.raises(Refused, match=r"markers remain in cart\.py"):
-        conclude_update(diverged, "Update")
     write_files(diverged.path, {"cart.py": "ours\n=======\ntheirs\n"})
     assert update_from_base(diverged, "main").conflicts == unresolved(diverged) == ("cart.py",)
     write_files(diverged.path, {"cart.py": "both\n"})
-    assert conclude_update(diverged, "Update") == merge(diverged, "main", "Merge")
+    assert unresolved(diverged) == ()
+    assert work(diverged, {}) == merge(diverged, "main", "Merge")
     assert (repo / "cart.py").read_text() == "both\n"
 
 
@@ -62,10 +60,10 @@ def test_going_back_is_not_taken_for_choosing_our_side(repo, run):
     before = run.snapshot()
     update_from_base(run, "main")
     run.restore(before)
-    assert conclude_update(run, "Update") is None
+    assert work(run, {}) is None
     update_from_base(run, "main")
     write_files(run.path, {"cart.py": "ours\n"})
-    assert run.repository.is_ancestor("main", conclude_update(run, "Update"))
+    assert run.repository.is_ancestor("main", work(run, {}))
 
 
 def test_a_file_deleted_on_one_side_is_a_conflict(repo, run):
@@ -74,4 +72,4 @@ def test_a_file_deleted_on_one_side_is_a_conflict(repo, run):
     commit(repo, {})
     assert update_from_base(run, "main").conflicts == ("cart.py",)
     (run.path / "cart.py").unlink()
-    assert run.repository.is_ancestor("main", conclude_update(run, "Update"))
+    assert run.repository.is_ancestor("main", work(run, {}))
