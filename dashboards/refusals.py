@@ -11,8 +11,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpRespons
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
-from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh, reswap, retarget
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
+from dashboards.htmx import is_htmx, toast
 from supervision.engine.errors import Refused
 
 _NEVER_SHOWN = ("csrf", "password", "token", "secret")
@@ -44,7 +45,7 @@ class RefusalMiddleware(MiddlewareMixin):
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         """htmx would follow a redirect unseen, and put a whole page inside a part of this one."""
-        if not (_is_htmx(request) and isinstance(response, HttpResponseRedirect)):
+        if not (is_htmx(request) and isinstance(response, HttpResponseRedirect)):
             return response
         if response.url.startswith(str(settings.LOGIN_URL)):
             return HttpResponseClientRefresh()
@@ -58,15 +59,10 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     return _refusal(request, message, HTTPStatus.FORBIDDEN)
 
 
-def _is_htmx(request: HttpRequest) -> bool:
-    return request.headers.get("HX-Request") == "true"
-
-
 def _refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:
     """With htmx the page stays as it is. Without, what was sent is shown, to be copied."""
-    if _is_htmx(request):
-        toast = render(request, "parts/toast.html", {"message": message, "level": "error"}, status=status)
-        return reswap(retarget(toast, "#toasts"), "innerHTML")
+    if is_htmx(request):
+        return toast(request, message, "error", status)
     sent = {
         name: value
         for name, value in request.POST.items()

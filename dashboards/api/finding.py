@@ -1,16 +1,30 @@
 """The things that addresses name."""
 
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
+
 from dashboards.api.errors import not_found
 from supervision.engine.text import one_line
 from supervision.models import Project, Run
 from supervision.workspace.changes import change_names
 from supervision.workspace.repository import open_repository
 
+Row = TypeVar("Row", bound=Model)
+
+
+def row_of(rows: QuerySet[Row], pk: int, noun: str, listing: str) -> Row:
+    if row := rows.filter(pk=pk).first():
+        return row
+    raise not_found(f"There is no {noun} {pk}. GET /api/v1{listing} lists them.")
+
 
 def project_of(project_id: int) -> Project:
-    if project := Project.objects.filter(pk=project_id).first():
-        return project
-    raise not_found(f"There is no project {project_id}. GET /api/v1/projects lists them.")
+    return row_of(Project.objects.all(), project_id, "project", "/projects")
+
+
+def run_of(run_id: int) -> Run:
+    return row_of(Run.objects.select_related("change"), run_id, "run", "/runs")
 
 
 def checkout_of(project_id: int) -> Project:
@@ -28,9 +42,3 @@ def checkout_with(project_id: int, change: str) -> Project:
             f"GET /api/v1/projects/{project_id}/changes lists them."
         )
     return project
-
-
-def run_of(run_id: int) -> Run:
-    if run := Run.objects.select_related("change").filter(pk=run_id).first():
-        return run
-    raise not_found(f"There is no run {run_id}. GET /api/v1/runs lists them.")

@@ -19,11 +19,10 @@ from supervision.engine.harness import errors_in
 from supervision.models import Project
 from supervision.runs import actions
 from supervision.runs.setups import registry_for
-from supervision.workspace.changes import is_present
 from supervision.workspace.editing import fingerprint
 from supervision.workspace.harness_files import harness_path, load_harness, read_harness_file
 from supervision.workspace.project_settings import SETTINGS_FILE, load_settings
-from supervision.workspace.textfiles import read_text
+from supervision.workspace.textfiles import is_present, read_text
 
 router = Router(tags=["settings"])
 

@@ -97,5 +97,5 @@ class QueueForm(OnceForm):
 
 
 class HypothesisForm(forms.Form):
-    invalidated_approach = forms.CharField(label="What not to try", widget=forms.Textarea({"rows": 2}))
-    failure_reason = forms.CharField(label="Why it fails", widget=forms.Textarea({"rows": 2}))
+    invalidated_approach = forms.CharField(label="What not to try", widget=forms.Textarea({"rows": 4}))
+    failure_reason = forms.CharField(label="Why it fails", widget=forms.Textarea({"rows": 4}))

@@ -8,7 +8,8 @@ from django.views.decorators.http import require_POST
 from dashboards.access import Role, actor_of, requires
 from dashboards.changes.finding import find
 from dashboards.changes.forms import HypothesisForm
-from dashboards.projects.pages import form_page, project_page
+from dashboards.form_pages import form_page, posted
+from dashboards.projects.pages import project_page
 from dashboards.refusals import back, refusals_on
 from supervision.models import Hypothesis, Project
 from supervision.runs import actions
@@ -28,7 +29,7 @@ _SHOWN = (
 @project_page(posting=Role.OPERATOR)
 def listing(request: HttpRequest, project: Project, name: str) -> HttpResponse:
     change = find(project, name)
-    form = HypothesisForm(request.POST if request.method == "POST" else None)
+    form = HypothesisForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
             row, _ = project.changes.get_or_create(name=name, defaults={"title": change.title})

@@ -11,7 +11,8 @@ from django.urls import reverse
 from dashboards.access import Role, actor_of, requires
 from dashboards.changes.forms import QueueForm
 from dashboards.changes.plans import Outlook, outlook
-from dashboards.projects.pages import form_page, project_page
+from dashboards.form_pages import form_page, posted
+from dashboards.projects.pages import project_page
 from dashboards.refusals import refusals_on
 from supervision.engine.errors import Refused
 from supervision.engine.text import counted
@@ -38,7 +39,7 @@ def queue(request: HttpRequest, project: Project) -> HttpResponse:
     names = list(dict.fromkeys(request.GET.getlist("change")))
     if len(names) > MOST_CHANGES:
         raise Refused(f"That is {len(names)} changes. Queue up to {MOST_CHANGES} at a time.")
-    form = QueueForm(request.POST if request.method == "POST" else None)
+    form = QueueForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
             runs = actions.start_several(

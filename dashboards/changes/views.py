@@ -7,7 +7,9 @@ from dashboards.changes.documents import blocks_of
 from dashboards.changes.finding import find
 from dashboards.changes.forms import NewChangeForm, StartForm
 from dashboards.changes.plans import gate_warnings, outlook
-from dashboards.projects.pages import form_page, project_page
+from dashboards.form_pages import form_page, posted
+from dashboards.htmx import is_htmx
+from dashboards.projects.pages import project_page
 from dashboards.projects.queries import recent_runs
 from dashboards.refusals import refusals_on
 from supervision.engine.harness.presets import Preset
@@ -20,7 +22,7 @@ _TASKS_SHOWN = 300
 @requires(Role.OPERATOR)
 @project_page(posting=Role.OPERATOR)
 def new(request: HttpRequest, project: Project) -> HttpResponse:
-    form = NewChangeForm(project, request.POST if request.method == "POST" else None)
+    form = NewChangeForm(project, posted(request))
     if form.is_valid():
         with refusals_on(form):
             change = actions.create_change(
@@ -42,9 +44,9 @@ def detail(request: HttpRequest, project: Project, name: str) -> HttpResponse:
     change = find(project, name)
     runs = recent_runs(change=change.row) if change.row else []
     context = {"project": project, "change": change, "runs": runs}
-    if request.method == "GET" and request.headers.get("HX-Request"):
+    if request.method == "GET" and is_htmx(request):
         return render(request, "changes/parts/runs.html", context)
-    form = StartForm(project, request.POST if request.method == "POST" else None)
+    form = StartForm(project, posted(request))
     if form.is_valid():
         with refusals_on(form):
             return _start(request, project, name, form)

@@ -11,7 +11,7 @@ from typing import Any
 
 from django.utils.text import slugify
 
-from supervision.engine.durations import format_duration, parse_duration
+from supervision.engine.durations import exact_duration, parse_duration
 from supervision.engine.text import printable
 
 Row = dict[str, str]
@@ -64,8 +64,7 @@ class Setting:
         if self.kind in (Kind.LINES, Kind.AGENTS, Kind.WORDS):
             return printable((", " if self.kind is Kind.WORDS else "\n").join(value))
         if self.kind is Kind.SECONDS and isinstance(value, int) and 0 < value < 2**31:
-            words = format_duration(value)
-            return words if parse_duration(words) == value else f"{value}s"
+            return exact_duration(value)
         return printable(_spelt(value))
 
     def value_of(self, text: str) -> Any:

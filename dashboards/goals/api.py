@@ -1,15 +1,13 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
 from dashboards.access import actor_of
 from dashboards.api.bodies import Body, MaybeText
-from dashboards.api.errors import not_found
-from dashboards.api.finding import project_of
+from dashboards.api.finding import project_of, row_of
 from dashboards.api.paging import ByCursor, given
 from supervision import models
 from supervision.engine.goals.priority import Priority
@@ -153,7 +151,7 @@ def discard_corrective_task(request: HttpRequest, task_id: int) -> Any:
 @router.get("/projects/{int:project_id}/lessons", response=list[Lesson])
 @paginate(ByCursor, key="-pk")
 def list_lessons(request: HttpRequest, project_id: int) -> Any:
-    """Notes, and what corrective tasks did. Hypotheses are listed under their change."""
+    """Notes, and what corrective tasks did. Hypotheses are not listed."""
     return project_of(project_id).lessons.all()
 
 
@@ -165,14 +163,8 @@ def add_lesson(request: HttpRequest, project_id: int, body: Note) -> Any:
 
 
 def _goal(goal_id: int) -> models.Goal:
-    return _one(declared_goals(), goal_id, "goal", "/api/v1/goals")
+    return row_of(declared_goals(), goal_id, "goal", "/goals")
 
 
 def _task(task_id: int) -> models.CorrectiveTask:
-    return _one(models.CorrectiveTask.objects.all(), task_id, "corrective task", "/api/v1/goals/{id}/tasks")
-
-
-def _one(rows: QuerySet[Any], pk: int, noun: str, listing: str) -> Any:
-    if row := rows.filter(pk=pk).first():
-        return row
-    raise not_found(f"There is no {noun} {pk}. GET {listing} lists them.")
+    return row_of(models.CorrectiveTask.objects.all(), task_id, "corrective task", "/goals/{id}/tasks")

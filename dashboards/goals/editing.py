@@ -1,13 +1,12 @@
 """The form that writes a goal into zqk.toml."""
 
-from http import HTTPStatus
-
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from dashboards.access import Role, actor_of, requires
+from dashboards.form_pages import form_page, posted
 from dashboards.goals.finding import chosen_project, goal_of
 from dashboards.goals.forms import GoalForm
 from dashboards.refusals import refusals_on
@@ -54,7 +53,7 @@ def _edit(request: HttpRequest, project: Project, goal: Goal | None) -> HttpResp
     spec = next((each for each in settings.goals if goal and printable(each.name) == goal.name), None)
     if goal and spec is None:
         raise Http404
-    form = GoalForm(request.POST if request.method == "POST" else None, settings, spec)
+    form = GoalForm(posted(request), settings, spec)
     if form.is_valid() and request.POST.get("fingerprint") != on_disk:
         form.add_error(None, _STALE)
     if form.is_valid():
@@ -70,5 +69,4 @@ def _edit(request: HttpRequest, project: Project, goal: Goal | None) -> HttpResp
             messages.success(request, f"Saved {saved.name} in zqk.toml.")
             return redirect("goals:goal", saved.pk)
     context = {"form": form, "project": project, "goal": goal, "fingerprint": on_disk}
-    status = HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else HTTPStatus.OK
-    return render(request, "goals/form.html", context, status=status)
+    return form_page(request, "goals/form.html", context)

@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from supervision.engine.durations import format_duration, parse_duration
+from supervision.engine.durations import exact_duration, format_duration, parse_duration
 from supervision.engine.goals.numbers import as_json
 from supervision.engine.settings import Goal, ProjectSettings
 from supervision.engine.text import printable
@@ -111,27 +111,17 @@ class NewNoteForm(NoteForm):
         )
 
 
-class HypothesisForm(forms.Form):
-    invalidated_approach = forms.CharField(label="What was tried", widget=forms.Textarea({"rows": 5}))
-    failure_reason = forms.CharField(label="Why it failed", widget=forms.Textarea({"rows": 5}))
-
-
 def _initial(goal: Goal) -> dict[str, Any]:
     texts = {
         name: printable(getattr(goal, name) or "").strip() for name in ("name", "description", "command")
     }
     moments = {name: _moment_text(getattr(goal, name)) for name in ("start", "deadline")}
-    durations = {name: _duration_text(getattr(goal, name)) for name in ("every", "timeout", "cooldown")}
+    durations = {name: exact_duration(getattr(goal, name)) for name in ("every", "timeout", "cooldown")}
     return vars(goal) | texts | moments | durations | {"target": as_json(goal.target)}
 
 
 def _moment_text(moment: datetime | None) -> str:
     return moment.isoformat().removesuffix("T00:00:00+00:00").replace("+00:00", "Z") if moment else ""
-
-
-def _duration_text(seconds: float) -> str:
-    words = format_duration(seconds)
-    return words if seconds >= 1 and parse_duration(words) == seconds else f"{as_json(seconds)}s"
 
 
 def _stored(value: Any) -> Any:

@@ -1,7 +1,6 @@
 """The page that lists, searches and edits a project's lessons."""
 
 from collections.abc import Callable
-from http import HTTPStatus
 from typing import Any
 
 from django.contrib import messages
@@ -13,8 +12,10 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from dashboards.access import Role, actor_of, require, requires
+from dashboards.changes.forms import HypothesisForm
+from dashboards.form_pages import form_page, posted
 from dashboards.goals.finding import chosen_project
-from dashboards.goals.forms import HypothesisForm, NewNoteForm, NoteForm
+from dashboards.goals.forms import NewNoteForm, NoteForm
 from dashboards.refusals import refusals_on
 from supervision.goals import memory
 from supervision.models import Hypothesis, Lesson, Project
@@ -32,9 +33,9 @@ def lesson_list(request: HttpRequest) -> HttpResponse:
         return render(request, "goals/lessons.html")
     search = request.GET.get("q", "")
     page = Paginator(memory.lessons_of(project, search), _LESSONS_A_PAGE).get_page(request.GET.get("page"))
-    return _form_page(
+    return _save_or_show(
         request,
-        NewNoteForm(_posted(request), project),
+        NewNoteForm(posted(request), project),
         lambda **values: memory.add_note(project=project, **values),
         "goals/lessons.html",
         {"project": project, "projects": projects, "search": search, "page": page},
@@ -44,9 +45,9 @@ def lesson_list(request: HttpRequest) -> HttpResponse:
 @requires(Role.OPERATOR)
 def edit_lesson(request: HttpRequest, lesson_id: int) -> HttpResponse:
     lesson = get_object_or_404(Lesson, pk=lesson_id)
-    return _form_page(
+    return _save_or_show(
         request,
-        NoteForm(_posted(request), initial=vars(lesson)),
+        NoteForm(posted(request), initial=vars(lesson)),
         lambda **values: memory.edit_lesson(lesson=lesson, **values),
         "goals/lesson_form.html",
         {"project": lesson.project},
@@ -56,9 +57,9 @@ def edit_lesson(request: HttpRequest, lesson_id: int) -> HttpResponse:
 @requires(Role.OPERATOR)
 def edit_hypothesis(request: HttpRequest, hypothesis_id: int) -> HttpResponse:
     hypothesis = get_object_or_404(Hypothesis, pk=hypothesis_id)
-    return _form_page(
+    return _save_or_show(
         request,
-        HypothesisForm(_posted(request), initial=vars(hypothesis)),
+        HypothesisForm(posted(request), initial=vars(hypothesis)),
         lambda **values: actions.edit_hypothesis(hypothesis=hypothesis, **values),
         "goals/lesson_form.html",
         {"project": hypothesis.change.project},
@@ -83,19 +84,14 @@ def strike_hypothesis(request: HttpRequest, hypothesis_id: int) -> HttpResponse:
     )
 
 
-def _posted(request: HttpRequest) -> Any:
-    return request.POST if request.method == "POST" else None
-
-
-def _form_page(
+def _save_or_show(
     request: HttpRequest, form: Form, save: Callable[..., object], template: str, context: dict[str, Any]
 ) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             save(actor=actor_of(request), **form.cleaned_data)
             return _done(request, context["project"], "Saved the lesson.")
-    status = HTTPStatus.UNPROCESSABLE_ENTITY if form.errors else HTTPStatus.OK
-    return render(request, template, context | {"form": form}, status=status)
+    return form_page(request, template, context | {"form": form})
 
 
 def _done(request: HttpRequest, project: Project, message: str) -> HttpResponse:

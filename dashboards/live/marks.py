@@ -6,8 +6,9 @@ from typing import Any
 
 from django.db.models import OuterRef, Subquery
 
-from supervision.models import AuditHead, Event, Run
+from supervision.models import Event, Run
 from supervision.models.runs import LIVE_STATES
+from supervision.runs.audit_trail import last_seq
 
 _SHOWN = ("pk", "token", "state", "need", "order", "stage", "attempt_number", "cost_usd", "disposition")
 
@@ -27,7 +28,7 @@ class Marks:
 
 
 def read_marks(followed_runs: Collection[int]) -> Marks:
-    audit = AuditHead.objects.values_list("seq", flat=True).first() or 0
+    audit = last_seq()
     live = list(Run.objects.filter(state__in=LIVE_STATES).values_list("last_line", *_SHOWN))
     story = Event.objects.filter(run=OuterRef("pk"), is_output=False).order_by("-seq").values("seq")[:1]
     followed = list(

@@ -12,7 +12,7 @@ from django.db import Error, connection
 from django.http import HttpRequest
 
 from dashboards.access import role_of
-from dashboards.runs.log import events_after, render_events
+from dashboards.runs.log import render_events, window_after
 
 Result = TypeVar("Result")
 
@@ -39,5 +39,5 @@ def may_watch(session_key: str | None) -> bool:
 
 
 def lines_after(run_id: int, cursor: int) -> dict[str, Any] | None:
-    events = events_after(run_id, cursor)
+    events = window_after(run_id, cursor)
     return {"after": cursor, "last": events[-1].seq, "html": render_events(events)} if events else None

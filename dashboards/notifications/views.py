@@ -14,7 +14,8 @@ from dashboards.numbers import whole_number
 from dashboards.refusals import refusals_on
 from supervision.models import Delivery, NotificationTarget
 from supervision.notifications import targets
-from supervision.notifications.notices import TOPICS, last_seq, latest_notices, news, notice_of
+from supervision.notifications.notices import TOPICS, latest_notices, news, notice_of
+from supervision.runs.audit_trail import last_seq
 
 _RECENT = 20
 _MOST_AT_ONCE = 5

@@ -13,6 +13,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
+from dashboards.form_pages import posted
 from dashboards.people import links, passwords
 from dashboards.people.forms import SignInForm
 from supervision.runs.audit import record
@@ -24,7 +25,7 @@ _LINK_VOUCHES_SECONDS = 30 * 60
 @login_not_required
 @never_cache
 def sign_in(request: HttpRequest) -> HttpResponse:
-    form = SignInForm(request.POST if request.method == "POST" else None)
+    form = SignInForm(posted(request))
     if request.user.is_authenticated and not form.is_bound:
         return redirect(_next_page(request))
     status = HTTPStatus.UNPROCESSABLE_ENTITY if form.is_bound else HTTPStatus.OK

@@ -51,9 +51,3 @@ def _problem(request: HttpRequest, project: Project, refusal: Refused, is_lost: 
     context = {"project": project, "problem": str(refusal), "is_lost": is_lost}
     status = HTTPStatus.NOT_FOUND if isinstance(refusal, NoSuchChange) else HTTPStatus.OK
     return render(request, "projects/problem.html", context, status=status)
-
-
-def form_page(request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
-    """A form that was sent and is shown again was refused."""
-    status = HTTPStatus.UNPROCESSABLE_ENTITY if request.method == "POST" else HTTPStatus.OK
-    return render(request, template, context, status=status)

@@ -4,8 +4,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from dashboards.access import Role, actor_of, requires
+from dashboards.form_pages import form_page, posted
+from dashboards.htmx import is_htmx
 from dashboards.projects.forms import PathForm
-from dashboards.projects.pages import form_page, project_page
+from dashboards.projects.pages import project_page
 from dashboards.projects.queries import change_rows, checks_of, project_cards, recent_runs
 from dashboards.refusals import refusals_on
 from supervision.models import Project
@@ -22,7 +24,7 @@ def project_list(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @requires(Role.ADMIN)
 def add(request: HttpRequest) -> HttpResponse:
-    form = PathForm(request.POST if request.method == "POST" else None)
+    form = PathForm(posted(request))
     if form.is_valid():
         with refusals_on(form, "path"):
             project = actions.add_project(path=form.cleaned_data["path"], actor=actor_of(request))
@@ -35,7 +37,7 @@ def detail(request: HttpRequest, project: Project) -> HttpResponse:
     rows = change_rows(project)
     unrun = [row.change.name for row in rows if row.can_start and not row.last_run]
     context = {"project": project, "rows": rows, "unrun": unrun, "runs": recent_runs(project=project)}
-    if request.headers.get("HX-Request"):
+    if is_htmx(request):
         return render(request, "projects/parts/work.html", context)
     return render(request, "projects/detail.html", context | {"checks": checks_of(project)})
 
@@ -55,7 +57,7 @@ def exemplars(request: HttpRequest, project: Project) -> HttpResponse:
 @requires(Role.ADMIN)
 def location(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=project_id)
-    form = PathForm(request.POST if request.method == "POST" else None, initial={"path": project.path})
+    form = PathForm(posted(request), initial={"path": project.path})
     if form.is_valid():
         with refusals_on(form, "path"):
             actions.move_project(project=project, path=form.cleaned_data["path"], actor=actor_of(request))

@@ -5,12 +5,13 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_POST
-from django_htmx.http import reswap, retarget, trigger_client_event
+from django_htmx.http import trigger_client_event
 
 from dashboards.access import Role, actor_of, requires
+from dashboards.htmx import is_htmx, toast
 from dashboards.refusals import back
 from dashboards.runs.forms import FORMS, CommentForm
 from supervision.engine.errors import Refused
@@ -76,8 +77,7 @@ def _cleaned(form: forms.Form) -> dict[str, Any]:
 def _done(request: HttpRequest, run: Run, confirmation: str) -> HttpResponse:
     """With htmx the page is brought up to date in place, so other drafts on it are kept."""
     message = f"{run.change.name}: {confirmation}"
-    if not request.headers.get("HX-Request"):
+    if not is_htmx(request):
         messages.success(request, message)
         return back(request, reverse("runs:log", args=[run.pk]))
-    toast = render(request, "parts/toast.html", {"message": message, "level": "success"})
-    return trigger_client_event(reswap(retarget(toast, "#toasts"), "innerHTML"), "acted")
+    return trigger_client_event(toast(request, message, "success"), "acted")

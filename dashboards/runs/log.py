@@ -11,11 +11,11 @@ WINDOW_EVENTS = 150
 WINDOW_CHARACTERS = 48_000
 
 
-def events_after(run_id: int, cursor: int) -> list[Event]:
+def window_after(run_id: int, cursor: int) -> list[Event]:
     return _window(Event.objects.filter(run_id=run_id, seq__gt=cursor).order_by("seq"))
 
 
-def events_before(run_id: int, cursor: int) -> list[Event]:
+def window_before(run_id: int, cursor: int) -> list[Event]:
     return _window(Event.objects.filter(run_id=run_id, seq__lt=cursor).order_by("-seq"))[::-1]
 
 

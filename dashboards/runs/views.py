@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
+from dashboards.htmx import is_htmx
 from dashboards.numbers import whole_number
 from dashboards.runs import diffs, gate_log, log
 from dashboards.runs.gates import gates_of, last_gated
@@ -19,11 +20,11 @@ from supervision.runs.setups import harness_of, settings_of
 @require_safe
 def log_tab(request: HttpRequest, run_id: int) -> HttpResponse:
     page = RunPage(request, run_id)
-    if request.headers.get("HX-Request"):
+    if is_htmx(request):
         return page.render("log")  # a refresh of the rest of the page; the log keeps itself current
     start = getattr(page.chosen, "first_seq", None)
     events = (
-        log.events_after(run_id, start - 1) if start else log.events_before(run_id, page.run.last_seq + 1)
+        log.window_after(run_id, start - 1) if start else log.window_before(run_id, page.run.last_seq + 1)
     )
     cursor = events[-1].seq if events else 0
     return page.render("log", events=events, cursor=cursor, follow=not start)
@@ -33,7 +34,7 @@ def log_tab(request: HttpRequest, run_id: int) -> HttpResponse:
 def earlier_events(request: HttpRequest, run_id: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.only("last_seq"), pk=run_id)
     before = whole_number(request.GET.get("before")) or run.last_seq + 1
-    return HttpResponse(log.render_events(log.events_before(run_id, before)))
+    return HttpResponse(log.render_events(log.window_before(run_id, before)))
 
 
 @require_safe

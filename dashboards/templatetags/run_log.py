@@ -1,17 +1,12 @@
-"""How events and failures read in a run's pages."""
-
-import re
+"""How events and decisions read in a run's log and rail."""
 
 from django import template
-from django.utils.html import escape, format_html
-from django.utils.safestring import SafeString
 
-from supervision.engine.text import counted, one_line, printable
+from supervision.engine.text import one_line
 from supervision.engine.transcript import EntryKind
 from supervision.models import Event
 
 register = template.Library()
-register.filter("counted", counted)
 
 _EVENT_TONES = {
     "stageStarted": "busy",
@@ -41,22 +36,3 @@ def gist(event: Event) -> str:
 def after_stage(reason: str, stage: str) -> str:
     """In the rail, a reason stands under its stage's name already."""
     return reason.removeprefix(f"{stage}: ")
-
-
-@register.filter
-def with_code(text: str) -> SafeString:
-    """The supervisor writes commands between backticks."""
-    return _wrapped(re.split(r"`([^`\n]+)`", printable(text)), "<code>{}</code>")
-
-
-@register.filter
-def marked(text: str, sought: str) -> SafeString:
-    parts = re.split(f"({re.escape(sought)})", text, flags=re.IGNORECASE) if sought else [text]
-    return _wrapped(parts, "<mark>{}</mark>")
-
-
-def _wrapped(parts: list[str], around_every_second: str) -> SafeString:
-    pieces = (
-        format_html(around_every_second, part) if n % 2 else escape(part) for n, part in enumerate(parts)
-    )
-    return SafeString("".join(pieces))

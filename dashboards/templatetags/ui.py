@@ -1,5 +1,6 @@
 """The pieces that every page is built from. They need no {% load %}."""
 
+import re
 from datetime import datetime
 from typing import Any
 
@@ -7,13 +8,14 @@ from django import template
 from django.template.context import Context
 from django.templatetags.static import static
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 
 from supervision.engine.durations import format_duration
-from supervision.engine.text import printable
+from supervision.engine.text import counted, printable
 
 register = template.Library()
+register.filter("counted", counted)
 register.filter("printable", lambda text: printable(str(text)))
 
 _TONES = {
@@ -70,6 +72,18 @@ def ago(moment: datetime | None) -> str:
     return format_html('<time datetime="{}" title="{}" data-ago>{}</time>', moment.isoformat(), exact, words)
 
 
+@register.filter
+def with_code(text: str) -> SafeString:
+    """The supervisor writes commands between backticks."""
+    return _wrapped(re.split(r"`([^`\n]+)`", printable(text)), "<code>{}</code>")
+
+
+@register.filter
+def marked(text: str, sought: str) -> SafeString:
+    parts = re.split(f"({re.escape(sought)})", text, flags=re.IGNORECASE) if sought else [text]
+    return _wrapped(parts, "<mark>{}</mark>")
+
+
 @register.inclusion_tag("parts/post_button.html", takes_context=True)
 def post_button(
     context: Context, url: str, label: str, *, style: str = "", confirm: str = "", **fields: Any
@@ -93,3 +107,10 @@ def link_to(context: Context, path: str, label: str, *also: str, exact: bool = F
     return format_html(
         '<a href="{}"{}>{}</a>', path, SafeString(' aria-current="page"' if is_current else ""), label
     )
+
+
+def _wrapped(parts: list[str], around_every_second: str) -> SafeString:
+    pieces = (
+        format_html(around_every_second, part) if n % 2 else escape(part) for n, part in enumerate(parts)
+    )
+    return SafeString("".join(pieces))

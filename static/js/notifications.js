@@ -1,6 +1,7 @@
 // News of runs and goals: on the desktop where that is switched on, and as a message on the page.
 
 import { listen } from "./live.js";
+import { makeToast } from "./toast.js";
 
 const SWITCH = "zqk-desktop-notifications";
 const CURSOR = "zqk-notifications-cursor";
@@ -46,13 +47,7 @@ function showOnDesktop({ seq, at, title, text, path }) {
 }
 
 function showOnPage({ title, tone, path }) {
-  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
-  const toast = make("div", { className: `toast news ${LEVELS[tone] ?? ""}` });
-  const dismiss = make("button", { className: "button quiet small", textContent: "Dismiss" });
-  dismiss.dataset.dismiss = ".toast";
-  toast.append(make("p"), dismiss);
-  toast.firstChild.append(make("a", { href: path, textContent: title }));
-  document.getElementById("toasts").append(toast);
+  document.getElementById("toasts").append(makeToast(`news ${LEVELS[tone] ?? ""}`, title, path));
   for (const old of [...document.querySelectorAll(".toast.news")].slice(0, -MOST_TOASTS)) old.remove();
 }
 

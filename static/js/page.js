@@ -3,16 +3,13 @@
 import "./clock.js";
 import "./notifications.js";
 import { refreshNow } from "./refresh.js";
+import { makeToast } from "./toast.js";
 
 const toasts = document.getElementById("toasts");
 const SUCCESS_SHOWN_MS = 6000;
 
 function showError(text) {
-  const toast = Object.assign(document.createElement("div"), { className: "toast error", role: "alert" });
-  const dismiss = Object.assign(document.createElement("button"), { className: "button quiet small", textContent: "Dismiss" });
-  dismiss.dataset.dismiss = ".toast";
-  toast.append(Object.assign(document.createElement("p"), { textContent: text }), dismiss);
-  toasts.replaceChildren(toast);
+  toasts.replaceChildren(Object.assign(makeToast("error", text), { role: "alert" }));
 }
 
 async function copy(button) {

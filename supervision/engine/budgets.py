@@ -112,11 +112,21 @@ def start_warnings(
     settings = [ceiling.setting for ceiling in ceilings if ceiling.unit == _Unit.DOLLARS]
     blind = _paid_agents_that_report_no_cost(harness, profiles, agent_stages) if settings else []
     warnings = [
-        f"{agent} reports no cost, so {' and '.join(settings)} can't hold it back. "
-        "Limit it with budget.maxTokens or timeout.maxRunSeconds."
+        f"{agent} reports no cost, so {' and '.join(settings)} can't hold it back. {_other_limits(harness)}"
         for agent in blind
     ]
     return warnings + list(_unattended_warnings(harness)) if agent_stages else warnings
+
+
+def _other_limits(harness: Harness) -> str:
+    limits = {
+        "budget.maxTokens": harness.budget.max_tokens,
+        "budget.maxStageTokens": harness.budget.max_stage_tokens,
+        "timeout.maxRunSeconds": harness.timeouts.max_run_seconds,
+    }
+    if in_force := [setting for setting, limit in limits.items() if limit is not None]:
+        return f"That leaves {' and '.join(in_force)} to limit it."
+    return "Limit it with budget.maxTokens or timeout.maxRunSeconds."
 
 
 def _paid_agents_that_report_no_cost(

@@ -25,3 +25,11 @@ def format_duration(seconds: float) -> str:
         if amount or parts:
             parts.append((amount, unit))
     return " ".join(f"{amount}{unit}" for amount, unit in parts[:2] if amount) or "0s"
+
+
+def exact_duration(seconds: float) -> str:
+    """For a form's field: `parse_duration` gives the same seconds back."""
+    words = format_duration(seconds)
+    if seconds >= 1 and parse_duration(words) == seconds:
+        return words
+    return f"{int(seconds) if seconds == int(seconds) else seconds}s"

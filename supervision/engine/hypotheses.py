@@ -11,7 +11,7 @@ from supervision.engine.anchors import Anchor
 from supervision.engine.delta import Delta
 from supervision.engine.exemplars import assigns_secret, may_be_shown
 from supervision.engine.patches import FilePatch, Line, parse_patch
-from supervision.engine.text import counted, one_line
+from supervision.engine.text import counted, first_few, one_line
 
 _MOST_FILES, _MOST_FUNCTIONS, _MOST_FAILURES = 4, 3, 2
 _LONGEST_LINE = 500  # beyond this a line is data, and is compared as it is
@@ -70,7 +70,7 @@ def form_hypothesis(
         approach.append(f"Its last words: {said}")
     reasons = [_outcome(gate, delta) for gate, delta in deltas.items()]
     if restored:
-        reasons.insert(0, f"It changed protected files: {_first(restored, _MOST_FILES)}.")
+        reasons.insert(0, f"It changed protected files: {first_few(restored, _MOST_FILES)}.")
     return Hypothesis("\n".join(approach), " ".join(reasons), _fingerprint(files, edits))
 
 
@@ -109,7 +109,7 @@ def _places(files: Sequence[FilePatch], edits: Sequence[_Edit]) -> str:
     for file in files[:_MOST_FILES]:
         functions = [*dict.fromkeys(e.function for e in edits if e.path == file.path and e.function)]
         verb = "changed" if file.status == "modified" else file.status
-        within = f" ({_first(functions, _MOST_FUNCTIONS)})" if functions else ""
+        within = f" ({first_few(functions, _MOST_FUNCTIONS)})" if functions else ""
         places.append(f"{verb} {one_line(file.path)}{within}")
     if len(files) > _MOST_FILES:
         places.append(f"and {counted(len(files) - _MOST_FILES, 'more file')}")
@@ -155,7 +155,7 @@ def _final_paragraph(last_words: str) -> str:
 def _outcome(gate: str, delta: Delta) -> str:
     groups = (("broke", delta.new), ("did not fix", delta.still_failing))
     effects = [
-        f"{verb} {_first([_described(anchor) for anchor in anchors[:_MOST_FAILURES]], _MOST_FAILURES)}"
+        f"{verb} {first_few([_described(anchor) for anchor in anchors[:_MOST_FAILURES]], _MOST_FAILURES)}"
         + (f" and {len(anchors) - _MOST_FAILURES:,} more" if len(anchors) > _MOST_FAILURES else "")
         for verb, anchors in groups
         if anchors
@@ -166,7 +166,7 @@ def _outcome(gate: str, delta: Delta) -> str:
     fixed = [anchor.test for anchor in delta.fixed if anchor.test]
     # A test that a build error kept from running is not known to be fixed.
     helped = fixed and all(anchor.test for anchor in (*delta.new, *delta.still_failing))
-    credit = f" It did fix {_first(fixed, _MOST_FAILURES)}." if helped else ""
+    credit = f" It did fix {first_few(fixed, _MOST_FAILURES)}." if helped else ""
     return f"{failed}: this {', and '.join(effects)}.{credit}"
 
 
@@ -174,11 +174,6 @@ def _described(anchor: Anchor) -> str:
     """No line number: a hypothesis outlives the tree that it was formed on."""
     subject, message = one_line(anchor.test or anchor.file or "a check", 80), one_line(anchor.message, 100)
     return f"{subject} ({message})" if message else subject
-
-
-def _first(names: Sequence[str], most: int) -> str:
-    shown = ", ".join(one_line(name) for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
 def _fingerprint(files: Sequence[FilePatch], edits: Sequence[_Edit]) -> str:

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from supervision.models import CorrectiveTask
+from supervision.processes.locks import is_held
 from supervision.workspace.home import home_folder
 
 _LEASE = timedelta(minutes=15)  # longer than both questions to the model may take
@@ -41,16 +42,7 @@ def is_abandoned(task: CorrectiveTask) -> bool:
         return False
     if task.claimed_until is None or task.claimed_until < timezone.now():
         return True
-    return task.claim_host == settings.ZQK_HOST_ID and not _is_held(task.claim_token)
-
-
-def _is_held(token: str) -> bool:
-    try:
-        with _file_of(token).open() as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except (BlockingIOError, FileNotFoundError) as error:
-        return isinstance(error, BlockingIOError)
-    return False
+    return task.claim_host == settings.ZQK_HOST_ID and not is_held(_file_of(task.claim_token))
 
 
 def _file_of(token: str) -> Path:

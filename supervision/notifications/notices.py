@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from django.db.models import QuerySet
 
 from supervision.engine.text import one_line
-from supervision.models import AuditEntry, AuditHead
+from supervision.models import AuditEntry
 from supervision.runs.audit_trail import data_of
 
 Tone = Literal["info", "success", "warning", "failure"]
@@ -41,11 +41,6 @@ class Notice:
     path: str  # of its page
     seq: int = 0
     at: datetime | None = None
-
-
-def last_seq() -> int:
-    """Entries commit in order, so none up to this one is still to come."""
-    return AuditHead.objects.values_list("seq", flat=True).first() or 0
 
 
 def news(kinds: Iterable[str] = TOPICS) -> QuerySet[AuditEntry]:

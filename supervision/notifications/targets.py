@@ -8,8 +8,9 @@ from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.models import NotificationTarget, Project
 from supervision.notifications import courier
-from supervision.notifications.notices import TOPICS, Notice, last_seq
+from supervision.notifications.notices import TOPICS, Notice
 from supervision.runs.audit import record
+from supervision.runs.audit_trail import last_seq
 
 MAX_NAME_CHARACTERS = 80
 

@@ -5,7 +5,6 @@ the program's tree and dismisses the guard. If the worker dies, the pipe closes 
 tree. The worker keeps no copy of the lock, so a paused worker can be evicted without being touched.
 """
 
-import fcntl
 import os
 import subprocess
 import sys
@@ -20,6 +19,7 @@ import psutil
 from supervision.engine.durations import format_duration
 from supervision.processes import heartbeat
 from supervision.processes import tree as tree_module
+from supervision.processes.locks import try_lock
 from supervision.processes.tree import MARK_VARIABLE, Tree
 
 LOCK_WAIT_SECONDS = 60.0
@@ -211,7 +211,7 @@ def _locked(path: Path | None, should_stop: Callable[[], bool], wait: float) -> 
     fd = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         deadline, pause = time.monotonic() + wait, 0.001
-        while not _try_lock(fd):
+        while not try_lock(fd):
             if should_stop():
                 raise Stopped(f"Stopped while waiting for {path}.")
             if time.monotonic() >= deadline:
@@ -224,11 +224,3 @@ def _locked(path: Path | None, should_stop: Callable[[], bool], wait: float) -> 
         yield fd
     finally:
         os.close(fd)
-
-
-def _try_lock(fd: int) -> bool:
-    try:
-        fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

@@ -106,6 +106,11 @@ def chain_head() -> AuditHead:
     return AuditHead.objects.filter(pk=1).first() or AuditHead()
 
 
+def last_seq() -> int:
+    """Entries commit in order, so none up to this one is still to come."""
+    return AuditHead.objects.values_list("seq", flat=True).first() or 0
+
+
 def verify(known_hash: str = "") -> Verification:
     """Walks the chain up to its recorded end, and stops at the first entry that doesn't fit.
 

@@ -12,7 +12,7 @@ from supervision.engine.tasklist import Task, open_tasks, parse_tasks, set_box
 from supervision.engine.text import one_line
 from supervision.workspace.editing import fingerprint, save_text
 from supervision.workspace.paths import inside, listed
-from supervision.workspace.textfiles import read_text
+from supervision.workspace.textfiles import is_present, read_text
 
 CHANGES = "openspec/changes"
 ARCHIVE = "archive"
@@ -98,9 +98,14 @@ def list_changes(root: Path) -> list[ChangeSummary]:
     return [_summary(root, name) for name in change_names(root)]
 
 
+def name_in(typed: str) -> str:
+    """A person gives a change's name, or its folder as a shell completes it."""
+    return typed.removeprefix("./").removeprefix(f"{CHANGES}/").rstrip("/")
+
+
 def find_change(root: Path, typed: str) -> ChangeFiles:
-    """The change that a person means: its name, or its folder as a shell completes it."""
-    name = validate_name(typed.removeprefix("./").removeprefix(f"{CHANGES}/").rstrip("/") or typed)
+    """The change that a person means, or a refusal that names the nearest."""
+    name = validate_name(name_in(typed) or typed)
     names = change_names(root)
     if name in names:
         return read_change(root, name)
@@ -169,13 +174,3 @@ def _summary(root: Path, name: str) -> ChangeSummary:
 def _text(root: Path, path: Path) -> str:
     real = inside(root, path)
     return read_text(real) if is_present(real) else ""
-
-
-def is_present(path: Path) -> bool:
-    """Whether an optional file is there. Anything but a regular file is refused: a pipe would hang."""
-    try:
-        if path.exists() and not path.is_file():
-            raise Refused(f"{path} is not a regular file. Replace it with one, or remove it.")
-        return path.exists()
-    except OSError as error:
-        raise Refused(f"Can't read {path}: {error.strerror}. Check the path and its permissions.") from error

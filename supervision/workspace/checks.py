@@ -11,11 +11,11 @@ from supervision.engine.errors import Refused
 from supervision.engine.spelling import correction
 from supervision.engine.tasklist import Check, Task
 from supervision.engine.text import one_line
-from supervision.workspace.changes import PROPOSAL, is_present, read_change, set_tasks
+from supervision.workspace.changes import PROPOSAL, read_change, set_tasks
 from supervision.workspace.openspec import PROGRAM, has_spec_deltas
 from supervision.workspace.paths import inside, is_under, listed
 from supervision.workspace.shell import Shell
-from supervision.workspace.textfiles import read_text
+from supervision.workspace.textfiles import is_present, read_text
 
 _Answer = tuple[bool, str]  # whether it passed, and why
 

@@ -1,18 +1,17 @@
 """Saving people's files: whole or not at all, as they had them, and never over an edit made meanwhile."""
 
 import codecs
-import fcntl
 import hashlib
 import os
 import secrets
 import stat
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from supervision.engine.errors import Refused
-from supervision.workspace.textfiles import MAX_TEXT_BYTES, detect_encoding, read_text
+from supervision.processes.locks import locked_folder
+from supervision.workspace.textfiles import MAX_TEXT_BYTES, detect_encoding, read_text, unreadable
 from supervision.workspace.tomlfiles import Table, parse_toml
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ def save_text(path: Path, text: str, expected_fingerprint: str | None) -> str:
     target = Path(os.path.realpath(path))
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with locked(target.parent):
+        with locked_folder(target.parent):
             old = _content(path)
             _refuse_if_changed(path, old, expected_fingerprint)
             new = _encoded_like(old or b"", text)
@@ -73,17 +72,6 @@ def edit_toml(
     return before, after
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """One of ZQK's threads or processes at a time. It leaves no file, and a killed holder frees it."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
-
-
 def _content(path: Path) -> bytes | None:
     try:
         with path.open("rb") as file:
@@ -91,7 +79,7 @@ def _content(path: Path) -> bytes | None:
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise Refused(f"Can't read {path}: {error.strerror}. Check the path and its permissions.") from error
+        raise unreadable(path, error) from error
 
 
 def _fingerprint(content: bytes | None) -> str:

@@ -8,10 +8,9 @@ from typing import BinaryIO
 
 from supervision.engine.anchors import Findings
 from supervision.engine.anchors.findings import find
-from supervision.engine.errors import Refused
 from supervision.workspace.repo_files import RepoFiles
 from supervision.workspace.source_context import with_source
-from supervision.workspace.textfiles import detect_encoding
+from supervision.workspace.textfiles import detect_encoding, unreadable
 
 _PIECE_BYTES = 1024 * 1024
 _ANCHORS_WITH_SOURCE = 20
@@ -23,7 +22,7 @@ def read_findings(log: Path, *, command: str, exit_code: int, repo: Path | None)
         with log.open("rb") as stream:
             return stream_findings(stream, command=command, exit_code=exit_code, repo=repo)
     except OSError as error:
-        raise Refused(f"Can't read {log}: {error.strerror}. Check the path and its permissions.") from error
+        raise unreadable(log, error) from error
 
 
 def stream_findings(stream: BinaryIO, *, command: str, exit_code: int, repo: Path | None) -> Findings:

@@ -18,11 +18,11 @@ from supervision.engine.harness import (
     merge,
 )
 from supervision.engine.profiles import Profiles
-from supervision.workspace.changes import HARNESS, change_folder, is_present
+from supervision.workspace.changes import HARNESS, change_folder
 from supervision.workspace.editing import ABSENT, fingerprint, save_text
 from supervision.workspace.jsonfiles import JsonDocument, parse_json
 from supervision.workspace.paths import inside
-from supervision.workspace.textfiles import read_text
+from supervision.workspace.textfiles import is_present, read_text
 
 GLOBAL_FILE = "openspec/agent-harness.json"
 MAX_HARNESS_CHARS = 256 * 1024

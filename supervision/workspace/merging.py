@@ -2,8 +2,8 @@
 
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
+from supervision.processes.locks import locked_folder
 from supervision.workspace.checkout import checkout_of
-from supervision.workspace.editing import locked
 from supervision.workspace.git import Git
 from supervision.workspace.paths import listed
 from supervision.workspace.repository import Repository
@@ -29,7 +29,7 @@ def merge(worktree: Worktree, into: str, message: str) -> str:
     It fast-forwards where it can. The worktree's folder need not exist, but its hidden refs must.
     """
     repository, history = worktree.repository, worktree.history
-    with locked(repository.git_dir / "refs"):
+    with locked_folder(repository.git_dir / "refs"):
         ours, theirs = _tip(repository, into), worktree.settle_branch()
         if _holds(repository, ours, theirs):
             return ours

@@ -13,6 +13,7 @@ from supervision.engine.harness import RawHarness, resolve
 from supervision.engine.profiles import Profiles
 from supervision.engine.tasklist import open_tasks, parse_tasks
 from supervision.engine.text import one_line, printable
+from supervision.processes.locks import locked_folder
 from supervision.workspace.changes import (
     ARCHIVE,
     CHANGES,
@@ -24,7 +25,6 @@ from supervision.workspace.changes import (
     change_folder,
     read_change,
 )
-from supervision.workspace.editing import locked
 from supervision.workspace.harness_files import harness_text, load_harness
 from supervision.workspace.paths import inside
 
@@ -45,7 +45,7 @@ def write_change(
     changes = inside(root, CHANGES)
     try:
         changes.mkdir(parents=True, exist_ok=True)
-        with locked(changes):
+        with locked_folder(changes):
             name = name or next(each for each in _names_for(title) if _is_free(root, each))
             _write_folder(changes / name, files)
     except OSError as error:

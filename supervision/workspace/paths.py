@@ -1,11 +1,12 @@
 """Paths and patterns that come from people, agents and logs."""
 
+import hashlib
 import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from supervision.engine.errors import Refused
-from supervision.engine.text import one_line
+from supervision.engine.text import first_few, one_line
 
 _NAMES_SHOWN = 10
 
@@ -46,8 +47,11 @@ def is_under(path: str, folders: Iterable[str]) -> bool:
     return f"{path}/".startswith(tuple(f"{folder.rstrip('/')}/" for folder in folders))
 
 
+def key_of(path: Path) -> str:
+    """Stands for the path in the name of a file or a ref."""
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+
+
 def listed(paths: Iterable[str]) -> str:
     """The first few names, for a message."""
-    names = sorted(set(paths))
-    shown = ", ".join(one_line(name) for name in names[:_NAMES_SHOWN])
-    return shown if len(names) <= _NAMES_SHOWN else f"{shown} and {len(names) - _NAMES_SHOWN:,} more"
+    return first_few(sorted(set(paths)), _NAMES_SHOWN)

@@ -35,7 +35,7 @@ def read_text(path: Path) -> str:
         with path.open("rb") as file:
             content = file.read(MAX_TEXT_BYTES + 1)
     except OSError as error:
-        raise Refused(f"Can't read {path}: {error.strerror}. Check the path and its permissions.") from error
+        raise unreadable(path, error) from error
     if len(content) > MAX_TEXT_BYTES:
         raise Refused(f"{path} is over {MAX_TEXT_BYTES >> 20} MB, the limit for this file. Shorten it.")
     try:
@@ -44,3 +44,17 @@ def read_text(path: Path) -> str:
         line = content.count(b"\n", 0, error.start) + 1
         raise Refused(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from error
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def is_present(path: Path) -> bool:
+    """Whether an optional file is there. Anything but a regular file is refused: a pipe would hang."""
+    try:
+        if path.exists() and not path.is_file():
+            raise Refused(f"{path} is not a regular file. Replace it with one, or remove it.")
+        return path.exists()
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
+def unreadable(path: Path | str, error: OSError) -> Refused:
+    return Refused(f"Can't read {path}: {error.strerror}. Check the path and its permissions.")

@@ -1,6 +1,5 @@
 """The folder in which a run works. Each step is safe to repeat after a crash in the middle of it."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from supervision.engine.errors import Refused
+from supervision.processes.locks import locked_folder
 from supervision.workspace import furnishing, trees
-from supervision.workspace.editing import locked
-from supervision.workspace.paths import anchored, is_under
+from supervision.workspace.paths import anchored, is_under, key_of
 from supervision.workspace.repository import Repository
 from supervision.workspace.run_branch import RunBranch
 from supervision.workspace.snapshots import CACHES, Snapshots, literal_rule
@@ -146,7 +145,7 @@ class Worktree:
     def delete_branch(self) -> None:
         """Remove the folder, the branch and the kept trees."""
         self.remove()
-        with locked(self.repository.git_dir):  # git reads every worktree's record
+        with locked_folder(self.repository.git_dir):  # git reads every worktree's record
             self.history.delete()
 
     @property
@@ -154,8 +153,7 @@ class Worktree:
         if self.branch is None:
             raise ValueError("a detached worktree has no branch")
         # By path: two homes may each have a run 1 in the same repository.
-        key = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:16]
-        return RunBranch(self.repository, self.branch, f"refs/zqk/{key}")
+        return RunBranch(self.repository, self.branch, f"refs/zqk/{key_of(self.path)}")
 
     def _record(self) -> Path | None:
         return self.repository.worktree_record(Path(os.path.realpath(self.path)))
@@ -183,7 +181,7 @@ class Worktree:
         start = (
             ("--", str(self.path), self.branch) if self.branch else ("--detach", "--", str(self.path), commit)
         )
-        with locked(self.repository.git_dir):  # git trips over another worktree's half-written record
+        with locked_folder(self.repository.git_dir):  # git trips over another worktree's half-written record
             self.repository.git("worktree", "add", "--quiet", "--no-checkout", *start)
         return self._files()
 
@@ -193,7 +191,7 @@ class Worktree:
             (record / _READY).unlink(missing_ok=True)
         furnishing.remove_path(self.path)
         if record:
-            with locked(self.repository.git_dir):
+            with locked_folder(self.repository.git_dir):
                 furnishing.remove_path(record)
 
     def _clear_locks(self) -> None:

@@ -7,20 +7,18 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import assert_accessible, browsing
-from tests.support.repos import make_repo
+from tests.support.shop import make_shop
 from tests.support.zqk import add_change
 
 pytestmark = pytest.mark.browser
 
-GATE = '[[gates]]\nname = "tests"\ncommand = "sh check.sh"\n'
-CHECK = 'grep -q fixed app.txt || { echo "app.txt:1: error: it says $(cat app.txt)"; exit 1; }\n'
 FIX = "echo fixed > app.txt; tick"
 AWAIT = 'await() { until [ -e "$NOTES/$1" ]; do sleep 0.1; done; }; '
 
 
 @pytest.fixture
 def repo(tmp_path):
-    return make_repo(tmp_path / "shop", {"app.txt": "broken\n", "check.sh": CHECK, "zqk.toml": GATE})
+    return make_shop(tmp_path / "shop")
 
 
 @contextmanager

@@ -85,6 +85,19 @@ def test_start_warns_where_a_ceiling_covers_an_agent_that_reports_no_cost(budget
     assert start_warnings(harness(stepAgents=agents), BUILT_IN_PROFILES) == []
 
 
+@pytest.mark.parametrize(
+    ("budget", "ending"),
+    [
+        ({}, "Limit it with budget.maxTokens or timeout.maxRunSeconds."),
+        ({"maxTokens": 9000}, "back. That leaves budget.maxTokens to limit it."),
+    ],
+)
+def test_start_advises_no_limit_that_is_already_set(budget, ending):
+    capped = harness(budget={"maxCostUsd": 5} | budget, stepAgents={"apply": "codex-cli"})
+    [warning] = start_warnings(capped, BUILT_IN_PROFILES)
+    assert warning.endswith(ending)
+
+
 @pytest.mark.parametrize("attempts", [1, 3])
 def test_start_warns_of_a_run_that_cannot_retry_unattended(attempts):
     [warning] = start_warnings(harness(supervisor={}, maxStageAttempts=attempts), BUILT_IN_PROFILES)

@@ -1,7 +1,8 @@
 import shutil
 
 from supervision.processes.awake import KeepAwake
-from tests.support.processes import eventually, is_alive
+from tests.support.processes import is_alive
+from tests.support.zqk import wait_for
 
 
 def test_one_inhibitor_runs_for_as_long_as_it_is_wanted(tmp_path, monkeypatch):
@@ -13,6 +14,6 @@ def test_one_inhibitor_runs_for_as_long_as_it_is_wanted(tmp_path, monkeypatch):
     awake = KeepAwake()
     awake.set(True)
     awake.set(True)
-    assert is_alive(pid := int(eventually(pids.read_text)))
+    assert is_alive(pid := int(wait_for(pids.read_text)))
     awake.set(False)
     assert not is_alive(pid) and pids.read_text() == f"{pid}\n"

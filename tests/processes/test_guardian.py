@@ -10,7 +10,8 @@ from supervision.processes import tree
 from supervision.processes.guardian import LockBusy, Stopped, evict, guardian, hold_lock
 from supervision.processes.output import pump
 from tests.support.needs import ROOT
-from tests.support.processes import eventually, is_alive, shell
+from tests.support.processes import is_alive, shell
+from tests.support.zqk import wait_for
 
 NOTE_AND_SLEEP = "import os, time; print(os.getpid(), file=open('pids', 'a'), flush=True); time.sleep(120)"
 DAEMON = f"import os; os.fork() and os._exit(0); os.setsid(); os.fork() and os._exit(0); {NOTE_AND_SLEEP}"
@@ -75,7 +76,7 @@ def test_descendants_end_when_the_worker_is_killed(tmp_path):
 def test_a_daemon_is_found_without_proc(tmp_path, monkeypatch):
     monkeypatch.setattr(tree, "_HAS_PROC", False)
     with shell(f'{sys.executable} -S -c "{DAEMON}"', tmp_path):
-        eventually(lambda: (tmp_path / "pids").exists() and living(tmp_path))
+        wait_for(lambda: (tmp_path / "pids").exists() and living(tmp_path))
     assert living(tmp_path) == []
 
 
@@ -90,7 +91,7 @@ def test_a_paused_worker_loses_its_program_and_lock(tmp_path):
     with worker_running("echo $$ > pids; echo ready; sleep 120", tmp_path) as worker:
         assert not evict(tmp_path / "lock", only_if_paused=True)
         worker.send_signal(signal.SIGSTOP)
-        eventually(lambda: evict(tmp_path / "lock", only_if_paused=True))
+        wait_for(lambda: evict(tmp_path / "lock", only_if_paused=True))
         with hold_lock(tmp_path / "lock", lock_wait=10):
             assert living(tmp_path) == []
         assert is_alive(worker.pid)

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from tests.support.needs import ROOT
 from tests.support.repos import make_repo
+from tests.support.shop import CHECK
 from tests.support.zqk import Zqk, acting, add_change
 
 # Paths are hashed into the audit chain and can't be scrubbed afterwards, so this one is the same anywhere.
@@ -34,7 +35,6 @@ direction = "at-least"
 start = 2026-01-01
 deadline = 2036-01-01
 """
-CHECK = 'grep -q fixed app.txt || { echo "app.txt:1: error: it says $(cat app.txt)"; exit 1; }\n'
 HYPOTHESIS = """actions.add_hypothesis(
     change=Change.objects.get(name="stuck"), actor="owner",
     invalidated_approach="Renaming the café's menu", failure_reason="The check reads app.txt")"""

@@ -1,7 +1,6 @@
 """Starting and watching real processes."""
 
 import os
-import time
 from contextlib import suppress
 
 import psutil
@@ -17,11 +16,3 @@ def is_alive(pid):
     with suppress(psutil.NoSuchProcess):
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     return False
-
-
-def eventually(condition, patience=30):
-    deadline = time.monotonic() + patience
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
-    return value

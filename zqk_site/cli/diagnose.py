@@ -8,10 +8,9 @@ from datetime import UTC, datetime
 from supervision.agents.registry import load_registry
 from supervision.engine.diagnosis import Diagnosis, Signal, diagnose
 from supervision.engine.durations import format_duration
-from supervision.engine.errors import Refused
 from supervision.engine.streams import Turn
 from supervision.engine.text import printable
-from supervision.workspace.textfiles import detect_encoding
+from supervision.workspace.textfiles import detect_encoding, unreadable
 from zqk_site.cli.moments import parse_now
 from zqk_site.cli.terminal import say, say_json, warn
 
@@ -60,7 +59,7 @@ def _read(name: str, agent_id: str) -> Turn:
             while block := lines.read(_BLOCK_CHARS) + lines.readline():
                 turn.stdout(printable(block) if "\x1b" in block else block)
     except OSError as error:
-        raise Refused(f"Can't read {name}: {error.strerror}. Check the path and its permissions.") from error
+        raise unreadable(name, error) from error
     return turn
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line, printable
+from supervision.workspace.changes import name_in
 from supervision.workspace.repository import open_repository
 from zqk_site.bootstrap import start_django
 from zqk_site.cli.terminal import say, warn
@@ -40,7 +41,7 @@ def pick_run(typed: str, repo: str | None) -> "Run":
     runs = runs_of(repo)
     if typed.isascii() and typed.isdecimal() and (run := runs.filter(pk=int(typed[:30])).first()):
         return run
-    name = _stored(typed.removeprefix("./").removeprefix("openspec/changes/").rstrip("/"))
+    name = _stored(name_in(typed))
     runs = runs.filter(change__name=name)
     with suppress(Refused):
         if run := runs.filter(project__path=_stored(open_repository(".").root)).last():

@@ -5,7 +5,6 @@ virtual environment is replaced by an overlay, which redirects even under `pytho
 installs that would otherwise re-point the user's own.
 """
 
-import hashlib
 import os
 import re
 import shutil
@@ -17,6 +16,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from supervision.workspace.home import home_folder
+from supervision.workspace.paths import key_of
 from supervision.workspace.python_paths import redirect
 from supervision.workspace.python_paths.overlay import is_overlay, make_overlay
 from supervision.workspace.python_paths.venvs import is_venv, site_packages, users_venv
@@ -98,7 +98,7 @@ def _build(repo: Path, worktree: Path, venv: Path | None, may_nest: bool, _insta
     # In the same place as the checkout's, so that a gate such as `.venv/bin/pytest` works.
     nested = worktree / venv.name
     nests = may_nest and venv.parent == repo and (is_overlay(nested) or not os.path.lexists(nested))
-    overlay = nested if nests else folder / f"venv-{_digest(venv)}"
+    overlay = nested if nests else folder / f"venv-{key_of(venv)}"
     make_overlay(overlay, venv=venv, redirect_source=source)
     return _Prepared(move, startup.parent, overlay)
 
@@ -118,10 +118,6 @@ def _folder_for(worktree: Path) -> Path:
         with suppress(OSError):
             if not os.path.exists((other / "worktree").read_bytes() or "/"):
                 shutil.rmtree(other)
-    folder = home_folder("python", _digest(worktree))
+    folder = home_folder("python", key_of(worktree))
     (folder / "worktree").write_bytes(os.fsencode(worktree))
     return folder
-
-
-def _digest(path: Path) -> str:
-    return hashlib.sha256(os.fsencode(path)).hexdigest()[:12]

@@ -8,14 +8,9 @@ from django.db import connection
 from dashboards.audit import listing
 from supervision.models import AuditEntry
 from supervision.runs.audit import record
-from tests.support.rows import make_project, make_user
+from tests.support.rows import make_project
 
-pytestmark = pytest.mark.django_db
-
-
-@pytest.fixture(autouse=True)
-def signed_in(client):
-    client.force_login(make_user("viewer"))
+pytestmark = pytest.mark.usefixtures("as_viewer")
 
 
 @pytest.fixture

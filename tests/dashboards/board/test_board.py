@@ -8,12 +8,7 @@ from django.utils import timezone
 from supervision.models import PermissionRequest
 from tests.support.rows import make_attempt, make_decision, make_project, make_run, make_user
 
-pytestmark = pytest.mark.django_db
-
-
-@pytest.fixture(autouse=True)
-def signed_in(client):
-    client.force_login(make_user())
+pytestmark = pytest.mark.usefixtures("as_operator")
 
 
 def placed(client, query=""):

@@ -10,13 +10,8 @@ from supervision.models import Decision, Run
 from tests.support.history import HARNESS, decided
 from tests.support.rows import make_attempt, make_decision, make_run, make_user
 
-pytestmark = pytest.mark.django_db
+pytestmark = pytest.mark.usefixtures("as_operator")
 ADVISE = HARNESS | {"supervisor": HARNESS["supervisor"] | {"mode": "advise"}}
-
-
-@pytest.fixture(autouse=True)
-def signed_in(client):
-    client.force_login(make_user())
 
 
 def decision_on(cause=Cause.NOT_SIGNED_IN, harness=HARNESS, **failure):

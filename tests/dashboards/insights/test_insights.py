@@ -9,15 +9,10 @@ from dashboards.insights import charts, tallying
 from supervision.models import Attempt, Run
 from supervision.runs.audit import record_on_run
 from tests.support.history import add_history
-from tests.support.rows import make_attempt, make_decision, make_project, make_run, make_user
+from tests.support.rows import make_attempt, make_decision, make_project, make_run
 
-pytestmark = pytest.mark.django_db
+pytestmark = pytest.mark.usefixtures("as_viewer")
 FAILED_GATE = {"outcome": "failed", "cause": "gate-failed"}
-
-
-@pytest.fixture(autouse=True)
-def signed_in(client):
-    client.force_login(make_user("viewer"))
 
 
 def ended(*attempts, **fields):

@@ -6,14 +6,9 @@ from django.utils import timezone
 
 from supervision.models import Worker
 from supervision.runs.presence import present
-from tests.support.rows import make_run, make_user
+from tests.support.rows import make_run
 
-pytestmark = pytest.mark.django_db
-
-
-@pytest.fixture(autouse=True)
-def signed_in(client):
-    client.force_login(make_user("viewer"))
+pytestmark = pytest.mark.usefixtures("as_viewer")
 
 
 def make_worker(name="far", **fields):

@@ -1,9 +1,6 @@
 """Starting the runs, or picking up those that no worker has."""
 
 import argparse
-import fcntl
-import hashlib
-import os
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -12,10 +9,12 @@ from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.models import Project, Run
 from supervision.models.runs import LIVE_STATES
+from supervision.processes.locks import try_lock
 from supervision.runs import actions, presence
 from supervision.runs.reports import report
 from supervision.runs.setups import registry_for
 from supervision.workspace.home import home_folder
+from supervision.workspace.paths import key_of
 from supervision.workspace.repository import open_repository
 from zqk_site.cli.running.exits import exit_code
 from zqk_site.cli.running.following import Follower
@@ -84,13 +83,9 @@ def _left_behind(
 
 def _claim_following(root: Path, name: str, claims: ExitStack) -> bool:
     """A run looks deserted between its start and its worker's. This tells that from one that is."""
-    key = hashlib.sha256(os.fsencode(root / name)).hexdigest()[:16]
+    key = key_of(root / name)
     file = claims.enter_context((home_folder("locks") / f"following-{key}.lock").open("w"))
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+    return try_lock(file.fileno())
 
 
 def _say_queued(runs: list[Run], as_json: bool) -> None:
