@@ -17,6 +17,7 @@ class Tried:
     tree: str  # an id of the files outside openspec/, so that ticking a task doesn't make a new tree
     failures: Mapping[str, Sequence[Anchor]]  # by failed gate; empty where the output gave no anchor
     gates_not_run: int = 0  # those that an earlier gate's failure, or a narrowed command's, kept from running
+    narrowed: bool = False  # only what had failed before was run, so it may have broken anything else
 
     @property
     def identities(self) -> frozenset[tuple[str, str]]:
@@ -51,9 +52,9 @@ def best_attempt(history: Sequence[Tried]) -> Tried:
         if any(anchor.test for anchor in anchors)
     }
 
-    def badness(tried: Tried) -> tuple[int, int]:
+    def badness(tried: Tried) -> tuple[int, int, bool]:
         blind = sum(_hides_failures(found, gate in test_gates) for gate, found in tried.failures.items())
-        return blind + tried.gates_not_run, len(tried.identities)
+        return blind + tried.gates_not_run, len(tried.identities), tried.narrowed
 
     return min(reversed(history), key=badness)
 

@@ -1,5 +1,7 @@
 """Runs that were started `--after` another: they begin from its branch once it passes."""
 
+from collections.abc import Iterable
+
 from django.db.models import Q, QuerySet
 
 from supervision.models import Run
@@ -11,6 +13,17 @@ _DID_NOT_PASS = (Run.State.FAILED, Run.State.CANCELLED)
 
 def wait_for_leader(run: Run, leader: Run) -> None:
     states.wait(run, f"Waiting for {leader.change.name} (run {leader.pk}) to pass.", until=None)
+
+
+def with_leaders(runs: Iterable[Run]) -> list[Run]:
+    """The runs, and every live one that they are waiting for, in order of their start."""
+    found = {}
+    for run in runs:
+        found[run.pk] = run
+        while run.is_live and not run.tree and run.after and run.after.is_live:
+            run = run.after
+            found[run.pk] = run
+    return [found[pk] for pk in sorted(found)]
 
 
 def settle_followers(runs: QuerySet[Run]) -> None:

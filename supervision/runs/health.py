@@ -11,7 +11,7 @@ from supervision.engine.causes import Cause
 from supervision.engine.decision import Outage
 from supervision.engine.diagnosis import Diagnosis
 from supervision.engine.records import to_plain
-from supervision.models import AgentHealth, Project
+from supervision.models import AgentHealth, Attempt, Project
 from supervision.runs.audit import record, take_turn
 
 # Only a provider's own word on when it will serve again is worth keeping other runs away for.
@@ -40,8 +40,10 @@ def note_failure(agent: str, diagnosis: Diagnosis) -> None:
     )
 
 
-def note_success(agent: str) -> None:
-    _note(agent, succeeded_at=timezone.now())
+def note_success(attempt: Attempt) -> None:
+    """One that began after an outage was noted shows that the agent is back early."""
+    _note(attempt.agent, succeeded_at=timezone.now())
+    AgentHealth.objects.filter(agent=attempt.agent, failed_at__lt=attempt.started_at).update(back_at=None)
 
 
 def give_another_chance(agent: str) -> None:

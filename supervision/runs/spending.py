@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from supervision.engine import budgets
 from supervision.engine.transcript import Usage
-from supervision.models import Attempt, Project, Run, Stage
+from supervision.models import Attempt, GateResult, Project, Run, Stage
 from supervision.runs.setups import harness_of, settings_of
 
 _USAGE_FIELDS = ("input_tokens", "output_tokens", "cost_usd", "other_costs")
@@ -28,12 +28,13 @@ def spent_today(project: Project) -> Usage:
 def spend_of(run: Run, stage: Stage) -> budgets.Spend:
     of_change = Attempt.objects.filter(run__change_id=run.change_id)
     attempts = list(of_change.only("run_id", "stage_id", "active_seconds", *_USAGE_FIELDS))
+    agents_seconds = sum(attempt.active_seconds for attempt in attempts if attempt.run_id == run.pk)
     daily = settings_of(run).budget
     return budgets.Spend(
         stage=_total(attempt for attempt in attempts if attempt.stage_id == stage.pk),
         change=_total(attempts),
         today=spent_today(run.project) if daily.daily_usd or daily.daily_tokens else Usage(),
-        run_seconds=sum(attempt.active_seconds for attempt in attempts if attempt.run_id == run.pk),
+        run_seconds=agents_seconds + _seconds_at_gates(run),
     )
 
 
@@ -62,6 +63,10 @@ def record_usage(run: Run, attempt: Attempt, usage: Usage) -> None:
     Attempt.objects.filter(pk=attempt.pk).update(**fields)
     total = _total(run.attempts.only("run_id", *_USAGE_FIELDS))
     run.cost_usd, run.tokens = total.cost_usd, total.tokens
+
+
+def _seconds_at_gates(run: Run) -> float:
+    return sum(GateResult.objects.filter(attempt__run=run).values_list("seconds", flat=True))
 
 
 def _total(attempts: Iterable[Attempt]) -> Usage:

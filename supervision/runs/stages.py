@@ -17,6 +17,17 @@ def stage_of(run: Run, name: StageName) -> Stage:
     return stage
 
 
+def follow_harness(run: Run) -> None:
+    """After it was read again: review and git run only if it still wants them."""
+    wanted = harness_of(run).stages_from(StageName.PROPOSE)
+    unwanted = run.stages.exclude(name__in=wanted).exclude(state=Stage.State.PASSED)
+    run.attempts.filter(stage__in=unwanted, outcome=Attempt.Outcome.PENDING).delete()
+    unwanted.filter(name=StageName.GIT).delete()  # it has no attempts to keep
+    unwanted.update(state=Stage.State.SKIPPED)
+    if StageName.GIT in wanted:
+        stage_of(run, StageName.GIT)
+
+
 def current_stage(run: Run) -> Stage | None:
     return run.stages.exclude(state__in=[Stage.State.PASSED, Stage.State.SKIPPED]).first()
 
@@ -54,9 +65,18 @@ def queue_attempt(run: Run, stage: Stage, entry: AgentEntry, **fields: Any) -> A
     """The next attempt, in place of any that was waiting."""
     run.attempts.filter(outcome=Attempt.Outcome.PENDING).delete()
     number = (stage.attempts.aggregate(last=Max("number"))["last"] or 0) + 1
-    return Attempt.objects.create(
-        run=run, stage=stage, number=number, agent=entry.agent, options=options_of(entry), **fields
-    )
+    fields |= {
+        "agent": entry.agent,
+        "options": options_of(entry),
+        "rolled_back_to": _gone_back_to(run, stage),
+    }
+    return Attempt.objects.create(run=run, stage=stage, number=number, **fields)
+
+
+def _gone_back_to(run: Run, stage: Stage) -> int | None:
+    """The attempt whose tree the run has, where that is not the last one put to the gates."""
+    gated = list(stage.attempts.exclude(code_id="").values_list("tree", "number"))
+    return dict(gated).get(run.tree) if gated and gated[-1][0] != run.tree else None
 
 
 def same_job_as(attempt: Attempt) -> dict[str, Any]:

@@ -122,9 +122,7 @@ def find_change(root: Path, typed: str) -> ChangeFiles:
 
 def read_change(root: Path, name: str) -> ChangeFiles:
     """From any checkout or worktree, and from its archive once the change has moved there."""
-    folder = change_folder(root, name)
-    if not folder.is_dir():
-        folder = archived_folder(root, name) or folder
+    folder = _present_folder(root, name)
     proposal, design, tasks = (_text(root, folder / file) for file in (PROPOSAL, DESIGN, TASKS))
     return ChangeFiles(name, folder, proposal, design, tasks)
 
@@ -133,7 +131,7 @@ def set_tasks(root: Path, name: str, boxes: Mapping[int, bool]) -> None:
     """Tick or clear tasks by `Task.line`, keeping the file's encoding and line endings."""
     if not boxes:
         return
-    path = inside(root, change_folder(root, name) / TASKS)
+    path = inside(root, _present_folder(root, name) / TASKS)
     before = fingerprint(path)
     text = read_text(path)
     try:
@@ -142,6 +140,11 @@ def set_tasks(root: Path, name: str, boxes: Mapping[int, bool]) -> None:
     except ValueError as error:
         raise Refused(f"{path} has changed: {error}. Reload it and try again.") from error
     save_text(path, text, before)
+
+
+def _present_folder(root: Path, name: str) -> Path:
+    folder = change_folder(root, name)
+    return folder if folder.is_dir() else archived_folder(root, name) or folder
 
 
 def _is_name(name: str) -> bool:

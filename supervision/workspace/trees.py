@@ -1,5 +1,6 @@
 """Comparing, combining and committing git trees, with no checkout involved."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from supervision.engine.errors import Refused
 from supervision.engine.patches import Status
 from supervision.engine.text import one_line
 from supervision.workspace.git import Git, GitFailed, nul_separated
+from supervision.workspace.textfiles import detect_encoding
 
 # By path, a file's mode and object id, as "100644 e69de29...".
 Entries = Mapping[str, str]
@@ -49,6 +51,12 @@ def changed_paths(git: Git, a: str, b: str) -> set[str]:
 
 def tree_of(git: Git, commit: str) -> str:
     return git("rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")
+
+
+def text_in(git: Git, tree: str, path: str) -> str:
+    """Empty where the tree has no such file."""
+    content = os.fsencode(git.run("cat-file", "blob", f"{tree}:{path}", ok=None).output)
+    return content.decode(detect_encoding(content), errors="replace")
 
 
 def tree_entries(git: Git, tree: str) -> Entries:

@@ -117,13 +117,16 @@ class Worktree:
 
     def commit(self, tree: str, message: str) -> str | None:
         """Commit `tree` on the run's branch and return the commit; None where it would change nothing."""
-        files = self._files()
-        commit = self.history.commit(tree, message, self.history.sound_tip(files.rules()))
-        # For whoever runs git here next, wherever an agent left HEAD and the index.
-        self._clear_locks()
-        files.git("symbolic-ref", "HEAD", self.history.ref)
-        files.git("reset", "--quiet", "--mixed", "HEAD", "--")
+        commit = self.history.commit(tree, message, self.history.sound_tip(self._files().rules()))
+        self._return_to_branch()
         return commit
+
+    def drop_commits_that_edit(self, tree: str, paths: Iterable[str]) -> None:
+        """Take an agent's commits off the branch if they made one of these files differ from `tree`."""
+        git, ours, tip = self.repository.git, self.history.kept("tip"), self.history.sound_tip([])
+        if ours and set(paths) & trees.changed_paths(git, ours, tip) & trees.changed_paths(git, tree, tip):
+            self.history.move_to(ours)
+            self._return_to_branch()
 
     def settle_branch(self) -> str:
         """Take off the branch any commit of an agent's that must not be there, and return its tip."""
@@ -193,6 +196,13 @@ class Worktree:
         if record:
             with locked_folder(self.repository.git_dir):
                 furnishing.remove_path(record)
+
+    def _return_to_branch(self) -> None:
+        """For whoever runs git here next, wherever an agent left HEAD and the index."""
+        git = self._files().git
+        self._clear_locks()
+        git("symbolic-ref", "HEAD", self.history.ref)
+        git("reset", "--quiet", "--mixed", "HEAD", "--")
 
     def _clear_locks(self) -> None:
         """ZQK's steps run between agents, so a lock here is that of a git that was killed."""

@@ -31,8 +31,18 @@ class _Found:
     anchor: Anchor
 
 
-def find(output: Iterable[str], *, command: str, exit_code: int, files: Files | None = None) -> Findings:
-    """Read output that arrives in pieces. A gate that passed has no anchors, whatever it printed."""
+def find(
+    output: Iterable[str],
+    *,
+    command: str,
+    exit_code: int,
+    files: Files | None = None,
+    excused: Sequence[Anchor] = (),
+) -> Findings:
+    """Read output that arrives in pieces. A gate that passed has no anchors, whatever it printed.
+
+    The narrowed command leaves out the failures that are `excused`.
+    """
     log = excerpt(clean(output), list(dict.fromkeys(format.cue for format in FORMATS if format.cue)))
     text = re.sub(_BLANK_RUN, "\n" * 4, without_json(log.text))
     counts = tally(text)
@@ -51,9 +61,15 @@ def find(output: Iterable[str], *, command: str, exit_code: int, files: Files | 
         and len(reported) <= MAX_ANCHORS
         and not left_unchecked(text, command=command, exit_code=exit_code, ran=counts.ran)
     )
-    reruns = [_from_root(found.failure.rerun, files) for found in reported if found.failure.rerun]
+    anchors = _numbered([found.anchor for found in everything])
+    known = {anchor.identity for anchor in excused}
+    reruns = [
+        _from_root(found.failure.rerun, files)
+        for found, anchor in zip(reported, anchors[len(unreported) :], strict=False)
+        if found.failure.rerun and anchor.identity not in known
+    ]
     return Findings(
-        anchors=_numbered([found.anchor for found in everything[:MAX_ANCHORS]]),
+        anchors=anchors[:MAX_ANCHORS],
         complete=complete,
         narrow=narrow(reruns, command=command, log=text),
         tests_ran=counts.ran,

@@ -35,7 +35,7 @@ class FailedGate:
     name: str
     delta: Delta
     timed_out: bool = False
-    log_tail: str = ""  # shown only where the delta has no failure
+    log_tail: str = ""  # shown only where no failure names a file or a test
     narrowed_command: str = ""
 
 

@@ -112,7 +112,8 @@ def _tree(last: LastAttempt) -> str:
 def _faults(gates: Sequence[FailedGate]) -> Iterator[Note]:
     for gate in gates:
         yield Note(_FAULTS, Worth.SITUATION, _tally(gate))
-        if not (gate.delta.new or gate.delta.still_failing) and gate.log_tail.strip():
+        is_placed = any(anchor.file or anchor.test for anchor in gate.delta.new + gate.delta.still_failing)
+        if not is_placed and gate.log_tail.strip():
             tail = keep_end(printable(gate.log_tail[-4000:]).rstrip(), 400)
             yield Note(
                 _FAULTS, Worth.ROOT_FAULT, f"The end of the output of {name(gate.name)}:\n{fenced(tail)}"

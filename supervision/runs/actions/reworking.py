@@ -94,6 +94,7 @@ def _read_files_again(run: Run, agent: str | None) -> None:
         registry[agent]  # refuses an unknown id, naming the nearest
     run.harness = load_harness(root, run.change.name, registry.profiles).raw
     run.settings = load_settings(root).to_json()
+    stages.follow_harness(run)
 
 
 def _stage_to_retry(run: Run) -> Stage | None:

@@ -10,9 +10,8 @@ from supervision.engine.text import counted
 from supervision.models import Baseline, Event
 from supervision.runs.events import add_event
 from supervision.runs.execution import work
-from supervision.runs.execution.commands import describe_ending, run_logged, turn_at_the_gates
+from supervision.runs.execution.commands import describe_ending, findings_of, run_logged, turn_at_the_gates
 from supervision.runs.execution.job import Job
-from supervision.workspace.gate_logs import read_findings
 
 
 def of_gates(job: Job) -> dict[str, Baseline]:
@@ -48,8 +47,7 @@ def _measure(job: Job, gate: Gate) -> Baseline:
             f"The gate {gate.name} can't start on the base, so no attempt was spent: `{gate.command}` "
             f"{describe_ending(ran)} Install what it needs, or mend the gate in zqk.toml, then retry."
         )
-    exit_code = 1 if ran.result.exit_code is None else ran.result.exit_code
-    anchors = read_findings(ran.log, command=gate.command, exit_code=exit_code, repo=job.folder).anchors
+    anchors = findings_of(job, gate.command, ran).anchors
     verdict = "passes" if ran.result.passed else f"already fails, with {counted(len(anchors), 'failure')}"
     with job.fenced() as run:
         add_event(run, Event.Kind.PROGRESS, f"On the base, {gate.name} {verdict}.")

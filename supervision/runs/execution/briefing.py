@@ -31,7 +31,7 @@ def _brief(job: Job, attempt: Attempt, files: ChangeFiles, ground: Groundwork) -
     return prompts.StageBrief(
         stage=stage,
         change=files.name,
-        folder=files.folder.resolve().relative_to(job.folder.resolve()).as_posix(),
+        folder=job.path_of(files.folder),
         proposal=files.proposal,
         design=files.design,
         tasks=files.tasks_text,
@@ -83,7 +83,7 @@ def _failed_gates(job: Job, attempt: Attempt) -> list[prompts.FailedGate]:
             log_tail=result.log_tail,
             narrowed_command=result.narrow,
         )
-        for result in gates.latest_results(job, but=attempt).values()
+        for result in gates.results_before(job, attempt).values()
         if not result.passed
     ]
 

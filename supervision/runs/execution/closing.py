@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from supervision.engine.stages import StageName
-from supervision.engine.tasklist import describe_open, open_tasks
+from supervision.engine.tasklist import Task, describe_open, open_tasks
 from supervision.engine.text import counted
 from supervision.models import Attempt, Event, Run, Stage
 from supervision.runs import stages, states
@@ -45,16 +45,22 @@ def pass_stage(job: Job, run: Run, stage: Stage, tip: str, *, over_budget: str =
         states.pause(run, Run.Need.CHECKPOINT, f"{stage.name} has passed. Approve to start {following.name}.")
 
 
+def leave_apply_to_a_person(job: Job, stage: Stage) -> bool:
+    """Whether the run begins with only human-only tasks open. No agent is paid to find nothing to do."""
+    if job.run.attempts.exists() or not (tasks := _left_to_a_person(job)):
+        return False
+    with job.fenced() as run:
+        Stage.objects.filter(pk=stage.pk).update(state=Stage.State.SKIPPED)
+        _ask_for(run, stage, tasks)
+    return True
+
+
 def archive(job: Job, stage: Stage) -> None:
     if _has_unchecked_code(job):
         return _check_first(job)
-    tasks = open_tasks(job.change_files().tasks)
-    if tasks and all(task.human_only for task in tasks):
+    if tasks := _left_to_a_person(job):
         with job.fenced() as run:
-            run.stage, run.human_tasks = stage.name, [work.name_of(task) for task in tasks]
-            return states.pause(
-                run, Run.Need.HUMAN_TASKS, f"Only a person can finish it: {describe_open(tasks)}."
-            )
+            return _ask_for(run, stage, tasks)
     _enter(job, stage)
     with job.tending() as worktree:
         archived = archive_change(job.shell(), job.run.change.name, timezone.localdate())
@@ -97,6 +103,16 @@ def complete(job: Job) -> None:
         attempts = counted(run.attempts.exclude(prompt="").count(), "attempt")
         how = "Completed" if run.verified else "Completed, unverified: no gate checked it. It is"
         states.complete(run, f"{how} on the branch {run.branch}, after {attempts}.")
+
+
+def _left_to_a_person(job: Job) -> list[Task]:
+    tasks = open_tasks(job.change_files().tasks)
+    return tasks if all(task.human_only for task in tasks) else []
+
+
+def _ask_for(run: Run, stage: Stage, tasks: list[Task]) -> None:
+    run.stage, run.human_tasks = stage.name, [work.name_of(task) for task in tasks]
+    states.pause(run, Run.Need.HUMAN_TASKS, f"Only a person can finish it: {describe_open(tasks)}.")
 
 
 def _enter(job: Job, stage: Stage) -> None:

@@ -2,11 +2,12 @@
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from supervision.engine.anchors import Anchor, Findings
 from supervision.engine.durations import format_duration
 from supervision.engine.text import one_line, printable
 from supervision.models import Attempt, Event
@@ -14,6 +15,7 @@ from supervision.processes.guardian import evict, hold_lock
 from supervision.runs.execution.job import Job
 from supervision.runs.execution.transcripts import Transcript
 from supervision.workspace.commands import CommandResult, run_command
+from supervision.workspace.gate_logs import read_findings
 
 _LIVE_CHARACTERS = 200_000
 _TAIL_BYTES = 4000
@@ -51,6 +53,14 @@ def run_logged(job: Job, command: str, *, timeout: float, attempt: Attempt | Non
     if result.stopped:
         job.worktree.snapshot()  # refuses, saying whether the worktree or the repository has gone
     return Ran(result, log)
+
+
+def findings_of(job: Job, command: str, ran: Ran, excused: Sequence[Anchor] = ()) -> Findings:
+    """The log was masked as it was written, but an anchor's source is read from the files."""
+    exit_code = 1 if ran.result.exit_code is None else ran.result.exit_code
+    found = read_findings(ran.log, command=command, exit_code=exit_code, repo=job.folder, excused=excused)
+    masked = (replace(anchor, source=job.masker.mask(anchor.source)) for anchor in found.anchors)
+    return replace(found, anchors=tuple(masked))
 
 
 def describe_ending(ran: Ran) -> str:

@@ -3,7 +3,8 @@
 from supervision.engine.profiles import AgentEntry
 from supervision.engine.stages import StageName
 from supervision.engine.tasklist import Task, open_tasks
-from supervision.models import Attempt
+from supervision.models import Attempt, Run, Stage
+from supervision.runs import stages
 from supervision.runs.execution.job import Job
 
 
@@ -14,10 +15,11 @@ def share_of(job: Job, tasks: list[Task], delegate: str) -> tuple[list[Task], li
     return own, [task for task in still_open if task not in own]
 
 
-def first_part(job: Job) -> AgentEntry | None:
-    """The delegate to begin with, where the stage's own agent has nothing to do."""
-    tasks = job.change_files().tasks
-    return None if share_of(job, tasks, "")[0] else next(iter(_delegates(job, tasks)), None)
+def opener(job: Job, run: Run, stage: Stage) -> tuple[AgentEntry, str]:
+    """Who begins the stage, and as which delegate: one does where apply's own agent has nothing to do."""
+    tasks = job.change_files().tasks if stage.name == StageName.APPLY else []
+    part = None if share_of(job, tasks, "")[0] else next(iter(_delegates(job, tasks)), None)
+    return (part, part.agent) if part else (stages.own_entry(run, stage), "")
 
 
 def next_part(job: Job, attempt: Attempt) -> AgentEntry | None:

@@ -3,9 +3,10 @@
 from supervision.engine.stages import StageName
 from supervision.engine.tampering import weakened_tests
 from supervision.engine.tasklist import describe_open
+from supervision.engine.text import one_line
 from supervision.models import Attempt, Event, RunDiff
 from supervision.runs.events import add_event, add_warning
-from supervision.runs.execution import delegation
+from supervision.runs.execution import delegation, work
 from supervision.runs.execution.job import Job
 from supervision.workspace.changes import HARNESS
 from supervision.workspace.harness_files import GLOBAL_FILE
@@ -16,6 +17,9 @@ _MOST_FLAGS = 10
 
 def raise_flags(job: Job, attempt: Attempt) -> None:
     warnings = [*weakened_tests(RunDiff.objects.get(run=job.run).patch)[:_MOST_FLAGS], *_edited_rules(job)]
+    if attempt.comments.exists() and not work.changed_code(job, attempt.tree_before, attempt.tree):
+        said = one_line(attempt.last_words, 600)
+        warnings.append(f'{attempt.agent} changed no code in answer to the comments. It said: "{said}"')
     unticked, _ = delegation.share_of(job, job.change_files().tasks, attempt.delegate)
     with job.fenced() as run:
         for warning in warnings:

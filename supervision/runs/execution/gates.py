@@ -14,9 +14,8 @@ from supervision.models import Attempt, Baseline, Event, GateResult
 from supervision.models.gates import as_anchors
 from supervision.runs.events import add_event, add_warning
 from supervision.runs.execution import baselines, work
-from supervision.runs.execution.commands import Ran, run_logged, turn_at_the_gates
+from supervision.runs.execution.commands import Ran, findings_of, run_logged, turn_at_the_gates
 from supervision.runs.execution.job import Job
-from supervision.workspace.gate_logs import read_findings
 
 Kind = GateResult.Kind
 
@@ -25,7 +24,7 @@ def run_gates(job: Job, attempt: Attempt) -> list[GateResult]:
     """Each gate's last word. A narrowed command that still fails is the only one, and costs seconds."""
     if not job.settings.gates:
         return []
-    on_base, last = baselines.of_gates(job), latest_results(job, but=attempt)
+    on_base, last = baselines.of_gates(job), results_before(job, attempt)
     trials = [
         _Trial(job, attempt, gate, on_base[gate.name], last.get(gate.name)) for gate in job.settings.gates
     ]
@@ -41,6 +40,18 @@ def latest_results(job: Job, *, but: Attempt | None = None) -> dict[str, GateRes
         results = results.filter(attempt__stage=but.stage, attempt__number=but.rolled_back_to)
     latest = results.exclude(attempt=but).values_list("attempt_id", flat=True).last()
     return {result.name: result for result in results.filter(attempt_id=latest)} if latest else {}
+
+
+def results_before(job: Job, attempt: Attempt) -> dict[str, GateResult]:
+    """Without those of a gate that a person has since changed or removed: it may no longer run that test."""
+    results = latest_results(job, but=attempt)
+    in_full = GateResult.objects.filter(attempt__run=job.run, kind=Kind.FULL, name__in=results)
+    commands = dict(in_full.values_list("name", "command"))
+    return {
+        gate.name: results[gate.name]
+        for gate in job.settings.gates
+        if commands.get(gate.name) == gate.command
+    }
 
 
 @dataclass(frozen=True)
@@ -84,10 +95,9 @@ class _Trial:
         return result
 
     def _read(self, kind: Kind, command: str, ran: Ran) -> GateResult:
-        exit_code = 1 if ran.result.exit_code is None else ran.result.exit_code
-        found = read_findings(ran.log, command=command, exit_code=exit_code, repo=self.job.folder)
-        on_base = compare(as_anchors(self.baseline.anchors), found.anchors)
-        excuses = self.gate.known_failures == "allow"
+        known, excuses = as_anchors(self.baseline.anchors), self.gate.known_failures == "allow"
+        found = findings_of(self.job, command, ran, known if excuses else ())
+        on_base = compare(known, found.anchors)
         counting, excused = (on_base.new, on_base.still_failing) if excuses else (found.anchors, ())
         is_all_excused = bool(excused) and not counting and found.complete and not ran.result.timed_out
         before = as_anchors(self.last.anchors if self.last else [] if excuses else self.baseline.anchors)

@@ -95,6 +95,10 @@ class Job:
     def change_files(self) -> ChangeFiles:
         return read_change(self.folder, self.run.change.name)
 
+    def path_of(self, folder: Path) -> str:
+        """A folder of the worktree, as git spells it."""
+        return folder.resolve().relative_to(self.folder.resolve()).as_posix()
+
     def environment(self) -> dict[str, str]:
         return worktree_environment(
             self._plain_environment,

@@ -19,11 +19,11 @@ _ANSWER_POLL_SECONDS = 0.25
 _USAGE_EVERY_SECONDS = 1.0
 
 
-def let_agent_work(job: Job, attempt: Attempt, allowance: Allowance) -> AgentResult:
+def let_agent_work(job: Job, attempt: Attempt, prompt: str, allowance: Allowance) -> AgentResult:
     request = AgentRequest(
         agent=job.registry[attempt.agent],
         entry=attempt.entry,
-        prompt=attempt.prompt,
+        prompt=prompt,
         worktree=job.folder,
         lock_path=job.lock,
         environment=job.environment(),

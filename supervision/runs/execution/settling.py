@@ -11,9 +11,9 @@ from supervision.engine.decision import Decision as Answer
 from supervision.engine.profiles import AgentEntry
 from supervision.engine.stages import StageName
 from supervision.engine.text import one_line, printable
-from supervision.models import Attempt, Run, Stage
+from supervision.models import Attempt, Run
 from supervision.runs import deciding, health, spending, stages, states
-from supervision.runs.execution import closing, work
+from supervision.runs.execution import closing, delegation, work
 from supervision.runs.execution.job import Job
 from supervision.runs.execution.verdicts import Failed, HandedOn, Passed, Verdict
 
@@ -59,7 +59,7 @@ def _close(run: Run, attempt: Attempt, outcome: str) -> None:
     attempt.outcome, attempt.ended_at = outcome, timezone.now()
     attempt.save(update_fields=["outcome", "ended_at", "cause", "evidence", "fix", "open_tasks", "code_id"])
     if attempt.prompt and attempt.agent_finished and not run.project.is_demo:
-        health.note_success(attempt.agent)
+        health.note_success(attempt)
 
 
 def _learn(run: Run, attempt: Attempt, verdict: Failed) -> None:
@@ -86,25 +86,21 @@ def _decide(job: Job, run: Run, attempt: Attempt, verdict: Failed) -> None:
         return states.fail(
             run, f"The change {failure.what_happened}. {attempt.evidence} Retry sends it to apply."
         )
-    if stage != attempt.stage:
-        failure = replace(failure, agent=stages.own_entry(run, stage).agent)
+    is_sent_back = stage != attempt.stage
+    entry, delegate = (
+        delegation.opener(job, run, stage) if is_sent_back else (attempt.entry, attempt.delegate)
+    )
+    failure = replace(failure, agent=entry.agent)
     answer, decision = deciding.make_decision(run, stage, failure, job.registry.profiles, attempt)
     if answer.agent:
-        if stage != attempt.stage:
+        if is_sent_back:
             stages.reopen(run, stage)
-        if answer.agent != failure.agent:
+        if answer.agent != entry.agent:
             stages.note_move(stage, attempt, answer.agent)
-        entry = _next_entry(run, stage, attempt, answer.agent)
-        stages.queue_attempt(
-            run, stage, entry, reason=decision.reason, **_next_fields(attempt, verdict, answer)
-        )
+            entry = AgentEntry(answer.agent)
+        fields = _next_fields(attempt, verdict, answer) | {"delegate": delegate}
+        stages.queue_attempt(run, stage, entry, reason=decision.reason, **fields)
     return deciding.carry_out(run, answer, decision)
-
-
-def _next_entry(run: Run, stage: Stage, attempt: Attempt, agent: str) -> AgentEntry:
-    if stage != attempt.stage:
-        return stages.own_entry(run, stage)
-    return attempt.entry if agent == attempt.agent else AgentEntry(agent)
 
 
 def _next_fields(attempt: Attempt, verdict: Failed, answer: Answer) -> dict[str, Any]:
@@ -114,7 +110,6 @@ def _next_fields(attempt: Attempt, verdict: Failed, answer: Answer) -> dict[str,
         "counted": answer.spends_attempt,
         "compact_prompt": answer.fresh_conversation or answer.cause is Cause.CONTEXT_OVERFLOW,
         "resume_session": attempt.session_id if answer.resume else "",
-        "rolled_back_to": verdict.best.number if verdict.best else None,
     }
     if answer.cause is Cause.INTERRUPTED:
         # Work that was done and paid for is only judged again. A review's verdict was not kept.
@@ -123,5 +118,6 @@ def _next_fields(attempt: Attempt, verdict: Failed, answer: Answer) -> dict[str,
             "purpose": attempt.purpose,
             "agent_finished": is_done,
             "restored_files": attempt.restored_files,
+            "compact_prompt": attempt.compact_prompt,
         }
     return fields

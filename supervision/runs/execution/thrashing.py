@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from supervision.engine.thrashing import Tried, best_attempt, thrashing_reason
-from supervision.models import Attempt
+from supervision.models import Attempt, GateResult
 from supervision.models.gates import as_anchors
 from supervision.runs.execution.job import Job
 from supervision.runs.execution.verdicts import Failed
@@ -26,11 +26,13 @@ def with_thrashing(job: Job, attempt: Attempt, verdict: Failed) -> Failed:
 
 
 def _tried(job: Job, attempt: Attempt) -> Tried:
-    results = list(attempt.gate_results.filter(decisive=True).only("attempt_id", "name", "passed", "anchors"))
+    decisive = attempt.gate_results.filter(decisive=True)
+    results = list(decisive.only("attempt_id", "name", "kind", "passed", "anchors"))
     return Tried(
         number=attempt.number,
         agent=attempt.agent,
         tree=attempt.code_id,
         failures={result.name: as_anchors(result.anchors) for result in results if not result.passed},
         gates_not_run=max(len(job.settings.gates) - len(results), 0),
+        narrowed=any(result.kind == GateResult.Kind.NARROWED for result in results),
     )

@@ -1,19 +1,19 @@
-"""The files of a run: keeping what an attempt did, and undoing what it must not have."""
+"""The files of a run: keeping what an attempt did, and undoing what its commands leave behind."""
 
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from supervision.agents.contract import AgentResult
-from supervision.engine.stages import StageName
 from supervision.engine.tasklist import Task
 from supervision.engine.text import printable
 from supervision.models import Attempt, Run, RunDiff
 from supervision.runs import spending
+from supervision.runs.events import add_warning
+from supervision.runs.execution.guarding import without_forbidden_edits
 from supervision.runs.execution.job import Job
 from supervision.workspace.diffs import diff
-from supervision.workspace.paths import is_under, matching
-from supervision.workspace.worktree import Worktree
+from supervision.workspace.paths import is_under
 
 _PLANS = "openspec"
 
@@ -21,7 +21,7 @@ _PLANS = "openspec"
 def keep(job: Job, attempt: Attempt, result: AgentResult | None = None, *, finished: bool = False) -> None:
     """Stores the attempt's tree and diff, and what its agent reported."""
     with job.tending() as worktree:
-        attempt.tree = _without_forbidden_edits(job, attempt, worktree)
+        attempt.tree, warnings = without_forbidden_edits(job, attempt, worktree)
         if attempt.tree != attempt.tree_before:
             worktree.keep(attempt.tree, f"{attempt.stage.name}-{attempt.number}")
             attempt.diff = _patch(job, attempt.tree_before, attempt.tree)
@@ -29,6 +29,8 @@ def keep(job: Job, attempt: Attempt, result: AgentResult | None = None, *, finis
     with moving_to(job, attempt.tree) as run:
         if result:
             _take_report(job, run, attempt, result)
+        for warning in warnings:
+            add_warning(run, warning)
         attempt.save()
 
 
@@ -78,30 +80,6 @@ def code_id(job: Job, tree: str) -> str:
 
 def name_of(task: Task) -> str:
     return printable(task.text)
-
-
-def _without_forbidden_edits(job: Job, attempt: Attempt, worktree: Worktree) -> str:
-    tree, before = worktree.snapshot(), attempt.tree_before
-    if tree == before:
-        return tree
-    if attempt.stage.name == StageName.REVIEW and attempt.purpose == Attempt.Purpose.WORK:
-        worktree.restore(before)
-        return before
-    touched = _protected_files_touched(job, attempt, tree) if job.settings.protected else []
-    attempt.restored_files = sorted({*attempt.restored_files, *map(printable, touched)})
-    return worktree.restore_paths(before, touched) if touched else tree
-
-
-def _protected_files_touched(job: Job, attempt: Attempt, tree: str) -> list[str]:
-    """Only those of the base: the run's own new tests are its to edit, as are files in conflict."""
-    changes = job.worktree.changed_files
-    edited = {change.path for change in changes(attempt.tree_before, tree) if change.status != "added"}
-    own = {
-        change.path
-        for change in changes(job.run.base_commit, attempt.tree_before)
-        if change.status == "added"
-    }
-    return matching(job.settings.protected, sorted(edited - own - set(attempt.conflicts)))
 
 
 def _patch(job: Job, before: str, after: str) -> str:

@@ -66,7 +66,10 @@ def test_nothing_learnt_adds_nothing():
 
 
 def test_the_end_of_the_log_stands_in_where_there_is_no_anchor():
-    text = added(with_gate(delta=Delta(), timed_out=True, log_tail="early\n" + "line\n" * 9000 + "waiting"))
+    last_words = Delta(new=(Anchor(message="FAILED"),))
+    text = added(
+        with_gate(delta=last_words, timed_out=True, log_tail="early\n" + "line\n" * 9000 + "waiting")
+    )
     assert "ran out of time" in text
     assert "line\nwaiting\n```" in text
     assert "early" not in text

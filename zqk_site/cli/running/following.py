@@ -11,6 +11,7 @@ from supervision.engine.errors import Refused
 from supervision.models import Run
 from supervision.notifications.sending import send_before_exit
 from supervision.runs import actions, presence
+from supervision.runs.following import with_leaders
 from zqk_site.cli.running import questions
 from zqk_site.cli.story import Story
 from zqk_site.cli.terminal import local_actor
@@ -46,7 +47,7 @@ class Follower:
             self._await_tidying()
         for story in self._stories:
             story.catch_up()
-        for run in self._runs.all():
+        for run in with_leaders(self._runs.all()):
             if advice := questions.what_next(run):
                 self._write(advice)
         if self._has_own_worker:
@@ -73,20 +74,17 @@ class Follower:
                 with suppress(Refused):  # it is already being cancelled, or has just ended
                     actions.cancel(run_id=run.pk, actor=local_actor())
             return bool(live)
-        self._find_a_worker(live, worker)
-        self._asker.ask(live)
-        stuck = {run.pk for run in live if self._asker.is_stuck(run)}
-        for run in live:  # in order of their start, so a leader comes before its followers
-            if run.after_id in stuck and not run.tree:
-                stuck.add(run.pk)
-        return len(stuck) < len(live)
+        awaited = with_leaders(live)
+        self._find_a_worker(awaited, worker)
+        self._asker.ask(awaited)
+        return not all(any(map(self._asker.is_stuck, with_leaders([run]))) for run in live)
 
     def _find_a_worker(self, live: list[Run], worker: ExitStack) -> None:
         if self._has_own_worker or time.monotonic() - self._looked_at < _LOOK_FOR_A_WORKER_SECONDS:
             return
         self._looked_at = time.monotonic()
         if not all(map(presence.is_attended, live)):
-            worker.enter_context(working(only_runs=[run.pk for run in _with_leaders(live)]))
+            worker.enter_context(working(only_runs=[run.pk for run in live]))
             self._has_own_worker = True
 
     def _await_tidying(self) -> None:
@@ -98,8 +96,3 @@ class Follower:
             and self._runs.filter(needs_tidying=True).exists()
         ):
             time.sleep(_POLL_SECONDS / 4)
-
-
-def _with_leaders(runs: list[Run]) -> list[Run]:
-    leaders = [run.after for run in runs if run.after and run.after.is_live]
-    return [*runs, *_with_leaders(leaders)] if leaders else runs
