@@ -108,6 +108,23 @@ def test_an_open_delegated_task_goes_back_to_its_own_agent(zqk, repo):
     assert [agent for stage, agent, _ in ran.attempts if stage == "apply"] == ["actor", "writer", "writer"]
 
 
+def test_comments_that_change_nothing_are_flagged(zqk, repo):
+    zqk.actor(apply=[FIX, "echo I disagree."])
+    add_change(repo)
+    zqk.run(repo)
+    comment = "actions.add_comment(run_id=1, actor='test', file='app.txt', line=1, remark='Say more.')"
+    zqk.python(f"{comment}; actions.send_comments(run_id=1, actor='test')")
+
+    assert 'in answer to the comments. It said: "I disagree."' in zqk.run(repo).json["warnings"][-1]
+
+
+def test_a_review_that_says_nothing_is_no_approval(zqk, repo):
+    zqk.actor(propose="echo '- [ ] 1 Mend it' > $CHANGE/tasks.md", review="true", apply=FIX)
+    add_change(repo, tasks="")
+
+    assert zqk.run(repo).attempts == [("propose", "actor", "completed"), ("review", "actor", "unknown")]
+
+
 def test_gates_count_toward_the_runs_time(zqk, repo):
     commit(repo, {"check.sh": "if grep -q fixed app.txt; then sleep 5; fi"})
     zqk.actor(apply=FIX)

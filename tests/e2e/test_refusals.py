@@ -15,6 +15,11 @@ CASES = {
         ["fix"],
         "maxStageAttempts",
     ),
+    "an unknown delegate": (
+        {"openspec/changes/fix/tasks.md": "- [ ] 1 **Delegated to actr** Do it\n"},
+        ["fix"],
+        "Did you mean",
+    ),
     "an invalid zqk.toml": ({"zqk.toml": "[[gates]\n"}, ["fix"], "zqk.toml"),
 }
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from supervision.engine.anchors import Anchor
@@ -52,6 +54,11 @@ def test_what_is_not_thrashing(attempts):
 )
 def test_the_best_tree(failing, best):
     assert best_attempt(history(*failing)).number == best
+
+
+def test_of_equals_one_that_had_the_full_gate_is_the_best():
+    first, second = history("x", "x")
+    assert best_attempt([first, replace(second, narrowed=True)]) == first
 
 
 def test_a_tree_whose_later_gates_never_ran_is_not_the_best():

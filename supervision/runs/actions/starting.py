@@ -11,7 +11,9 @@ from supervision.engine import budgets
 from supervision.engine.errors import Refused
 from supervision.engine.harness import EDITOR_CHAT, Harness
 from supervision.engine.settings import ProjectSettings
+from supervision.engine.spelling import correction
 from supervision.engine.stages import StageName
+from supervision.engine.tasklist import open_tasks
 from supervision.engine.text import counted, one_line
 from supervision.models import Change, Project, Run
 from supervision.models.runs import LIVE_STATES
@@ -58,6 +60,7 @@ def plan_run(root: Path, change: str, registry: Registry, base: str = "HEAD") ->
     settings = load_settings(repository.root)
     stages = harness.stages_from(files.first_stage)
     _refuse_the_editors_chat(harness, stages)
+    _refuse_unknown_delegates(files, harness, registry)
     warnings = [
         *harness_warnings(repository.root, files.name, registry.profiles),
         *budgets.start_warnings(harness, registry.profiles, stages, settings.budget.daily_usd),
@@ -148,6 +151,17 @@ def _refuse_the_editors_chat(harness: Harness, stages: tuple[StageName, ...]) ->
             raise Refused(
                 f"stepAgents.{stage} is {EDITOR_CHAT}, the editor's chat, which ZQK can't start. "
                 "Name an agent program there."
+            )
+
+
+def _refuse_unknown_delegates(files: ChangeFiles, harness: Harness, registry: Registry) -> None:
+    """Now, rather than once the other tasks have been paid for."""
+    for task in open_tasks(files.tasks):
+        entry = harness.delegate_for(task)
+        if entry and entry.agent not in registry:
+            raise Refused(
+                f'Line {task.line} of tasks.md is delegated to "{one_line(entry.agent)}", which is no agent. '
+                f"{correction(entry.agent, registry.profiles)} A person's task is marked **Human-only**."
             )
 
 
