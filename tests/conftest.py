@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.servers import PostgreSQL, Redis
+from tests.support.shop import make_shop
 from tests.support.zqk import Zqk
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -56,6 +57,11 @@ def redis_server():
 
 
 @pytest.fixture
+def repo(tmp_path):
+    return make_shop(tmp_path / "shop")
+
+
+@pytest.fixture
 def set_up():
     return "embedded"
 
@@ -70,7 +76,8 @@ def pytest_generate_tests(metafunc):
     if test.get_closest_marker("scale_out"):
         metafunc.parametrize("set_up", ["scale-out"])
     elif test.path.parent.name == "e2e" and not test.get_closest_marker("real_agent"):
-        metafunc.parametrize("set_up", ["embedded", pytest.param("scale-out", marks=pytest.mark.scale_out)])
+        again = pytest.param("scale-out", marks=[pytest.mark.scale_out, pytest.mark.slow])
+        metafunc.parametrize("set_up", ["embedded", again])
 
 
 @pytest.fixture

@@ -88,8 +88,8 @@ class Note(Body):
 
 @router.get("/goals", response=list[Goal])
 @paginate(ByCursor, key="pk")
-def list_goals(request: HttpRequest, project: int | None = None, name: str | None = None) -> Any:
-    return declared_goals().filter(**given(project_id=project, name=name and one_line(name)))
+def list_goals(request: HttpRequest, project_id: int | None = None, name: str | None = None) -> Any:
+    return declared_goals().filter(**given(project_id=project_id, name=name and one_line(name)))
 
 
 @router.get("/goals/{int:goal_id}", response=Goal)

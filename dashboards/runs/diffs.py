@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString
 from dashboards.runs.highlighting import highlight, shown
 from supervision.engine.patches import FilePatch, Hunk, Line, parse_patch
 from supervision.models import Attempt, Comment, Run, RunDiff
+from supervision.runs.setups import masker_for, settings_of
 from supervision.workspace.diffs import diff
 from supervision.workspace.repository import open_repository
 
@@ -33,7 +34,8 @@ def patch_between(run: Run, older: Attempt | None, newer: Attempt) -> str:
         return newer.diff
     if not (older.tree and newer.tree):
         return ""
-    return diff(open_repository(run.project.root), older.tree, newer.tree)
+    patch = diff(open_repository(run.project.root), older.tree, newer.tree)
+    return masker_for(run.project, settings_of(run)).mask(patch)
 
 
 @dataclass(frozen=True)

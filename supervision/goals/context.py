@@ -13,6 +13,7 @@ from supervision.models import Project
 from supervision.processes.environment import child_environment
 from supervision.processes.guardian import never
 from supervision.processes.masking import Masker
+from supervision.runs.setups import masker_for
 from supervision.workspace.home import home_folder
 from supervision.workspace.project_settings import load_settings
 from supervision.workspace.python_paths import worktree_environment
@@ -50,9 +51,7 @@ class Context:
 
     @cached_property
     def masker(self) -> Masker:
-        root = self.project.root
-        copied = (root / name for name in self.settings.copy if "env" in name.lower())
-        return Masker.for_environment(env_files=[*root.glob(".env*"), *copied])
+        return masker_for(self.project, self.settings)
 
     def environment(self, worktree: Path) -> dict[str, str]:
         plain = child_environment(run_id=f"goals-{self.project.pk}", repo=self.project.root)

@@ -16,9 +16,9 @@ from supervision.models import Goal
 from supervision.processes.guardian import Stopped, guardian
 from supervision.processes.output import Stream, pump
 from supervision.runs.connections import let_go
+from supervision.runs.setups import SETUP_SECONDS, TEARDOWN_SECONDS
 from supervision.workspace.worktree import Worktree, throwaway
 
-_SETUP_SECONDS, _TEARDOWN_SECONDS = 3600, 600
 _TAIL_CHARS = 64_000
 
 logger = logging.getLogger(__name__)
@@ -104,7 +104,7 @@ def _set_up(shell: _Shell, worktree: Worktree) -> str:
     clean = worktree.snapshot()
     if setup := shell.context.settings.setup:
         try:
-            shell.output_of(setup, _SETUP_SECONDS)
+            shell.output_of(setup, SETUP_SECONDS)
         except _Failed as failure:
             raise Refused(f"`setup` {failure} Mend it in zqk.toml.") from failure
         worktree.finish_setup(clean)
@@ -114,7 +114,7 @@ def _set_up(shell: _Shell, worktree: Worktree) -> str:
 def _tear_down(shell: _Shell) -> None:
     if teardown := shell.context.settings.teardown:
         try:
-            shell.output_of(teardown, _TEARDOWN_SECONDS)
+            shell.output_of(teardown, TEARDOWN_SECONDS)
         except _Failed as failure:
             logger.warning("After measuring the goals of %s, `teardown` %s", shell.context.project, failure)
 

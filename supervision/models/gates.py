@@ -37,7 +37,6 @@ class GateResult(models.Model):
     anchors = models.JSONField(default=list)  # the failures that count, root fault first
     excused = models.JSONField(default=list)  # they failed on the base too, and the gate allows that
     flaky = models.JSONField(default=list)
-    anchors_complete = models.BooleanField(default=True)
     # Each of these holds such lists under fixed, still_failing and new.
     delta = models.JSONField(default=dict)  # against the last attempt, or the base for the first
     base_delta = models.JSONField(default=dict)

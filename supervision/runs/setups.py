@@ -6,13 +6,24 @@ from supervision.agents.registry import Registry, load_registry
 from supervision.engine.harness import Harness
 from supervision.engine.settings import ProjectSettings
 from supervision.models import Project, Run
+from supervision.processes.masking import Masker
 from supervision.workspace.home import home_path
 from supervision.workspace.repository import open_repository
 from supervision.workspace.worktree import Worktree
 
+SETUP_SECONDS, TEARDOWN_SECONDS = 3600, 600
+
 
 def registry_for(project: Project) -> Registry:
     return load_registry(Path(project.demo_agents_file) if project.is_demo else None)
+
+
+def masker_for(project: Project, settings: ProjectSettings) -> Masker:
+    """It knows the keys in the user's environment, in the project's .env files and in agents.toml."""
+    root = project.root
+    copied = (root / name for name in settings.copy if "env" in name.lower())
+    agents_own = {name: value for agent in registry_for(project) for name, value in agent.env.items()}
+    return Masker.for_environment(agents_own, env_files=[*root.glob(".env*"), *copied])
 
 
 def harness_of(run: Run) -> Harness:

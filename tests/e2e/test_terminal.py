@@ -7,10 +7,10 @@ import pytest
 
 from tests.support.racing import race
 from tests.support.repos import make_repo
+from tests.support.shop import FIX
 from tests.support.webhook import Webhook
 from tests.support.zqk import add_change, wait_for
 
-FIX = "echo fixed > app.txt; tick; echo Done."
 embedded = pytest.mark.parametrize("set_up", ["embedded"])
 
 

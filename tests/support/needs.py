@@ -26,5 +26,5 @@ def shared(relative):
     """A path in the reference data, which is kept beside the checkout and is not part of it."""
     path = SHARED / relative
     if not path.exists():
-        pytest.skip(f"the reference data ../shared/{relative} is not here")
+        pytest.skip(f"the reference data is not at {path}")
     return path

@@ -22,6 +22,7 @@ def retry(
     *, run_id: int, actor: str, agent: str | None = None, note: str = "", seen: int | None = None
 ) -> Run:
     """One more attempt, under the harness and zqk.toml as they are now."""
+    note = printable(within_limit(note))
     with acting(run_id, Act.RETRY, seen) as run:
         _read_files_again(run, agent)
         reason = f"{actor} asked for another attempt{f' on {agent}' if agent else ''}."
@@ -32,7 +33,7 @@ def retry(
             if agent:
                 stage.moved_to = agent
                 stage.save(update_fields=["moved_to"])
-            _go_again(run, stage, reason, printable(within_limit(note)), grant=True)
+            _go_again(run, stage, reason, note, grant=True)
         _wake(run)
     return run
 

@@ -114,7 +114,6 @@ class _Trial:
             narrow=found.narrow or "",
             anchors=to_plain(counting),
             excused=to_plain(excused),
-            anchors_complete=found.complete,
             delta=to_plain(compare(before, counting)),
             base_delta=to_plain(on_base),
             log_tail=ran.tail,

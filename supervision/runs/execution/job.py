@@ -113,10 +113,7 @@ class Job:
 
     @cached_property
     def masker(self) -> Masker:
-        root = self.run.project.root
-        copied = (root / name for name in self.settings.copy if "env" in name.lower())
-        agents_own = {name: value for agent in self.registry for name, value in agent.env.items()}
-        return Masker.for_environment(agents_own, env_files=[*root.glob(".env*"), *copied])
+        return setups.masker_for(self.run.project, self.settings)
 
     @cached_property
     def _plain_environment(self) -> dict[str, str]:

@@ -5,9 +5,8 @@ from supervision.processes.guardian import evict
 from supervision.runs.execution import baselines, work
 from supervision.runs.execution.commands import describe_ending, run_logged
 from supervision.runs.execution.job import Job
+from supervision.runs.setups import SETUP_SECONDS
 from supervision.workspace.changes import change_path, set_tasks
-
-_SETUP_SECONDS = 3600
 
 
 def open_worktree(job: Job) -> None:
@@ -39,7 +38,7 @@ def make_ready(job: Job) -> None:
 def _set_up(job: Job, command: str) -> None:
     job.say(f"Setting the worktree up: {command}")
     with work.undoing_afterwards(job):
-        ran = run_logged(job, command, timeout=_SETUP_SECONDS)
+        ran = run_logged(job, command, timeout=SETUP_SECONDS)
         if not ran.result.passed:
             raise Refused(
                 f"setup failed, so no attempt was spent: `{command}` {describe_ending(ran)} "

@@ -16,8 +16,6 @@ from supervision.workspace.python_paths import worktree_environment
 from supervision.workspace.trees import tree_of
 from supervision.workspace.worktree import Worktree
 
-_TEARDOWN_SECONDS = 600
-
 
 def tidy(run_id: int) -> None:
     """Safe to call twice, and beside a retry: that needs the same lock, and makes the worktree again."""
@@ -76,7 +74,7 @@ def _tear_down(run: Run, worktree: Worktree) -> list[str]:
         worktree=worktree.path,
         env=worktree_environment(env, repo=root, worktree=worktree.path, setup=settings.setup),
         lock=None,
-        timeout=_TEARDOWN_SECONDS,
+        timeout=setups.TEARDOWN_SECONDS,
         log=setups.scratch_folder(run.pk) / "teardown.log",
         masker=Masker.for_environment(),
     )

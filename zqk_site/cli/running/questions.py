@@ -2,6 +2,7 @@
 
 import select
 import sys
+import termios
 from contextlib import suppress
 
 from supervision.engine.errors import Refused
@@ -29,6 +30,7 @@ class Asker:
     def __init__(self) -> None:
         self._is_heard = has_terminal()
         self._asked: tuple[int, object] | None = None
+        self._request_id: int | None = None
         self._declined: set[tuple[int, object]] = set()
 
     def is_stuck(self, run: Run) -> bool:
@@ -43,10 +45,13 @@ class Asker:
             self._put_question(waiting[0])
 
     def _put_question(self, run: Run) -> None:
+        if self._asked:  # answered elsewhere: a late answer typed here is not one to this question
+            termios.tcflush(sys.stdin, termios.TCIFLUSH)
         self._asked = _occasion(run)
         question = _QUESTIONS[Run.Need(run.need)].format(stage=run.stage)
         if run.need == Run.Need.PERMISSION:
-            question = f"{run.permission_requests.latest('pk').detail}\n{question}"
+            request = run.permission_requests.latest("pk")
+            self._request_id, question = request.pk, f"{request.detail}\n{question}"
         print(printable(f"{run.change.name}: {question} [y/n] "), end="", file=sys.stderr, flush=True)
 
     def _listen(self, run: Run) -> None:
@@ -61,9 +66,11 @@ class Asker:
 
     def _act(self, run: Run, agreed: bool) -> None:
         if run.need == Run.Need.PERMISSION:
-            actions.answer_permission(run_id=run.pk, actor=local_actor(), granted=agreed)
+            actions.answer_permission(
+                run_id=run.pk, actor=local_actor(), granted=agreed, request_id=self._request_id
+            )
         elif agreed:
-            actions.approve(run_id=run.pk, actor=local_actor())
+            actions.approve(run_id=run.pk, actor=local_actor(), seen=run.token)
         elif run.need == Run.Need.CHECKPOINT:
             actions.reject(run_id=run.pk, actor=local_actor())
         else:
