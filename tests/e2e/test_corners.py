@@ -64,11 +64,12 @@ def test_an_agent_cannot_tick_a_persons_task_even_if_it_archives_the_change(zqk,
         apply=f"echo fixed > app.txt; mkdir -p {archived}; mv $CHANGE/* {archived}; rmdir $CHANGE\n"
         f"printf -- '- [x] 1 Mend it\\n- [x] 2 **Human-only** Tell support (done)\\n' > {archived}/tasks.md"
     )
-    add_change(repo, tasks="- [ ] 1 Mend it\n- [ ] 2 **Human-only** Tell support\n")
+    add_change(repo, tasks="- [ ] 1 Mend it\n- [ ] 2 **Human-only** Tell support\n- [ ] 3 Test it\n")
 
     ran = zqk.run(repo)
 
     assert (ran.code, ran.json["need"]) == (3, "human-tasks")
+    assert "actor removed 1 task from tasks.md." in ran.json["warnings"]
     assert zqk("approve", 1, "--follow").code == 0
 
 

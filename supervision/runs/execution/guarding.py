@@ -5,10 +5,18 @@ from contextlib import suppress
 from supervision.engine.errors import Refused
 from supervision.engine.stages import StageName
 from supervision.engine.tasklist import Task, parse_tasks
-from supervision.engine.text import printable
+from supervision.engine.text import counted, printable
 from supervision.models import Attempt
 from supervision.runs.execution.job import Job
-from supervision.workspace.changes import ARCHIVE, CHANGES, PROPOSAL, TASKS, change_path, set_tasks
+from supervision.workspace.changes import (
+    ARCHIVE,
+    CHANGES,
+    PROPOSAL,
+    TASKS,
+    ChangeFiles,
+    change_path,
+    set_tasks,
+)
 from supervision.workspace.paths import is_under, matching
 from supervision.workspace.trees import FileChange, text_in
 from supervision.workspace.worktree import Worktree
@@ -31,10 +39,8 @@ def without_forbidden_edits(job: Job, attempt: Attempt, worktree: Worktree) -> t
     if protected or plan:
         tree = worktree.restore_paths(before, [*protected, *plan])
     with suppress(Refused):  # a plan that can't be read is reported by the next step that needs it
-        if ticked := _human_tasks_ticked(job, before):
-            set_tasks(job.folder, job.run.change.name, {task.line: False for task in ticked})
-            warnings.append(f"{attempt.agent} ticked a human-only task, which was opened again.")
-            tree = worktree.snapshot()
+        if task_warnings := _hold_to_its_tasks(job, attempt):
+            tree, warnings = worktree.snapshot(), warnings + task_warnings
     return tree, warnings
 
 
@@ -57,12 +63,22 @@ def _plan_deleted(job: Job, changes: list[FileChange]) -> list[str]:
     return gone if {f"{folder}/{PROPOSAL}", f"{folder}/{TASKS}"} & set(gone) and not is_archived else []
 
 
-def _human_tasks_ticked(job: Job, before: str) -> list[Task]:
-    files = job.change_files()
-    done = [task for task in files.tasks if task.human_only and task.done]
-    if not done:
-        return []
+def _hold_to_its_tasks(job: Job, attempt: Attempt) -> list[str]:
+    """Opens again a person's task that the agent ticked. Returns warnings of that, and of lost tasks."""
+    files, warnings = job.change_files(), []
+    tasks, earlier = files.tasks, _tasks_in(job, attempt.tree_before, files)
+    done_before = {task.number or task.text for task in earlier if task.done}
+    persons = [task for task in tasks if task.human_only and task.done]
+    if ticked := [task for task in persons if (task.number or task.text) not in done_before]:
+        set_tasks(job.folder, files.name, {task.line: False for task in ticked})
+        warnings.append(f"{attempt.agent} ticked a human-only task, which was opened again.")
+    if attempt.stage.name in (StageName.APPLY, StageName.VERIFY) and len(tasks) < len(earlier):
+        warnings.append(f"{attempt.agent} removed {counted(len(earlier) - len(tasks), 'task')} from {TASKS}.")
+    return warnings
+
+
+def _tasks_in(job: Job, tree: str, files: ChangeFiles) -> list[Task]:
+    """Where the change lies now, or lay before the agent archived it."""
     git, folders = job.worktree.repository.git, (change_path(files.name), job.path_of(files.folder))
-    earlier = next(filter(None, (text_in(git, before, f"{folder}/{TASKS}") for folder in folders)), "")
-    done_before = {task.number or task.text for task in parse_tasks(earlier) if task.done}
-    return [task for task in done if (task.number or task.text) not in done_before]
+    texts = (text_in(git, tree, f"{folder}/{TASKS}") for folder in folders)
+    return parse_tasks(next(filter(None, texts), ""))
