@@ -96,6 +96,8 @@ def _read_files_again(run: Run, agent: str | None) -> None:
     run.harness = load_harness(root, run.change.name, registry.profiles).raw
     run.settings = load_settings(root).to_json()
     stages.follow_harness(run)
+    # It may have failed for a reason that the person has now mended, such as a database that was down.
+    run.project.baselines.filter(commit=run.base_commit, passed=False).delete()
 
 
 def _stage_to_retry(run: Run) -> Stage | None:
