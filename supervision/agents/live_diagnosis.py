@@ -9,6 +9,9 @@ from supervision.engine.diagnosis import Diagnosis, Signal, diagnose_running
 from supervision.engine.streams import Turn
 
 LOOK_EVERY_SECONDS = 0.5
+# A look reads hundreds of lines, and an agent that prints without a pause is seldom stuck.
+PAUSE_SECONDS = 0.2
+LOOK_WITHOUT_PAUSE_SECONDS = 20.0
 # How long a cause must stand, with no work after it. An error event is the program's own word, and
 # needs only the time to refresh a token. A connection may come back, and a line on standard error may
 # be about something that the agent can do without.
@@ -27,14 +30,16 @@ class LiveDiagnosis:
         self._signals = signals
         self._has_news = False
         self._suspected: Diagnosis | None = None
-        self._looked_at = self._suspected_at = time.monotonic()
+        self._heard_at = self._looked_at = self._suspected_at = time.monotonic()
 
     def saw_output(self) -> None:
-        self._has_news = True
+        self._has_news, self._heard_at = True, time.monotonic()
 
     def certain(self) -> Diagnosis | None:
         now = time.monotonic()
-        if self._has_news and now - self._looked_at >= LOOK_EVERY_SECONDS:
+        is_chatter = now - self._heard_at < PAUSE_SECONDS and not self._turn.reports
+        interval = LOOK_WITHOUT_PAUSE_SECONDS if is_chatter else LOOK_EVERY_SECONDS
+        if self._has_news and now - self._looked_at >= interval:
             self._look(now)
         if self._suspected is None or self._has_news:
             return None

@@ -26,14 +26,18 @@ def spent_today(project: Project) -> Usage:
 
 
 def spend_of(run: Run, stage: Stage) -> budgets.Spend:
+    """As far as a ceiling needs it. With none set, a hand-over doesn't wait for the sums."""
+    daily = settings_of(run).budget
+    has_daily = daily.daily_usd or daily.daily_tokens
+    if not (has_daily or run.harness.get("budget") or run.harness.get("timeout")):
+        return budgets.Spend()
     of_change = Attempt.objects.filter(run__change_id=run.change_id)
     attempts = list(of_change.only("run_id", "stage_id", "active_seconds", *_USAGE_FIELDS))
     agents_seconds = sum(attempt.active_seconds for attempt in attempts if attempt.run_id == run.pk)
-    daily = settings_of(run).budget
     return budgets.Spend(
         stage=_total(attempt for attempt in attempts if attempt.stage_id == stage.pk),
         change=_total(attempts),
-        today=spent_today(run.project) if daily.daily_usd or daily.daily_tokens else Usage(),
+        today=spent_today(run.project) if has_daily else Usage(),
         run_seconds=agents_seconds + _seconds_at_gates(run),
     )
 

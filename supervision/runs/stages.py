@@ -61,9 +61,12 @@ def options_of(entry: AgentEntry) -> dict[str, Any]:
     return {key: value for key, value in asdict(entry).items() if key != "agent" and value is not None}
 
 
-def queue_attempt(run: Run, stage: Stage, entry: AgentEntry, **fields: Any) -> Attempt:
-    """The next attempt, in place of any that was waiting."""
+def replace_waiting_attempt(run: Run, stage: Stage, entry: AgentEntry, **fields: Any) -> Attempt:
     run.attempts.filter(outcome=Attempt.Outcome.PENDING).delete()
+    return queue_attempt(run, stage, entry, **fields)
+
+
+def queue_attempt(run: Run, stage: Stage, entry: AgentEntry, **fields: Any) -> Attempt:
     number = (stage.attempts.aggregate(last=Max("number"))["last"] or 0) + 1
     fields |= {
         "agent": entry.agent,

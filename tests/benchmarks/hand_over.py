@@ -17,15 +17,15 @@ from tests.support.repos import make_repo
 from tests.support.zqk import Zqk, acting, add_change, wait_for
 
 FILES = 2_000
-NOW = "perl -MTime::HiRes=time -e 'printf qq(%.6f\\n), time'"
+NOW = "echo $EPOCHREALTIME"  # bash 5 reads its clock without starting a program
 
 
 def measure(folder, runs, work):
     files = {f"src/part_{number // 50}/module_{number}.py": f"VALUE = {number}\n" for number in range(FILES)}
     repo = make_repo(folder / "repo", files | {"zqk.toml": "max_concurrent_runs = 1\n"})
     failed, started = folder / "failed", folder / "started"
-    scripts = {
-        "first": f"sleep 0.3; {work}; echo 'Error: 401 Unauthorized' >&2; {NOW} >> {failed}; exit 1",
+    scripts = {  # the first one sleeps while the run before it is cleared up
+        "first": f"sleep 1; {work}; echo 'Error: 401 Unauthorized' >&2; {NOW} >> {failed}; exit 1",
         "second": f"{NOW} >> {started}; exit 3",
     }
     names = [
@@ -33,7 +33,7 @@ def measure(folder, runs, work):
     ]
     with closing(Zqk(folder / "zqk", folder / "links")) as zqk:
         for name, script in scripts.items():
-            zqk.add_agent(name, command=["sh", "-c", script], provider="local", protocol="text")
+            zqk.add_agent(name, command=["bash", "-c", script], provider="local", protocol="text")
         zqk("run", *names, "--detach", "--repo", repo)
         with zqk.serving():
             wait_for(lambda: started.exists() and len(started.read_text().split()) > runs, 600)

@@ -51,7 +51,7 @@ def retry_gaps(home, repeats):
     api = f"http://127.0.0.1:{port}/api"
     env = QUIET | {"PATH": os.defpath, "HOME": str(home), "PREFECT_HOME": str(home), "PREFECT_API_URL": api}
     command = [VENV / "bin/prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port)]
-    with subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL) as server:
+    with subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             wait_for(lambda: _answers(f"{api}/health"), 180)
             timing = [VENV / "bin/python", home / "timing.py", str(repeats)]

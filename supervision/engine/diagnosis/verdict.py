@@ -19,6 +19,7 @@ _SHELL_EXITS = {127: Cause.NOT_INSTALLED, 9009: Cause.NOT_INSTALLED, 126: Cause.
 _CAN_WAIT = (Cause.RATE_LIMITED, Cause.SERVER_ERROR, Cause.QUOTA)
 # How many reports in a row make a cause certain while the agent still runs.
 _CERTAIN_AFTER = {Cause.NOT_SIGNED_IN: 1, Cause.QUOTA: 1, Cause.NETWORK: 3}
+_LONGEST_LONE_ERROR = 6_000  # characters; an agent that has said more is at work
 _UNANSWERED_REQUESTS = 5
 _LONGEST_THROTTLE_SECONDS = 3_600  # a limit that lasts longer is a spent allowance, whatever it is called
 _SHORTEST_RESET_SECONDS = 60  # Google suggests a retry within the minute even when the day's quota is spent
@@ -74,7 +75,8 @@ def diagnose_running(turn: Turn, *, now: datetime, extra_signals: Sequence[Signa
     """A cause that the agent's own retries can't cure, if its latest reports show one and no work follows."""
     if turn.ended == "success" or turn.open_tool_calls:
         return None
-    said = _own_events(turn) or [*_lone_speech(turn), *read_messages(turn.latest_stderr).messages]
+    speech = _lone_speech(turn) if len(_spoken_text(turn)) < _LONGEST_LONE_ERROR else ()
+    said = _own_events(turn) or [*speech, *read_messages(turn.latest_stderr).messages]
     users = find_users(said, extra_signals)
     finding = users or find(said)
     if finding is None:

@@ -153,7 +153,7 @@ def _queue(run: Run, stage: Stage, entry: AgentEntry, **fields: Any) -> Attempt:
     comments = list(waiting.values_list("pk", flat=True))
     health.give_another_chance(entry.agent)
     stages.reopen(run, stage)
-    attempt = stages.queue_attempt(run, stage, entry, **fields)
+    attempt = stages.replace_waiting_attempt(run, stage, entry, **fields)
     run.comments.filter(pk__in=comments).update(sent_with=attempt)
     return attempt
 

@@ -87,6 +87,6 @@ def _is_in_hand(run: Run) -> bool:
 
 def _queue_gates(run: Run, reason: str) -> None:
     last = run.attempts.select_related("stage").latest("pk")
-    stages.queue_attempt(
+    stages.replace_waiting_attempt(
         run, last.stage, last.entry, purpose=Attempt.Purpose.CHECK, counted=False, reason=reason
     )

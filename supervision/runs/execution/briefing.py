@@ -50,7 +50,7 @@ def _notes(job: Job, attempt: Attempt, files: ChangeFiles) -> prompts.RetryNotes
     earlier = attempt.stage.attempts.exclude(pk=attempt.pk).defer("prompt", "diff")
     last = earlier.last()
     is_building = attempt.stage.name in _BUILDING
-    failed_gates = _failed_gates(job, attempt) if is_building and last else []
+    failed_gates = _failed_gates(job, attempt) if is_building and last and job.settings.gates else []
     return prompts.RetryNotes(
         last=_last_attempt(attempt, last) if last and attempt.reason else None,
         failed_gates=failed_gates,
@@ -59,7 +59,7 @@ def _notes(job: Job, attempt: Attempt, files: ChangeFiles) -> prompts.RetryNotes
         conflicts=attempt.conflicts,
         hypotheses=_hypotheses(job) if attempt.stage.name == StageName.APPLY or failed_gates else (),
         exemplar=_exemplar(job, files, failed_gates) if _gets_an_exemplar(attempt) else None,
-        comments=_comments(job, attempt),
+        comments=_comments(job, attempt) if job.run.comments.exists() else (),
         note="" if attempt.purpose == Attempt.Purpose.REVISE else attempt.note,
     )
 

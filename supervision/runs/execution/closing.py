@@ -47,7 +47,7 @@ def pass_stage(job: Job, run: Run, stage: Stage, tip: str, *, over_budget: str =
 
 def leave_apply_to_a_person(job: Job, stage: Stage) -> bool:
     """Whether the run begins with only human-only tasks open. No agent is paid to find nothing to do."""
-    if job.run.attempts.exists() or not (tasks := _left_to_a_person(job)):
+    if stage.started_at or job.run.attempts.exists() or not (tasks := _left_to_a_person(job)):
         return False
     with job.fenced() as run:
         Stage.objects.filter(pk=stage.pk).update(state=Stage.State.SKIPPED)
