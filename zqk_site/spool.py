@@ -62,4 +62,4 @@ class Channel(virtual.Channel):
 class Transport(virtual.Transport):
     Channel = Channel
     driver_type = driver_name = "spool"
-    polling_interval = 0.05
+    polling_interval = 0.2  # only a start waits for this: a hand-over stays in its worker

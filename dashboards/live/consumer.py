@@ -10,6 +10,7 @@ import logging
 import time
 from typing import Any
 
+from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.conf import settings
 from django.http import QueryDict
@@ -38,6 +39,10 @@ class SignedOut(Exception):
 
 class LiveConsumer(AsyncJsonWebsocketConsumer):
     channel_layer_alias = "none"  # the watcher listens for the whole process
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        """Without Channels' trip to a thread for each message, to close connections that we never open."""
+        await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
         self._serving: asyncio.Task[None] | None = None

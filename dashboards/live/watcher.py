@@ -21,7 +21,7 @@ from supervision.runs.announcements import AUDIT_GROUP, BOARD_GROUP
 from supervision.runs.connections import note_outage
 
 _TICK_SECONDS = 0.05
-_QUIET_TICK_SECONDS = 0.15
+_QUIET_TICK_SECONDS = 0.2
 _LIVELY_SECONDS = 1.0
 _UNANNOUNCED_SECONDS = 1.0
 _POLL_SECONDS = 0.25

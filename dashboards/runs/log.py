@@ -1,8 +1,7 @@
 """A run's log, a window at a time. No window costs more as the log grows."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 
-from django.db.models import QuerySet
 from django.template.loader import render_to_string
 
 from supervision.models import Event
@@ -12,16 +11,19 @@ WINDOW_CHARACTERS = 48_000
 
 
 def window_after(run_id: int, cursor: int) -> list[Event]:
-    return _window(Event.objects.filter(run_id=run_id, seq__gt=cursor).order_by("seq"))
+    # By hand: each browser asks twenty times a second, and the ORM would spend most of that on the SQL.
+    query = f"SELECT * FROM {Event._meta.db_table} WHERE run_id = %s AND seq > %s ORDER BY seq LIMIT %s"
+    return _window(Event.objects.raw(query, [run_id, cursor, WINDOW_EVENTS]).iterator())
 
 
 def window_before(run_id: int, cursor: int) -> list[Event]:
-    return _window(Event.objects.filter(run_id=run_id, seq__lt=cursor).order_by("-seq"))[::-1]
+    earlier = Event.objects.filter(run_id=run_id, seq__lt=cursor).order_by("-seq")
+    return _window(earlier[:WINDOW_EVENTS].iterator(chunk_size=10))[::-1]
 
 
-def _window(events: QuerySet[Event]) -> list[Event]:
+def _window(events: Iterator[Event]) -> list[Event]:
     window, size = [], 0
-    for event in events[:WINDOW_EVENTS].iterator(chunk_size=10):
+    for event in events:
         window.append(event)
         size += len(event.text)
         if size >= WINDOW_CHARACTERS:

@@ -84,6 +84,9 @@ async def watch(served, session, notes, args):
     percentiles = statistics.quantiles([delay for delays in followed for delay in delays], n=100)
     print(f"line to websocket: p50 {1000 * percentiles[49]:.0f} ms, p95 {1000 * percentiles[94]:.0f} ms")
     print(f"busy: {cpu_since(start, processes)}")
+    guards = [child for child in processes[1].children() if "read leader" in " ".join(child.cmdline())]
+    memory = sum(process.memory_info().rss for process in [*processes, *guards])
+    print(f"resident: {memory / 1e6:.0f} MB in the web process, the worker and {len(guards)} guards")
 
     await asyncio.to_thread(wait_for, lambda: len(server.children(recursive=True)) == 1, 300)
     await asyncio.sleep(10)
