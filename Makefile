@@ -9,7 +9,8 @@ NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	$$name $(NEW_ENOUGH) && { echo $$name; exit; }; done; echo python3)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
-PYTEST := $(BIN)/python -m pytest -q -n logical --maxprocesses 4 --dist worksteal
+# Three at once even on two cores: the end-to-end tests spend much of their time waiting.
+PYTEST := $(BIN)/python -m pytest -q -n 3 --dist worksteal
 ON_PORT := $(if $(PORT),--port $(PORT))
 
 .PHONY: help run demo install install-dev test test-all lint chaos bench bench-retry
@@ -29,7 +30,7 @@ install: $(RUNTIME) ## Put the zqk command in .venv/bin
 install-dev: $(DEVELOPMENT) ## The same, with the test runner and the linters
 
 test: $(DEVELOPMENT) ## Run the tests, but for the slow ones (CI runs those too)
-	$(PYTEST) -m "not opt_in$(if $(CI),, and not slow)" $(ARGS)
+	$(PYTEST) -m "not opt_in$(if $(CI),, and not slow and not toolchain)" $(ARGS)
 
 test-all: $(DEVELOPMENT) ## Run the slow tests as well
 	$(PYTEST) -m "not opt_in" $(ARGS)

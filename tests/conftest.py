@@ -76,7 +76,8 @@ def pytest_generate_tests(metafunc):
     if test.get_closest_marker("scale_out"):
         metafunc.parametrize("set_up", ["scale-out"])
     elif test.path.parent.name == "e2e" and not test.get_closest_marker("real_agent"):
-        again = pytest.param("scale-out", marks=[pytest.mark.scale_out, pytest.mark.slow])
+        slow = [] if test.path.name == "test_main_job.py" else [pytest.mark.slow]
+        again = pytest.param("scale-out", marks=[pytest.mark.scale_out, *slow])
         metafunc.parametrize("set_up", ["embedded", again])
 
 

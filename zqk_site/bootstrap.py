@@ -1,9 +1,14 @@
 """Starting Django in a shell whose DJANGO_* and CELERY_* variables belong to someone else's application."""
 
+import atexit
+import gc
 import os
 from functools import cache
 
 from supervision.processes.environment import remember_user_environment
+
+# Python's 700 has it search the objects of every imported module over and over as a command starts.
+_COLLECT_AFTER_OBJECTS = 50_000
 
 
 @cache
@@ -18,6 +23,7 @@ def claim_environment() -> None:
 def start_django(*, migrate: bool = True) -> None:
     """Call this before importing anything that has models."""
     claim_environment()
+    gc.set_threshold(_COLLECT_AFTER_OBJECTS)
     import django
 
     django.setup()
@@ -25,3 +31,5 @@ def start_django(*, migrate: bool = True) -> None:
         from zqk_site.schema import bring_up_to_date
 
         bring_up_to_date()
+    gc.freeze()
+    atexit.register(gc.freeze)  # the last collection, at exit, would only delay it

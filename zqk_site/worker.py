@@ -14,7 +14,6 @@ from django.db import connection
 
 # Not Celery's `include`, which would import from the current folder: the user's repository.
 import supervision.tasks  # noqa: F401
-from supervision.agents.running import warm_up
 from supervision.runs import wakeups
 from supervision.runs.crew import Crew
 from supervision.runs.presence import present
@@ -62,8 +61,6 @@ def working(*, slots: int | None = None, only_runs: Sequence[int] = ()) -> Itera
         threading.Thread(target=consume, name="celery", daemon=True),
         threading.Thread(target=run_schedule, args=[crew], name="schedule", daemon=True),
     ]
-    if not only_runs:
-        threads.append(threading.Thread(target=warm_up, name="warm-up", daemon=True))
     celery_state.should_stop = None
     with present(crew.worker):
         keeper = threading.Thread(target=crew.keep_leases, args=[finished], name="leases", daemon=True)

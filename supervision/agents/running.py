@@ -22,11 +22,6 @@ def run_agent(request: AgentRequest, listener: Listener) -> AgentResult:
     return result
 
 
-def warm_up() -> None:
-    """Load the ACP SDK, which takes most of a second, so that no attempt waits for it."""
-    import supervision.agents.acp.driver  # noqa: F401
-
-
 def _run_once(request: AgentRequest, listener: Listener) -> AgentResult:
     agent = request.agent
     environment = agent.environment(request.environment, request.autonomy)

@@ -5,11 +5,11 @@ import resource
 import subprocess
 import tempfile
 import time
+from importlib import import_module
 from pathlib import Path
 from statistics import median
 from timeit import repeat
 
-from supervision.agents.running import warm_up
 from tests.support.agents import Ear, acp_stand_in, attempt, registry_of, stand_in
 
 LINE = "tests/unit/test_some_module.py::test_a_thing_works[case-12] PASSED   [ 42%]"
@@ -47,7 +47,7 @@ def milliseconds(action):
 
 
 def main(folder):
-    warm_up()
+    import_module("supervision.agents.acp.driver")  # a worker loads it once
     for count in (100_000, 1_000_000):
         throughput(f"{count:,} lines of text", stand_in(folder, flood(LINE, count)), folder, count)
     throughput("JSON events", stand_in(folder, flood(json.dumps(CLAUDE_EVENT), 200_000)), folder, 200_000)

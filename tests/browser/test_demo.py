@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import assert_accessible, browsing
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 def test_the_empty_board_runs_the_demo_and_its_story_arrives_without_a_reload(zqk):

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import assert_accessible, browsing
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 def test_the_demos_goal_gets_a_task_and_is_met_once_that_is_merged(zqk):

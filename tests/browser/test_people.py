@@ -6,7 +6,7 @@ from tests.support.browser import assert_accessible, browsing
 from tests.support.webhook import SECRET, Webhook
 from tests.support.zqk import add_change, wait_for
 
-pytestmark = [pytest.mark.browser, pytest.mark.parametrize("set_up", ["embedded"])]
+pytestmark = [pytest.mark.browser, pytest.mark.parametrize("set_up", ["embedded"]), pytest.mark.slow]
 
 PASSWORD = "correct horse battery"
 # Headless Chromium has no desktop, so this stands in for its side of the Notification API.
@@ -76,9 +76,11 @@ def test_news_reaches_the_page_the_desktop_and_a_target(zqk, repo):
         page.get_by_label("Name").fill("#builds")
         page.get_by_label("Apprise URL").fill(webhook.url)
         button(page, "Add target").click()
+        page.get_by_role("button", name="Send a test").wait_for()
+        page.reload()
         with page.expect_navigation():
             button(page, "Send a test").click()
-        assert webhook.titles == ["ZQK: a test"]
+        assert wait_for(lambda: webhook.titles) == ["ZQK: a test"]
         button(page, "Turn on").click()
         page.get_by_text("Desktop notifications are on").wait_for()
         page.goto("/account/")

@@ -10,7 +10,7 @@ from tests.support.browser import assert_accessible, browsing
 from tests.support.shop import make_shop
 from tests.support.zqk import add_change
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 FIX = "echo fixed > app.txt; tick"
 AWAIT = 'await() { until [ -e "$NOTES/$1" ]; do sleep 0.1; done; }; '

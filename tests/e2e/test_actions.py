@@ -2,10 +2,14 @@ import json
 import signal
 from pathlib import Path
 
+import pytest
+
 from tests.support.repos import commit, git, write_files
 from tests.support.scripted_model import Call, Say, ScriptedModel
 from tests.support.shop import FIX, GATE
 from tests.support.zqk import add_change, wait_for
+
+pytestmark = [pytest.mark.slow]
 
 HANG = "echo started > half.txt; echo $$ > $NOTES/pid; exec sleep 600"
 

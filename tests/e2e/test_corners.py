@@ -6,7 +6,7 @@ from tests.support.repos import commit, git, make_repo
 from tests.support.shop import FIX, GATE
 from tests.support.zqk import add_change
 
-pytestmark = pytest.mark.parametrize("set_up", ["embedded"])
+pytestmark = [pytest.mark.parametrize("set_up", ["embedded"]), pytest.mark.slow]
 
 PYTEST = '[[gates]]\nname = "tests"\ncommand = "python -m pytest -q -p no:cacheprovider{}"\n'
 WORDS = "".join(

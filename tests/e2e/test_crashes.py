@@ -15,6 +15,8 @@ from tests.support.processes import is_alive
 from tests.support.repos import commit, git
 from tests.support.zqk import acting, add_change, wait_for
 
+pytestmark = [pytest.mark.slow]
+
 # An agent with a child and a daemon, which all ignore SIGTERM.
 FAMILY = """trap '' TERM; sleep 300 >/dev/null 2>&1 & child=$!
 python -S -c 'import os, time; os.setsid(); time.sleep(300)' >/dev/null 2>&1 &

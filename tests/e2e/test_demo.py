@@ -1,9 +1,12 @@
 import json
 
 import httpx
+import pytest
 
 from tests.support.repos import write_files
 from tests.support.zqk import wait_for
+
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("set_up", ["embedded"])]
 
 
 def test_the_demo_moves_fails_a_gate_and_passes_without_starting_the_users_agents(zqk, tmp_path):

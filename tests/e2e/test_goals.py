@@ -8,6 +8,8 @@ from tests.support.goals import START, analysis_by, answer, changes_in, goal, go
 from tests.support.scripted_model import Say, ScriptedModel
 from tests.support.zqk import add_change, wait_for
 
+pytestmark = [pytest.mark.slow]
+
 embedded = pytest.mark.parametrize("set_up", ["embedded"])
 
 

@@ -12,7 +12,7 @@ from tests.support.repos import git, make_repo
 from tests.support.scripted_model import ScriptedModel, call_then_say, closed_url
 from tests.support.zqk import Zqk, acting, add_change
 
-pytestmark = pytest.mark.real_agent
+pytestmark = [pytest.mark.real_agent, pytest.mark.slow]
 
 BROKEN, FIXED = "def total(a, b):\n    return a - b\n", "def total(a, b):\n    return a + b\n"
 TEST = """\

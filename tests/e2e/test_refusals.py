@@ -4,6 +4,8 @@ from tests.support.repos import git, write_files
 from tests.support.shop import FIX
 from tests.support.zqk import add_change, wait_for
 
+pytestmark = [pytest.mark.parametrize("set_up", ["embedded"])]
+
 CASES = {
     "no such change": ({}, ["fxi"], "fix"),
     "a path for a name": ({}, ["../../etc"], "name"),

@@ -12,6 +12,8 @@ from tests.support.live import LiveLog, sign_in
 from tests.support.repos import commit
 from tests.support.zqk import add_change, wait_for
 
+pytestmark = [pytest.mark.slow]
+
 DONE = [("apply", "completed"), ("verify", "completed")]
 # Notes how many agents are at work, for long enough that another would be seen.
 COUNTS = f"""mkdir -p $NOTES/busy/$$; sleep 1; ls $NOTES/busy | wc -l >> $NOTES/counts; rmdir $NOTES/busy/$$

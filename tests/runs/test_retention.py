@@ -38,7 +38,7 @@ def test_only_the_output_of_runs_that_ended_long_ago_goes():
 
     story, note = texts(old)
     assert (story, "ZQK_KEEP_OUTPUT keeps it for 30d" in note) == ("apply started", True)
-    assert "was removed" in old.attempts.get().gate_results.get().log
+    assert b"was removed" in zlib.decompress(old.attempts.get().gate_results.get().compressed_log)
     assert [texts(run).count("agent words") for run in (recent, paused)] == [3, 3]
 
 

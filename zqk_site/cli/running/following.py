@@ -69,7 +69,7 @@ class Follower:
         live = [run for run in self._runs.all() if run.is_live]
         for story in self._stories:
             story.catch_up()
-        if self._signals:
+        if signal.SIGINT in self._signals:
             for run in live:
                 with suppress(Refused):  # it is already being cancelled, or has just ended
                     actions.cancel(run_id=run.pk, actor=local_actor())
