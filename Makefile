@@ -30,9 +30,9 @@ install: $(RUNTIME) ## Put the zqk command in .venv/bin
 install-dev: $(DEVELOPMENT) ## The same, with the test runner and the linters
 
 test: $(DEVELOPMENT) ## Run the tests, but for the slow ones (CI runs those too)
-	$(PYTEST) -m "not opt_in$(if $(CI),, and not slow and not toolchain)" $(ARGS)
+	$(PYTEST) -m "not opt_in and not exhaustive$(if $(CI),, and not slow and not toolchain)" $(ARGS)
 
-test-all: $(DEVELOPMENT) ## Run the slow tests as well
+test-all: $(DEVELOPMENT) ## Run the slow tests as well, and every end-to-end test on both set-ups
 	$(PYTEST) -m "not opt_in" $(ARGS)
 
 lint: $(DEVELOPMENT) ## Check style, types, layers and migrations

@@ -1,3 +1,4 @@
+import signal
 from contextlib import closing
 
 import pytest
@@ -6,6 +7,12 @@ from hypothesis import settings
 from tests.support.servers import PostgreSQL, Redis
 from tests.support.shop import make_shop
 from tests.support.zqk import Zqk
+
+# Rules that don't turn on the database or the broker are repeated on the second set-up only on request.
+SECOND_SET_UP_TIERS = {"test_main_job": []} | {
+    f"test_{name}": [pytest.mark.exhaustive]
+    for name in ("decisions", "first_start", "retries", "stages", "terminal")
+}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -76,8 +83,8 @@ def pytest_generate_tests(metafunc):
     if test.get_closest_marker("scale_out"):
         metafunc.parametrize("set_up", ["scale-out"])
     elif test.path.parent.name == "e2e" and not test.get_closest_marker("real_agent"):
-        slow = [] if test.path.name == "test_main_job.py" else [pytest.mark.slow]
-        again = pytest.param("scale-out", marks=[pytest.mark.scale_out, *slow])
+        tier = SECOND_SET_UP_TIERS.get(test.path.stem, [pytest.mark.slow])
+        again = pytest.param("scale-out", marks=[pytest.mark.scale_out, *tier])
         metafunc.parametrize("set_up", ["embedded", again])
 
 
@@ -91,3 +98,8 @@ def zqk(request, tmp_path_factory, path_links, set_up):
             command.env["ZQK_DATABASE_URL"] = request.getfixturevalue("postgresql_url")
             command.env["ZQK_REDIS_URL"] = request.getfixturevalue("redis_server").url
         yield command
+
+
+def pytest_configure():
+    """A shell's background job ignores Ctrl-C, and so would every command that a test sends it to."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
