@@ -31,10 +31,10 @@ def main(folder):
     repo = make_shop(folder / "repo")
     with closing(Zqk(folder / "zqk", folder / "links")) as zqk:
         zqk.actor(apply=FIX)
-        batch(zqk, repo, "history", 20)
-        few, many, later = (batch(zqk, repo, *each) for each in (("few", 20), ("many", 200), ("later", 20)))
-    print(f"20 runs: {few:.1f} s; 200 runs: {many:.1f} s, {many / few:.1f} times as long")
-    print(f"20 runs behind 240 earlier ones: {later:.1f} s, {later / few:.2f} times as long as behind 20")
+        batch(zqk, repo, "history", 10)
+        few, many, later = (batch(zqk, repo, *each) for each in (("few", 10), ("many", 100), ("later", 10)))
+    print(f"10 runs: {few:.1f} s; 100 runs: {many:.1f} s, {many / few:.1f} times as long")
+    print(f"10 runs behind 120 earlier ones: {later:.1f} s, {later / few:.2f} times as long as behind 10")
 
 
 if __name__ == "__main__":

@@ -129,6 +129,7 @@ def serve(pipe, folder, runs, lines):
     pipe.send(every_route)
     for route in iter(pipe.recv, None):
         path = _PLACEHOLDER.sub(lambda found: str(values.get(found[1], 1)), route)
+        connection.queries_log.clear()  # it is bounded, and a full one counts nothing
         with CaptureQueriesContext(connection) as queries:
             began = time.process_time()
             status = client.get(path).status_code

@@ -2,6 +2,7 @@
 
 import math
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,13 +13,16 @@ from supervision.engine.durations import format_duration
 from supervision.engine.text import one_line, printable
 from supervision.models import Attempt, Event
 from supervision.processes.guardian import evict, hold_lock
-from supervision.runs.execution.job import Job
+from supervision.runs.execution.job import Interrupted, Job
 from supervision.runs.execution.transcripts import Transcript
 from supervision.workspace.commands import CommandResult, run_command
 from supervision.workspace.gate_logs import read_findings
 
 _LIVE_CHARACTERS = 200_000
 _TAIL_BYTES = 4000
+_LOOK_UP_SECONDS = 0.5
+
+_lines_at_the_gates: dict[int, threading.Lock] = {}  # by project
 
 
 @dataclass(frozen=True)
@@ -84,5 +88,13 @@ def turn_at_the_gates(job: Job) -> Iterator[None]:
         evict(lock, only_if_paused=True)
         return job.is_interrupted()
 
-    with hold_lock(lock, should_stop=should_stop, lock_wait=math.inf, evictable=True):
-        yield
+    # Only one of this process's runs polls the file: sixty that did would starve the one at work.
+    line = _lines_at_the_gates.setdefault(job.run.project_id, threading.Lock())
+    while not line.acquire(timeout=_LOOK_UP_SECONDS):
+        if job.is_interrupted():
+            raise Interrupted
+    try:
+        with hold_lock(lock, should_stop=should_stop, lock_wait=math.inf, evictable=True):
+            yield
+    finally:
+        line.release()
