@@ -11,15 +11,15 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db import connection
 
-from supervision.goals.watching import ProjectWatch
+from supervision.goals.project_watch import ProjectWatch
 from supervision.models import Run
-from supervision.notifications import sending
+from supervision.notifications import sender
 from supervision.processes.awake import KeepAwake
 from supervision.runs.connections import OUTAGES, note_outage
-from supervision.runs.crew import Crew
-from supervision.runs.dispatching import wake_due_runs
+from supervision.runs.dispatch import wake_due_runs
 from supervision.runs.reconciler import Reconciler
 from supervision.runs.retention import Retention
+from supervision.runs.worker_process import WorkerProcess
 
 _TICK_SECONDS = 1.0
 
@@ -35,15 +35,15 @@ class PeriodicJob:
     last_run: float = float("-inf")
 
 
-def jobs_for(crew: Crew, awake: KeepAwake) -> list[PeriodicJob]:
-    reconciler = Reconciler(crew)
+def jobs_for(worker_process: WorkerProcess, awake: KeepAwake) -> list[PeriodicJob]:
+    reconciler = Reconciler(worker_process)
     unfinished = Run.objects.filter(state__in=[Run.State.QUEUED, Run.State.RUNNING, Run.State.WAITING])
     return [
         PeriodicJob(2, reconciler.reclaim_lost_runs),
-        PeriodicJob(2, reconciler.settle_followers),
-        PeriodicJob(0, lambda: wake_due_runs(crew)),
-        PeriodicJob(2, lambda: sending.dispatch(crew.queue)),
-        PeriodicJob(3, ProjectWatch(crew).look),
+        PeriodicJob(2, reconciler.release_dependents),
+        PeriodicJob(0, lambda: wake_due_runs(worker_process)),
+        PeriodicJob(2, lambda: sender.dispatch(worker_process.queue)),
+        PeriodicJob(3, ProjectWatch(worker_process).look),
         PeriodicJob(5, reconciler.tidy_ended_runs),
         PeriodicJob(5, Retention(settings.ZQK_KEEP_OUTPUT).remove_old_output),
         PeriodicJob(10, lambda: awake.set(unfinished.exists())),
@@ -51,16 +51,16 @@ def jobs_for(crew: Crew, awake: KeepAwake) -> list[PeriodicJob]:
     ]
 
 
-def run_schedule(crew: Crew) -> None:
+def run_schedule(worker_process: WorkerProcess) -> None:
     awake = KeepAwake()
-    jobs = jobs_for(crew, awake)
-    while not crew.stopping.is_set():
-        crew.slot_freed.clear()
+    jobs = jobs_for(worker_process, awake)
+    while not worker_process.stopping.is_set():
+        worker_process.slot_freed.clear()
         for job in jobs:
             if time.monotonic() - job.last_run >= job.every_seconds:
                 job.last_run = time.monotonic()
                 _run_safely(job)
-        crew.slot_freed.wait(_TICK_SECONDS)
+        worker_process.slot_freed.wait(_TICK_SECONDS)
     awake.set(False)
     connection.close()
 

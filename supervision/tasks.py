@@ -2,15 +2,15 @@
 
 from celery import Task, shared_task
 
-from supervision.goals import watching
-from supervision.notifications import sending
+from supervision.goals import project_watch
+from supervision.notifications import sender
 from supervision.runs.execution import loop, tidying
 from supervision.runs.log_context import logging_for
 
 
 @shared_task(name="drive_run", bind=True)
 def drive_run(task: Task, run_id: int) -> None:
-    loop.drive(run_id, task.app.crew)
+    loop.drive(run_id, task.app.worker_process)
 
 
 @shared_task(name="tidy_run")
@@ -21,14 +21,14 @@ def tidy_run(run_id: int) -> None:
 
 @shared_task(name="send_notifications", bind=True)
 def send_notifications(task: Task, target_id: int) -> None:
-    sending.send_due(target_id, task.app.crew.stopping.is_set)
+    sender.send_due(target_id, task.app.worker_process.stopping.is_set)
 
 
 @shared_task(name="follow_project")
 def follow_project(project_id: int) -> None:
-    watching.follow_project(project_id)
+    project_watch.follow_project(project_id)
 
 
 @shared_task(name="check_due_goals", bind=True)
 def check_due_goals(task: Task, project_id: int) -> None:
-    watching.check_due_goals(project_id, task.app.crew)
+    project_watch.check_due_goals(project_id, task.app.worker_process)

@@ -15,8 +15,8 @@ from django.db import connection
 # Not Celery's `include`, which would import from the current folder: the user's repository.
 import supervision.tasks  # noqa: F401
 from supervision.runs import wakeups
-from supervision.runs.crew import Crew
 from supervision.runs.presence import present
+from supervision.runs.worker_process import WorkerProcess
 from supervision.schedule import run_schedule
 from zqk_site.celery import app
 
@@ -33,20 +33,22 @@ def _close_connection(**_: object) -> None:
 
 
 @contextmanager
-def working(*, slots: int | None = None, only_runs: Sequence[int] = ()) -> Iterator[Crew]:
+def working(*, slots: int | None = None, only_runs: Sequence[int] = ()) -> Iterator[WorkerProcess]:
     """Works in the background for the length of the block, then stops its agents and puts its runs down."""
-    crew = app.crew = Crew(slots=slots or settings.ZQK_WORKER_SLOTS, only_runs=only_runs)
+    worker_process = app.worker_process = WorkerProcess(
+        slots=slots or settings.ZQK_WORKER_SLOTS, only_runs=only_runs
+    )
     shared = [] if only_runs else [wakeups.SHARED_QUEUE, wakeups.host_queue(settings.ZQK_HOST_ID)]
     controller = app.WorkController(
-        hostname=crew.worker.name,
+        hostname=worker_process.worker.name,
         pool_cls="threads",
-        concurrency=crew.worker.slots + _SPARE_THREADS,
-        queues=[crew.queue, *shared],
+        concurrency=worker_process.worker.slots + _SPARE_THREADS,
+        queues=[worker_process.queue, *shared],
         without_mingle=True,
         without_gossip=True,
         without_heartbeat=True,
     )
-    wakeups.shortcuts[crew.queue] = lambda name, args: controller.pool.apply_async(
+    wakeups.shortcuts[worker_process.queue] = lambda name, args: controller.pool.apply_async(
         app.tasks[name].apply, [args], callback=lambda _: None
     )
     finished = threading.Event()
@@ -55,21 +57,23 @@ def working(*, slots: int | None = None, only_runs: Sequence[int] = ()) -> Itera
         try:
             controller.start()
         finally:
-            crew.stop()
+            worker_process.stop()
 
     threads = [
         threading.Thread(target=consume, name="celery", daemon=True),
-        threading.Thread(target=run_schedule, args=[crew], name="schedule", daemon=True),
+        threading.Thread(target=run_schedule, args=[worker_process], name="schedule", daemon=True),
     ]
     celery_state.should_stop = None
-    with present(crew.worker):
-        keeper = threading.Thread(target=crew.keep_leases, args=[finished], name="leases", daemon=True)
+    with present(worker_process.worker):
+        keeper = threading.Thread(
+            target=worker_process.keep_leases, args=[finished], name="leases", daemon=True
+        )
         for thread in (*threads, keeper):
             thread.start()
         try:
-            yield crew
+            yield worker_process
         finally:
-            crew.stop()
+            worker_process.stop()
             celery_state.should_stop = 0
             _join_or_exit(threads)
             finished.set()

@@ -6,7 +6,7 @@ from ninja import Field, Router, Schema
 from ninja.pagination import paginate
 
 from dashboards.api.bodies import MaybeText
-from dashboards.api.finding import project_of
+from dashboards.api.lookups import project_of
 from dashboards.api.paging import ByCursor, given
 from supervision import models
 from supervision.runs import audit_trail

@@ -8,11 +8,11 @@ from ninja.pagination import paginate
 
 from dashboards.access import actor_of
 from dashboards.api.bodies import Body, MaybeText
-from dashboards.api.finding import checkout_of, checkout_with, project_of
+from dashboards.api.lookups import checkout_of, checkout_with, project_of
 from dashboards.api.paging import ByCursor
 from supervision.engine.harness.presets import Preset
 from supervision.runs import actions
-from supervision.workspace import changes
+from supervision.workspace.changes import read
 
 router = Router(tags=["changes"])
 
@@ -52,7 +52,7 @@ class ChangeDetail(Schema):
 @router.get("/projects/{int:project_id}/changes", response=list[Change])
 @paginate(ByCursor, key="name")
 def list_changes(request: HttpRequest, project_id: int) -> Any:
-    return changes.list_changes(checkout_of(project_id).root)
+    return read.list_changes(checkout_of(project_id).root)
 
 
 @router.post("/projects/{int:project_id}/changes", response={201: ChangeDetail})
@@ -64,4 +64,4 @@ def create_change(request: HttpRequest, project_id: int, body: NewChange) -> Any
 
 @router.get("/projects/{int:project_id}/changes/{change}", response=ChangeDetail)
 def get_change(request: HttpRequest, project_id: int, change: str) -> Any:
-    return changes.read_change(checkout_with(project_id, change).root, change)
+    return read.read_change(checkout_with(project_id, change).root, change)

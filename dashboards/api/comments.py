@@ -9,7 +9,7 @@ from ninja.pagination import paginate
 
 from dashboards.access import actor_of
 from dashboards.api.bodies import Body
-from dashboards.api.finding import run_of
+from dashboards.api.lookups import run_of
 from dashboards.api.paging import ByCursor
 from supervision import models
 from supervision.runs import actions

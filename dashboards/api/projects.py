@@ -10,7 +10,7 @@ from pydantic import field_validator
 from dashboards.access import actor_of
 from dashboards.api.auth import ADMIN_ONLY
 from dashboards.api.bodies import Body
-from dashboards.api.finding import project_of
+from dashboards.api.lookups import project_of
 from dashboards.api.paging import ByCursor
 from supervision import models
 from supervision.runs import actions

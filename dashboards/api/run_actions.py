@@ -8,7 +8,7 @@ from ninja import Field, Router
 
 from dashboards.access import actor_of
 from dashboards.api.bodies import Body
-from dashboards.api.finding import run_of
+from dashboards.api.lookups import run_of
 from dashboards.api.run_shapes import RunDetail
 from supervision.runs import actions
 from supervision.runs.actions import Act
@@ -59,7 +59,7 @@ def _route(action: Callable[..., object], shape: type[Body]) -> Callable[..., An
 
 
 for act in Act:
-    action = getattr(actions, act)
+    action = getattr(actions, f"{act}_run" if act in ("retry", "merge") else act)
     router.post(
         f"/runs/{{int:run_id}}/{act.replace('_', '-')}",
         response=RunDetail,

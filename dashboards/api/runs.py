@@ -11,7 +11,7 @@ from dashboards.access import actor_of
 from dashboards.api import run_shapes as shapes
 from dashboards.api.bodies import Body
 from dashboards.api.errors import not_found
-from dashboards.api.finding import project_of, run_of
+from dashboards.api.lookups import project_of, run_of
 from dashboards.api.paging import ByCursor, given
 from supervision.models import Attempt, Decision, GateResult, Run, RunDiff
 from supervision.models.runs import RunState
@@ -47,7 +47,7 @@ def list_runs(
 @router.post("/runs", response={201: shapes.RunDetail})
 def start_run(request: HttpRequest, body: NewRun) -> Any:
     """Queues a run. 409 where the change already has a live one."""
-    run = actions.start(
+    run = actions.start_run(
         project=project_of(body.project_id),
         change=body.change,
         actor=actor_of(request),

@@ -13,16 +13,16 @@ from dashboards.access import actor_of
 from dashboards.api.auth import ADMIN_ONLY
 from dashboards.api.bodies import Body
 from dashboards.api.errors import ApiError
-from dashboards.api.finding import checkout_of, checkout_with
+from dashboards.api.lookups import checkout_of, checkout_with
 from supervision.engine.errors import Refused
 from supervision.engine.harness import errors_in
 from supervision.models import Project
 from supervision.runs import actions
-from supervision.runs.setups import registry_for
-from supervision.workspace.editing import fingerprint
-from supervision.workspace.harness_files import harness_path, load_harness, read_harness_file
-from supervision.workspace.project_settings import SETTINGS_FILE, load_settings
-from supervision.workspace.textfiles import is_present, read_text
+from supervision.runs.config import registry_for
+from supervision.workspace.changes.harness_files import harness_path, load_harness, read_harness_file
+from supervision.workspace.config.project_settings import SETTINGS_FILE, load_settings
+from supervision.workspace.files.save import fingerprint
+from supervision.workspace.files.text import is_present, read_text
 
 router = Router(tags=["settings"])
 

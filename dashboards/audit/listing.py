@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from supervision.engine.text import shorten
 from supervision.models import AuditEntry, Run
-from supervision.runs.audit import DECISION
+from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.audit_trail import data_of, is_intact
 
 PAGE_SIZE = 50
@@ -18,12 +18,12 @@ _TONE_BY_ENDING = {
     "good": ("completed", "merged", "approved", "met"),
     "bad": ("failed", "over-budget", "throttled", "escalated"),
     "warn": ("needs-person", "denied"),
-    "accent": (DECISION,),
+    "accent": (AuditKind.DECISION,),
 }
 
 
 @dataclass(frozen=True)
-class Line:
+class AuditRow:
     entry: AuditEntry
     has_run: bool  # an entry outlives its run
 
@@ -46,7 +46,11 @@ class Line:
     @property
     def decision_id(self) -> int | None:
         found = self.data.get("decision")
-        return found if self.has_run and self.entry.kind == DECISION and isinstance(found, int) else None
+        return (
+            found
+            if self.has_run and self.entry.kind == AuditKind.DECISION and isinstance(found, int)
+            else None
+        )
 
     @property
     def tone(self) -> str:
@@ -56,7 +60,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Page:
-    lines: list[Line]  # newest first
+    lines: list[AuditRow]  # newest first
     older: int | None  # the cursor for `before`
     newer: int | None  # the cursor for `after`
 
@@ -75,5 +79,5 @@ def page_of(entries: QuerySet[AuditEntry], *, before: int | None, after: int | N
     return Page(_lines(shown), older, newer=before - 1 if before else None)
 
 
-def _lines(entries: list[Any]) -> list[Line]:
-    return [Line(entry, entry.has_run) for entry in entries]
+def _lines(entries: list[Any]) -> list[AuditRow]:
+    return [AuditRow(entry, entry.has_run) for entry in entries]

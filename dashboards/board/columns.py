@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 
-from dashboards.runs.standing import SUPERSEDED, Standing, standings
+from dashboards.runs.status import SUPERSEDED, RunStatus, statuses_of
 from supervision.models import Attempt, Run
 
 State = Run.State
@@ -53,7 +53,7 @@ COLUMNS = (
 @dataclass(frozen=True)
 class Filled:
     column: Column
-    cards: list[Standing]
+    cards: list[RunStatus]
     has_more: bool
 
     @property
@@ -65,7 +65,7 @@ def fill(columns: list[Column], runs: QuerySet[Run], page: int = 1) -> list[Fill
     ids = [_ids(column, runs, page) for column in columns]
     wanted = [pk for column, found in zip(columns, ids, strict=True) for pk in found[: column.size]]
     shown = Run.objects.filter(pk__in=wanted).select_related("project", "change").defer("settings")
-    cards = {card.run.pk: card for card in standings(list(shown))}
+    cards = {card.run.pk: card for card in statuses_of(list(shown))}
     # A run that moved between two of these queries is shown once, where it was first seen.
     return [
         Filled(

@@ -6,7 +6,7 @@ from dashboards.access import Role, actor_of, requires
 from dashboards.board.columns import COLUMNS, fill, last_day
 from dashboards.board.filters import Filters
 from dashboards.numbers import whole_number
-from supervision.demo.starting import start_demo
+from supervision.demo.start import start_demo
 from supervision.models import Project, Run
 from supervision.runs.presence import live_workers
 

@@ -8,8 +8,8 @@ from dashboards.configuration.agents import agent_choices
 from supervision.engine.harness.presets import Preset
 from supervision.engine.stages import StageName
 from supervision.models import Project, Run
-from supervision.runs.setups import registry_for
-from supervision.workspace.harness_files import load_harness
+from supervision.runs.config import registry_for
+from supervision.workspace.changes.harness_files import load_harness
 
 _RUNS_TO_FOLLOW = 50
 

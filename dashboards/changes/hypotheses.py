@@ -6,8 +6,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from dashboards.access import Role, actor_of, requires
-from dashboards.changes.finding import find
 from dashboards.changes.forms import HypothesisForm
+from dashboards.changes.lookups import find
 from dashboards.form_pages import form_page, posted
 from dashboards.projects.pages import project_page
 from dashboards.refusals import back, refusals_on

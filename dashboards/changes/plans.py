@@ -8,8 +8,8 @@ from supervision.agents.registry import Registry
 from supervision.engine.errors import Refused
 from supervision.models import Project
 from supervision.runs import actions
-from supervision.runs.actions.starting import RunPlan
-from supervision.runs.setups import registry_for
+from supervision.runs.actions.start import RunPlan
+from supervision.runs.config import registry_for
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from django.shortcuts import redirect, render
 
 from dashboards.access import Role, actor_of, requires
 from dashboards.changes.documents import blocks_of
-from dashboards.changes.finding import find
 from dashboards.changes.forms import NewChangeForm, StartForm
+from dashboards.changes.lookups import find
 from dashboards.changes.plans import gate_warnings, outlook
 from dashboards.form_pages import form_page, posted
 from dashboards.htmx import is_htmx
@@ -65,7 +65,7 @@ def detail(request: HttpRequest, project: Project, name: str) -> HttpResponse:
 
 
 def _start(request: HttpRequest, project: Project, name: str, form: StartForm) -> HttpResponse:
-    run = actions.start(
+    run = actions.start_run(
         project=project,
         change=name,
         actor=actor_of(request),

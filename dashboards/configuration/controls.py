@@ -35,7 +35,7 @@ class Control:
 
 
 @dataclass
-class Line:
+class FormRow:
     """A setting, a group or a table."""
 
     item: Setting | Group | Table
@@ -50,24 +50,24 @@ class Line:
         return f"configuration/parts/{type(self.item).__name__.lower()}.html"
 
 
-def lay_out(review: Review, values: Values) -> list[tuple[Section, list[Line]]]:
+def lay_out(review: Review, values: Values) -> list[tuple[Section, list[FormRow]]]:
     cards = [(each, [_line(item, review, values) for item in each.items]) for each in review.sections]
     _place_problems(review, [line for _, lines in cards for line in lines])
     return cards
 
 
-def _line(item: Setting | Group | Table, review: Review, values: Values) -> Line:
+def _line(item: Setting | Group | Table, review: Review, values: Values) -> FormRow:
     if isinstance(item, Table):
         rows = [(row[PLACE], _cells(item, index, row)) for index, row in enumerate(values[item.key])]
         caution = review.cautions.get(item.key, "")
-        return Line(item, rows=rows, inherited=review.inherited.get(item.key), caution=caution)
+        return FormRow(item, rows=rows, inherited=review.inherited.get(item.key), caution=caution)
     controls = [
         Control(
             each.key, each, values[each.key], review.inherited[each.key], review.cautions.get(each.key, "")
         )
         for each in (item.settings if isinstance(item, Group) else [item])
     ]
-    return Line(item, controls)
+    return FormRow(item, controls)
 
 
 def _cells(table: Table, index: int, row: Row) -> list[Control]:
@@ -77,7 +77,7 @@ def _cells(table: Table, index: int, row: Row) -> list[Control]:
     ]
 
 
-def _place_problems(review: Review, lines: list[Line]) -> None:
+def _place_problems(review: Review, lines: list[FormRow]) -> None:
     """Each beside the field whose key it names, or else the nearest that holds that key."""
     places: dict[str, list[str]] = {}
     for line in lines:

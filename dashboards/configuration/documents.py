@@ -5,7 +5,7 @@ from typing import Any
 
 from dashboards.configuration.fields import Row, Section, Setting, Table, Values, fields_in
 from supervision.engine.text import one_line
-from supervision.workspace.toml_comments import entries_in_place, keys_in_place
+from supervision.workspace.files.toml_comments import entries_in_place, keys_in_place
 
 PLACE = "at"  # in a row: where its entry stands in the file's list; empty for a new one
 

@@ -9,8 +9,8 @@ from typing import Any
 from dashboards.access import Role
 from dashboards.configuration.fields import Section, Values
 from supervision.engine.errors import Refused
-from supervision.workspace.editing import ABSENT, fingerprint
-from supervision.workspace.textfiles import is_present, read_text
+from supervision.workspace.files.save import ABSENT, fingerprint
+from supervision.workspace.files.text import is_present, read_text
 
 
 @dataclass(frozen=True)

@@ -28,9 +28,9 @@ from supervision.engine.harness.values import MIN_ATTEMPTS_TO_ACT
 from supervision.engine.stages import AGENT_STAGES, Autonomy
 from supervision.models import Project
 from supervision.runs import actions
-from supervision.runs.setups import registry_for
-from supervision.workspace.harness_files import harness_path, load_harness, read_harness_file
-from supervision.workspace.jsonfiles import parse_json
+from supervision.runs.config import registry_for
+from supervision.workspace.changes.harness_files import harness_path, load_harness, read_harness_file
+from supervision.workspace.files.json_files import parse_json
 
 _ACT_CAUTION = (
     "Act can spend money without asking. Each repeat or move is one more attempt, and a move sends your "

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from supervision.engine.budgets import start_warnings
 from supervision.engine.causes import Cause
-from supervision.engine.decision import Action, Decision
+from supervision.engine.decision import Action, Ruling
 from supervision.engine.decision.preview import preview_table
 from supervision.engine.errors import Refused
 from supervision.engine.harness import Harness
 from supervision.engine.profiles import Profiles
 from supervision.engine.settings import ProjectSettings
-from supervision.workspace.project_settings import load_settings
+from supervision.workspace.config.project_settings import load_settings
 
 _CAUSES = {
     Cause.NOT_INSTALLED: "Not installed",
@@ -33,7 +33,7 @@ _VERBS = {Action.REPEAT: ("Repeat", "busy"), Action.MOVE: ("Move", "good"), Acti
 
 @dataclass(frozen=True)
 class Cell:
-    decision: Decision
+    decision: Ruling
 
     @property
     def verb(self) -> str:

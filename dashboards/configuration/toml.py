@@ -15,10 +15,10 @@ from supervision.engine.errors import Refused
 from supervision.engine.settings import ProjectSettings
 from supervision.models import Project
 from supervision.runs import actions
-from supervision.runs.setups import registry_for
-from supervision.workspace.project_settings import SETTINGS_FILE, load_settings, parse_settings
-from supervision.workspace.starter_settings import detected_keys
-from supervision.workspace.tomlfiles import InvalidKey, parse_toml
+from supervision.runs.config import registry_for
+from supervision.workspace.config.project_settings import SETTINGS_FILE, load_settings, parse_settings
+from supervision.workspace.config.starter_settings import detected_keys
+from supervision.workspace.files.toml_files import InvalidKey, parse_toml
 
 
 class TomlEditor(Editor):

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from dashboards.access import Role, actor_of, role_of
-from dashboards.changes.finding import find
+from dashboards.changes.lookups import find
 from dashboards.configuration.controls import lay_out
 from dashboards.configuration.documents import naming_problems
 from dashboards.configuration.editor import Broken, Editor, Review

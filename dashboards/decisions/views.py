@@ -2,9 +2,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from dashboards.decisions.reading import Reading
+from dashboards.decisions.explanation import DecisionExplanation
 from dashboards.runs.buttons import Button
-from dashboards.runs.standing import standings
+from dashboards.runs.status import statuses_of
 from supervision.models import Decision
 from supervision.runs.actions import Act
 
@@ -19,7 +19,7 @@ def decision_page(request: HttpRequest, decision_id: int) -> HttpResponse:
     context = {
         "decision": decision,
         "run": decision.run,
-        "reading": Reading(decision.explanation),
+        "reading": DecisionExplanation(decision.explanation),
         "buttons": _buttons(decision),
         "earlier": siblings.filter(pk__lt=decision.pk).last(),
         "later": siblings.filter(pk__gt=decision.pk).first(),
@@ -29,7 +29,7 @@ def decision_page(request: HttpRequest, decision_id: int) -> HttpResponse:
 
 def _buttons(decision: Decision) -> list[Button]:
     """None once the run has gone on: the click would act on a failure other than this one."""
-    [standing] = standings([decision.run])
+    [standing] = statuses_of([decision.run])
     if standing.decision != decision:
         return []
     return [button for button in standing.buttons if button.act in _ONE_CLICK]

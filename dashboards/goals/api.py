@@ -7,7 +7,7 @@ from ninja.pagination import paginate
 
 from dashboards.access import actor_of
 from dashboards.api.bodies import Body, MaybeText
-from dashboards.api.finding import project_of, row_of
+from dashboards.api.lookups import project_of, row_of
 from dashboards.api.paging import ByCursor, given
 from supervision import models
 from supervision.engine.goals.priority import Priority

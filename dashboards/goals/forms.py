@@ -10,7 +10,7 @@ from supervision.engine.settings import Goal, ProjectSettings
 from supervision.engine.text import printable
 from supervision.goals.memory import MAX_LESSON_CHARS
 from supervision.models import Project
-from supervision.workspace.project_settings import MAX_NAME_LENGTH
+from supervision.workspace.config.project_settings import MAX_NAME_LENGTH
 
 
 class DurationField(forms.CharField):

@@ -14,8 +14,8 @@ from django.views.decorators.http import require_POST
 from dashboards.access import Role, actor_of, require, requires
 from dashboards.changes.forms import HypothesisForm
 from dashboards.form_pages import form_page, posted
-from dashboards.goals.finding import chosen_project
 from dashboards.goals.forms import NewNoteForm, NoteForm
+from dashboards.goals.lookups import chosen_project
 from dashboards.refusals import refusals_on
 from supervision.goals import memory
 from supervision.models import Hypothesis, Lesson, Project

@@ -1,14 +1,14 @@
 from django.urls import path
 
-from dashboards.goals import editing, lessons, views
+from dashboards.goals import edit_views, lessons, views
 
 app_name = "goals"
 urlpatterns = [
     path("", views.goal_list, name="list"),
-    path("new/", editing.new_goal, name="new"),
+    path("new/", edit_views.new_goal, name="new"),
     path("<int:goal_id>/", views.goal_page, name="goal"),
-    path("<int:goal_id>/edit/", editing.edit_goal, name="edit"),
-    path("<int:goal_id>/remove/", editing.remove_goal, name="remove"),
+    path("<int:goal_id>/edit/", edit_views.edit_goal, name="edit"),
+    path("<int:goal_id>/remove/", edit_views.remove_goal, name="remove"),
     path("<int:goal_id>/check/", views.check, name="check"),
     path("<int:goal_id>/resume/", views.resume, name="resume"),
     path("<int:goal_id>/values/", views.send_value, name="value"),

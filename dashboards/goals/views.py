@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from dashboards.access import Role, actor_of, requires
 from dashboards.goals.cards import GoalCard
-from dashboards.goals.finding import chosen_project, goal_of, task_of
+from dashboards.goals.lookups import chosen_project, goal_of, task_of
 from dashboards.refusals import back
 from supervision.engine.errors import Refused
 from supervision.engine.goals.numbers import Unreadable, read_number, spelled

@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from dashboards.insights import charts
-from dashboards.insights.counting import LIVE, MICRODOLLARS, MOST_ATTEMPTS_SHOWN, Counts, by_subject
+from dashboards.insights.run_counts import LIVE, MICRODOLLARS, MOST_ATTEMPTS_SHOWN, Counts, by_subject
 from dashboards.models import DayTally, RunTally
 from dashboards.templatetags.ui import money
 from supervision.engine.causes import Cause

@@ -3,7 +3,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from dashboards.insights.figures import OUTCOMES, Figures
-from dashboards.insights.tallying import catch_up
+from dashboards.insights.tallies import catch_up
 from dashboards.numbers import whole_number
 from supervision.agents.registry import load_registry
 from supervision.engine.errors import Refused

@@ -17,7 +17,7 @@ from django.http import QueryDict
 from django.http.cookie import parse_cookie
 
 from dashboards.live.origin import is_own_origin
-from dashboards.live.reading import lines_after, may_watch, read
+from dashboards.live.queries import lines_after, may_watch, read
 from dashboards.live.watcher import Subscription, watcher
 from dashboards.numbers import whole_number
 from supervision.runs.connections import OUTAGES

@@ -16,7 +16,7 @@ from channels.layers import get_channel_layer
 from django.conf import settings
 from django.db import Error, connection
 
-from dashboards.live.marks import Marks, read_marks
+from dashboards.live.change_state import Marks, read_marks
 from supervision.runs.announcements import AUDIT_GROUP, BOARD_GROUP
 from supervision.runs.connections import note_outage
 

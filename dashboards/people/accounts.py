@@ -11,6 +11,7 @@ from dashboards.access import Role, role_of
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.runs.audit import SUPERVISOR, record
+from supervision.runs.audit_kinds import AuditKind
 
 FIRST_ADMIN = "admin"
 _NAME = re.compile(r"[a-z0-9][a-z0-9._@+-]{0,63}")
@@ -64,7 +65,7 @@ def add_person(*, name: str, role: Role, actor: str) -> User:
             person = User.objects.create_user(name)
             _grant(person, role)
             data = {"person": name, "role": role.label}
-            record(actor, "person-added", f"{actor} added {name} as {role.label}.", data=data)
+            record(actor, AuditKind.PERSON_ADDED, f"{actor} added {name} as {role.label}.", data=data)
     except IntegrityError as error:
         raise NameTaken(name) from error
     return person
@@ -80,7 +81,7 @@ def set_role(*, person: User, role: Role, actor: str) -> None:
     _grant(person, role)
     data = {"person": person.username, "before": before.label, "after": role.label}
     reason = f"{actor} changed {person.username} from {before.label} to {role.label}."
-    record(actor, "role-changed", reason, data=data)
+    record(actor, AuditKind.ROLE_CHANGED, reason, data=data)
 
 
 @transaction.atomic
@@ -88,7 +89,12 @@ def remove_person(*, person: User, actor: str) -> None:
     """Their sessions, links and tokens end with them. The audit trail keeps their name."""
     _keep_an_admin(besides=person)
     person.delete()
-    record(actor, "person-removed", f"{actor} removed {person.username}.", data={"person": person.username})
+    record(
+        actor,
+        AuditKind.PERSON_REMOVED,
+        f"{actor} removed {person.username}.",
+        data={"person": person.username},
+    )
 
 
 def _valid_name(typed: str) -> str:

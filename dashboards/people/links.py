@@ -11,6 +11,7 @@ from dashboards.models import SignInLink
 from dashboards.people.accounts import first_admin
 from dashboards.people.digests import digest
 from supervision.runs.audit import SUPERVISOR, record
+from supervision.runs.audit_kinds import AuditKind
 
 LIFETIME_HOURS = 12
 INVITED = "invited"
@@ -34,7 +35,7 @@ def make_link(*, person: User, actor: str) -> str:
     expires_at = now + timedelta(hours=LIFETIME_HOURS)
     SignInLink.objects.create(user=person, digest=digest(secret), expires_at=expires_at)
     reason = f"{actor} made a sign-in link for {person.username}."
-    record(actor, "sign-in-link-made", reason, data={"person": person.username})
+    record(actor, AuditKind.SIGN_IN_LINK_MADE, reason, data={"person": person.username})
     return f"/sign-in/{secret}/"
 
 

@@ -15,6 +15,7 @@ from dashboards.people.digests import digest
 from supervision.engine.durations import format_duration
 from supervision.engine.errors import Refused
 from supervision.runs.audit import SUPERVISOR, record
+from supervision.runs.audit_kinds import AuditKind
 
 WINDOW = timedelta(minutes=15)
 TRIES_PER_NAME = 5
@@ -49,7 +50,7 @@ def check_password(*, name: str, password: str, address: str) -> User | None:
         return person
     if person and by_name.count == TRIES_PER_NAME:
         reason = f"{TRIES_PER_NAME} wrong passwords for {name}, the last from {address}."
-        record(SUPERVISOR, "sign-in-throttled", reason, data={"person": name, "address": address})
+        record(SUPERVISOR, AuditKind.SIGN_IN_THROTTLED, reason, data={"person": name, "address": address})
     return None
 
 
@@ -68,7 +69,7 @@ def set_password(*, person: User, password: str, actor: str) -> None:
         person.sign_in_links.all().delete()
         PasswordTries.objects.filter(key=_key_of(person.username)).delete()
         reason = f"{actor} set the password of {person.username}."
-        record(actor, "password-set", reason, data={"person": person.username})
+        record(actor, AuditKind.PASSWORD_SET, reason, data={"person": person.username})
 
 
 def _key_of(name: str) -> str:

@@ -13,6 +13,7 @@ from dashboards.people.digests import digest
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.runs.audit import record
+from supervision.runs.audit_kinds import AuditKind
 
 MAX_DAYS = 3650
 MAX_NAME_CHARACTERS = 80
@@ -39,7 +40,7 @@ def make_token(
     secret = _PREFIX + secrets.token_hex(32)
     expires_at = timezone.now() + timedelta(days=days) if days else None
     token = person.api_tokens.create(name=name, digest=digest(secret), ceiling=role, expires_at=expires_at)
-    _record(token, actor, "made")
+    _record(token, actor, AuditKind.TOKEN_MADE)
     return secret
 
 
@@ -50,7 +51,7 @@ def revoke_token(*, token_id: int, actor: str, owner: User | None = None) -> Non
     token = tokens.select_for_update().filter(pk=token_id).first()
     if token is None:
         raise Refused(f"There is no token {token_id} to revoke. It may have been revoked already.")
-    _record(token, actor, "revoked")
+    _record(token, actor, AuditKind.TOKEN_REVOKED)
     token.delete()
 
 
@@ -64,7 +65,8 @@ def use_token(secret: str) -> ApiToken | None:
     return token
 
 
-def _record(token: ApiToken, actor: str, verb: str) -> None:
+def _record(token: ApiToken, actor: str, kind: AuditKind) -> None:
+    verb = kind.verb
     owner, role = token.user.username, token.role.label
     data = {"person": owner, "token": token.pk, "name": token.name, "role": role}
-    record(actor, f"token-{verb}", f'{actor} {verb} the {role} token "{token.name}" of {owner}.', data=data)
+    record(actor, kind, f'{actor} {verb} the {role} token "{token.name}" of {owner}.', data=data)

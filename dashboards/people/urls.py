@@ -1,20 +1,20 @@
 from django.urls import path
 
-from dashboards.people import managing, own_account, signing_in
+from dashboards.people import account_views, admin_views, sign_in_views
 
 app_name = "people"
 urlpatterns = [
-    path("sign-in/", signing_in.sign_in, name="sign-in"),
-    path("sign-in/<str:secret>/", signing_in.open_link, name="open-link"),
-    path("sign-out/", signing_in.sign_out, name="sign-out"),
-    path("account/", own_account.account, name="account"),
-    path("account/password/", own_account.set_password, name="set-password"),
-    path("account/tokens/", own_account.make_token, name="make-token"),
-    path("account/tokens/<int:token_id>/revoke/", own_account.revoke_token, name="revoke-own-token"),
-    path("people/", managing.people, name="list"),
-    path("people/add/", managing.add, name="add"),
-    path("people/<int:person_id>/link/", managing.make_link, name="make-link"),
-    path("people/<int:person_id>/role/", managing.set_role, name="set-role"),
-    path("people/<int:person_id>/remove/", managing.remove, name="remove"),
-    path("people/tokens/<int:token_id>/revoke/", managing.revoke_token, name="revoke-token"),
+    path("sign-in/", sign_in_views.sign_in, name="sign-in"),
+    path("sign-in/<str:secret>/", sign_in_views.open_link, name="open-link"),
+    path("sign-out/", sign_in_views.sign_out, name="sign-out"),
+    path("account/", account_views.account, name="account"),
+    path("account/password/", account_views.set_password, name="set-password"),
+    path("account/tokens/", account_views.make_token, name="make-token"),
+    path("account/tokens/<int:token_id>/revoke/", account_views.revoke_token, name="revoke-own-token"),
+    path("people/", admin_views.people, name="list"),
+    path("people/add/", admin_views.add, name="add"),
+    path("people/<int:person_id>/link/", admin_views.make_link, name="make-link"),
+    path("people/<int:person_id>/role/", admin_views.set_role, name="set-role"),
+    path("people/<int:person_id>/remove/", admin_views.remove, name="remove"),
+    path("people/tokens/<int:token_id>/revoke/", admin_views.revoke_token, name="revoke-token"),
 ]

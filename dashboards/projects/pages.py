@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods
 from dashboards.access import Role, View, require
 from supervision.engine.errors import Refused
 from supervision.models import Project
-from supervision.workspace.repository import open_repository
+from supervision.workspace.git.repository import open_repository
 
 
 class NoSuchChange(Refused):

@@ -10,9 +10,9 @@ from supervision.engine.errors import Refused
 from supervision.engine.settings import Gate, ProjectSettings
 from supervision.models import Project, Run
 from supervision.models.runs import LIVE_STATES
-from supervision.workspace.changes import ChangeSummary, list_changes
-from supervision.workspace.gate_check import gate_problem
-from supervision.workspace.project_settings import load_settings
+from supervision.workspace.changes.read import ChangeSummary, list_changes
+from supervision.workspace.config.gate_check import gate_problem
+from supervision.workspace.config.project_settings import load_settings
 
 RECENT_RUNS = 8
 

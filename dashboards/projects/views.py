@@ -12,8 +12,8 @@ from dashboards.projects.queries import change_rows, checks_of, project_cards, r
 from dashboards.refusals import refusals_on
 from supervision.models import Project
 from supervision.runs import actions
-from supervision.workspace.exemplars import resolve_categories
-from supervision.workspace.project_settings import load_settings
+from supervision.workspace.code.exemplars import resolve_categories
+from supervision.workspace.config.project_settings import load_settings
 
 
 @require_safe

@@ -9,11 +9,11 @@ from itertools import groupby
 from django.utils.safestring import SafeString
 
 from dashboards.runs.highlighting import highlight, shown
-from supervision.engine.patches import FilePatch, Hunk, Line, parse_patch
+from supervision.engine.patches import FilePatch, Hunk, PatchLine, parse_patch
 from supervision.models import Attempt, Comment, Run, RunDiff
-from supervision.runs.setups import masker_for, settings_of
-from supervision.workspace.diffs import diff
-from supervision.workspace.repository import open_repository
+from supervision.runs.config import masker_for, settings_of
+from supervision.workspace.git.diffs import diff
+from supervision.workspace.git.repository import open_repository
 
 PAGE_LINES = 1500
 LISTED_FILES = 300
@@ -40,7 +40,7 @@ def patch_between(run: Run, older: Attempt | None, newer: Attempt) -> str:
 
 @dataclass(frozen=True)
 class Row:
-    line: Line
+    line: PatchLine
     html: SafeString
     comments: list[Comment]
 
@@ -55,7 +55,7 @@ class Entry:
 
     file: FilePatch
     hunk: Hunk | None = None
-    line: Line | None = None
+    line: PatchLine | None = None
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def lay_out(entries: Iterable[Entry], comments: list[Comment]) -> tuple[list[Fil
     for comment in comments:
         unplaced[comment.file, comment.on_removed_line, comment.line, comment.code].append(comment)
 
-    def rows(path: str, lines: tuple[Line, ...]) -> Iterator[Row]:
+    def rows(path: str, lines: tuple[PatchLine, ...]) -> Iterator[Row]:
         for line, html in zip(lines, highlight(path, lines), strict=True):
             place = (path, line.kind == "removed", line.new_number or line.old_number)
             here = unplaced.pop((*place, shown(line)[:_CODE_KEPT_WITH_A_COMMENT]), []) + unplaced.pop(

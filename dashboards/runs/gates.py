@@ -17,7 +17,7 @@ _DELTA = (("fixed", "fixed", "good"), ("still_failing", "still failing", "warn")
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailureRow:
     anchor: Anchor
     url: str  # blank where the diff doesn't touch its file
     label: str = ""
@@ -48,7 +48,7 @@ class GateView:
         return self.result.decisive or self.result.kind == GateResult.Kind.FULL
 
     @cached_property
-    def failures(self) -> list[Failure]:
+    def failures(self) -> list[FailureRow]:
         """The root fault first, then what doesn't count against the attempt."""
         labels = {
             anchor.identity: (label, tone)
@@ -57,7 +57,7 @@ class GateView:
         }
         counting = self._anchors(self.result.anchors)
         return [
-            *(Failure(each, self.places.url(each), *labels.get(each.identity, ())) for each in counting),
+            *(FailureRow(each, self.places.url(each), *labels.get(each.identity, ())) for each in counting),
             *self._labelled(self.result.delta.get("fixed", []), "fixed", "good"),
             *self._labelled(self.result.flaky, "flaky", "wait"),
             *self._labelled(self.result.excused, "failed on the base too", "plain"),
@@ -82,8 +82,8 @@ class GateView:
     def _anchors(self, stored: list[dict[str, Any]]) -> tuple[Anchor, ...]:
         return as_anchors(stored[:_SHOWN_FAILURES])
 
-    def _labelled(self, stored: list[dict[str, Any]], label: str, tone: str) -> Iterator[Failure]:
-        return (Failure(each, self.places.url(each), label, tone) for each in self._anchors(stored))
+    def _labelled(self, stored: list[dict[str, Any]], label: str, tone: str) -> Iterator[FailureRow]:
+        return (FailureRow(each, self.places.url(each), label, tone) for each in self._anchors(stored))
 
 
 def last_gated(run: Run, attempts: list[Attempt]) -> Attempt | None:

@@ -12,7 +12,7 @@ from pygments.lexers import get_lexer_for_filename
 from pygments.token import Token
 from pygments.util import ClassNotFound
 
-from supervision.engine.patches import Line
+from supervision.engine.patches import PatchLine
 from supervision.engine.text import printable, shorten
 
 Piece = tuple[str, str]  # a class, and its text
@@ -34,12 +34,12 @@ _CLASSES = (
 )
 
 
-def shown(line: Line) -> str:
+def shown(line: PatchLine) -> str:
     return shorten(printable(line.text.replace("\r", "\ufffd")), _LONGEST_SHOWN)
 
 
 @lru_cache(maxsize=256)
-def highlight(path: str, lines: tuple[Line, ...]) -> list[SafeString]:
+def highlight(path: str, lines: tuple[PatchLine, ...]) -> list[SafeString]:
     texts = [shown(line) for line in lines]
     pieces: dict[int, list[Piece]] = {}
     # Each side is a text that once existed. Mixed, a quote opened on both would colour all the rest.
@@ -73,7 +73,7 @@ def _coloured(path: str, texts: list[str]) -> list[list[Piece]]:
     return rows[:-1] if is_faithful else plain
 
 
-def _changed_spans(lines: Sequence[Line], texts: list[str]) -> Iterator[tuple[int, tuple[int, int]]]:
+def _changed_spans(lines: Sequence[PatchLine], texts: list[str]) -> Iterator[tuple[int, tuple[int, int]]]:
     blocks = [(kind, list(block)) for kind, block in groupby(range(len(lines)), lambda at: lines[at].kind)]
     for (kind, removed), (next_kind, added) in pairwise(blocks):
         if (kind, next_kind) == ("removed", "added") and len(removed) == len(added):

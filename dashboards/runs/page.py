@@ -8,15 +8,15 @@ from django.shortcuts import get_object_or_404, render
 
 from dashboards.numbers import whole_number
 from dashboards.runs.buttons import Button
-from dashboards.runs.rail import attempts_of, rail_of
-from dashboards.runs.standing import standings
+from dashboards.runs.status import statuses_of
+from dashboards.runs.timeline import attempts_of, rail_of
 from supervision.agents.registry import Registry
 from supervision.engine.errors import Refused
 from supervision.engine.harness import EDITOR_CHAT
 from supervision.models import Attempt, Run
 from supervision.runs.actions import Act, available
+from supervision.runs.config import registry_for
 from supervision.runs.presence import is_attended
-from supervision.runs.setups import registry_for
 
 _IN_THE_MENU = (Act.RUN_GATES_ONLY, Act.UPDATE_FROM_BASE, Act.TAKE_OVER, Act.DISCARD)
 
@@ -27,7 +27,7 @@ class RunPage:
         self.run = get_object_or_404(Run.objects.select_related("project", "change"), pk=run_id)
         self.attempts = attempts_of(self.run)
         self.rail = rail_of(self.run, self.attempts)
-        [self.standing] = standings([self.run])
+        [self.standing] = statuses_of([self.run])
         self.acts = available(self.run)
         self.unsent_comments = self.run.comments.filter(sent_with=None).count()
         self.chosen = self.attempt_named("attempt")

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from dashboards.runs import acting, views
+from dashboards.runs import action_views, views
 
 app_name = "runs"
 urlpatterns = [
@@ -13,7 +13,9 @@ urlpatterns = [
     path("<int:run_id>/gates/<int:gate_id>/log.txt", views.gate_log_download, name="gate-log-download"),
     path("<int:run_id>/files/", views.files_tab, name="files"),
     path("<int:run_id>/usage/", views.usage_tab, name="usage"),
-    path("<int:run_id>/actions/<str:name>/", acting.act, name="act"),
-    path("<int:run_id>/comments/", acting.add_comment, name="add-comment"),
-    path("<int:run_id>/comments/<int:comment_id>/delete/", acting.delete_comment, name="delete-comment"),
+    path("<int:run_id>/actions/<str:name>/", action_views.act, name="act"),
+    path("<int:run_id>/comments/", action_views.add_comment, name="add-comment"),
+    path(
+        "<int:run_id>/comments/<int:comment_id>/delete/", action_views.delete_comment, name="delete-comment"
+    ),
 ]

@@ -14,7 +14,7 @@ from supervision.engine.errors import Refused
 from supervision.engine.patches import was_cut
 from supervision.engine.transcript import Usage
 from supervision.models import GateResult, Run
-from supervision.runs.setups import harness_of, settings_of
+from supervision.runs.config import harness_of, settings_of
 
 
 @require_safe

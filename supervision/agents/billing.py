@@ -11,7 +11,7 @@ from pathlib import Path
 
 from supervision.engine.errors import Refused
 from supervision.engine.streams.fields import at
-from supervision.workspace.textfiles import read_text
+from supervision.workspace.files.text import read_text
 
 
 class Billing(StrEnum):

@@ -16,9 +16,9 @@ from supervision.agents.endpoint import Endpoint
 from supervision.engine.stages import Autonomy
 from supervision.engine.text import one_line
 from supervision.processes.environment import user_environment
-from supervision.processes.guardian import guardian
 from supervision.processes.masking import Masker
 from supervision.processes.output import Stream, pump
+from supervision.processes.spawn import supervised_process
 
 VERSION_SECONDS = 20.0
 _MAX_OUTPUT_CHARS = 8_000
@@ -98,7 +98,7 @@ def _ask_version(found: Probe, argv: list[str], folder: Path, env: Mapping[str, 
 
     fix = "Run it in a terminal to see what it lacks, or install it again."
     try:
-        with guardian(argv, cwd=folder, env=env, lock=None, stdin=subprocess.DEVNULL) as child:
+        with supervised_process(argv, cwd=folder, env=env, lock=None, stdin=subprocess.DEVNULL) as child:
             exit_code = pump(child, on_output=keep, should_stop=lambda: time.monotonic() > deadline)
     except OSError as error:
         return replace(found, problem=f"Can't start {argv[0]}: {error.strerror}.", fix=fix)

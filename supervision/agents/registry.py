@@ -13,8 +13,8 @@ from supervision.engine.errors import Refused
 from supervision.engine.profiles import BUILT_IN_PROFILES, Profiles
 from supervision.engine.spelling import correction, nearest
 from supervision.engine.text import one_line
+from supervision.workspace.files.toml_files import Table, read_toml
 from supervision.workspace.home import home_path
-from supervision.workspace.tomlfiles import Table, read_toml
 
 _AGENT_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 _RESERVED_IDS = ("supervisor", "vscode-chat")  # the audit trail and OpenSpec-UI give these a meaning

@@ -10,7 +10,7 @@ from supervision.agents.programs import TOOL_LOOP, Program, Protocol
 from supervision.engine.causes import Cause
 from supervision.engine.diagnosis import Signal
 from supervision.engine.profiles import AgentProfile
-from supervision.workspace.tomlfiles import Table
+from supervision.workspace.files.toml_files import Table
 
 ENDPOINT_KEYS = ("base_url", "model", "api_key_env")
 _KEYS = ("command", "provider", "protocol", "args", "env", "unset_env", "signals", "max_concurrent")

@@ -10,9 +10,9 @@ from supervision.engine.causes import Cause
 from supervision.engine.diagnosis import Diagnosis, diagnose, failed
 from supervision.engine.streams import Turn
 from supervision.engine.transcript import Entry, EntryKind, Usage
-from supervision.processes.guardian import Guarded
 from supervision.processes.masking import Masker
 from supervision.processes.output import Stream
+from supervision.processes.spawn import ChildProcess
 from supervision.processes.watchdog import WARN_AFTER_SECONDS, Watchdog
 
 EXIT_GRACE_SECONDS = 3.0  # after its last word, for it to save its session and exit
@@ -20,7 +20,9 @@ LAST_WORDS_CHARS = 1_000
 
 
 class Watch:
-    def __init__(self, request: AgentRequest, listener: Listener, child: Guarded, masker: Masker) -> None:
+    def __init__(
+        self, request: AgentRequest, listener: Listener, child: ChildProcess, masker: Masker
+    ) -> None:
         self.turn = Turn(request.agent.id)
         self._request = request
         self._listener = listener

@@ -10,7 +10,7 @@ from itertools import takewhile
 from supervision.engine.anchors import Anchor
 from supervision.engine.delta import Delta
 from supervision.engine.exemplars import assigns_secret, may_be_shown
-from supervision.engine.patches import FilePatch, Line, parse_patch
+from supervision.engine.patches import FilePatch, PatchLine, parse_patch
 from supervision.engine.text import counted, first_few, one_line
 
 _MOST_FILES, _MOST_FUNCTIONS, _MOST_FAILURES = 4, 3, 2
@@ -43,7 +43,7 @@ class Hypothesis:
 class _Edit:
     path: str
     function: str
-    line: Line
+    line: PatchLine
 
     @cached_property
     def essence(self) -> str:

@@ -24,7 +24,7 @@ _STATUS_HEADERS: dict[str, Status] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class PatchLine:
     kind: LineKind
     old_number: int | None
     new_number: int | None
@@ -34,7 +34,7 @@ class Line:
 @dataclass(frozen=True)
 class Hunk:
     header: str
-    lines: tuple[Line, ...]
+    lines: tuple[PatchLine, ...]
 
 
 @dataclass(frozen=True)
@@ -105,10 +105,12 @@ def _parse_hunk(text: str) -> Hunk | None:
     return Hunk(header.removesuffix("\r"), tuple(_numbered(rows, int(start[1]), int(start[2]))))
 
 
-def _numbered(rows: list[str], old: int, new: int) -> Iterator[Line]:
+def _numbered(rows: list[str], old: int, new: int) -> Iterator[PatchLine]:
     for row in rows:
         if kind := _KINDS.get(row[:1]):
             in_old, in_new = kind != "added", kind != "removed"
-            yield Line(kind, old if in_old else None, new if in_new else None, row[1:].removesuffix("\r"))
+            yield PatchLine(
+                kind, old if in_old else None, new if in_new else None, row[1:].removesuffix("\r")
+            )
             old += in_old
             new += in_new

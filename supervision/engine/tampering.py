@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
 
-from supervision.engine.patches import FilePatch, Hunk, Line, parse_patch
+from supervision.engine.patches import FilePatch, Hunk, PatchLine, parse_patch
 from supervision.engine.text import counted, one_line
 
 Side = Literal["removed", "added"]
@@ -141,7 +141,7 @@ def _language_of(path: str) -> _Language | None:
     return next((language for language in _LANGUAGES if re.search(language.test_file, path)), None)
 
 
-def _sides(files: Sequence[FilePatch], side: Side) -> Iterator[tuple[str, _Language, Hunk, list[Line]]]:
+def _sides(files: Sequence[FilePatch], side: Side) -> Iterator[tuple[str, _Language, Hunk, list[PatchLine]]]:
     """Each hunk of a test file, with its lines as they were (removed) or as they are now (added)."""
     for file in files:
         path = file.old_path if side == "removed" else file.path
@@ -163,9 +163,9 @@ def _changed_tests(files: Sequence[FilePatch], side: Side) -> list[_Test]:
     return tests
 
 
-def _headings(language: _Language, lines: Sequence[Line]) -> Iterator[tuple[int, str, bool]]:
+def _headings(language: _Language, lines: Sequence[PatchLine]) -> Iterator[tuple[int, str, bool]]:
     """Each test's place and name, and whether the patch touches what makes it a test."""
-    marker: Line | None = None
+    marker: PatchLine | None = None
     for index, line in enumerate(lines):
         if language.marker and re.match(language.marker, line.text):
             marker = line
@@ -174,7 +174,7 @@ def _headings(language: _Language, lines: Sequence[Line]) -> Iterator[tuple[int,
             marker = None
 
 
-def _body(lines: Sequence[Line]) -> frozenset[str]:
+def _body(lines: Sequence[PatchLine]) -> frozenset[str]:
     heading, *rest = (line.text for line in lines)
     depth = len(heading) - len(heading.lstrip())
     inner = takewhile(lambda text: not text.strip() or text[: depth + 1].isspace(), rest)

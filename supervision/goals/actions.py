@@ -7,8 +7,9 @@ from supervision.engine.goals.numbers import LARGEST, spelled
 from supervision.engine.goals.verdict import Action
 from supervision.goals import history, lifecycle, rows, validator
 from supervision.goals.context import Context
-from supervision.goals.measuring import Reading
+from supervision.goals.measurement import MeasuredValue
 from supervision.models import CorrectiveTask, Goal, Measurement, Project, Run
+from supervision.runs.audit_kinds import AuditKind
 
 State = CorrectiveTask.State
 
@@ -22,7 +23,7 @@ def ask_for_check(*, goal: Goal, actor: str) -> None:
     """A worker makes it within seconds."""
     with rows.locked(goal.pk) as held:
         held.due_at = timezone.now()
-        rows.audit(held, "goal-check-asked", f"{actor} asked for a check.", actor=actor)
+        rows.audit(held, AuditKind.GOAL_CHECK_ASKED, f"{actor} asked for a check.", actor=actor)
 
 
 def record_value(*, goal: Goal, value: float, actor: str) -> Measurement:
@@ -33,9 +34,13 @@ def record_value(*, goal: Goal, value: float, actor: str) -> Measurement:
         if held.spec.command:
             raise Refused(f"{held.name} is measured by its command. Remove `command` from it to send values.")
         now = held.due_at = timezone.now()
-        measurement = history.store(held, Reading(value, sent_by=actor), now, history.unsettled_tasks(held))
+        measurement = history.store(
+            held, MeasuredValue(value, sent_by=actor), now, history.unsettled_tasks(held)
+        )
         if measurement.is_change:
-            rows.audit(held, "goal-value-sent", f"{actor} sent the value {spelled(value)}.", actor=actor)
+            rows.audit(
+                held, AuditKind.GOAL_VALUE_SENT, f"{actor} sent the value {spelled(value)}.", actor=actor
+            )
     return measurement
 
 
@@ -47,7 +52,7 @@ def resume(*, goal: Goal, actor: str) -> None:
         validator.forgive(held)
         held.due_at, held.audited = timezone.now(), ""
         held.action, held.reason = Action.COOLDOWN, "Resumed: the next check may raise a task."
-        rows.audit(held, "goal-resumed", f"{actor} resumed it.", actor=actor)
+        rows.audit(held, AuditKind.GOAL_RESUMED, f"{actor} resumed it.", actor=actor)
 
 
 def start_task(*, task: CorrectiveTask, actor: str) -> Run:

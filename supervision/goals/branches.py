@@ -5,8 +5,15 @@ from functools import cached_property
 
 from supervision.engine.tasklist import open_tasks, parse_tasks
 from supervision.goals.context import Context
-from supervision.workspace.changes import ARCHIVE, CHANGES, TASKS, archived_folder, change_folder, change_path
-from supervision.workspace.merging import is_merged
+from supervision.workspace.changes.read import (
+    ARCHIVE,
+    CHANGES,
+    TASKS,
+    archived_folder,
+    change_folder,
+    change_path,
+)
+from supervision.workspace.git.merge import is_merged
 
 
 class Branches:

@@ -14,11 +14,11 @@ from supervision.engine.tasklist import parse_tasks
 from supervision.engine.text import printable
 from supervision.goals.context import Context
 from supervision.models import CorrectiveTask, Project
-from supervision.runs.setups import registry_for
-from supervision.workspace.changes import archived_folder, change_folder, change_path
-from supervision.workspace.editing import fingerprint
-from supervision.workspace.new_change import write_change
-from supervision.workspace.repository import open_repository
+from supervision.runs.config import registry_for
+from supervision.workspace.changes.create import write_change
+from supervision.workspace.changes.read import archived_folder, change_folder, change_path
+from supervision.workspace.files.save import fingerprint
+from supervision.workspace.git.repository import open_repository
 
 
 def free_name(task: CorrectiveTask) -> str:

@@ -11,13 +11,13 @@ from django.utils import timezone
 from supervision.engine.errors import Refused
 from supervision.models import Project
 from supervision.processes.environment import child_environment
-from supervision.processes.guardian import never
 from supervision.processes.masking import Masker
-from supervision.runs.setups import masker_for
+from supervision.processes.spawn import never
+from supervision.runs.config import masker_for
+from supervision.workspace.commands.python_paths import worktree_environment
+from supervision.workspace.config.project_settings import load_settings
+from supervision.workspace.git.repository import open_repository
 from supervision.workspace.home import home_folder
-from supervision.workspace.project_settings import load_settings
-from supervision.workspace.python_paths import worktree_environment
-from supervision.workspace.repository import open_repository
 
 
 @dataclass

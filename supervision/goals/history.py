@@ -10,7 +10,7 @@ from supervision.engine.goals.numbers import spelled
 from supervision.engine.goals.verdict import has_improved
 from supervision.engine.text import one_line, printable
 from supervision.goals import rows
-from supervision.goals.measuring import Reading
+from supervision.goals.measurement import MeasuredValue
 from supervision.models import CorrectiveTask, Goal, Lesson, Measurement
 from supervision.runs.audit import SUPERVISOR
 
@@ -22,7 +22,7 @@ def unsettled_tasks(goal: Goal) -> list[int]:
     return list(goal.tasks.filter(state__in=LANDED_STATES, value_after=None).values_list("pk", flat=True))
 
 
-def store(goal: Goal, reading: Reading, at: datetime, unsettled: Collection[int]) -> Measurement:
+def store(goal: Goal, reading: MeasuredValue, at: datetime, unsettled: Collection[int]) -> Measurement:
     """The caller holds the goal. A reading speaks only for tasks that were `unsettled` before it began."""
     last = goal.measurements.order_by("pk").last()
     measurement = goal.measurements.create(

@@ -13,13 +13,21 @@ from supervision.models import CorrectiveTask, Goal, Run
 from supervision.models.goals import OPEN_STATES
 from supervision.runs import actions
 from supervision.runs.audit import SUPERVISOR
+from supervision.runs.audit_kinds import AuditKind
 
 State = CorrectiveTask.State
+
+_AUDIT_KINDS = {
+    State.MERGED: AuditKind.GOAL_TASK_MERGED,
+    State.DONE: AuditKind.GOAL_TASK_DONE,
+    State.DISCARDED: AuditKind.GOAL_TASK_DISCARDED,
+    State.WITHDRAWN: AuditKind.GOAL_TASK_WITHDRAWN,
+}
 
 
 def start(context: Context, task: CorrectiveTask, actor: str) -> Run:
     """From the main branch, where the goal is measured. However often it is asked, there is one run."""
-    return actions.start(
+    return actions.start_run(
         project=context.project,
         change=task.change,
         actor=actor,
@@ -42,7 +50,7 @@ def start_if_automatic(context: Context, goal: Goal) -> None:
         with rows.locked(goal.pk) as goal:
             goal.tasks.filter(pk=task.pk).update(start_problem=problem)
             if problem:
-                rows.audit(goal, "goal-error", f"Could not start {task.change}. {problem}", task=task)
+                rows.audit(goal, AuditKind.GOAL_ERROR, f"Could not start {task.change}. {problem}", task=task)
 
 
 def end(
@@ -60,7 +68,7 @@ def end(
         failed = task.runs.filter(state=Run.State.FAILED).last()
         outcome = f"Its run failed: {one_line(failed.reason, 300)}" if failed else "Its work was not merged."
         history.learn_from(task, outcome, now)
-    rows.audit(goal, f"goal-task-{state}", why, actor=actor, task=task)
+    rows.audit(goal, _AUDIT_KINDS[State(state)], why, actor=actor, task=task)
 
 
 def drop_unbegun_runs(task: CorrectiveTask) -> None:

@@ -8,6 +8,7 @@ from supervision.engine.goals.lessons import Recalled, Source, relevant
 from supervision.engine.text import one_line, printable
 from supervision.models import CorrectiveTask, Goal, Hypothesis, Lesson, Project
 from supervision.runs.audit import record
+from supervision.runs.audit_kinds import AuditKind
 
 MAX_LESSON_CHARS = 4000
 
@@ -49,7 +50,7 @@ def as_recalled(lesson: Lesson) -> Recalled:
 def add_note(*, project: Project, text: str, actor: str, goal: Goal | None = None) -> Lesson:
     """A note on a goal is always offered for that goal; any other, where its words fit."""
     lesson = project.lessons.create(text=_written(text), goal=goal, author=printable(actor))
-    _record(lesson, actor, "added", after=lesson.text)
+    _record(lesson, actor, AuditKind.LESSON_ADDED, after=lesson.text)
     return lesson
 
 
@@ -57,13 +58,13 @@ def add_note(*, project: Project, text: str, actor: str, goal: Goal | None = Non
 def edit_lesson(*, lesson: Lesson, text: str, actor: str) -> None:
     before, lesson.text = lesson.text, _written(text)
     lesson.save(update_fields=["text"])
-    _record(lesson, actor, "edited", before=before, after=lesson.text)
+    _record(lesson, actor, AuditKind.LESSON_EDITED, before=before, after=lesson.text)
 
 
 @transaction.atomic
 def delete_lesson(*, lesson: Lesson, actor: str) -> None:
     Lesson.objects.filter(pk=lesson.pk).delete()
-    _record(lesson, actor, "deleted", before=lesson.text)
+    _record(lesson, actor, AuditKind.LESSON_DELETED, before=lesson.text)
 
 
 def _from_hypothesis(hypothesis: Hypothesis, goal: str) -> Recalled:
@@ -84,6 +85,7 @@ def _written(text: str) -> str:
     return printable(text).strip()
 
 
-def _record(lesson: Lesson, actor: str, verb: str, **data: str) -> None:
+def _record(lesson: Lesson, actor: str, kind: AuditKind, **data: str) -> None:
+    verb = kind.verb
     reason = f"{actor} {verb} a lesson: {one_line(lesson.text)}"
-    record(actor, f"lesson-{verb}", reason, project=lesson.project, data=data)
+    record(actor, kind, reason, project=lesson.project, data=data)

@@ -14,6 +14,15 @@ from supervision.engine.settings import ProjectSettings
 from supervision.engine.text import printable
 from supervision.models import CorrectiveTask, Goal, Project
 from supervision.runs.audit import SUPERVISOR, record
+from supervision.runs.audit_kinds import AuditKind
+
+_AUDIT_KINDS = {
+    Action.OPEN_TASK: AuditKind.GOAL_OPEN_TASK,
+    Action.COOLDOWN: AuditKind.GOAL_COOLDOWN,
+    Action.MET: AuditKind.GOAL_MET,
+    Action.ESCALATED: AuditKind.GOAL_ESCALATED,
+    Action.ERROR: AuditKind.GOAL_ERROR,
+}
 
 
 def declared_goals() -> QuerySet[Goal]:
@@ -53,19 +62,19 @@ def say(goal: Goal, verdict: Verdict) -> None:
     occasion = f"{verdict.action} {verdict.occasion}"
     if occasion != goal.audited:
         goal.audited = occasion
-        audit(goal, f"goal-{verdict.action}", verdict.reason, task=goal.open_task)
+        audit(goal, _AUDIT_KINDS[verdict.action], verdict.reason, task=goal.open_task)
 
 
 def say_error(goal: Goal, error: str) -> None:
     """A spell of errors is audited once, whatever each one says."""
     if goal.action != Action.ERROR:
-        audit(goal, "goal-error", error)
+        audit(goal, AuditKind.GOAL_ERROR, error)
     goal.action, goal.reason = Action.ERROR, printable(error)
 
 
 def audit(
     goal: Goal,
-    kind: str,
+    kind: AuditKind,
     reason: str,
     *,
     actor: str = SUPERVISOR,

@@ -8,11 +8,12 @@ from supervision.engine.goals.priority import Priority, priority_of
 from supervision.engine.goals.verdict import FRUITLESS_TASKS, Action, Standing, clock, judge
 from supervision.goals import change_files, claims, history, lifecycle, rows
 from supervision.goals.context import Context
-from supervision.goals.drafting import ClaimLost, draft
+from supervision.goals.task_draft import ClaimLost, draft
 from supervision.models import CorrectiveTask, Goal, Run
 from supervision.models.goals import OPEN_STATES
 from supervision.models.runs import LIVE_STATES
 from supervision.runs.announcements import announce_runs
+from supervision.runs.audit_kinds import AuditKind
 
 _NO_VALUE = "No value yet. It has no command, so send one through the API or on its page."
 
@@ -139,7 +140,7 @@ def _press(goal: Goal, now: datetime) -> None:
             task.save(update_fields=["priority", "rule_priority"])
             if task.priority > before:
                 reason = f"The priority of {task.change} rose from {before.label} to {rule.label}."
-                rows.audit(held, "goal-priority-raised", reason, task=task, priority=rule.label)
+                rows.audit(held, AuditKind.GOAL_PRIORITY_RAISED, reason, task=task, priority=rule.label)
     behind = task.runs.filter(state__in=LIVE_STATES, priority__lt=task.priority)
     if behind.exists():
         behind.update(priority=task.priority)

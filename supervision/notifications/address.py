@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from django.conf import settings
 
-from supervision.workspace.editing import save_text
+from supervision.workspace.files.save import save_text
 from supervision.workspace.home import home_folder
 
 _FILE = "address"

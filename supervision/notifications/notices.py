@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from supervision.engine.text import one_line
 from supervision.models import AuditEntry
+from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.audit_trail import data_of
 
 Tone = Literal["info", "success", "warning", "failure"]
@@ -23,13 +24,13 @@ class Topic(NamedTuple):
     tone: Tone
 
 
-TOPICS = {
-    "run-needs-person": Topic("A run needs a person", "needs you", "warning"),
-    "run-completed": Topic("A run completes", "completed", "success"),
-    "run-failed": Topic("A run fails", "failed", "failure"),
-    "run-over-budget": Topic("A run hits a budget", "hit a budget", "failure"),
-    "run-cancelled": Topic("A run is cancelled", "was cancelled", "info"),
-    "goal-escalated": Topic("A goal escalates", "was escalated", "warning"),
+TOPICS: dict[str, Topic] = {
+    AuditKind.RUN_NEEDS_PERSON: Topic("A run needs a person", "needs you", "warning"),
+    AuditKind.RUN_COMPLETED: Topic("A run completes", "completed", "success"),
+    AuditKind.RUN_FAILED: Topic("A run fails", "failed", "failure"),
+    AuditKind.RUN_OVER_BUDGET: Topic("A run hits a budget", "hit a budget", "failure"),
+    AuditKind.RUN_CANCELLED: Topic("A run is cancelled", "was cancelled", "info"),
+    AuditKind.GOAL_ESCALATED: Topic("A goal escalates", "was escalated", "warning"),
 }
 
 

@@ -7,9 +7,10 @@ from django.db import IntegrityError, transaction
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.models import NotificationTarget, Project
-from supervision.notifications import courier
+from supervision.notifications import transport
 from supervision.notifications.notices import TOPICS, Notice
 from supervision.runs.audit import record
+from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.audit_trail import last_seq
 
 MAX_NAME_CHARACTERS = 80
@@ -24,13 +25,13 @@ def add_target(
         raise Refused(
             "The name looks like an address, and names are shown. Say where it goes, such as #builds."
         )
-    service = courier.service_of(url)
+    service = transport.service_of(url)
     try:
         with transaction.atomic():
             target = NotificationTarget.objects.create(
                 name=name, service=service, url=url, kinds=list(kinds), project=project, cursor=last_seq()
             )
-            _record(target, actor, "added")
+            _record(target, actor, AuditKind.NOTIFICATION_TARGET_ADDED)
     except IntegrityError as error:
         raise Refused(f'There is a target called "{name}" already. Choose another name.') from error
     return target
@@ -40,24 +41,25 @@ def add_target(
 def remove_target(*, target: NotificationTarget, actor: str) -> None:
     """What was still waiting for it is dropped."""
     target.delete()
-    _record(target, actor, "removed")
+    _record(target, actor, AuditKind.NOTIFICATION_TARGET_REMOVED)
 
 
 def send_test(*, target: NotificationTarget, actor: str) -> None:
     notice = Notice(
         "ZQK: a test", f"{actor} is checking that notifications arrive.", "info", "/notifications/"
     )
-    _record(target, actor, "tested")
-    if problem := courier.carry(notice, target.url):
+    _record(target, actor, AuditKind.NOTIFICATION_TARGET_TESTED)
+    if problem := transport.send(notice, target.url):
         raise Refused(
             f"The test did not reach {target.name}. {problem} If its address is wrong, add it anew."
         )
 
 
-def _record(target: NotificationTarget, actor: str, verb: str) -> None:
+def _record(target: NotificationTarget, actor: str, kind: AuditKind) -> None:
+    verb = kind.verb
     record(
         actor,
-        f"notification-target-{verb}",
+        kind,
         f'{actor} {verb} the notification target "{target.name}" ({target.service}).',
         project=target.project,
         data={"name": target.name, "service": target.service, "kinds": target.kinds},

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import IO, Literal
 
-from supervision.processes.guardian import Guarded, never
+from supervision.processes.spawn import ChildProcess, never
 
 Stream = Literal["stdout", "stderr"]
 
@@ -56,7 +56,7 @@ class LineBuffer:
 
 
 def pump(
-    child: Guarded,
+    child: ChildProcess,
     *,
     on_output: Callable[[Stream, str], None],
     stdin: bytes = b"",
@@ -90,7 +90,7 @@ def pump(
 
 def _serve(
     selector: selectors.BaseSelector,
-    child: Guarded,
+    child: ChildProcess,
     readers: "list[_Reader]",
     impatient: "list[_Reader]",
     should_stop: Callable[[], bool],

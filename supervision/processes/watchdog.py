@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from supervision.engine.durations import format_duration
 from supervision.processes.activity import ActivityMeter
-from supervision.processes.guardian import Guarded
 from supervision.processes.heartbeat import announced_until
+from supervision.processes.spawn import ChildProcess
 
 WARN_AFTER_SECONDS = 300.0
 _BUSY = {"cpu": "its processes are using the CPU", "io": "its processes are reading or writing"}
@@ -28,7 +28,7 @@ class Watchdog:
 
     def __init__(
         self,
-        child: Guarded | None = None,
+        child: ChildProcess | None = None,
         *,
         idle: float | None,
         warn_after: float = WARN_AFTER_SECONDS,

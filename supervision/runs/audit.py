@@ -9,13 +9,13 @@ from django.utils import timezone
 from supervision.engine.text import printable
 from supervision.models import AuditEntry, AuditHead, Event, Project, Run
 from supervision.runs.announcements import AUDIT_GROUP, announce
+from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.events import add_event
 
 SUPERVISOR = "supervisor"
-DECISION = "decision"
 
 
-def take_turn() -> AuditHead:
+def lock_audit_head() -> AuditHead:
     """Locks the trail's head. Rows are locked in one order: project, run, this head, an agent's health."""
     return AuditHead.objects.select_for_update().get_or_create(pk=1)[0]
 
@@ -23,7 +23,7 @@ def take_turn() -> AuditHead:
 @transaction.atomic(savepoint=False)
 def record(
     actor: str,
-    kind: str,
+    kind: AuditKind,
     reason: str,
     *,
     project: Project | None = None,
@@ -33,7 +33,7 @@ def record(
     data: dict[str, Any] | None = None,
 ) -> AuditEntry:
     """Call this in the transaction that makes the change, after taking any other row lock."""
-    head = take_turn()
+    head = lock_audit_head()
     entry = AuditEntry(
         seq=head.seq + 1,
         at=timezone.now(),
@@ -55,7 +55,7 @@ def record(
 
 
 def record_on_run(
-    run: Run, actor: str, kind: str, reason: str, *, stage: str = "", data: dict[str, Any] | None = None
+    run: Run, actor: str, kind: AuditKind, reason: str, *, stage: str = "", data: dict[str, Any] | None = None
 ) -> None:
     """An entry about a run that the caller holds. It also goes out on the run's live log."""
     entry = record(
@@ -71,7 +71,9 @@ def record_on_run(
     add_event(run, Event.Kind.AUDIT, reason, data={"entry": entry.seq, "actor": entry.actor, "kind": kind})
 
 
-def record_action(run: Run, actor: str, kind: str, reason: str, data: dict[str, Any] | None = None) -> None:
+def record_action(
+    run: Run, actor: str, kind: AuditKind, reason: str, data: dict[str, Any] | None = None
+) -> None:
     """What a person did to a run: a progress line and an audit entry."""
     add_event(run, Event.Kind.PROGRESS, reason)
     record_on_run(run, actor, kind, reason, data=data)

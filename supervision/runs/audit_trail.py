@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 
 from supervision.engine.text import printable
 from supervision.models import AuditEntry, AuditHead
-from supervision.runs.audit import DECISION
+from supervision.runs.audit_kinds import AuditKind
 
 _PAGE = 1000
 _CSV_COLUMNS = ("seq", "timestamp", "agent", "outcome", "kind", "cwd", "change", "runId", "stage", "reason")
@@ -43,7 +43,7 @@ def exported(entry: AuditEntry) -> dict[str, Any]:
         "seq": entry.seq,
         "timestamp": entry.at and entry.at.astimezone(UTC).isoformat(timespec="microseconds"),
         "agent": entry.actor,
-        "outcome": "message" if entry.kind == DECISION else entry.kind,
+        "outcome": "message" if entry.kind == AuditKind.DECISION else entry.kind,
         "kind": entry.kind,
         "runId": None if entry.run_id is None else str(entry.run_id),
         "cwd": entry.project_path,

@@ -30,7 +30,7 @@ def note_outage(error: Exception) -> None:
         logger.warning("Waiting for the database: %s", one_line(str(error)))
 
 
-def patiently(query: Callable[[], Result], give_up: Callable[[], bool] = lambda: False) -> Result:
+def retry_on_db_outage(query: Callable[[], Result], give_up: Callable[[], bool] = lambda: False) -> Result:
     """Waits an outage out. `query` must be safe to repeat, and no transaction may be open."""
     is_last_try = False
     while True:
@@ -44,7 +44,7 @@ def patiently(query: Callable[[], Result], give_up: Callable[[], bool] = lambda:
         is_last_try = give_up()
 
 
-def let_go() -> None:
+def release_connection() -> None:
     """For a long wait: a server allows fewer connections than its workers have slots."""
     if connection.vendor != "sqlite" and not connection.in_atomic_block:
         connection.close()

@@ -12,7 +12,8 @@ from supervision.engine.decision import Outage
 from supervision.engine.diagnosis import Diagnosis
 from supervision.engine.records import to_plain
 from supervision.models import AgentHealth, Attempt, Project
-from supervision.runs.audit import record, take_turn
+from supervision.runs.audit import lock_audit_head, record
+from supervision.runs.audit_kinds import AuditKind
 
 # Only a provider's own word on when it will serve again is worth keeping other runs away for.
 _STATES_ITS_RETURN = (Cause.QUOTA, Cause.RATE_LIMITED)
@@ -60,13 +61,13 @@ def check_again(*, agent: str, actor: str) -> AgentHealth:
     """A person's "check again": the next run that wants the agent will try it."""
     give_another_chance(agent)
     health = check_agent(agent)
-    record(actor, "agent-checked", f"{actor} had {agent} checked again.")
+    record(actor, AuditKind.AGENT_CHECKED, f"{actor} had {agent} checked again.")
     return health
 
 
 @transaction.atomic(savepoint=False)
 def _note(agent: str, **fields: object) -> None:
-    take_turn()  # an audit entry follows, and a person's Retry locks the two in this order
+    lock_audit_head()  # an audit entry follows, and a person's Retry locks the two in this order
     AgentHealth.objects.bulk_create(
         [AgentHealth(agent=agent, **fields)],
         update_conflicts=True,

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from supervision.models import Project, Run, Worker
 from supervision.runs.announcements import announce_runs
-from supervision.runs.connections import OUTAGES, note_outage, patiently
+from supervision.runs.connections import OUTAGES, note_outage, retry_on_db_outage
 from supervision.runs.locking import locked
 
 
@@ -34,13 +34,15 @@ class Lease:
     def fenced(self) -> Iterator[Run]:
         """Waits out a database that is down, so that work which was paid for is still recorded."""
         with ExitStack() as stack:
-            run = patiently(lambda: stack.enter_context(locked(self.run_id)), self.interrupted.is_set)
+            run = retry_on_db_outage(
+                lambda: stack.enter_context(locked(self.run_id)), self.interrupted.is_set
+            )
             if run.token != self.token:
                 raise LeaseLost
             yield run
 
     def confirm(self) -> None:
-        if not patiently(
+        if not retry_on_db_outage(
             Run.objects.filter(pk=self.run_id, token=self.token).exists, self.interrupted.is_set
         ):
             raise LeaseLost
@@ -78,7 +80,7 @@ def claim(run_id: int, worker: Worker) -> Lease | None:
     """The lease, or None where the run is taken, not due, out of sight, or over its project's limit."""
     due = due_runs().filter(pk=run_id)
     run = due.select_related("project").only("host", "settings", "project__path").first()
-    if run is None or not (run.host or run.project.root.is_dir()) or not _has_its_turn(run, worker):
+    if run is None or not (run.host or run.project.root.is_dir()) or not _within_project_limit(run, worker):
         return None
     if not due.update(
         state=Run.State.RUNNING,
@@ -95,7 +97,7 @@ def claim(run_id: int, worker: Worker) -> Lease | None:
     return Lease(run_id, Run.objects.values_list("token", flat=True).get(pk=run_id))
 
 
-def _has_its_turn(run: Run, worker: Worker) -> bool:
+def _within_project_limit(run: Run, worker: Worker) -> bool:
     limit = run.settings.get("max_concurrent_runs")
     if not limit:
         return True

@@ -12,7 +12,7 @@ from django.utils import timezone
 from supervision.engine.text import one_line
 from supervision.models import Event, Run
 from supervision.runs.announcements import announce_runs
-from supervision.runs.connections import patiently
+from supervision.runs.connections import retry_on_db_outage
 
 ROW_CHARACTERS = 16_000
 _BATCH_SECONDS = 0.05
@@ -119,7 +119,7 @@ def _store_patiently(by_run: dict[int, list[Output]]) -> None:
             unsure = next(iter(_store(by_run)), None)
 
     if by_run:
-        patiently(store_once)
+        retry_on_db_outage(store_once)
 
 
 def _store(by_run: dict[int, list[Output]]) -> list[Event]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from django.conf import settings
 
 from supervision.models import Run, Worker
-from supervision.runs.connections import OUTAGES, let_go
+from supervision.runs.connections import OUTAGES, release_connection
 from supervision.runs.wakeups import delete_queue, worker_queue
 from supervision.workspace.home import home_folder
 
@@ -25,7 +25,7 @@ def present(worker: Worker) -> Iterator[None]:
     with path.open("w") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         worker.save()
-        let_go()
+        release_connection()
         try:
             yield
         finally:

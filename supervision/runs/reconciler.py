@@ -8,45 +8,45 @@ from django.utils import timezone
 
 from supervision.models import Run, Worker
 from supervision.runs import presence, states
-from supervision.runs.crew import Crew
-from supervision.runs.following import settle_followers
+from supervision.runs.dependencies import release_dependents
 from supervision.runs.leases import runs_among
 from supervision.runs.locking import locked
 from supervision.runs.wakeups import send_task
+from supervision.runs.worker_process import WorkerProcess
 
 _FORGET_SILENT_WORKERS = timedelta(days=1)
 _TIDIED_AT_ONCE = 4
 
 
 class Reconciler:
-    def __init__(self, crew: Crew) -> None:
-        self.crew = crew
+    def __init__(self, worker_process: WorkerProcess) -> None:
+        self.worker_process = worker_process
         self._lapsed_since: dict[tuple[int, datetime], float] = {}
 
     def reclaim_lost_runs(self) -> None:
         """A run is lost when its worker on this host has died, or its lease has run out."""
-        running = runs_among(self.crew.worker.only_runs).filter(state=Run.State.RUNNING)
-        running = running.exclude(pk__in=[lease.run_id for lease in self.crew.held])
+        running = runs_among(self.worker_process.worker.only_runs).filter(state=Run.State.RUNNING)
+        running = running.exclude(pk__in=[lease.run_id for lease in self.worker_process.held])
         lapsed_since, self._lapsed_since = self._lapsed_since, {}
         for run_id, token, worker, host, lease_until in running.values_list(
             "pk", "token", "worker", "host", "lease_until"
         ):
             if host == settings.ZQK_HOST_ID and not presence.lives_on_this_host(worker):
                 _requeue(run_id, token, lease_until)
-            elif lease_until and lease_until < timezone.now() and self.crew.can_write:
+            elif lease_until and lease_until < timezone.now() and self.worker_process.can_write:
                 # After a laptop's sleep every lease looks lapsed. Its holder gets the time to renew it.
                 since = lapsed_since.get((run_id, lease_until), time.monotonic())
                 self._lapsed_since[run_id, lease_until] = since
                 if time.monotonic() - since > settings.ZQK_LEASE_SECONDS / 2:
                     _requeue(run_id, token, lease_until)
 
-    def settle_followers(self) -> None:
-        settle_followers(runs_among(self.crew.worker.only_runs))
+    def release_dependents(self) -> None:
+        release_dependents(runs_among(self.worker_process.worker.only_runs))
 
     def tidy_ended_runs(self) -> None:
         untidy = Run.objects.filter(needs_tidying=True, host=settings.ZQK_HOST_ID)
         for run_id in untidy.values_list("pk", flat=True)[:_TIDIED_AT_ONCE]:
-            send_task("tidy_run", run_id, queue=self.crew.queue)
+            send_task("tidy_run", run_id, queue=self.worker_process.queue)
 
     def forget_dead_workers(self) -> None:
         for worker in Worker.objects.all():

@@ -8,7 +8,7 @@ from django.utils import timezone
 from supervision.engine import budgets
 from supervision.engine.transcript import Usage
 from supervision.models import Attempt, GateResult, Project, Run, Stage
-from supervision.runs.setups import harness_of, settings_of
+from supervision.runs.config import harness_of, settings_of
 
 _USAGE_FIELDS = ("input_tokens", "output_tokens", "cost_usd", "other_costs")
 

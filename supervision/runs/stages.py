@@ -8,7 +8,7 @@ from django.db.models import Max
 from supervision.engine.profiles import AgentEntry
 from supervision.engine.stages import StageName
 from supervision.models import Attempt, Run, Stage
-from supervision.runs.setups import harness_of
+from supervision.runs.config import harness_of
 
 
 def stage_of(run: Run, name: StageName) -> Stage:

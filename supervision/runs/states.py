@@ -7,6 +7,7 @@ from django.utils import timezone
 from supervision.engine.text import printable
 from supervision.models import Attempt, Event, Run, Stage
 from supervision.runs.audit import SUPERVISOR, record_action, record_on_run
+from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.events import add_event
 from supervision.runs.wakeups import host_queue, send_task, wake
 
@@ -34,7 +35,7 @@ def pause(run: Run, need: Run.Need, reason: str) -> None:
 def ask_person(run: Run, need: Run.Need, reason: str) -> None:
     run.need, run.reason, run.state_since = need, printable(reason), timezone.now()
     add_event(run, Event.Kind.NEEDS_PERSON, reason, data={"need": need})
-    record_on_run(run, SUPERVISOR, "run-needs-person", reason, data={"need": need})
+    record_on_run(run, SUPERVISOR, AuditKind.RUN_NEEDS_PERSON, reason, data={"need": need})
 
 
 def carry_on(run: Run) -> None:
@@ -47,7 +48,7 @@ def complete(run: Run, reason: str) -> None:
 
 
 def fail(run: Run, reason: str, *, at_ceiling: bool = False) -> None:
-    _end(run, Run.State.FAILED, reason, SUPERVISOR, kind="run-over-budget" if at_ceiling else "")
+    _end(run, Run.State.FAILED, reason, SUPERVISOR, kind=AuditKind.RUN_OVER_BUDGET if at_ceiling else "")
 
 
 def cancel(run: Run, reason: str, actor: str) -> None:
@@ -56,7 +57,7 @@ def cancel(run: Run, reason: str, actor: str) -> None:
 
 def dispose(run: Run, disposition: Run.Disposition, reason: str, actor: str) -> None:
     run.disposition, run.state_since, run.needs_tidying = disposition, timezone.now(), bool(run.host)
-    record_action(run, actor, f"run-{disposition}", reason)
+    record_action(run, actor, AuditKind(f"run-{disposition}"), reason)
     if run.host:
         send_task("tidy_run", run.pk, queue=host_queue(run.host))
 
@@ -72,7 +73,7 @@ def _end(run: Run, state: str, reason: str, actor: str, kind: str = "") -> None:
     run.order = ""
     run.needs_tidying = bool(run.host)
     add_event(run, state, reason)
-    record_on_run(run, actor, kind or f"run-{state}", reason)
+    record_on_run(run, actor, AuditKind(kind or f"run-{state}"), reason)
 
 
 def _enter(run: Run, state: str, reason: str = "", *, due_at: datetime | None = None) -> None:

@@ -5,7 +5,7 @@ from django.utils import timezone
 from supervision.engine.causes import Cause
 from supervision.engine.suggestions import FailedRun, LiveRun, Suggestion, suggest
 from supervision.models import Decision, Run
-from supervision.runs.setups import harness_of
+from supervision.runs.config import harness_of
 
 
 def suggestion_for(run: Run, last_decision: Decision | None) -> Suggestion | None:

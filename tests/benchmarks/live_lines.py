@@ -40,7 +40,7 @@ START = """
 from django.test import Client
 from tests.support.rows import make_user
 for name in {names}:
-    actions.start(project=Project.objects.get(), change=name, actor="owner")
+    actions.start_run(project=Project.objects.get(), change=name, actor="owner")
 client = Client()
 client.force_login(make_user())
 print(client.cookies["zqk_session"].value)

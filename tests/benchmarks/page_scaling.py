@@ -53,7 +53,7 @@ _PLACEHOLDER = re.compile(r"<(?:\w+:)?(\w+)>")
 
 def seed(folder, runs, lines):
     """Returns the values for the routes' placeholders."""
-    from dashboards.insights.tallying import catch_up
+    from dashboards.insights.tallies import catch_up
     from supervision.engine.causes import Cause
     from supervision.models import RunDiff
     from tests.support import history, rows
@@ -88,7 +88,7 @@ def seed_goal(run, readings):
 
     from supervision.goals.rows import sync
     from supervision.models import Lesson, Measurement
-    from supervision.workspace.project_settings import load_settings
+    from supervision.workspace.config.project_settings import load_settings
 
     [goal] = sync(run.project, load_settings(run.project.root))
     Measurement.objects.bulk_create(

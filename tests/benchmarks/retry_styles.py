@@ -26,7 +26,7 @@ from supervision.engine.prompts import FailedGate, LastAttempt, RetryNotes, Stag
 from supervision.engine.prompts.quoting import fenced
 from supervision.engine.stages import StageName
 from supervision.engine.text import printable
-from supervision.workspace.gate_logs import read_findings
+from supervision.workspace.commands.gate_logs import read_findings
 from tests.benchmarks.seeded_bugs import TASKS
 from tests.support.repos import write_files
 

@@ -6,8 +6,8 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from supervision.workspace.repository import open_repository
-from supervision.workspace.worktree import Worktree
+from supervision.workspace.git.repository import open_repository
+from supervision.workspace.git.worktree import Worktree
 from tests.support.repos import git, make_repo
 
 

@@ -17,7 +17,7 @@ def test_the_demos_goal_gets_a_task_and_is_met_once_that_is_merged(zqk):
 
         page.get_by_role("button", name="Start").click()
         expect(page.locator("#status")).to_have_text("completed", timeout=120_000)
-        zqk.python("actions.merge(run_id=2, actor='owner')")
+        zqk.python("actions.merge_run(run_id=2, actor='owner')")
         page.goto("/goals/1/")
         expect(page.locator(".verdict")).to_contain_text("Met: 0")
         expect(page.locator("#task-1")).to_contain_text("2 → 0")

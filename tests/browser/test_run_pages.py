@@ -28,7 +28,7 @@ def started(zqk, repo, **change):
     with zqk.serving("--repo", repo) as served, browsing(served) as page:
         page.goto("/")
         expect(page.get_by_role("heading", name="No runs yet")).to_be_visible()
-        zqk.python("actions.start(project=Project.objects.get(), change='fix', actor='owner')")
+        zqk.python("actions.start_run(project=Project.objects.get(), change='fix', actor='owner')")
         yield page
 
 

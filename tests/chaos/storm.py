@@ -74,7 +74,7 @@ def _clear_up_as_a_person_would():
     failed = Run.objects.filter(state=Run.State.FAILED)
     for run in failed.all():
         if (last := run.decisions.last()) and last.cause == Cause.INTERRUPTED:
-            actions.retry(run_id=run.pk, actor=_ACTOR)
+            actions.retry_run(run_id=run.pk, actor=_ACTOR)
     _until(lambda: not live.exists())
     for run in failed.all():
         actions.discard(run_id=run.pk, actor=_ACTOR)

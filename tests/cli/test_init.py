@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from supervision.engine.settings import Watchdog
-from supervision.workspace.project_settings import load_settings
+from supervision.workspace.config.project_settings import load_settings
 from tests.support.repos import make_repo
 from zqk_site.cli import main
 

@@ -4,8 +4,8 @@ import json
 import pytest
 
 from supervision.engine.profiles import BUILT_IN_PROFILES
-from supervision.workspace.changes import change_names, read_change
-from supervision.workspace.harness_files import load_harness
+from supervision.workspace.changes.harness_files import load_harness
+from supervision.workspace.changes.read import change_names, read_change
 from tests.support.repos import git, make_repo, write_files
 from zqk_site.cli import main
 

@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from dashboards.insights.tallying import catch_up
+from dashboards.insights.tallies import catch_up
 from supervision.models import Decision, Worker
 from tests.support.history import add_history
 from tests.support.rows import make_project, make_run

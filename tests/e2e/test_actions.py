@@ -173,7 +173,9 @@ def test_the_same_idempotency_key_gives_the_same_run_and_an_old_run_cannot_rise_
     zqk.actor(apply="exit 3")
     add_change(repo)
     zqk.run(repo)
-    start = "actions.start(project=Project.objects.get(), change='fix', actor='test', idempotency_key='k').pk"
+    start = (
+        "actions.start_run(project=Project.objects.get(), change='fix', actor='test', idempotency_key='k').pk"
+    )
 
     assert zqk.python(f"print({start}, {start})") == "2 2"
     assert "another live run" in act(zqk, "retry")

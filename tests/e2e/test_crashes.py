@@ -71,7 +71,7 @@ def test_a_paused_worker_loses_its_run_and_leaves_it_alone_on_waking(zqk, fleet,
 @pytest.mark.parametrize("set_up", ["embedded"])
 def test_a_worker_paused_while_it_changes_the_files_is_waited_for(zqk, fleet, repo):
     zqk.actor(apply=FIX)
-    pausing = "import os, signal, supervision.workspace.worktree as w; commit = w.Worktree.commit\n"
+    pausing = "import os, signal, supervision.workspace.git.worktree as w; commit = w.Worktree.commit\n"
     pausing += "def pause(*args): w.Worktree.commit = commit; open('paused', 'w'); time.sleep(300)\n"
     paused = fleet.worker(env=hooked(zqk, f"import time\n{pausing}w.Worktree.commit = pause"))
     run = fleet.start(repo, add_change(repo))
@@ -212,7 +212,7 @@ def test_a_moved_repository_ends_its_runs_and_they_go_on_at_its_new_place(zqk, f
         assert "moved or deleted" in fleet.field(run, "reason")
     zqk.python(
         f"actions.move_project(project=Project.objects.get(), path={str(moved)!r}, actor='test')\n"
-        "actions.retry(run_id=1, actor='test')"
+        "actions.retry_run(run_id=1, actor='test')"
     )
     assert fleet.ending(1) == "completed"
     assert git(moved, "show", "zqk/fix:half.txt") == "half"

@@ -35,7 +35,7 @@ def test_under_advise_nothing_starts_and_the_offer_is_one_command(zqk, repo):
     assert "401 Unauthorized" in ran.err and "zqk retry 1 --agent spare" in ran.err
     assert spare.prompts() == []
 
-    zqk.python("actions.retry(run_id=1, actor='test', agent='spare')")
+    zqk.python("actions.retry_run(run_id=1, actor='test', agent='spare')")
     again = zqk.run(repo)
 
     assert (again.code, again.json["run"]) == (0, 1)

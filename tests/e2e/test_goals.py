@@ -64,7 +64,7 @@ def test_a_goal_falls_short_learns_from_a_failure_and_is_met_once_its_task_is_me
                 zqk.python("print(Goal.objects.get().value, CorrectiveTask.objects.get().state)")
                 == "81.0 open"
             )
-            zqk.python("actions.merge(run_id=Run.objects.last().pk, actor='owner')")
+            zqk.python("actions.merge_run(run_id=Run.objects.last().pk, actor='owner')")
             wait_for(lambda: zqk.python("print(Goal.objects.get().action)") == "met", 120)
 
     (request,) = model.requests

@@ -71,7 +71,7 @@ def test_an_apply_that_changes_nothing_goes_to_a_person_with_its_last_words(zqk,
     assert (ran.code, ran.json["need"]) == (3, "no-change")
     assert "Which app do you mean?" in ran.json["reason"]
 
-    zqk.python("actions.retry(run_id=1, actor='test', note='The one in app.txt.')")
+    zqk.python("actions.retry_run(run_id=1, actor='test', note='The one in app.txt.')")
     assert zqk.run(repo).code == 0
     assert "The one in app.txt." in actor.prompts()[1]
 
@@ -114,7 +114,7 @@ def test_the_machines_fault_spends_no_attempt_and_a_retry_reads_the_mended_file(
     assert words in ran.json["reason"]
 
     (repo / "zqk.toml").write_text(GATE)
-    zqk.python("actions.retry(run_id=1, actor='test')")
+    zqk.python("actions.retry_run(run_id=1, actor='test')")
     assert zqk.run(repo).json["verified"]
 
 
@@ -166,7 +166,7 @@ def test_an_await_change_step_holds_a_stage_back_up_to_its_limit(zqk, repo):
     assert "other did not land" in ran.json["reason"]
 
     commit(repo, {"openspec/changes/archive/2026-01-01-other/proposal.md": "# Other\n"})
-    zqk.python("actions.retry(run_id=1, actor='test')")
+    zqk.python("actions.retry_run(run_id=1, actor='test')")
     assert zqk.run(repo).code == 0
 
 

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from supervision.goals.checking import check_goals
+from supervision.goals.check import check_goals
 from supervision.goals.context import Context
 from supervision.goals.reports import outcome_report
 from supervision.models import AuditEntry, CorrectiveTask

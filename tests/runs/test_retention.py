@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from dashboards.live.reading import lines_after
+from dashboards.live.queries import lines_after
 from supervision.models import Run
 from supervision.runs import retention
 from supervision.runs.retention import BATCH_EVENTS, Retention

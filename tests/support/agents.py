@@ -9,7 +9,7 @@ from pathlib import Path
 
 from supervision.agents.contract import AgentRequest
 from supervision.agents.registry import load_registry
-from supervision.agents.running import run_agent
+from supervision.agents.run import run_agent
 from supervision.engine.profiles import AgentEntry
 from supervision.engine.stages import Autonomy
 

@@ -5,11 +5,11 @@ from contextlib import suppress
 
 import psutil
 
-from supervision.processes.guardian import guardian
+from supervision.processes.spawn import supervised_process
 
 
 def shell(script, folder, *, lock=None, env=None, **options):
-    return guardian(["sh", "-c", script], cwd=folder, env=env or os.environ, lock=lock, **options)
+    return supervised_process(["sh", "-c", script], cwd=folder, env=env or os.environ, lock=lock, **options)
 
 
 def is_alive(pid):

@@ -6,7 +6,7 @@ from textwrap import indent
 
 from supervision.engine.anchors import Anchor, Findings
 from supervision.engine.errors import Refused
-from supervision.workspace.gate_logs import read_findings, stream_findings
+from supervision.workspace.commands.gate_logs import read_findings, stream_findings
 from zqk_site.cli.terminal import say, say_json
 
 

@@ -3,7 +3,7 @@
 import argparse
 
 from supervision.engine.errors import Refused
-from zqk_site.cli.picking import add_follow_argument, add_run_argument, pick_run, see_on
+from zqk_site.cli.resolve_run import add_follow_argument, add_run_argument, follow_after_action, pick_run
 from zqk_site.cli.terminal import local_actor, say
 
 
@@ -40,4 +40,4 @@ def run(args: argparse.Namespace) -> int:
     else:
         acted = actions.approve(run_id=picked.pk, actor=local_actor())
     say(acted.last_line)
-    return see_on(acted, follow=args.follow)
+    return follow_after_action(acted, follow=args.follow)

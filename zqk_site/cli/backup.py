@@ -11,7 +11,7 @@ from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.workspace.home import home_path
 from zqk_site.backups.files import dated_path
-from zqk_site.backups.saving import holds_data, save_backup
+from zqk_site.backups.save import holds_data, save_backup
 from zqk_site.bootstrap import start_django
 from zqk_site.cli.terminal import say
 

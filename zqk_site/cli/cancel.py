@@ -5,7 +5,7 @@ import time
 
 from supervision.engine.errors import Refused
 from zqk_site.cli import EXIT_REFUSED
-from zqk_site.cli.picking import add_run_argument, pick_run
+from zqk_site.cli.resolve_run import add_run_argument, pick_run
 from zqk_site.cli.terminal import local_actor, say, warn
 
 _PATIENCE_SECONDS = 20.0

@@ -10,7 +10,7 @@ from supervision.engine.diagnosis import Diagnosis, Signal, diagnose
 from supervision.engine.durations import format_duration
 from supervision.engine.streams import Turn
 from supervision.engine.text import printable
-from supervision.workspace.textfiles import detect_encoding, unreadable
+from supervision.workspace.files.text import detect_encoding, unreadable
 from zqk_site.cli.moments import parse_now
 from zqk_site.cli.terminal import say, say_json, warn
 

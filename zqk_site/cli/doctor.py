@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from supervision.agents.probe import Probe, probe_all
 from supervision.agents.registry import load_registry, registry_path
 from supervision.engine.errors import Refused
-from supervision.workspace.gate_check import gate_problem
-from supervision.workspace.project_settings import load_settings
-from supervision.workspace.repository import open_repository
+from supervision.workspace.config.gate_check import gate_problem
+from supervision.workspace.config.project_settings import load_settings
+from supervision.workspace.git.repository import open_repository
 from zqk_site.bootstrap import start_django
 from zqk_site.cli.terminal import say, say_json
 

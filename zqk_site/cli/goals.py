@@ -45,10 +45,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _check(project: "Project", now: datetime | None, *, as_json: bool) -> None:
-    from supervision.goals.checking import check_goals
+    from supervision.goals.check import check_goals
     from supervision.goals.context import Context
     from supervision.goals.reports import outcome_report
-    from supervision.notifications.sending import send_before_exit
+    from supervision.notifications.sender import send_before_exit
 
     context = Context(project, now)
     if not context.settings.goals:

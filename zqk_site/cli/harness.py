@@ -8,7 +8,7 @@ from pathlib import Path
 
 from supervision.agents.registry import load_registry
 from supervision.engine.causes import Cause
-from supervision.engine.decision import Decision, Failure, preview
+from supervision.engine.decision import Failure, Ruling, preview
 from supervision.engine.errors import Refused
 from supervision.engine.harness import Harness, Problem, RawHarness, Scope, Severity, merge
 from supervision.engine.harness.problems import MAX_PROBLEMS_SHOWN
@@ -16,7 +16,12 @@ from supervision.engine.profiles import Profiles
 from supervision.engine.spelling import correction
 from supervision.engine.stages import AGENT_STAGES, StageName
 from supervision.engine.text import one_line
-from supervision.workspace.harness_files import GLOBAL_FILE, HarnessFile, check_file, global_raw_beside
+from supervision.workspace.changes.harness_files import (
+    GLOBAL_FILE,
+    HarnessFile,
+    check_file,
+    global_raw_beside,
+)
 from zqk_site.cli.terminal import say, say_json, warn
 
 
@@ -133,7 +138,7 @@ def _remarks(file: HarnessFile, *severities: Severity) -> Iterator[str]:
         yield f"And {len(problems) - MAX_PROBLEMS_SHOWN:,} more."
 
 
-def _as_lines(decision: Decision) -> Iterator[str]:
+def _as_lines(decision: Ruling) -> Iterator[str]:
     yield f"{decision.action}: {decision.agent}" if decision.agent else decision.action
     yield f"  {decision.reason}"
     for each in decision.candidates:

@@ -1,10 +1,10 @@
 import argparse
 
-from supervision.workspace.detect import detect
-from supervision.workspace.gate_check import gate_problem
-from supervision.workspace.project_settings import SETTINGS_FILE
-from supervision.workspace.repository import open_repository
-from supervision.workspace.starter_settings import write_starter
+from supervision.workspace.config.detect import detect
+from supervision.workspace.config.gate_check import gate_problem
+from supervision.workspace.config.project_settings import SETTINGS_FILE
+from supervision.workspace.config.starter_settings import write_starter
+from supervision.workspace.git.repository import open_repository
 from zqk_site.cli.terminal import say, warn
 
 

@@ -4,7 +4,7 @@ import argparse
 import time
 from dataclasses import dataclass
 
-from zqk_site.cli.picking import add_run_argument, pick_run
+from zqk_site.cli.resolve_run import add_run_argument, pick_run
 from zqk_site.cli.terminal import say, say_json, warn
 
 _POLL_SECONDS = 0.25
@@ -20,9 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     picked = pick_run(args.run, args.repo)
     from supervision.runs.presence import is_attended
-    from zqk_site.cli.story import Story
+    from zqk_site.cli.log_printer import LogPrinter
 
-    log = _JsonLog(picked.pk, not args.quiet) if args.json else Story(picked.pk, say, not args.quiet)
+    log = _JsonLog(picked.pk, not args.quiet) if args.json else LogPrinter(picked.pk, say, not args.quiet)
     log.catch_up()
     if args.follow and picked.is_live and not is_attended(picked):
         warn("No worker has this run, so nothing happens until you start `zqk serve` or `zqk worker`.")

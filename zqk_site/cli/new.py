@@ -8,11 +8,11 @@ from pathlib import Path
 from supervision.agents.registry import load_registry, registry_path
 from supervision.engine.harness.presets import Preset
 from supervision.engine.stages import StageName
-from supervision.workspace.changes import change_path
-from supervision.workspace.harness_files import load_harness
-from supervision.workspace.new_change import MAX_WORDS_CHARS, write_change
-from supervision.workspace.repository import open_repository
-from supervision.workspace.textfiles import detect_encoding
+from supervision.workspace.changes.create import MAX_WORDS_CHARS, write_change
+from supervision.workspace.changes.harness_files import load_harness
+from supervision.workspace.changes.read import change_path
+from supervision.workspace.files.text import detect_encoding
+from supervision.workspace.git.repository import open_repository
 from zqk_site.cli.terminal import say, say_json, warn
 
 

@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     start_django(migrate=False)
-    from zqk_site.backups.restoring import restore_backup
+    from zqk_site.backups.restore import restore_backup
 
     try:
         kept = restore_backup(args.file, actor=local_actor())

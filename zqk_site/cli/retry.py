@@ -2,7 +2,7 @@
 
 import argparse
 
-from zqk_site.cli.picking import add_follow_argument, add_run_argument, pick_run, see_on
+from zqk_site.cli.resolve_run import add_follow_argument, add_run_argument, follow_after_action, pick_run
 from zqk_site.cli.terminal import local_actor, say
 
 
@@ -17,6 +17,6 @@ def run(args: argparse.Namespace) -> int:
     picked = pick_run(args.run, args.repo)
     from supervision.runs import actions
 
-    retried = actions.retry(run_id=picked.pk, actor=local_actor(), agent=args.agent, note=args.note)
+    retried = actions.retry_run(run_id=picked.pk, actor=local_actor(), agent=args.agent, note=args.note)
     say(f"Run {retried.pk} of {retried.change.name} has one more attempt.")
-    return see_on(retried, follow=args.follow)
+    return follow_after_action(retried, follow=args.follow)

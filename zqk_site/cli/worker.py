@@ -28,10 +28,11 @@ def run(args: argparse.Namespace) -> int:
         signal.signal(number, lambda *_: asked_to_stop.put(None))
     if args.until_stdin_closes:
         threading.Thread(target=_put_at_end_of_input, args=[asked_to_stop], daemon=True).start()
-    with working(slots=args.slots) as crew:
+    with working(slots=args.slots) as worker_process:
         if not args.until_stdin_closes:
-            say(f"Worker {crew.worker.name} is ready, with {crew.worker.slots} slots. Ctrl-C stops it.")
-        while not crew.stopping.is_set():
+            worker = worker_process.worker
+            say(f"Worker {worker.name} is ready, with {worker.slots} slots. Ctrl-C stops it.")
+        while not worker_process.stopping.is_set():
             with suppress(Empty):
                 asked_to_stop.get(timeout=1)
                 return 0

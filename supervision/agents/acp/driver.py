@@ -10,14 +10,14 @@ from supervision.agents.local.peer import TOKENS_METHOD
 from supervision.agents.watch import Watch
 from supervision.engine.streams.fields import Event, number_at, text_at, total
 from supervision.engine.transcript import Entry, Usage
-from supervision.processes.guardian import Guarded
 from supervision.processes.output import Stream, pump
+from supervision.processes.spawn import ChildProcess
 
 # A closed output usually means that the agent is exiting, and its exit code says more.
 EXIT_AFTER_CLOSING_SECONDS = 1.0
 
 
-def drive(request: AgentRequest, child: Guarded, watch: Watch) -> int | None:
+def drive(request: AgentRequest, child: ChildProcess, watch: Watch) -> int | None:
     """The exit code, or None where ZQK ended the agent."""
     stdin, child.process.stdin = child.process.stdin, None  # the client's from here on
     assert stdin
@@ -33,7 +33,7 @@ def drive(request: AgentRequest, child: Guarded, watch: Watch) -> int | None:
 
 
 class _Reader:
-    def __init__(self, request: AgentRequest, child: Guarded, client: Client, watch: Watch) -> None:
+    def __init__(self, request: AgentRequest, child: ChildProcess, client: Client, watch: Watch) -> None:
         self._process = child.process
         self._open_at = time.monotonic()
         self._client = client

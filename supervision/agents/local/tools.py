@@ -13,7 +13,7 @@ from typing import Any
 
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line, printable
-from supervision.workspace.paths import inside
+from supervision.workspace.files.paths import inside
 
 MAX_RESULT_CHARS = 16_000  # local models have small contexts
 MAX_FILE_BYTES = 8 * 1024 * 1024

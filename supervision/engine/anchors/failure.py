@@ -6,7 +6,7 @@ from enum import IntEnum
 
 
 @dataclass(frozen=True)
-class Place:
+class Location:
     file: str
     line: int | None = None
     package: str = ""  # with slashes; helps to find a file that the tool names without its folder
@@ -21,10 +21,10 @@ class Rerun:
 
 
 @dataclass(frozen=True)
-class Failure:
+class ReportedFailure:
     span: tuple[int, int]  # the part of the log that tells of it
     message: str
-    places: Sequence[Place] = ()  # the nearest to the fault first
+    places: Sequence[Location] = ()  # the nearest to the fault first
     code: str | None = None
     test: str | None = None
     suite: str = ""
@@ -44,6 +44,6 @@ class Rank(IntEnum):
 @dataclass(frozen=True)
 class Format:
     rank: Rank
-    read: Callable[[str], Iterable[Failure]]
+    read: Callable[[str], Iterable[ReportedFailure]]
     # Matches, after the indentation, the start of the lines that a huge log must not lose.
     cue: str = ""

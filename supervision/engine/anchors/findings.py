@@ -10,7 +10,7 @@ from itertools import accumulate, islice
 from supervision.engine.anchors.anchor import Anchor, Findings
 from supervision.engine.anchors.cleaning import clean
 from supervision.engine.anchors.excerpt import excerpt
-from supervision.engine.anchors.failure import Failure, Place, Rank, Rerun
+from supervision.engine.anchors.failure import Location, Rank, ReportedFailure, Rerun
 from supervision.engine.anchors.formats import FORMATS
 from supervision.engine.anchors.formats.general import last_words
 from supervision.engine.anchors.json_events import without_json
@@ -27,7 +27,7 @@ _BLANK_RUN = r"\n(?:[^\S\n]*+\n){4,}+"  # patterns that skip white space would t
 
 @dataclass(frozen=True)
 class _Found:
-    failure: Failure
+    failure: ReportedFailure
     anchor: Anchor
 
 
@@ -78,17 +78,17 @@ def find(
 
 def _from_root(rerun: Rerun, files: Files | None) -> Rerun:
     """The command must also work in another checkout."""
-    located = files and rerun.target.startswith("/") and files.locate(Place(rerun.target))
+    located = files and rerun.target.startswith("/") and files.locate(Location(rerun.target))
     return replace(rerun, target=located) if located else rerun
 
 
-def _read(rank: Rank, text: str) -> list[Failure]:
+def _read(rank: Rank, text: str) -> list[ReportedFailure]:
     readers = [format.read for format in FORMATS if format.rank is rank]
     failures = [failure for read in readers for failure in islice(read(text), _MAX_FAILURES)]
     return sorted(failures, key=lambda failure: failure.span[0])
 
 
-def _outside(tests: Sequence[Failure], others: Sequence[Failure]) -> list[Failure]:
+def _outside(tests: Sequence[ReportedFailure], others: Sequence[ReportedFailure]) -> list[ReportedFailure]:
     """What a failing test printed belongs to that test, however much it looks like a compiler."""
     starts = [test.span[0] for test in tests]
     reach = [0, *accumulate((test.span[1] for test in tests), max)]
@@ -108,7 +108,7 @@ def _unreported(text: str, files: Files | None) -> list[_Found]:
     return crashes[:1]
 
 
-def _anchored(failures: Iterable[Failure], files: Files | None) -> list[_Found]:
+def _anchored(failures: Iterable[ReportedFailure], files: Files | None) -> list[_Found]:
     """Each failure once, and those with a place first."""
     unique: dict[Anchor, _Found] = {}
     for failure in failures:

@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from supervision.engine.anchors.failure import Rerun
 from supervision.engine.anchors.runners import RUNNERS, Runner
 from supervision.engine.anchors.scanning import matches
-from supervision.engine.anchors.shell import ASSIGNMENT, Step, simple_commands
+from supervision.engine.anchors.shell import ASSIGNMENT, SimpleCommand, simple_commands
 
 _MAX_TESTS = 20
 # How make, npm, yarn, tox and `sh -x` show the command that they are about to run.
@@ -21,7 +21,7 @@ _LAUNCHER = rf"{ASSIGNMENT}.*|(?:\S*/)?(?:python[\d.]*|uv|poetry|npx|node|bundle
 
 @dataclass(frozen=True)
 class _Call:
-    lead: tuple[Step, ...]  # the steps before it that it may depend on
+    lead: tuple[SimpleCommand, ...]  # the steps before it that it may depend on
     program: tuple[str, ...]  # up to and with the runner's own name
     arguments: tuple[str, ...]
 
@@ -52,7 +52,7 @@ def _is_plain_data(rerun: Rerun) -> bool:
     return (rerun.target + rerun.name).isprintable() and not rerun.target.startswith(("-", "@"))
 
 
-def _call_in(steps: Sequence[Step], runner: Runner) -> _Call | None:
+def _call_in(steps: Sequence[SimpleCommand], runner: Runner) -> _Call | None:
     for position, step in enumerate(steps):
         for end in range(1, len(step.words) + 1):
             if "install" not in step.words and re.search(runner.named, " ".join(step.words[:end])):
@@ -61,7 +61,7 @@ def _call_in(steps: Sequence[Step], runner: Runner) -> _Call | None:
     return None
 
 
-def _call_behind_wrapper(steps: Sequence[Step], runner: Runner, log: str) -> _Call | None:
+def _call_behind_wrapper(steps: Sequence[SimpleCommand], runner: Runner, log: str) -> _Call | None:
     """For `make test` and the like: the call that the wrapper echoed, or else the runner's usual one."""
     lead = tuple(takewhile(lambda step: step.prepares, steps))
     wrapper = steps[len(lead)].words if len(steps) > len(lead) else ()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Protocol
 from urllib.parse import unquote
 
-from supervision.engine.anchors.failure import Place
+from supervision.engine.anchors.failure import Location
 
 _MAX_FRAMES = 500
 _LIBRARY = "|".join(
@@ -24,13 +24,13 @@ _LIBRARY = "|".join(
 class Files(Protocol):
     """The repository that the gate ran in."""
 
-    def locate(self, place: Place) -> str | None:
+    def locate(self, place: Location) -> str | None:
         """The place's path from the root, or None where it is not there."""
 
     def leads_outside(self, name: str) -> bool: ...
 
 
-def own_place(places: Sequence[Place], files: Files | None) -> Place | None:
+def own_place(places: Sequence[Location], files: Files | None) -> Location | None:
     """The project's place that is nearest to the fault. A library's is no place to send an agent."""
     candidates = [replace(place, file=_as_path(place.file)) for place in dict.fromkeys(places[:_MAX_FRAMES])]
     if files:
@@ -41,7 +41,7 @@ def own_place(places: Sequence[Place], files: Files | None) -> Place | None:
     return next(filter(_is_own, candidates), None)
 
 
-def _is_own(place: Place) -> bool:
+def _is_own(place: Location) -> bool:
     return not place.library and not re.search(_LIBRARY, place.file)
 
 

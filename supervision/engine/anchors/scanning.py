@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
-from supervision.engine.anchors.failure import Place
+from supervision.engine.anchors.failure import Location
 
 # A file name with an extension. Only where the pattern around it marks both ends may a path hold spaces.
 PATH = r"(?:[A-Za-z]:)?[^\s:()\[\]'\"`<>,=|]*\.[A-Za-z][\w+]{0,9}"
@@ -52,12 +52,12 @@ def sections(head: str, text: str, *, end: str = "") -> Iterator[Section]:
             yield Section(this, text[this.end() : ending.start() if ending else stop])
 
 
-def place_of(match: re.Match[str]) -> Place:
+def place_of(match: re.Match[str]) -> Location:
     line = match.groupdict().get("line")
-    return Place(match["file"], int(line) or None if line else None)
+    return Location(match["file"], int(line) or None if line else None)
 
 
-def places(pattern: str, text: str) -> list[Place]:
+def places(pattern: str, text: str) -> list[Location]:
     """A place for each match of a pattern that has the groups `file` and `line`."""
     return [place_of(match) for match in matches(pattern, text)]
 

@@ -10,7 +10,7 @@ ASSIGNMENT = r"[A-Za-z_]\w*="
 
 
 @dataclass(frozen=True)
-class Step:
+class SimpleCommand:
     words: tuple[str, ...]
     then: str  # the operator after it; empty for the last
 
@@ -20,7 +20,7 @@ class Step:
         return self.words[0] in _PREPARING or all(re.match(ASSIGNMENT, word) for word in self.words)
 
 
-def simple_commands(command: str) -> list[Step]:
+def simple_commands(command: str) -> list[SimpleCommand]:
     """The command's steps, without redirections, comments and grouping."""
     steps = []
     words: list[str] = []
@@ -28,6 +28,6 @@ def simple_commands(command: str) -> list[Step]:
         if token["word"]:
             words.append(token["word"])
         elif token["then"] and words:
-            steps.append(Step(tuple(words), token["then"]))
+            steps.append(SimpleCommand(tuple(words), token["then"]))
             words = []
-    return [*steps, Step(tuple(words), "")] if words else steps
+    return [*steps, SimpleCommand(tuple(words), "")] if words else steps

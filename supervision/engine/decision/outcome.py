@@ -38,7 +38,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Decision:
+class Ruling:
     action: Action
     stage: StageName
     cause: Cause
@@ -53,7 +53,7 @@ class Decision:
     spends_attempt: bool = False
     fresh_conversation: bool = False  # with a smaller prompt
     resume: bool = False  # carry on the agent's own conversation, where it can
-    would: "Decision | None" = None  # under advise: what act would do
+    would: "Ruling | None" = None  # under advise: what act would do
     offer: str | None = None  # with none: the agent that the rules would give one more attempt to
 
     def to_json(self) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from supervision.engine.causes import Cause
 from supervision.engine.decision.fallbacks import setting_that_frees
 from supervision.engine.decision.inputs import Failure, Situation
-from supervision.engine.decision.outcome import Action, Candidate, Decision
+from supervision.engine.decision.outcome import Action, Candidate, Ruling
 from supervision.engine.durations import format_duration
 
 
@@ -26,11 +26,11 @@ class Plan:
         return Plan(rule, None, because, setting, self.candidates, self.pick, offer=self.agent)
 
 
-def explained(plan: Plan, failure: Failure, situation: Situation) -> Decision:
+def explained(plan: Plan, failure: Failure, situation: Situation) -> Ruling:
     action = _action(plan, failure)
     passed_over = _before_the_pick(plan)
     goes_on = action is not Action.NONE
-    return Decision(
+    return Ruling(
         action=action,
         stage=failure.stage,
         cause=failure.cause,
@@ -54,7 +54,7 @@ def explained(plan: Plan, failure: Failure, situation: Situation) -> Decision:
     )
 
 
-def as_advice(would: Decision, failure: Failure, situation: Situation) -> Decision:
+def as_advice(would: Ruling, failure: Failure, situation: Situation) -> Ruling:
     """Nothing starts; the reason says what `act` would have done."""
     rest = would.reason.removeprefix(_opening(failure)).strip()
     acts = would.action is not Action.NONE

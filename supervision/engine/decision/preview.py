@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from supervision.engine.causes import Cause
 from supervision.engine.decision.inputs import Failure, History, Situation
-from supervision.engine.decision.outcome import Decision
+from supervision.engine.decision.outcome import Ruling
 from supervision.engine.decision.rules import decide
 from supervision.engine.harness import Harness
 from supervision.engine.profiles import Profiles
@@ -16,7 +16,7 @@ _ANY_TIME = datetime.fromtimestamp(0, UTC)  # with no reset time and no outage, 
 
 def preview(
     failure: Failure, harness: Harness, profiles: Profiles, *, attempt: int = 1, tried: Sequence[str] = ()
-) -> Decision:
+) -> Ruling:
     """Each other agent in `tried` is taken to have had one attempt, and the rest to have failed as this."""
     others = set(tried) - {failure.agent}
     like_this = min(max(attempt - 1 - len(others), 0), 100)
@@ -26,7 +26,7 @@ def preview(
 
 def preview_table(
     harness: Harness, profiles: Profiles, wait_for_network: float | None = None
-) -> dict[Cause, dict[StageName, Decision]]:
+) -> dict[Cause, dict[StageName, Ruling]]:
     """For each cause and stage, the decision when the first attempt of the stage's own agent fails so."""
     stages = [stage for stage in AGENT_STAGES if stage not in harness.skipped_stages]
     situation = Situation(harness, profiles, _ANY_TIME, wait_for_network=wait_for_network)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from supervision.engine.causes import Cause
 from supervision.engine.decision.fallbacks import comebacks, weigh_fallbacks
 from supervision.engine.decision.inputs import Failure, Situation
-from supervision.engine.decision.outcome import Decision
+from supervision.engine.decision.outcome import Ruling
 from supervision.engine.decision.plans import Plan, as_advice, explained
 from supervision.engine.decision.waits import MAX_WAIT_SECONDS, backoff, stated_wait
 from supervision.engine.durations import format_duration
@@ -19,7 +19,7 @@ MAX_INTERRUPTIONS = 3
 Remedy = Callable[[Failure, Situation], Plan]
 
 
-def decide(failure: Failure, situation: Situation) -> Decision:
+def decide(failure: Failure, situation: Situation) -> Ruling:
     """The cause picks a remedy, the limits may stop it, and the mode says whether it is carried out."""
     remedy = _remedy_for(failure)
     mode = situation.harness.policy.mode
@@ -37,7 +37,7 @@ def _remedy_for(failure: Failure) -> Remedy:
     return _REMEDIES[failure.cause]
 
 
-def _carry_out(remedy: Remedy, failure: Failure, situation: Situation) -> Decision:
+def _carry_out(remedy: Remedy, failure: Failure, situation: Situation) -> Ruling:
     plan = _within_limits(remedy(failure, situation), situation)
     return explained(replace(plan, spends_attempt=False) if failure.skipping else plan, failure, situation)
 

@@ -71,13 +71,13 @@ _SECTION_END = re.compile(
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedOutput:
     messages: tuple[Message, ...]  # those that no work has followed
     has_work: bool
 
 
 @lru_cache(maxsize=64)  # a running agent's output is read again and again, mostly unchanged
-def read_messages(text: str) -> Reading:
+def read_messages(text: str) -> ParsedOutput:
     messages: list[Message] = []
     has_work = False
     for paragraph in _paragraphs(_undecorated(_end(text)).split("\n")):
@@ -88,7 +88,7 @@ def read_messages(text: str) -> Reading:
                 messages, has_work = [], True
         elif message.flat and not (message.is_aside or _CARRIES_ON.search(message.flat, 0, 160)):
             messages.append(message)
-    return Reading(tuple(messages[-MAX_MESSAGES:]), has_work)
+    return ParsedOutput(tuple(messages[-MAX_MESSAGES:]), has_work)
 
 
 def _end(text: str) -> str:

@@ -11,12 +11,12 @@ from supervision.engine.harness.schema import validate
 from supervision.engine.harness.values import (
     DEFAULT_AGENT,
     Allowlist,
+    AwaitStep,
     Budget,
     Harness,
     Mode,
     Policy,
     RawHarness,
-    Step,
     Timeouts,
 )
 
@@ -24,6 +24,7 @@ __all__ = [
     "DEFAULT_AGENT",
     "EDITOR_CHAT",
     "Allowlist",
+    "AwaitStep",
     "Budget",
     "Harness",
     "InvalidHarness",
@@ -33,7 +34,6 @@ __all__ = [
     "RawHarness",
     "Scope",
     "Severity",
-    "Step",
     "Timeouts",
     "check",
     "errors_in",

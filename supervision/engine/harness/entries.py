@@ -7,7 +7,7 @@ from typing import Any
 from supervision.engine.harness.problems import Problem, Severity
 from supervision.engine.harness.shapes import (
     NUMBER,
-    Place,
+    KeyPath,
     Shape,
     is_whole,
     one_of,
@@ -40,7 +40,7 @@ _CAPS = {
 }
 
 
-def agent_id(value: Any, place: Place) -> Iterator[Problem]:
+def agent_id(value: Any, place: KeyPath) -> Iterator[Problem]:
     if not isinstance(value, str):
         yield place.wrong(value, 'an agent\'s id, such as "claude-cli"')
     elif value == EDITOR_CHAT:
@@ -53,7 +53,7 @@ def agent_id(value: Any, place: Place) -> Iterator[Problem]:
         yield place.problem(cause, "ZQK accepts it; OpenSpec-UI would reject this file.", Severity.NOTE)
 
 
-def task_entry(value: Any, place: Place) -> Iterator[Problem]:
+def task_entry(value: Any, place: KeyPath) -> Iterator[Problem]:
     if not isinstance(value, dict):
         yield from agent_id(value, place)
         return
@@ -62,7 +62,7 @@ def task_entry(value: Any, place: Place) -> Iterator[Problem]:
     yield from record({"agent": agent_id, **_options(profile)}, needs=["agent"])(value, place)
 
 
-def stage_entry(value: Any, place: Place) -> Iterator[Problem]:
+def stage_entry(value: Any, place: KeyPath) -> Iterator[Problem]:
     entry = as_object(value)
     if entry.get("agent") != EDITOR_CHAT:
         yield from task_entry(value, place)
@@ -80,7 +80,7 @@ def _options(profile: AgentProfile | None) -> dict[str, Shape]:
     if profile is None:
         return dict.fromkeys(("model", "effort", "customAgent", "budget"), lambda value, place: iter(()))
 
-    def not_taken(value: Any, place: Place) -> Iterator[Problem]:
+    def not_taken(value: Any, place: KeyPath) -> Iterator[Problem]:
         yield place.problem(f"is not an option of {profile.id}", "Remove it, or choose another agent.")
 
     cap = profile.budget_key

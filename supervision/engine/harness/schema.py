@@ -18,7 +18,7 @@ from supervision.engine.harness.shapes import (
     NUMBER,
     TEXT,
     WHOLE_NUMBER,
-    Place,
+    KeyPath,
     change_only,
     distinct,
     is_positive,
@@ -39,20 +39,20 @@ _UNUSED_KEYS = ("hints", "allowAgentMessages", "branches", "archive")
 
 def validate(raw: object, scope: Scope, profiles: Profiles) -> list[Problem]:
     """Every error, warning and note of one file, taken alone. `check` adds the rules across files."""
-    return list(_FILE(raw, Place(scope, profiles)))
+    return list(_FILE(raw, KeyPath(scope, profiles)))
 
 
-def _step_agents(value: Any, place: Place) -> Iterator[Problem]:
+def _step_agents(value: Any, place: KeyPath) -> Iterator[Problem]:
     current = without_old_forms(value) if isinstance(value, dict) else value
     yield from record(dict.fromkeys(AGENT_STAGES, stage_entry))(current, place)
 
 
-def _one_position(step: dict[str, Any], place: Place) -> Iterator[Problem]:
+def _one_position(step: dict[str, Any], place: KeyPath) -> Iterator[Problem]:
     if ("before" in step) == ("after" in step):
         yield place.problem("needs exactly one position", 'Give it either "before" or "after".')
 
 
-def _editor_chat_is_assisted(raw: RawHarness, place: Place) -> Iterator[Problem]:
+def _editor_chat_is_assisted(raw: RawHarness, place: KeyPath) -> Iterator[Problem]:
     level = raw.get("autonomyLevel", Autonomy.ASSISTED)
     for stage, entry in without_old_forms(raw.get("stepAgents", {})).items():
         if as_object(entry)["agent"] == EDITOR_CHAT and level != Autonomy.ASSISTED:
@@ -60,7 +60,7 @@ def _editor_chat_is_assisted(raw: RawHarness, place: Place) -> Iterator[Problem]
             yield place.at("stepAgents").at(stage).problem(f'can\'t be "{EDITOR_CHAT}" under {level}', fix)
 
 
-def _unused(raw: RawHarness, place: Place) -> Iterator[Problem]:
+def _unused(raw: RawHarness, place: KeyPath) -> Iterator[Problem]:
     for key in _UNUSED_KEYS:
         if key in raw:
             yield place.at(key).problem("is unused by ZQK", "It is kept for OpenSpec-UI.", Severity.NOTE)

@@ -15,19 +15,19 @@ MOVE_TO_CHANGE = "Set it in a change's own harness.json instead."
 
 
 @dataclass(frozen=True)
-class Place:
+class KeyPath:
     """Where a value stands."""
 
     scope: Scope
     profiles: Profiles
     key: str = ""
 
-    def at(self, name: str) -> "Place":
+    def at(self, name: str) -> "KeyPath":
         shown = one_line(name, 60)
         shown = shown if shown == name and name else quoted(name)
         return replace(self, key=f"{self.key}.{shown}" if self.key else shown)
 
-    def item(self, index: int) -> "Place":
+    def item(self, index: int) -> "KeyPath":
         return replace(self, key=f"{self.key}[{index}]")
 
     def problem(self, cause: str, fix: str, severity: Severity = Severity.ERROR) -> Problem:
@@ -38,7 +38,7 @@ class Place:
         return self.problem(f"is {quoted(value)}", f"It must be {wanted}{', without quotes' * in_quotes}.")
 
 
-Shape = Callable[[Any, Place], Iterator[Problem]]
+Shape = Callable[[Any, KeyPath], Iterator[Problem]]
 
 
 def quoted(value: object) -> str:
@@ -58,7 +58,7 @@ def is_whole(value: Any) -> bool:
 
 
 def satisfying(holds: Callable[[Any], object], wanted: str) -> Shape:
-    def shape(value: Any, place: Place) -> Iterator[Problem]:
+    def shape(value: Any, place: KeyPath) -> Iterator[Problem]:
         if not holds(value):
             yield place.wrong(value, wanted)
 
@@ -72,7 +72,7 @@ TEXT = satisfying(lambda value: isinstance(value, str) and value, "text that is 
 
 
 def one_of(*choices: str) -> Shape:
-    def shape(value: Any, place: Place) -> Iterator[Problem]:
+    def shape(value: Any, place: KeyPath) -> Iterator[Problem]:
         if value not in choices:
             written = value if isinstance(value, str) else ""
             yield place.problem(f"can't be {quoted(value)}", correction(written, choices))
@@ -83,7 +83,7 @@ def one_of(*choices: str) -> Shape:
 def then(*shapes: Shape) -> Shape:
     """Each in turn until one finds an error, so that a later one may rely on the earlier."""
 
-    def shape(value: Any, place: Place) -> Iterator[Problem]:
+    def shape(value: Any, place: KeyPath) -> Iterator[Problem]:
         for each in shapes:
             problems = list(each(value, place))
             yield from problems
@@ -96,7 +96,7 @@ def then(*shapes: Shape) -> Shape:
 def change_only(inner: Shape, *values: object) -> Shape:
     """Refused in the global file: the key itself, or just these values of it."""
 
-    def shape(value: Any, place: Place) -> Iterator[Problem]:
+    def shape(value: Any, place: KeyPath) -> Iterator[Problem]:
         if place.scope is Scope.GLOBAL and (not values or value in values):
             what = f"can't be {quoted(value)}" if values else "is not allowed"
             yield place.problem(f"{what} in the global file", MOVE_TO_CHANGE)
@@ -107,7 +107,7 @@ def change_only(inner: Shape, *values: object) -> Shape:
 def record(fields: Mapping[str, Shape], *, needs: Sequence[str] = (), lenient: bool = False) -> Shape:
     """An object with known keys. A lenient one only warns of others, as OpenSpec-UI lets them pass."""
 
-    def shape(value: Any, place: Place) -> Iterator[Problem]:
+    def shape(value: Any, place: KeyPath) -> Iterator[Problem]:
         if not isinstance(value, dict):
             yield place.wrong(value, f"an object, with keys such as {', '.join(list(fields)[:3])}")
             return
@@ -129,7 +129,7 @@ def record(fields: Mapping[str, Shape], *, needs: Sequence[str] = (), lenient: b
 def mapping(key_holds: Callable[[str], object], key_wanted: str, inner: Shape) -> Shape:
     """An object whose keys the user chooses."""
 
-    def shape(value: Any, place: Place) -> Iterator[Problem]:
+    def shape(value: Any, place: KeyPath) -> Iterator[Problem]:
         if not isinstance(value, dict):
             yield place.wrong(value, f"an object in which each key is {key_wanted}")
             return
@@ -142,7 +142,7 @@ def mapping(key_holds: Callable[[str], object], key_wanted: str, inner: Shape) -
 
 
 def list_of(inner: Shape, *, may_be_empty: bool = False) -> Shape:
-    def shape(value: Any, place: Place) -> Iterator[Problem]:
+    def shape(value: Any, place: KeyPath) -> Iterator[Problem]:
         if not isinstance(value, list):
             yield place.wrong(value, "a list, in square brackets")
         elif not value and not may_be_empty:
@@ -154,14 +154,14 @@ def list_of(inner: Shape, *, may_be_empty: bool = False) -> Shape:
     return shape
 
 
-def distinct(names: list[str], place: Place) -> Iterator[Problem]:
+def distinct(names: list[str], place: KeyPath) -> Iterator[Problem]:
     for name in dict.fromkeys(names):
         if names.count(name) > 1:
             yield place.problem(f"lists {quoted(name)} more than once", "Keep the first.")
 
 
 def not_above(part: str, whole: str) -> Shape:
-    def shape(limits: dict[str, float], place: Place) -> Iterator[Problem]:
+    def shape(limits: dict[str, float], place: KeyPath) -> Iterator[Problem]:
         if part in limits and whole in limits and limits[part] > limits[whole]:
             cause = f"is {limits[part]}, above {place.key}.{whole} ({limits[whole]})"
             yield place.at(part).problem(cause, f"Lower it, or raise {whole}.")

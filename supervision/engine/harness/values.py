@@ -64,7 +64,7 @@ class Allowlist:
 
 
 @dataclass(frozen=True)
-class Step:
+class AwaitStep:
     """A wait for another change, on one side of a stage."""
 
     change: str
@@ -86,7 +86,7 @@ class Harness:
     skipped_stages: frozenset[StageName]
     allowlist: Allowlist
     task_agents: Mapping[str, AgentEntry]
-    steps: tuple[Step, ...]
+    steps: tuple[AwaitStep, ...]
     raw: RawHarness = field(compare=False, repr=False)
 
     @classmethod
@@ -154,9 +154,9 @@ def _budget(raw: RawHarness) -> Budget:
     )
 
 
-def _step(raw: RawHarness) -> Step:
+def _step(raw: RawHarness) -> AwaitStep:
     position: Literal["before", "after"] = "before" if "before" in raw else "after"
-    return Step(raw["param"], position, StageName(raw[position]), raw.get("maxWaitSeconds"))
+    return AwaitStep(raw["param"], position, StageName(raw[position]), raw.get("maxWaitSeconds"))
 
 
 def _whole(raw: RawHarness, key: str) -> int | None:

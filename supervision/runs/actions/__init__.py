@@ -4,20 +4,7 @@ Each action is one transaction with its audit entry, and raises `Refused` where 
 """
 
 from supervision.runs.actions.availability import Act, available
-from supervision.runs.actions.configuring import create_change, edit_settings, replace_settings, save_harness
-from supervision.runs.actions.feedback import (
-    add_comment,
-    add_hypothesis,
-    delete_comment,
-    edit_hypothesis,
-    strike_hypothesis,
-)
-from supervision.runs.actions.landing import discard, merge, notice_merges
-from supervision.runs.actions.projects import add_project, move_project, remove_project
-from supervision.runs.actions.queueing import start_several
-from supervision.runs.actions.reworking import resume, retry, run_gates_only, send_comments, update_from_base
-from supervision.runs.actions.starting import AlreadyLive, plan_run, start
-from supervision.runs.actions.steering import (
+from supervision.runs.actions.control import (
     answer_permission,
     approve,
     cancel,
@@ -25,6 +12,19 @@ from supervision.runs.actions.steering import (
     take_over,
     tick_task,
 )
+from supervision.runs.actions.feedback import (
+    add_comment,
+    add_hypothesis,
+    delete_comment,
+    edit_hypothesis,
+    strike_hypothesis,
+)
+from supervision.runs.actions.merge import discard, merge_run, notice_merges
+from supervision.runs.actions.projects import add_project, move_project, remove_project
+from supervision.runs.actions.queueing import start_several
+from supervision.runs.actions.retry import resume, retry_run, run_gates_only, send_comments, update_from_base
+from supervision.runs.actions.settings import create_change, edit_settings, replace_settings, save_harness
+from supervision.runs.actions.start import AlreadyLive, plan_run, start_run
 
 __all__ = [
     "Act",
@@ -41,7 +41,7 @@ __all__ = [
     "discard",
     "edit_hypothesis",
     "edit_settings",
-    "merge",
+    "merge_run",
     "move_project",
     "notice_merges",
     "plan_run",
@@ -49,11 +49,11 @@ __all__ = [
     "remove_project",
     "replace_settings",
     "resume",
-    "retry",
+    "retry_run",
     "run_gates_only",
     "save_harness",
     "send_comments",
-    "start",
+    "start_run",
     "start_several",
     "strike_hypothesis",
     "take_over",

@@ -7,6 +7,7 @@ from supervision.engine.hypotheses import written_hypothesis
 from supervision.engine.text import one_line, printable
 from supervision.models import Change, Comment, Hypothesis
 from supervision.runs.audit import record, record_on_run
+from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.locking import locked
 
 MAX_TEXT_CHARACTERS = 20_000
@@ -44,7 +45,9 @@ def add_comment(
             code=printable(code[:1000]),
             remark=_written(remark, "The comment"),
         )
-        record_on_run(run, actor, "comment-added", f"{actor} commented on {comment}: {one_line(remark)}")
+        record_on_run(
+            run, actor, AuditKind.COMMENT_ADDED, f"{actor} commented on {comment}: {one_line(remark)}"
+        )
     return comment
 
 
@@ -53,7 +56,7 @@ def delete_comment(*, run_id: int, comment_id: int, actor: str) -> None:
         comment = run.comments.filter(pk=comment_id, sent_with=None).first()
         if comment is None:
             raise Refused("That comment was already sent to the agent, or deleted.")
-        record_on_run(run, actor, "comment-deleted", f"{actor} deleted a comment on {comment}.")
+        record_on_run(run, actor, AuditKind.COMMENT_DELETED, f"{actor} deleted a comment on {comment}.")
         comment.delete()
 
 
@@ -67,7 +70,7 @@ def add_hypothesis(
     hypothesis, _ = change.hypotheses.update_or_create(
         fingerprint=written.fingerprint, defaults=vars(written) | {"author": actor, "struck": False}
     )
-    _record(hypothesis, actor, "added")
+    _record(hypothesis, actor, AuditKind.HYPOTHESIS_ADDED)
     return hypothesis
 
 
@@ -79,7 +82,7 @@ def edit_hypothesis(
     hypothesis.invalidated_approach = _written(invalidated_approach, "The approach")
     hypothesis.failure_reason = _written(failure_reason, "The reason")
     hypothesis.save(update_fields=list(before))
-    _record(hypothesis, actor, "edited", before=before)
+    _record(hypothesis, actor, AuditKind.HYPOTHESIS_EDITED, before=before)
 
 
 @transaction.atomic
@@ -87,7 +90,7 @@ def strike_hypothesis(*, hypothesis: Hypothesis, actor: str, struck: bool = True
     """A struck one stays out of prompts, even if an agent tries the approach again."""
     hypothesis.struck = struck
     hypothesis.save(update_fields=["struck"])
-    _record(hypothesis, actor, "struck" if struck else "restored")
+    _record(hypothesis, actor, AuditKind.HYPOTHESIS_STRUCK if struck else AuditKind.HYPOTHESIS_RESTORED)
 
 
 def _written(text: str, what: str) -> str:
@@ -103,10 +106,11 @@ def _words(hypothesis: Hypothesis) -> dict[str, str]:
     }
 
 
-def _record(hypothesis: Hypothesis, actor: str, verb: str, **data: object) -> None:
+def _record(hypothesis: Hypothesis, actor: str, kind: AuditKind, **data: object) -> None:
+    verb = kind.verb
     record(
         actor,
-        f"hypothesis-{verb}",
+        kind,
         f"{actor} {verb} a hypothesis: {one_line(hypothesis.invalidated_approach)}",
         project=hypothesis.change.project,
         change=hypothesis.change.name,

@@ -9,7 +9,8 @@ from supervision.engine.text import one_line, printable
 from supervision.models import Project
 from supervision.models.runs import LIVE_STATES
 from supervision.runs.audit import record
-from supervision.workspace.repository import open_repository
+from supervision.runs.audit_kinds import AuditKind
+from supervision.workspace.git.repository import open_repository
 
 
 def add_project(*, path: Path | str, actor: str, demo_agents_file: str = "") -> Project:
@@ -20,7 +21,7 @@ def add_project(*, path: Path | str, actor: str, demo_agents_file: str = "") -> 
             path=str(root), defaults={"name": one_line(root.name), "demo_agents_file": demo_agents_file}
         )
         if is_new:
-            record(actor, "project-added", f"{actor} added the project {root}.", project=project)
+            record(actor, AuditKind.PROJECT_ADDED, f"{actor} added the project {root}.", project=project)
     return project
 
 
@@ -31,7 +32,7 @@ def move_project(*, project: Project, path: Path | str, actor: str) -> None:
         with transaction.atomic():
             project.save(update_fields=["path"])
             reason = f"{actor} pointed the project at {project.path}."
-            record(actor, "project-moved", reason, project=project, data={"before": before})
+            record(actor, AuditKind.PROJECT_MOVED, reason, project=project, data={"before": before})
     except IntegrityError as error:
         raise Refused(f"{project.path} is another project already. Remove that one first.") from error
 
@@ -45,7 +46,7 @@ def remove_project(*, project: Project, actor: str) -> None:
             f"Run {run.pk} of {run.change.name} is live or still has a worktree. "
             "Merge or discard it, then remove the project."
         )
-    record(actor, "project-removed", f"{actor} removed the project {project.path}.", project=project)
+    record(actor, AuditKind.PROJECT_REMOVED, f"{actor} removed the project {project.path}.", project=project)
     project.delete()
 
 

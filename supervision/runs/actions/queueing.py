@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from supervision.engine.errors import Refused
 from supervision.models import Project, Run
 from supervision.models.runs import LIVE_STATES
-from supervision.runs.actions.starting import AlreadyLive, plan_run, start
-from supervision.runs.setups import registry_for
+from supervision.runs.actions.start import AlreadyLive, plan_run, start_run
+from supervision.runs.config import registry_for
 
 
 def start_several(
@@ -27,5 +27,5 @@ def start_several(
     runs: list[Run] = []
     for name, key in keys.items():
         after = runs[-1] if in_turn and runs else None
-        runs.append(start(project=project, change=name, actor=actor, after=after, idempotency_key=key))
+        runs.append(start_run(project=project, change=name, actor=actor, after=after, idempotency_key=key))
     return runs

@@ -10,7 +10,7 @@ from supervision.engine.harness import Mode
 from supervision.engine.stages import StageName
 from supervision.engine.text import counted
 from supervision.models import AgentHealth, Attempt, Event, Run, Stage
-from supervision.runs import deciding, health, spending, stages, states
+from supervision.runs import decisions, health, spending, stages, states
 from supervision.runs.events import add_event
 from supervision.runs.execution.job import Job
 
@@ -50,14 +50,14 @@ def _skip(job: Job, run: Run, attempt: Attempt, outage: Outage) -> None:
     )
     known = AgentHealth.objects.get(agent=attempt.agent)
     attempt.evidence, attempt.fix = known.evidence, known.fix  # for the decision; they are not saved
-    answer, decision = deciding.make_decision(run, stage, failure, job.registry.profiles, attempt)
+    answer, decision = decisions.make_decision(run, stage, failure, job.registry.profiles, attempt)
     waiting = Attempt.objects.filter(pk=attempt.pk)
     if answer.agent:
         waiting.update(reason=decision.reason)
     if answer.agent not in (None, attempt.agent):
         waiting.update(agent=answer.agent, options={}, resume_session="")
         stages.note_move(stage, attempt, decision.to_agent)
-    deciding.carry_out(run, answer, decision)
+    decisions.carry_out(run, answer, decision)
 
 
 def _at_work(agent: str) -> int:

@@ -5,13 +5,14 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from supervision.engine.durations import format_duration
-from supervision.engine.harness import Step
+from supervision.engine.harness import AwaitStep
 from supervision.engine.stages import StageName
 from supervision.models import Run, Stage
 from supervision.runs import states
 from supervision.runs.audit import SUPERVISOR, record_action
+from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.execution.job import Job
-from supervision.workspace.changes import archived_folder, change_folder
+from supervision.workspace.changes.read import archived_folder, change_folder
 
 _LOOK_EVERY = timedelta(seconds=10)
 _ORDER = list(StageName)
@@ -28,7 +29,7 @@ def must_await(job: Job, stage: Stage | None) -> bool:
     return False
 
 
-def _waits(job: Job, step: Step, key: str) -> bool:
+def _waits(job: Job, step: AwaitStep, key: str) -> bool:
     has_landed, now = _has_landed(job, step.change), timezone.now()
     with job.fenced() as run:
         if has_landed:
@@ -37,7 +38,7 @@ def _waits(job: Job, step: Step, key: str) -> bool:
         reason = f"Waiting for the change {step.change} to be merged or archived."
         if key not in run.awaited:
             run.awaited[key] = now.isoformat()
-            record_action(run, SUPERVISOR, "run-waiting", reason)
+            record_action(run, SUPERVISOR, AuditKind.RUN_WAITING, reason)
         waited = (now - datetime.fromisoformat(run.awaited[key])).total_seconds()
         left = (
             timedelta(seconds=min(step.max_wait_seconds - waited, 86_400))

@@ -9,8 +9,8 @@ from supervision.models import Attempt, RunDiff
 from supervision.runs.execution import delegation, gates, work
 from supervision.runs.execution.groundwork import Groundwork
 from supervision.runs.execution.job import Job
-from supervision.workspace.changes import ChangeFiles
-from supervision.workspace.exemplars import exemplar_for
+from supervision.workspace.changes.read import ChangeFiles
+from supervision.workspace.code.exemplars import exemplar_for
 
 _MOST_HYPOTHESES = 20
 _BUILDING = (StageName.APPLY, StageName.VERIFY)

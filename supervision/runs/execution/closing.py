@@ -10,11 +10,12 @@ from supervision.engine.text import counted
 from supervision.models import Attempt, Event, Run, Stage
 from supervision.runs import stages, states
 from supervision.runs.audit import SUPERVISOR, record_action, record_on_run
+from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.events import add_event
 from supervision.runs.execution import work
 from supervision.runs.execution.job import Job
-from supervision.workspace import publishing
-from supervision.workspace.openspec import archive_change
+from supervision.workspace.changes.archive import archive_change
+from supervision.workspace.git import pull_requests
 
 _ASK_THE_HOST_EVERY = timedelta(seconds=30)
 _PATIENCE_FOR_CHECKS = {"no-checks": timedelta(minutes=5), "checks-pending": timedelta(hours=6)}
@@ -35,7 +36,7 @@ def pass_stage(job: Job, run: Run, stage: Stage, tip: str, *, over_budget: str =
     run.tip = tip
     text = f"{stage.name} completed."
     add_event(run, Event.Kind.STAGE_COMPLETED, text, data={"stage": stage.name})
-    record_on_run(run, SUPERVISOR, "stage-completed", text, stage=stage.name, data={"commit": tip})
+    record_on_run(run, SUPERVISOR, AuditKind.STAGE_COMPLETED, text, stage=stage.name, data={"commit": tip})
     following = stages.current_stage(run)
     if over_budget:
         reason = f"{stage.name} passed, but went over its budget: {over_budget}. Retry goes on from here."
@@ -75,7 +76,7 @@ def archive(job: Job, stage: Stage) -> None:
 def publish(job: Job, stage: Stage) -> None:
     _enter(job, stage)
     run, change = job.run, job.run.change
-    published = publishing.publish(
+    published = pull_requests.publish(
         job.worktree.repository,
         run.branch,
         run.base_branch or None,
@@ -89,7 +90,7 @@ def publish(job: Job, stage: Stage) -> None:
         run.pull_request = published.url or ""
         may_wait = waited < _PATIENCE_FOR_CHECKS.get(published.state, timedelta())
         if is_news or not may_wait:
-            record_action(run, SUPERVISOR, "run-published", published.summary, {"url": published.url})
+            record_action(run, SUPERVISOR, AuditKind.RUN_PUBLISHED, published.summary, {"url": published.url})
         if may_wait:
             states.wait(run, published.summary, until=timezone.now() + _ASK_THE_HOST_EVERY)
         elif published.state in ("checks-failed", "checks-pending"):

@@ -12,11 +12,11 @@ from supervision.engine.anchors import Anchor, Findings
 from supervision.engine.durations import format_duration
 from supervision.engine.text import one_line, printable
 from supervision.models import Attempt, Event
-from supervision.processes.guardian import evict, hold_lock
+from supervision.processes.spawn import evict, hold_lock
 from supervision.runs.execution.job import Interrupted, Job
 from supervision.runs.execution.transcripts import Transcript
-from supervision.workspace.commands import CommandResult, run_command
-from supervision.workspace.gate_logs import read_findings
+from supervision.workspace.commands.gate_logs import read_findings
+from supervision.workspace.commands.run import CommandResult, run_command
 
 _LIVE_CHARACTERS = 200_000
 _TAIL_BYTES = 4000

@@ -8,9 +8,9 @@ from supervision.models import Attempt, Event, RunDiff
 from supervision.runs.events import add_event, add_warning
 from supervision.runs.execution import delegation, work
 from supervision.runs.execution.job import Job
-from supervision.workspace.changes import HARNESS
-from supervision.workspace.harness_files import GLOBAL_FILE
-from supervision.workspace.project_settings import SETTINGS_FILE
+from supervision.workspace.changes.harness_files import GLOBAL_FILE
+from supervision.workspace.changes.read import HARNESS
+from supervision.workspace.config.project_settings import SETTINGS_FILE
 
 _MOST_FLAGS = 10
 

@@ -8,9 +8,9 @@ from supervision.models import Attempt, Event
 from supervision.runs.events import add_event
 from supervision.runs.execution import baselines, gates, work
 from supervision.runs.execution.job import Job
-from supervision.workspace.checks import CheckResult, Work, run_checks
-from supervision.workspace.paths import listed
-from supervision.workspace.updating import unresolved, update_from_base
+from supervision.workspace.changes.task_checks import CheckResult, Work, run_checks
+from supervision.workspace.files.paths import listed
+from supervision.workspace.git.update_from_base import unresolved, update_from_base
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from supervision.engine.tasklist import Task, parse_tasks
 from supervision.engine.text import counted, printable
 from supervision.models import Attempt
 from supervision.runs.execution.job import Job
-from supervision.workspace.changes import (
+from supervision.workspace.changes.read import (
     ARCHIVE,
     CHANGES,
     PROPOSAL,
@@ -17,9 +17,9 @@ from supervision.workspace.changes import (
     change_path,
     set_tasks,
 )
-from supervision.workspace.paths import is_under, matching
-from supervision.workspace.trees import FileChange, text_in
-from supervision.workspace.worktree import Worktree
+from supervision.workspace.files.paths import is_under, matching
+from supervision.workspace.git.trees import FileChange, text_in
+from supervision.workspace.git.worktree import Worktree
 
 
 def without_forbidden_edits(job: Job, attempt: Attempt, worktree: Worktree) -> tuple[str, list[str]]:

@@ -10,15 +10,15 @@ from supervision.agents.registry import Registry
 from supervision.engine.exemplars import Exemplar
 from supervision.models import Attempt, Event, Run
 from supervision.processes.environment import child_environment
-from supervision.processes.guardian import hold_lock
 from supervision.processes.masking import Masker
-from supervision.runs import connections, setups
+from supervision.processes.spawn import hold_lock
+from supervision.runs import config, connections
 from supervision.runs.events import add_event
 from supervision.runs.leases import Lease
-from supervision.workspace.changes import ChangeFiles, read_change
-from supervision.workspace.python_paths import worktree_environment
-from supervision.workspace.shell import Shell
-from supervision.workspace.worktree import Worktree
+from supervision.workspace.changes.read import ChangeFiles, read_change
+from supervision.workspace.commands.python_paths import worktree_environment
+from supervision.workspace.commands.shell import Shell
+from supervision.workspace.git.worktree import Worktree
 
 _LOCK_WAIT_SECONDS = 3.0  # then the run gives up its slot, and waits
 _LOOK_AT_FILES_SECONDS = 1.0
@@ -32,20 +32,20 @@ class Job:
     def __init__(self, lease: Lease) -> None:
         self.lease = lease
         self.run = Run.objects.select_related("project", "change").get(pk=lease.run_id)
-        self.harness = setups.harness_of(self.run)
-        self.settings = setups.settings_of(self.run)
-        self.lock = setups.worktree_lock(self.run.pk)
-        self.scratch = setups.scratch_folder(self.run.pk)
+        self.harness = config.harness_of(self.run)
+        self.settings = config.settings_of(self.run)
+        self.lock = config.worktree_lock(self.run.pk)
+        self.scratch = config.scratch_folder(self.run.pk)
         self.exemplars: dict[tuple[str, ...], Exemplar | None] = {}  # by failing files
         self._found_intact_at = time.monotonic()
 
     @cached_property
     def registry(self) -> Registry:
-        return setups.registry_for(self.run.project)
+        return config.registry_for(self.run.project)
 
     @cached_property
     def worktree(self) -> Worktree:
-        return setups.worktree_of(self.run)
+        return config.worktree_of(self.run)
 
     @property
     def folder(self) -> Path:
@@ -85,7 +85,7 @@ class Job:
     def is_interrupted(self) -> bool:
         """Every long wait keeps asking this, so it is also where the thread gives its connection back."""
         answer = self.lease.is_interrupted()
-        connections.let_go()
+        connections.release_connection()
         return answer
 
     def stop_if_interrupted(self) -> None:
@@ -113,7 +113,7 @@ class Job:
 
     @cached_property
     def masker(self) -> Masker:
-        return setups.masker_for(self.run.project, self.settings)
+        return config.masker_for(self.run.project, self.settings)
 
     @cached_property
     def _plain_environment(self) -> dict[str, str]:

@@ -18,7 +18,7 @@ from supervision.runs.execution.groundwork import Groundwork
 from supervision.runs.execution.job import Job
 from supervision.runs.execution.thrashing import with_thrashing
 from supervision.runs.execution.verdicts import ChangedNothing, Failed, HandedOn, Passed, Verdict
-from supervision.workspace.paths import listed
+from supervision.workspace.files.paths import listed
 
 Purpose = Attempt.Purpose
 

@@ -3,7 +3,7 @@
 import time
 
 from supervision.agents.contract import AgentRequest, AgentResult, PermissionRequest
-from supervision.agents.running import run_agent
+from supervision.agents.run import run_agent
 from supervision.engine.budgets import Allowance
 from supervision.engine.durations import format_duration
 from supervision.engine.stages import Autonomy
@@ -11,7 +11,8 @@ from supervision.engine.transcript import Entry, Usage
 from supervision.models import Attempt, Event, Run
 from supervision.runs import spending, states
 from supervision.runs.audit import SUPERVISOR, record_on_run
-from supervision.runs.connections import OUTAGES, note_outage, patiently
+from supervision.runs.audit_kinds import AuditKind
+from supervision.runs.connections import OUTAGES, note_outage, retry_on_db_outage
 from supervision.runs.execution.job import Job
 from supervision.runs.execution.transcripts import Transcript
 
@@ -77,12 +78,14 @@ class _Listener:
             )
             if is_autonomous:
                 reason = f"{asks}. Granted, once, since the run is autonomous."
-                record_on_run(run, SUPERVISOR, "permission-granted", reason, data={"detail": request.detail})
+                record_on_run(
+                    run, SUPERVISOR, AuditKind.PERMISSION_GRANTED, reason, data={"detail": request.detail}
+                )
             else:
                 states.ask_person(run, Run.Need.PERMISSION, asks)
         while asked.granted is None and not self.should_stop():
             time.sleep(_ANSWER_POLL_SECONDS)
-            patiently(lambda: asked.refresh_from_db(fields=["granted"]), self._job.should_stop)
+            retry_on_db_outage(lambda: asked.refresh_from_db(fields=["granted"]), self._job.should_stop)
         return bool(asked.granted)
 
     def should_stop(self) -> bool:

@@ -6,10 +6,9 @@ from supervision.engine.errors import Refused
 from supervision.engine.stages import StageName
 from supervision.engine.text import one_line
 from supervision.models import Run
-from supervision.processes.guardian import LockBusy, Stopped
+from supervision.processes.spawn import LockBusy, Stopped
 from supervision.runs import states
 from supervision.runs.connections import OUTAGES, note_outage
-from supervision.runs.crew import Crew
 from supervision.runs.execution import closing, preparation, recovery
 from supervision.runs.execution.attempts import attempt_stage
 from supervision.runs.execution.awaiting import must_await
@@ -18,20 +17,21 @@ from supervision.runs.execution.tidying import tidy
 from supervision.runs.leases import Lease, LeaseLost
 from supervision.runs.log_context import logging_for
 from supervision.runs.stages import current_stage
+from supervision.runs.worker_process import WorkerProcess
 
 _FILES_IN_USE = "Waiting for its worktree, which a teardown or a paused worker is still using."
 
 logger = logging.getLogger(__name__)
 
 
-def drive(run_id: int, crew: Crew) -> None:
+def drive(run_id: int, worker_process: WorkerProcess) -> None:
     """Works on the run until it ends, waits or needs a person. Does nothing if it can't be claimed."""
     with logging_for(run_id):
         try:
-            with crew.claim(run_id) as lease:
+            with worker_process.claim(run_id) as lease:
                 if lease is None:
                     return
-                logger.info("Taken up by worker %s", crew.worker.name)
+                logger.info("Taken up by worker %s", worker_process.worker.name)
                 _work_or_say_why(lease)
             tidy(run_id)
         except LeaseLost:

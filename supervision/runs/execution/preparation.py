@@ -1,12 +1,12 @@
 """Getting a claimed run's worktree ready for its first step."""
 
 from supervision.engine.errors import Refused
-from supervision.processes.guardian import evict
+from supervision.processes.spawn import evict
+from supervision.runs.config import SETUP_SECONDS
 from supervision.runs.execution import baselines, work
 from supervision.runs.execution.commands import describe_ending, run_logged
 from supervision.runs.execution.job import Job
-from supervision.runs.setups import SETUP_SECONDS
-from supervision.workspace.changes import change_path, set_tasks
+from supervision.workspace.changes.read import change_path, set_tasks
 
 
 def open_worktree(job: Job) -> None:

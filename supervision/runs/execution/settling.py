@@ -7,12 +7,12 @@ from django.utils import timezone
 
 from supervision.engine.budgets import exceeded_stage_ceiling
 from supervision.engine.causes import Cause
-from supervision.engine.decision import Decision as Answer
+from supervision.engine.decision import Ruling
 from supervision.engine.profiles import AgentEntry
 from supervision.engine.stages import StageName
 from supervision.engine.text import one_line, printable
 from supervision.models import Attempt, Run
-from supervision.runs import deciding, health, spending, stages, states
+from supervision.runs import decisions, health, spending, stages, states
 from supervision.runs.execution import closing, delegation, work
 from supervision.runs.execution.job import Job
 from supervision.runs.execution.verdicts import Failed, HandedOn, Passed, Verdict
@@ -91,7 +91,7 @@ def _decide(job: Job, run: Run, attempt: Attempt, verdict: Failed) -> None:
         delegation.opener(job, run, stage) if is_sent_back else (attempt.entry, attempt.delegate)
     )
     failure = replace(failure, agent=entry.agent)
-    answer, decision = deciding.make_decision(run, stage, failure, job.registry.profiles, attempt)
+    answer, decision = decisions.make_decision(run, stage, failure, job.registry.profiles, attempt)
     if answer.agent:
         if is_sent_back:
             stages.reopen(run, stage)
@@ -100,10 +100,10 @@ def _decide(job: Job, run: Run, attempt: Attempt, verdict: Failed) -> None:
             entry = AgentEntry(answer.agent)
         fields = _next_fields(attempt, verdict, answer) | {"delegate": delegate}
         stages.queue_attempt(run, stage, entry, reason=decision.reason, **fields)
-    return deciding.carry_out(run, answer, decision)
+    return decisions.carry_out(run, answer, decision)
 
 
-def _next_fields(attempt: Attempt, verdict: Failed, answer: Answer) -> dict[str, Any]:
+def _next_fields(attempt: Attempt, verdict: Failed, answer: Ruling) -> dict[str, Any]:
     if verdict.open_tasks:
         return {"open_tasks": verdict.open_tasks}
     fields = stages.same_job_as(attempt) | {

@@ -6,20 +6,20 @@ from contextlib import suppress
 from supervision.engine.errors import Refused
 from supervision.models import Run
 from supervision.processes.environment import child_environment
-from supervision.processes.guardian import LockBusy, evict, hold_lock
 from supervision.processes.masking import Masker
-from supervision.runs import setups
+from supervision.processes.spawn import LockBusy, evict, hold_lock
+from supervision.runs import config
 from supervision.runs.events import add_warning
 from supervision.runs.locking import locked
-from supervision.workspace.commands import run_command
-from supervision.workspace.python_paths import worktree_environment
-from supervision.workspace.trees import tree_of
-from supervision.workspace.worktree import Worktree
+from supervision.workspace.commands.python_paths import worktree_environment
+from supervision.workspace.commands.run import run_command
+from supervision.workspace.git.trees import tree_of
+from supervision.workspace.git.worktree import Worktree
 
 
 def tidy(run_id: int) -> None:
     """Safe to call twice, and beside a retry: that needs the same lock, and makes the worktree again."""
-    lock = setups.worktree_lock(run_id)
+    lock = config.worktree_lock(run_id)
     untidy = Run.objects.select_related("project").filter(pk=run_id, needs_tidying=True)
     if not untidy.exists():
         return
@@ -33,11 +33,11 @@ def tidy(run_id: int) -> None:
             _clear_up(run, problems)
         except (Refused, OSError) as error:
             problems.append(f"Could not clear up after the run: {error}")
-        shutil.rmtree(setups.scratch_folder(run_id), ignore_errors=True)
+        shutil.rmtree(config.scratch_folder(run_id), ignore_errors=True)
         with locked(run_id) as now:
             for problem in problems:
                 add_warning(now, problem)
-            if not now.is_live and not setups.worktree_folder(run_id).exists():
+            if not now.is_live and not config.worktree_folder(run_id).exists():
                 now.worktree = ""
             if (now.token, now.disposition) == (run.token, run.disposition):
                 now.needs_tidying = False
@@ -45,9 +45,9 @@ def tidy(run_id: int) -> None:
 
 def _clear_up(run: Run, problems: list[str]) -> None:
     if run.disposition == Run.Disposition.DISCARDED and not run.project.root.exists():
-        shutil.rmtree(setups.worktree_folder(run.pk), ignore_errors=True)
+        shutil.rmtree(config.worktree_folder(run.pk), ignore_errors=True)
         return
-    worktree = setups.worktree_of(run)
+    worktree = config.worktree_of(run)
     is_discarded = run.disposition == Run.Disposition.DISCARDED
     if worktree.exists():
         if not is_discarded and run.start_tree and _holds_uncommitted_work(run, worktree):
@@ -65,7 +65,7 @@ def _holds_uncommitted_work(run: Run, worktree: Worktree) -> bool:
 
 
 def _tear_down(run: Run, worktree: Worktree) -> list[str]:
-    settings, root = setups.settings_of(run), run.project.root
+    settings, root = config.settings_of(run), run.project.root
     if not settings.teardown:
         return []
     env = child_environment(run_id=run.pk, repo=root)
@@ -74,8 +74,8 @@ def _tear_down(run: Run, worktree: Worktree) -> list[str]:
         worktree=worktree.path,
         env=worktree_environment(env, repo=root, worktree=worktree.path, setup=settings.setup),
         lock=None,
-        timeout=setups.TEARDOWN_SECONDS,
-        log=setups.scratch_folder(run.pk) / "teardown.log",
+        timeout=config.TEARDOWN_SECONDS,
+        log=config.scratch_folder(run.pk) / "teardown.log",
         masker=Masker.for_environment(),
     )
     ending = "timed out" if result.timed_out else f"exited {result.exit_code}"

@@ -12,8 +12,8 @@ from supervision.runs import spending
 from supervision.runs.events import add_warning
 from supervision.runs.execution.guarding import without_forbidden_edits
 from supervision.runs.execution.job import Job
-from supervision.workspace.diffs import diff
-from supervision.workspace.paths import is_under
+from supervision.workspace.files.paths import is_under
+from supervision.workspace.git.diffs import diff
 
 _PLANS = "openspec"
 

@@ -6,7 +6,7 @@ import pytest
 
 from supervision.engine import settings
 from supervision.models import AuditEntry
-from supervision.workspace.project_settings import load_settings
+from supervision.workspace.config.project_settings import load_settings
 from tests.support.pages import Form, send, words_of
 from tests.support.repos import write_files
 

@@ -9,11 +9,11 @@ from dashboards.goals.chart import lay_out
 from dashboards.people.tokens import make_token
 from supervision.engine.settings import Goal as Spec
 from supervision.goals import actions, history
-from supervision.goals.checking import check_goals
+from supervision.goals.check import check_goals
 from supervision.goals.context import Context
 from supervision.models import Change, Hypothesis, Lesson, Measurement, Run
 from supervision.runs.actions import add_hypothesis, add_project
-from supervision.workspace.editing import fingerprint
+from supervision.workspace.files.save import fingerprint
 from tests.support.goals import START, changes_in, goal, goal_repo
 from tests.support.rows import make_user
 

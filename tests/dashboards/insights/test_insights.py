@@ -5,7 +5,7 @@ import pytest
 from django.db.models import Sum
 from django.utils import timezone
 
-from dashboards.insights import charts, tallying
+from dashboards.insights import charts, tallies
 from supervision.models import Attempt, Run
 from supervision.runs.audit import record_on_run
 from tests.support.history import add_history
@@ -88,17 +88,17 @@ def test_a_run_that_changes_is_counted_once_as_it_now_is(client):
 
 
 def test_of_two_who_count_at_once_the_slower_stores_nothing(client, monkeypatch):
-    run, count_runs = ended(FAILED_GATE, state="failed"), tallying.count_runs
+    run, count_runs = ended(FAILED_GATE, state="failed"), tallies.count_runs
 
     def overtaken(run_ids):
         stale = list(count_runs(run_ids))
         monkeypatch.undo()
         Run.objects.update(state="completed")
         record_on_run(run, "supervisor", "run-completed", "It ended.")
-        tallying.catch_up()
+        tallies.catch_up()
         return stale
 
-    monkeypatch.setattr(tallying, "count_runs", overtaken)
+    monkeypatch.setattr(tallies, "count_runs", overtaken)
     assert figures(client).runs == {"completed": 1}
 
 
@@ -113,7 +113,7 @@ def test_the_address_picks_project_and_period(client):
 
 
 def test_a_backlog_is_counted_in_steps_and_agrees_with_the_rows(client, monkeypatch):
-    monkeypatch.setattr(tallying, "RUNS_AT_ONCE", 25)
+    monkeypatch.setattr(tallies, "RUNS_AT_ONCE", 25)
     add_history([make_project(), make_project("site")], runs=60, days=20)
     assert ["Still counting" in client.get("/insights/").text for _ in range(3)] == [True, True, False]
     found = figures(client)

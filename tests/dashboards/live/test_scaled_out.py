@@ -20,7 +20,7 @@ def test_lines_keep_coming_while_redis_is_down_and_after(zqk, redis_server, tmp_
     with zqk.serving("--repo", repo) as served, httpx.Client(base_url=served.url, timeout=60) as web:
         session = zqk.python(
             "from django.test import Client; from django.contrib.auth.models import User\n"
-            "actions.start(project=Project.objects.get(), change='fix', actor='owner')\n"
+            "actions.start_run(project=Project.objects.get(), change='fix', actor='owner')\n"
             "client = Client(); client.force_login(User.objects.create_user('viewer'))\n"
             "print(client.cookies['zqk_session'].value)"
         )

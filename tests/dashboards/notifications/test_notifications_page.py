@@ -1,7 +1,7 @@
 import pytest
 
 from supervision.models import AuditEntry, NotificationTarget
-from supervision.notifications import sending
+from supervision.notifications import sender
 from supervision.runs import actions
 from tests.support.rows import make_run, make_user
 from tests.support.webhook import SECRET, Webhook
@@ -25,7 +25,7 @@ def test_a_target_is_added_tested_and_removed_and_its_address_is_never_shown(cli
         shown = [add(client, webhook.url).text, client.post(f"{url}/test/").text]
         assert client.post(f"{url}/test/").status_code == 302
         actions.cancel(run_id=make_run().pk, actor="owner")
-        sending.send_due(*sending.due_targets())
+        sender.send_due(*sender.due_targets())
         shown.append(client.get("/notifications/").text)
     client.post(f"{url}/remove/")
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dashboards.runs.highlighting import highlight, shown
-from supervision.engine.patches import Line
+from supervision.engine.patches import PatchLine
 from supervision.models import Comment, RunDiff
 from tests.support.repos import git
 from tests.support.rows import make_attempt, make_project, make_run
@@ -23,7 +23,10 @@ def run_with(patch):
 
 
 def test_code_is_coloured_and_the_changed_part_of_a_line_is_marked():
-    lines = (Line("removed", 1, None, "return price + tax"), Line("added", None, 1, "return price - tax"))
+    lines = (
+        PatchLine("removed", 1, None, "return price + tax"),
+        PatchLine("added", None, 1, "return price - tax"),
+    )
     assert (
         highlight("cart.py", lines)[1]
         == '<span class="syntax-keyword">return</span> price <mark>-</mark> tax'
@@ -37,7 +40,7 @@ def test_code_is_coloured_and_the_changed_part_of_a_line_is_marked():
     ),
 )
 def test_highlighting_never_alters_the_text(path, rows):
-    lines = tuple(Line(kind, 1, 1, text) for kind, text in rows)
+    lines = tuple(PatchLine(kind, 1, 1, text) for kind, text in rows)
     texts = [html.unescape(re.sub(r"</?(span|mark)[^>]*>", "", each)) for each in highlight(path, lines)]
     assert texts == [shown(line) for line in lines]
 

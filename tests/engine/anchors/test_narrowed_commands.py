@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from supervision.workspace.gate_logs import read_findings
+from supervision.workspace.commands.gate_logs import read_findings
 from tests.support import needs
 from tests.support.repos import write_files
 

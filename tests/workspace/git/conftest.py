@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from supervision.workspace.repository import open_repository
-from supervision.workspace.worktree import Worktree
+from supervision.workspace.git.repository import open_repository
+from supervision.workspace.git.worktree import Worktree
 from tests.support.repos import make_repo, write_files
 from tests.support.worktrees import CHANGE, CHANGE_FILES, FILES
 

@@ -8,11 +8,11 @@ from itertools import count
 
 import pytest
 
-from supervision.workspace import git as git_module
-from supervision.workspace.merging import merge
-from supervision.workspace.repository import open_repository
-from supervision.workspace.updating import unresolved, update_from_base
-from supervision.workspace.worktree import Worktree
+from supervision.workspace.git import command as git_module
+from supervision.workspace.git.merge import merge
+from supervision.workspace.git.repository import open_repository
+from supervision.workspace.git.update_from_base import unresolved, update_from_base
+from supervision.workspace.git.worktree import Worktree
 from tests.support.repos import commit, git, write_files
 from tests.support.worktrees import CHANGE, CHANGE_FILES, FILES, TASKS, names_in, work
 

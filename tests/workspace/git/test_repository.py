@@ -2,8 +2,8 @@ import pytest
 
 from supervision.engine.errors import Refused
 from supervision.engine.patches import parse_patch, was_cut
-from supervision.workspace.diffs import diff
-from supervision.workspace.repository import open_repository
+from supervision.workspace.git.diffs import diff
+from supervision.workspace.git.repository import open_repository
 from tests.support.repos import commit, git
 
 

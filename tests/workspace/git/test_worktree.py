@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from supervision.engine.errors import Refused
-from supervision.workspace.merging import merge
-from supervision.workspace.repository import open_repository
-from supervision.workspace.worktree import Worktree, WorktreeGone, throwaway
+from supervision.workspace.git.merge import merge
+from supervision.workspace.git.repository import open_repository
+from supervision.workspace.git.worktree import Worktree, WorktreeGone, throwaway
 from tests.support.repos import commit, git, make_repo, write_files
 from tests.support.worktrees import CHANGE_FILES, FILES, TASKS, names_in, state_of, work
 

@@ -1,7 +1,7 @@
 """The exit status of a command that has followed runs."""
 
 from supervision.models import Run
-from supervision.runs.following import with_leaders
+from supervision.runs.dependencies import with_dependencies
 
 EXIT_FAILED, EXIT_NEEDS_PERSON = 1, 3
 
@@ -10,7 +10,9 @@ def exit_code(runs: list[Run]) -> int:
     unfinished = [run for run in runs if run.state != Run.State.COMPLETED]
     if not unfinished:
         return 0
-    need_a_person = (run.is_live and any(map(_asked_a_person, with_leaders([run]))) for run in unfinished)
+    need_a_person = (
+        run.is_live and any(map(_asked_a_person, with_dependencies([run]))) for run in unfinished
+    )
     return EXIT_NEEDS_PERSON if all(need_a_person) else EXIT_FAILED
 
 

@@ -11,14 +11,14 @@ from supervision.models import Project, Run
 from supervision.models.runs import LIVE_STATES
 from supervision.processes.locks import try_lock
 from supervision.runs import actions, presence
+from supervision.runs.config import registry_for
 from supervision.runs.reports import report
-from supervision.runs.setups import registry_for
+from supervision.workspace.files.paths import key_of
+from supervision.workspace.git.repository import open_repository
 from supervision.workspace.home import home_folder
-from supervision.workspace.paths import key_of
-from supervision.workspace.repository import open_repository
 from zqk_site.cli.running.exits import exit_code
-from zqk_site.cli.running.following import Follower
 from zqk_site.cli.running.questions import has_terminal
+from zqk_site.cli.running.tail import Follower
 from zqk_site.cli.terminal import local_actor, say, say_json, warn
 
 
@@ -49,7 +49,7 @@ def _start_or_pick_up(args: argparse.Namespace, claims: ExitStack) -> list[Run]:
     project = actions.add_project(path=root, actor=local_actor())
     runs = []
     for name in sorted(names, key=lambda name: name != args.after):
-        run = left_behind[name] or actions.start(
+        run = left_behind[name] or actions.start_run(
             project=project, change=name, actor=local_actor(), base=args.base, after=leader
         )
         leader = run if name == args.after else leader

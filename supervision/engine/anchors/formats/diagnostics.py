@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from supervision.engine.anchors.failure import Failure, Place
+from supervision.engine.anchors.failure import Location, ReportedFailure
 from supervision.engine.anchors.formats.general import has_error
 from supervision.engine.anchors.scanning import NUMBER, PATH, SPACED_PATH, capture, matches, place_of, places
 
@@ -86,26 +86,26 @@ _INSTANTIATION = (
 _NEARBY = 6000
 
 
-def read_errors(text: str) -> Iterator[Failure]:
+def read_errors(text: str) -> Iterator[ReportedFailure]:
     return _read(_ERRORS, text)
 
 
-def read_complaints(text: str) -> Iterator[Failure]:
+def read_complaints(text: str) -> Iterator[ReportedFailure]:
     """Unformatted files, and findings of no stated severity."""
     return _read(_COMPLAINTS, text)
 
 
-def read_warnings(text: str) -> Iterator[Failure]:
+def read_warnings(text: str) -> Iterator[ReportedFailure]:
     """A compiler's warnings explain a failure only where nothing worse was said."""
     return _read(() if has_error(text) else _WARNINGS, text)
 
 
-def _read(patterns: Sequence[str], text: str) -> Iterator[Failure]:
+def _read(patterns: Sequence[str], text: str) -> Iterator[ReportedFailure]:
     for pattern in patterns:
         yield from map(_failure, matches(rf"\n(?:{pattern})", "\n" + text))
 
 
-def _failure(match: re.Match[str]) -> Failure:
+def _failure(match: re.Match[str]) -> ReportedFailure:
     groups = match.groupdict()
     message = groups.get("message") or "not formatted as the project requires"
     following = match.string[match.end() : match.end() + _NEARBY]
@@ -116,10 +116,12 @@ def _failure(match: re.Match[str]) -> Failure:
         message += ": " + capture(r"symbol: +(.*)", following)
     is_lint = bool(code) and not re.fullmatch(r"(?:E|CS?)\d+|typecheck", code)
     halts = bool(re.search(_COMPILED, match["file"])) and not is_lint
-    return Failure(match.span(), message, [place_of(match), *_users(match)], code or None, halts=halts)
+    return ReportedFailure(
+        match.span(), message, [place_of(match), *_users(match)], code or None, halts=halts
+    )
 
 
-def _users(match: re.Match[str]) -> list[Place]:
+def _users(match: re.Match[str]) -> list[Location]:
     """For an error inside a system header, the lines that led the compiler there."""
     if "/include/" not in match["file"]:
         return []

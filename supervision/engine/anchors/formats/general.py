@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from supervision.engine.anchors.failure import Failure, Place
+from supervision.engine.anchors.failure import Location, ReportedFailure
 from supervision.engine.anchors.scanning import NUMBER, PATH, matches, opening, places
 
 _TROUBLE = (
@@ -33,13 +33,13 @@ _LINES_BEFORE = 2
 _LAST_WORDS = 20_000
 
 
-def places_in(text: str) -> list[Place]:
+def places_in(text: str) -> list[Location]:
     """Places written in any of the common ways, line by line."""
     lines = [line for line in text.split("\n") if re.search(r"\d", line) and not re.match(_WRAPPER, line)]
     return [place for line in lines for pattern in _PLACES for place in places(pattern, line)]
 
 
-def read(text: str) -> Iterator[Failure]:
+def read(text: str) -> Iterator[ReportedFailure]:
     lines = [line for line in matches(r"^.*\S.*", text) if not re.search(_HARMLESS, line[0])]
     troubled = [index for index, line in enumerate(lines) if _tells_of_trouble(line[0])]
     claimed = 0
@@ -51,15 +51,15 @@ def read(text: str) -> Iterator[Failure]:
         if found := places_in("\n".join([*after, *earlier[::-1]])):
             claimed = index + (1 if places_in(after[0]) else _LINES_AFTER)
             message = after[0] if claimed == index + 1 else opening("\n".join(after[:3]))
-            yield Failure(lines[index].span(), message, found)
+            yield ReportedFailure(lines[index].span(), message, found)
 
 
-def last_words(text: str, exit_code: int) -> Failure:
+def last_words(text: str, exit_code: int) -> ReportedFailure:
     lines = [line for line in text[-_LAST_WORDS:].split("\n") if line.strip()]
     own = [line for line in lines if not re.match(_WRAPPER, line)] or lines
     telling = [line for line in own if _tells_of_trouble(line) and not re.search(_HARMLESS, line)]
     message = telling[0] if telling else own[-1] if own else f"exit status {exit_code}, with no output"
-    return Failure((len(text), len(text)), message)
+    return ReportedFailure((len(text), len(text)), message)
 
 
 def has_error(text: str) -> bool:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from supervision.engine.anchors.failure import Failure, Place, Rerun
+from supervision.engine.anchors.failure import Location, ReportedFailure, Rerun
 from supervision.engine.anchors.scanning import NUMBER, capture, matches, opening, place_of, places, sections
 
 CUE = r'--- FAIL|FAIL\t|=== FAIL|panic: |fatal error: |WARNING: DATA|\{"Time":"[^"]*","Action":"fail'
@@ -19,12 +19,12 @@ _BUILD_ERROR = rf"^(?:vet: )?(?P<file>[^\s:]+\.go):(?P<line>{NUMBER}):\d+: (?P<m
 _COMPLAINT = r"(?i)\bwant|expect|Error Trace|mismatch|!=|\bshould\b|\bdiff\b"
 
 
-def read_tests(text: str) -> Iterator[Failure]:
+def read_tests(text: str) -> Iterator[ReportedFailure]:
     if "FAIL" not in text:
         return
     for section in sections(r"^# [\w./-]+(?: \[.*\])?$", text, end=r"^(?:ok|FAIL|---|===|\?)"):
         for error in matches(_BUILD_ERROR, section.body):
-            yield Failure(section.span, error["message"], [place_of(error)], halts=True)
+            yield ReportedFailure(section.span, error["message"], [place_of(error)], halts=True)
     if "\n=== FAIL: " in text:
         for section in sections(r"^=== FAIL: (\S+) (\S*) ?\(.*", text, end=r"^DONE |^=== Errors"):
             body = f"--- FAIL: {section.head[2]}{section.body}" if section.head[2] else section.body
@@ -40,20 +40,20 @@ def read_tests(text: str) -> Iterator[Failure]:
         yield from _package(text[start:], "", (start, len(text)))
 
 
-def read_crashes(text: str) -> Iterator[Failure]:
+def read_crashes(text: str) -> Iterator[ReportedFailure]:
     for section in sections(rf"{_PANIC}|^WARNING: DATA RACE", text) if ".go:" in text else ():
-        yield Failure(section.span, section.head[0], _stack(section.body))
+        yield ReportedFailure(section.span, section.head[0], _stack(section.body))
 
 
-def _package(text: str, package: str, span: tuple[int, int]) -> Iterator[Failure]:
+def _package(text: str, package: str, span: tuple[int, int]) -> Iterator[ReportedFailure]:
     crash = next(sections(rf"{_PANIC}(?=(?:\n.*){{0,30}}?\ngoroutine \d)", text), None)
     said, failed = _by_test(text[: crash.head.start()] if crash else text)
     found = {test: _complaint(said[test], span) for test in dict.fromkeys(failed)}
     if crash:
         test, frames = _crashed_test(text[crash.head.end() :], failed)
-        found[test] = Failure(span, re.sub(r" \[recovered.*", "", crash.head[0]), frames, halts=True)
+        found[test] = ReportedFailure(span, re.sub(r" \[recovered.*", "", crash.head[0]), frames, halts=True)
     elif not failed:  # os.Exit, log.Fatal or TestMain
-        found[""] = Failure(span, opening("\n".join(text.strip().split("\n")[-4:])), halts=True)
+        found[""] = ReportedFailure(span, opening("\n".join(text.strip().split("\n")[-4:])), halts=True)
     parents = {test.rpartition("/")[0] for test in found}
     target = "" if re.match(r"command-line-arguments$|(?:\./)?_/", package) else package  # not importable
     for test, failure in found.items():
@@ -79,26 +79,28 @@ def _by_test(text: str) -> tuple[dict[str, str], list[str]]:
     return {test: "".join(pieces) for test, pieces in said.items()}, failed
 
 
-def _complaint(output: str, span: tuple[int, int]) -> Failure:
+def _complaint(output: str, span: tuple[int, int]) -> ReportedFailure:
     if "race detected during" in output and "WARNING: DATA RACE" in output:
         race = output.partition("WARNING: DATA RACE")[2]
-        return Failure(span, f"DATA RACE: {opening(race)}", _stack(race))
+        return ReportedFailure(span, f"DATA RACE: {opening(race)}", _stack(race))
     if ginkgo := re.search(
         r"\[(?:FAILED|PANICKED)\] (?!in \[)((?:.*\n){1,30}?) *In \[.* at: (.+?):(\d{1,9})", output
     ):
-        return Failure(
-            span, opening(ginkgo[1]), [*_stack(output[ginkgo.end() :]), Place(ginkgo[2], int(ginkgo[3]))]
+        return ReportedFailure(
+            span, opening(ginkgo[1]), [*_stack(output[ginkgo.end() :]), Location(ginkgo[2], int(ginkgo[3]))]
         )
     logged = list(sections(_LOGGED, output, end=r"^\S"))
     if not logged:
-        return Failure(span, opening(output.partition("\nFAIL")[0]))
+        return ReportedFailure(span, opening(output.partition("\nFAIL")[0]))
     entry = next((entry for entry in logged if re.search(_COMPLAINT, entry.body)), logged[-1])
     testify_trace = places(rf"\t(?P<file>[^\s:]+\.go):(?P<line>{NUMBER})$", entry.body)
     message = capture(r"^\s*Error: +\t((?s:.*?))^\s*Test: ", entry.body) or entry.body
-    return Failure(span, opening(message), [*_stack(entry.body), place_of(entry.head), *testify_trace])
+    return ReportedFailure(
+        span, opening(message), [*_stack(entry.body), place_of(entry.head), *testify_trace]
+    )
 
 
-def _crashed_test(dump: str, failed: list[str]) -> tuple[str, list[Place]]:
+def _crashed_test(dump: str, failed: list[str]) -> tuple[str, list[Location]]:
     """A timeout dumps every goroutine; the one to blame runs a test and isn't waiting for another."""
     goroutines = re.split(r"\n(?=goroutine \d)", dump)[1:] or [""]
     running = [
@@ -114,7 +116,7 @@ def _crashed_test(dump: str, failed: list[str]) -> tuple[str, list[Place]]:
     return test, _stack(stack)
 
 
-def _stack(text: str) -> list[Place]:
+def _stack(text: str) -> list[Location]:
     frames = [frame for frame in matches(_FRAME, text) if frame["function"].endswith(")")]
     return [replace(place_of(frame), library=_is_standard(frame)) for frame in frames]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from supervision.engine.anchors.failure import Failure, Place
+from supervision.engine.anchors.failure import Location, ReportedFailure
 from supervision.engine.anchors.scanning import (
     NUMBER,
     before,
@@ -40,7 +40,7 @@ _THROWN_VALUE = rf"^(?P<file>\S+{_SCRIPT}):(?P<line>{NUMBER})\n.*\n *\^\n(?P<mes
 _STACK = r"^[ \t]*(?:at|❯|›) \S"
 
 
-def explain(details: str) -> tuple[str, list[Place]]:
+def explain(details: str) -> tuple[str, list[Location]]:
     unparsed = [place for pattern in _UNPARSED for place in places(pattern, details)]
     stack = [frame for frame in matches(_FRAME, details) if re.search(r":\d+:\d+\W*$", frame[0])]
     frames = [*unparsed, *map(place_of, stack), *places(_FRAME, details), *places(_IMPORTER, details)]
@@ -49,10 +49,10 @@ def explain(details: str) -> tuple[str, list[Place]]:
     return opening((is_preamble and capture(_THROWN, words)) or words), frames
 
 
-def read_crashes(text: str) -> Iterator[Failure]:
+def read_crashes(text: str) -> Iterator[ReportedFailure]:
     """An uncaught error. Node shows the line that threw above it, and its properties below."""
     for thrown in matches(_THROWN_VALUE, text) if "--trace-uncaught" in text else ():
-        yield Failure(thrown.span(), thrown["message"], [place_of(thrown)])
+        yield ReportedFailure(thrown.span(), thrown["message"], [place_of(thrown)])
     if "Error" not in text and "error: " not in text:
         return
     head = (
@@ -65,21 +65,23 @@ def read_crashes(text: str) -> Iterator[Failure]:
         message, frames = explain(details)
         if frames:
             code = capture(r"^[ \t]*+code: '(\w+)'", details)
-            yield Failure(section.span, message, frames, code or None)
+            yield ReportedFailure(section.span, message, frames, code or None)
 
 
-def read_lint_errors(text: str) -> Iterator[Failure]:
+def read_lint_errors(text: str) -> Iterator[ReportedFailure]:
     return _problems(text, "error|Error:|✖")
 
 
-def read_lint_warnings(text: str) -> Iterator[Failure]:
+def read_lint_warnings(text: str) -> Iterator[ReportedFailure]:
     return _problems(text, "warning|Warning:|⚠")
 
 
-def _problems(text: str, severity: str) -> Iterator[Failure]:
+def _problems(text: str, severity: str) -> Iterator[ReportedFailure]:
     """ESLint's default layout, which stylelint, yamllint, xo and `next lint` share."""
     for listing in matches(r"^ *(?P<file>\S.*\.\w+)(?::\d+:\d+)?\n(?P<rows>(?: *\d+:\d+  .*\n)+)", text):
         for row in matches(rf"^ *(?P<line>{NUMBER}):\d+ +(?:{severity}) +(?P<said>.*)", listing["rows"]):
             message, _, rule = row["said"].rstrip().rpartition("  ")
-            place = Place(listing["file"], int(row["line"]))
-            yield Failure(listing.span(), message or rule, [place], rule.strip("()") if message else None)
+            place = Location(listing["file"], int(row["line"]))
+            yield ReportedFailure(
+                listing.span(), message or rule, [place], rule.strip("()") if message else None
+            )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from supervision.engine.anchors.failure import Failure, Place, Rerun
+from supervision.engine.anchors.failure import Location, ReportedFailure, Rerun
 from supervision.engine.anchors.formats.javascript import explain, read_crashes
 from supervision.engine.anchors.formats.report import Explanation, Report
 from supervision.engine.anchors.scanning import NUMBER, before, capture, sections
@@ -13,7 +13,7 @@ _TEST_FILE = r"[^\s>\[][^\n>]*?\.(?:[cm]?[jt]sx?|vue|svelte)"
 _JEST_NOTICES = ("Console", "Validation Warning", "Deprecation Warning", "Cannot log after")
 
 
-def read_jest(text: str) -> Iterator[Failure]:
+def read_jest(text: str) -> Iterator[ReportedFailure]:
     head = rf"^ ?FAIL +(?:[\w@-]+ +)?(?P<file>{_TEST_FILE})(?: \(.*\))?$"
     for suite in sections(head, text, end=r"^ ?PASS |^Test Suites: ") if "● " in text else ():
         file = suite.head["file"]
@@ -24,12 +24,12 @@ def read_jest(text: str) -> Iterator[Failure]:
             message, frames = explain(report.body)
             if test == "Test suite failed to run":
                 code = capture(r"error:? (TS\d+)", report.body) or None
-                yield Failure(suite.span, message, [*frames, Place(file)], code, halts=True)
+                yield ReportedFailure(suite.span, message, [*frames, Location(file)], code, halts=True)
             else:
                 yield _test(suite.span, (message, frames), Rerun("jest", file, test), groups)
 
 
-def read_vitest(text: str) -> Iterator[Failure]:
+def read_vitest(text: str) -> Iterator[ReportedFailure]:
     if "⎯" not in text:
         return
     head = rf"^ FAIL +(?:\|\S+\| +|\S+  +)?(?P<file>{_TEST_FILE})(?::\d+)?(?: > (?P<title>.+)| \[.*\])?$"
@@ -46,13 +46,15 @@ def read_vitest(text: str) -> Iterator[Failure]:
                     section.span, (message, frames), Rerun("vitest", listed.head["file"], test), groups
                 )
             else:
-                yield Failure(section.span, message, [*frames, Place(listed.head["file"])], halts=True)
+                yield ReportedFailure(
+                    section.span, message, [*frames, Location(listed.head["file"])], halts=True
+                )
         alike = []
     for section in sections(r"^⎯+ (?:Unhandled Rejection|Uncaught Exception) ⎯+$", text, end=r"^⎯"):
-        yield Failure(section.span, *explain(section.body), halts=True)
+        yield ReportedFailure(section.span, *explain(section.body), halts=True)
 
 
-def read_mocha(text: str) -> Iterator[Failure]:
+def read_mocha(text: str) -> Iterator[ReportedFailure]:
     head = r"^  \d+\) (?P<title>(?:.+\n(?= {7})){0,12}?.+):$"
     for part in sections(r"^ +\d+ failing$", text, end=r"^ +\d+ passing") if " failing" in text else ():
         for report in sections(head, part.body):
@@ -61,12 +63,14 @@ def read_mocha(text: str) -> Iterator[Failure]:
             rerun = None if hook else Rerun("mocha", "", " ".join([*groups, test]))
             message, frames = explain(report.body)
             frames += (
-                [Place(file)] if (file := capture(r'"done\(\)" is called.*\((.+)\)$', report.body)) else []
+                [Location(file)] if (file := capture(r'"done\(\)" is called.*\((.+)\)$', report.body)) else []
             )
-            yield Failure(part.span, message, frames, None, test, " ".join(groups), rerun, halts=bool(hook))
+            yield ReportedFailure(
+                part.span, message, frames, None, test, " ".join(groups), rerun, halts=bool(hook)
+            )
 
 
-def read_node_spec(text: str) -> Iterator[Failure]:
+def read_node_spec(text: str) -> Iterator[ReportedFailure]:
     """Of a file that crashed, the summary says only that it failed; the crash is further up."""
     crashes = read_crashes(text)
     for failure in _NODE_SPEC.read(text):
@@ -74,7 +78,7 @@ def read_node_spec(text: str) -> Iterator[Failure]:
         yield replace(crash, halts=True) if crash else failure
 
 
-def read_bun(text: str) -> Iterator[Failure]:
+def read_bun(text: str) -> Iterator[ReportedFailure]:
     """Bun names a test after its error."""
     for file in sections(rf"^(?:::group::)?(?P<file>{_TEST_FILE}):$", text) if "bun test v" in text else ():
         details = before(r"^\d+ tests? failed:", file.body)
@@ -88,10 +92,12 @@ def read_bun(text: str) -> Iterator[Failure]:
             details = verdict.body
 
 
-def _test(span: tuple[int, int], explanation: Explanation, rerun: Rerun, groups: list[str]) -> Failure:
+def _test(
+    span: tuple[int, int], explanation: Explanation, rerun: Rerun, groups: list[str]
+) -> ReportedFailure:
     message, frames = explanation
     suite = " > ".join([rerun.target, *groups])
-    return Failure(span, message, [*frames, Place(rerun.target)], None, rerun.name, suite, rerun)
+    return ReportedFailure(span, message, [*frames, Location(rerun.target)], None, rerun.name, suite, rerun)
 
 
 def _jasmine(details: str) -> Explanation:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from supervision.engine.anchors.failure import Failure, Place
+from supervision.engine.anchors.failure import Location, ReportedFailure
 from supervision.engine.anchors.scanning import search
 
 _FILE_KEYS = ("filePath", "filename", "path", "file")
@@ -13,7 +13,7 @@ _SEVERITY_KEYS = ("severity", "type", "level")
 _MILD = (1, "warning", "convention", "refactor", "info", "style")
 
 
-def read(text: str) -> list[Failure]:
+def read(text: str) -> list[ReportedFailure]:
     start = search(r'^\[\s*\{\s*"', text)
     if not start:
         return []
@@ -35,11 +35,13 @@ def _problems(report: list[Any]) -> Iterator[dict[str, Any]]:
                 yield problem
 
 
-def _failure(problem: dict[str, Any], span: tuple[int, int]) -> Failure:
+def _failure(problem: dict[str, Any], span: tuple[int, int]) -> ReportedFailure:
     location = problem.get("location")
     line = _first(location if isinstance(location, dict) else problem, ("line", "row"))
-    place = Place(_first(problem, _FILE_KEYS), line if isinstance(line, int) and line > 0 else None)
-    return Failure(span, str(problem["message"]), [place], str(_first(problem, _CODE_KEYS) or "") or None)
+    place = Location(_first(problem, _FILE_KEYS), line if isinstance(line, int) and line > 0 else None)
+    return ReportedFailure(
+        span, str(problem["message"]), [place], str(_first(problem, _CODE_KEYS) or "") or None
+    )
 
 
 def _first(problem: dict[str, Any], keys: tuple[str, ...]) -> Any:

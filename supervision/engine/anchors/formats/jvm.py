@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from supervision.engine.anchors.failure import Failure, Place, Rerun
+from supervision.engine.anchors.failure import Location, ReportedFailure, Rerun
 from supervision.engine.anchors.formats.report import Explanation, Report
 from supervision.engine.anchors.scanning import NUMBER, before, matches, opening, places, sections
 
@@ -32,9 +32,9 @@ def explain(details: str) -> Explanation:
     return opening(before(_FRAME, causes[0])), frames
 
 
-def _place(frame: re.Match[str]) -> Place:
+def _place(frame: re.Match[str]) -> Location:
     package = "/".join(frame["method"].split(".")[:-2])
-    return Place(frame["file"], int(frame["line"]), package, bool(re.match(_LIBRARY, frame["method"])))
+    return Location(frame["file"], int(frame["line"]), package, bool(re.match(_LIBRARY, frame["method"])))
 
 
 def _explain_test(details: str, suite: str) -> Explanation:
@@ -44,7 +44,7 @@ def _explain_test(details: str, suite: str) -> Explanation:
     return message, [replace(p, library=False) if home and p.package.startswith(home) else p for p in frames]
 
 
-def read_maven(text: str) -> Iterator[Failure]:
+def read_maven(text: str) -> Iterator[ReportedFailure]:
     for section in sections(_MAVEN, text, end=r"^\[[A-Z]+\] |^Running ") if "<<< " in text else ():
         test, case = section.head["test"], section.head["case"]
         if test == "Tests":  # a class's totals
@@ -53,13 +53,15 @@ def read_maven(text: str) -> Iterator[Failure]:
         suite = older[2] if older else section.head["suite"] or ""
         message, frames = _explain_test(section.body, suite)
         rerun = Rerun("maven", f"{suite}.{test}" if test[0].isupper() else f"{suite or '*'}#{test}")
-        yield Failure(section.span, message, frames, None, test + (older[1] if older else case), suite, rerun)
+        yield ReportedFailure(
+            section.span, message, frames, None, test + (older[1] if older else case), suite, rerun
+        )
 
 
-def read_crashes(text: str) -> Iterator[Failure]:
+def read_crashes(text: str) -> Iterator[ReportedFailure]:
     head = r'^(?:Exception in thread ".*?" |(?=[a-z][\w.]+\.[\w$]+(?:Exception|Error)\b))'
     for section in sections(head, text) if "\tat " in text else ():
-        yield Failure(section.span, *explain(section.body))
+        yield ReportedFailure(section.span, *explain(section.body))
 
 
 GRADLE = Report(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from supervision.engine.anchors.failure import Failure, Rerun
+from supervision.engine.anchors.failure import ReportedFailure, Rerun
 from supervision.engine.anchors.formats.report import Explanation, Report
 from supervision.engine.anchors.scanning import NUMBER, PATH, matches, opening, place_of, places, sections
 
@@ -18,18 +18,20 @@ _MEMORY_FAULT = (
 )
 
 
-def read_crashes(text: str) -> Iterator[Failure]:
+def read_crashes(text: str) -> Iterator[ReportedFailure]:
     for pattern in _ASSERTIONS if "Assertion " in text else ():
         for line in matches(pattern, text):
-            yield Failure(line.span(), line["message"], [place_of(line)])
+            yield ReportedFailure(line.span(), line["message"], [place_of(line)])
     if "Sanitizer" in text or "==" in text or "Program received" in text:
         # Later reports tend to follow from the first.
         for fault in sections(_MEMORY_FAULT, text, end=r"^SUMMARY: "):
-            yield Failure(fault.span, fault.head[fault.head.lastindex or 0], places(_FRAME, fault.body))
+            yield ReportedFailure(
+                fault.span, fault.head[fault.head.lastindex or 0], places(_FRAME, fault.body)
+            )
             return
 
 
-def read_gtest(text: str) -> Iterator[Failure]:
+def read_gtest(text: str) -> Iterator[ReportedFailure]:
     if "[  FAILED  ]" not in text:
         return
     for run in sections(r"^(?:\d+: )?\[ RUN      \] (?P<test>\S+)", text, end=r"^(?:\d+: )?\[(?:---|===)"):
@@ -38,7 +40,7 @@ def read_gtest(text: str) -> Iterator[Failure]:
             first = next(sections(rf"^(?:\d+: )?{_PLACE}: (?:Failure|error:)", details), None)
             frames = [place_of(first.head)] if first else []
             rerun = Rerun("gtest", run.head["test"])
-            yield Failure(
+            yield ReportedFailure(
                 run.span, opening(first.body if first else details), frames, None, rerun.target, "", rerun
             )
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from supervision.engine.anchors.failure import Failure, Rerun
+from supervision.engine.anchors.failure import ReportedFailure, Rerun
 from supervision.engine.anchors.formats.report import Explanation, Report, plainly
 from supervision.engine.anchors.scanning import NUMBER, PATH, before, matches, opening, places
 
 _PLACE = rf"(?P<file>{PATH}):(?P<line>{NUMBER})"
 
 
-def read_rspec(text: str) -> Iterator[Failure]:
+def read_rspec(text: str) -> Iterator[ReportedFailure]:
     """The commands that RSpec suggests come at the end, in the order of the failures."""
     failures = list(_RSPEC.read(text))
     suggested = [line[1] for line in matches(r"^rspec '?(\S+?)'? # ", text)] if failures else []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from supervision.engine.anchors.failure import Failure, Place, Rerun
+from supervision.engine.anchors.failure import Location, ReportedFailure, Rerun
 from supervision.engine.anchors.formats.python import FRAME, trace
 from supervision.engine.anchors.scanning import (
     NUMBER,
@@ -44,14 +44,14 @@ class _Listed:
         return (".".join(path.split("::")[1:]) or path) + bracket + case
 
 
-def read(text: str) -> Iterator[Failure]:
+def read(text: str) -> Iterator[ReportedFailure]:
     yield from _start_up_errors(text)
     listed = _listed(text)
     by_title: dict[str, list[_Listed]] = {}
     for entry in listed:
         by_title.setdefault(entry.title, []).append(entry)
     told: set[str] = set()
-    bare: list[list[Place]] = []
+    bare: list[list[Location]] = []
     for part in sections(_PART, text, end=f"{_PART_END}|{_TOTALS}"):
         reports = list(sections(_TITLE, part.body))
         if not reports:  # --tb=line
@@ -88,23 +88,25 @@ def _node(report: Section, free: list[str], namesakes: list[_Listed]) -> str:
     return f"{file}::{path.replace('.', '::')}{bracket}{case}"
 
 
-def _failure(report: Section, node: str, *, offset: int) -> Failure:
+def _failure(report: Section, node: str, *, offset: int) -> ReportedFailure:
     span = (report.span[0] + offset, report.span[1] + offset)
     return _test(span, *_explanation(before(r"^-+ (?:Captured|Hypothesis) .*-$", report.body)), node)
 
 
-def _test(span: tuple[int, int], message: str, frames: list[Place], node: str) -> Failure:
+def _test(span: tuple[int, int], message: str, frames: list[Location], node: str) -> ReportedFailure:
     file, _, name = node.partition("::")
-    frames = [*frames, Place(file)] if file else frames
+    frames = [*frames, Location(file)] if file else frames
     if not name:
-        return Failure(span, message, frames, halts=True)
+        return ReportedFailure(span, message, frames, halts=True)
     path, bracket, case = name.partition("[")
     *classes, test = path.split("::")
     rerun = Rerun("pytest", node) if file else None
-    return Failure(span, message, frames, None, test + bracket + case, "::".join([file, *classes]), rerun)
+    return ReportedFailure(
+        span, message, frames, None, test + bracket + case, "::".join([file, *classes]), rerun
+    )
 
 
-def _explanation(report: str) -> tuple[str, list[Place]]:
+def _explanation(report: str) -> tuple[str, list[Location]]:
     raised = [run[0] for run in matches(r"(?:^E(?: .*)?\n)+", report + "\n")]
     if not raised and search(FRAME, report):  # --tb=native, exception groups, and doctests that raise
         message, frames = trace(report)
@@ -118,8 +120,8 @@ def _explanation(report: str) -> tuple[str, list[Place]]:
     return opening(said), frames
 
 
-def _start_up_errors(text: str) -> Iterator[Failure]:
+def _start_up_errors(text: str) -> Iterator[ReportedFailure]:
     for section in sections(r"^\w+ while loading conftest .*", text, end=r"^\n"):
-        yield Failure(section.span, *_explanation(section.body), halts=True)
+        yield ReportedFailure(section.span, *_explanation(section.body), halts=True)
     for section in sections(r"^~+ Stack of MainThread .*", text, end=r"^[+~]{5}"):  # pytest-timeout's thread
-        yield Failure(section.span, "Timeout", trace(section.body)[1], halts=True)
+        yield ReportedFailure(section.span, "Timeout", trace(section.body)[1], halts=True)

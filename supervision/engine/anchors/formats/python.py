@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from supervision.engine.anchors.failure import Failure, Place, Rerun
+from supervision.engine.anchors.failure import Location, ReportedFailure, Rerun
 from supervision.engine.anchors.scanning import (
     NUMBER,
     capture,
@@ -21,14 +21,14 @@ _TRACEBACK = r"^[ |+]*(?:Exception Group )?Traceback \(most recent call last\):"
 _EXCEPTION = r"^(?: +\| )?([A-Za-z_][\w.<>]*(?::.*|$)(?:\n(?!\n|Traceback|[ +]*-{10}).*){0,4})"
 
 
-def trace(text: str) -> tuple[str, list[Place]]:
+def trace(text: str) -> tuple[str, list[Location]]:
     """The exception that ended a chain of tracebacks, and the frames from its innermost outward."""
     frames = list(matches(FRAME, text))
     message = capture(_EXCEPTION, text[frames[-1].end() :]) if frames else ""
     return message or opening(text), [place_of(frame) for frame in reversed(frames)]
 
 
-def read_unittest(text: str) -> Iterator[Failure]:
+def read_unittest(text: str) -> Iterator[ReportedFailure]:
     for section in sections(_UNITTEST, text, end=r"^-{20,}\nRan \d+ test"):
         test, suite = section.head["test"], section.head["id"] or ""
         report = section.body.partition("\nStdout:\n")[0].partition("\nStderr:\n")[0]
@@ -36,36 +36,40 @@ def read_unittest(text: str) -> Iterator[Failure]:
         if example := next(read_doctest(report), None):
             message, frames = example.message, list(example.places)
         if "_FailedTest" in suite:
-            yield Failure(section.span, message, frames, halts=True)
+            yield ReportedFailure(section.span, message, frames, halts=True)
             continue
         suite = suite.removesuffix(f".{test}")
         is_fixture = test.startswith(("setUp", "tearDown"))
         rerun = Rerun("unittest", suite if is_fixture else f"{suite}.{test}") if suite else None
         case = section.head["case"]
-        yield Failure(section.span, message, frames, None, test, suite + case, rerun, halts=is_fixture)
+        yield ReportedFailure(
+            section.span, message, frames, None, test, suite + case, rerun, halts=is_fixture
+        )
 
 
-def read_doctest(text: str) -> Iterator[Failure]:
+def read_doctest(text: str) -> Iterator[ReportedFailure]:
     head = rf'^File "(?P<file>[^"\n]+)", line (?P<line>{NUMBER}), in (?P<test>.+)\n(?=Failed example:)'
     for section in sections(head, text, end=r"^\*{20}|^-{20}") if "Failed example:" in text else ():
         if text[max(0, section.head.start() - 5) : section.head.start()] == "----\n":
             continue  # unittest ran it, and its reader reports it
         raised, frames = trace("\n".join(line[4:] for line in section.body.split("\n")))
         message = raised if frames else opening(section.body)
-        yield Failure(section.span, message, [*frames, place_of(section.head)], test=section.head["test"])
+        yield ReportedFailure(
+            section.span, message, [*frames, place_of(section.head)], test=section.head["test"]
+        )
 
 
-def read_crashes(text: str) -> Iterator[Failure]:
+def read_crashes(text: str) -> Iterator[ReportedFailure]:
     if 'File "' not in text:
         return
     for section in sections(_TRACEBACK, text, end=r"^(?:\S.*\n){6}"):
         # The section ends before the exception's own line where plain output follows it.
         start, end = section.span
         ending = text[end : end + 2000] if not search(_EXCEPTION, section.body) else ""
-        yield Failure((start, end), *trace(section.body + ending.partition("\n")[0]))
+        yield ReportedFailure((start, end), *trace(section.body + ending.partition("\n")[0]))
     for match in matches(
         rf"{FRAME}\n(?:    .*\n){{0,3}}(?P<message>(?:Syntax|Indentation|Tab)Error.*)", text
     ):
-        yield Failure(match.span(), match["message"], [place_of(match)])
+        yield ReportedFailure(match.span(), match["message"], [place_of(match)])
     for section in sections(r"^(?:Fatal Python error: .*|Timeout \(.*\)!)", text):
-        yield Failure(section.span, section.head[0], places(FRAME, section.body))
+        yield ReportedFailure(section.span, section.head[0], places(FRAME, section.body))

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from supervision.engine.anchors.failure import Failure, Format, Place, Rank, Rerun
+from supervision.engine.anchors.failure import Format, Location, Rank, ReportedFailure, Rerun
 from supervision.engine.anchors.formats.general import places_in
 from supervision.engine.anchors.scanning import Section, before, capture, opening, place_of, sections
 
-Explanation = tuple[str, list[Place]]
+Explanation = tuple[str, list[Location]]
 _STACK_START = r"^[ \t]*+(?:at |# \S+:\d|from \S+:\d|stacktrace:|Stack ?[tT]race:|Stack:)"
 
 
@@ -27,11 +27,11 @@ class Report:
     def format(self, cue: str = "") -> Format:
         return Format(Rank.TEST, self.read, cue)
 
-    def read(self, text: str) -> Iterator[Failure]:
+    def read(self, text: str) -> Iterator[ReportedFailure]:
         if self.sign in text:
             yield from map(self._failure, sections(self.head, text, end=self.end))
 
-    def _failure(self, section: Section) -> Failure:
+    def _failure(self, section: Section) -> ReportedFailure:
         said = defaultdict(str, section.head.groupdict(""))
         message, frames = self.explain(said["message"] + section.body)
         if said["file"]:
@@ -42,4 +42,6 @@ class Report:
         code = capture(r"^[ \t]*+code: '(\w+)'", section.body) or None
         suite = " ".join(filter(None, [said["file"], *said["suite"].split()]))
         test = said["test"].strip() or None
-        return Failure(section.span, message, frames, code, test, suite, rerun if test else None, not test)
+        return ReportedFailure(
+            section.span, message, frames, code, test, suite, rerun if test else None, not test
+        )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from supervision.engine.anchors.failure import Failure, Place, Rerun
+from supervision.engine.anchors.failure import Location, ReportedFailure, Rerun
 from supervision.engine.anchors.scanning import (
     NUMBER,
     Section,
@@ -32,11 +32,11 @@ _DOCTEST = rf"(?P<file>.+\.\w+) - (?P<item>\S*) ?\(line (?P<line>{NUMBER})\)"
 _NEXTEST = r"^ +(?:FAIL|SIG[A-Z]+|TIMEOUT) \[.*?\] +(?:\(.*?\) +)?(?P<binary>\S+) (?P<test>\S+)$"
 
 
-def read_tests(text: str) -> Iterator[Failure]:
+def read_tests(text: str) -> Iterator[ReportedFailure]:
     if "Nextest run" in text or "Summary [" in text:
         panics = _panics(text)
         for line in matches(_NEXTEST, text):
-            failure = panics.get(line["test"], Failure(line.span(), line[0]))
+            failure = panics.get(line["test"], ReportedFailure(line.span(), line[0]))
             rerun = Rerun("nextest", "", line["test"])
             module, _, test = line["test"].rpartition("::")
             yield replace(failure, test=test, suite=f"{line['binary']} {module}", rerun=rerun)
@@ -45,11 +45,11 @@ def read_tests(text: str) -> Iterator[Failure]:
             yield from _binary(binary)
 
 
-def read_crashes(text: str) -> Iterator[Failure]:
+def read_crashes(text: str) -> Iterator[ReportedFailure]:
     yield from _panics(text).values() if " panicked at " in text else ()
 
 
-def _binary(binary: Section) -> Iterator[Failure]:
+def _binary(binary: Section) -> Iterator[ReportedFailure]:
     panics = _panics(binary.body)
     output = {
         part.head[1]: part.body
@@ -62,7 +62,9 @@ def _binary(binary: Section) -> Iterator[Failure]:
             module, _, test = name.rpartition("::")
             # A test's own panic may only repeat that of a thread which it started.
             panic = next(iter(_panics(said).values()), None) or panics.get(name)
-            failure = panic or Failure(binary.span, opening(said), places(rf"(?: at|-->) {_PLACE}", said))
+            failure = panic or ReportedFailure(
+                binary.span, opening(said), places(rf"(?: at|-->) {_PLACE}", said)
+            )
             failure = replace(
                 failure, span=binary.span, test=test, suite=f"{binary.head['source'] or ''} {module}"
             )
@@ -72,7 +74,7 @@ def _binary(binary: Section) -> Iterator[Failure]:
                 yield replace(failure, rerun=Rerun("cargo", target, name))
 
 
-def _doctest(failure: Failure, example: re.Match[str], target: str) -> Failure:
+def _doctest(failure: ReportedFailure, example: re.Match[str], target: str) -> ReportedFailure:
     """A panic in the example itself has a line of generated code, so the example's first line stands in."""
     is_own_assertion = failure.message.startswith("assertion")
     frames = [] if is_own_assertion else [place for place in failure.places if "doctest" not in place.file]
@@ -83,11 +85,11 @@ def _doctest(failure: Failure, example: re.Match[str], target: str) -> Failure:
     )
 
 
-def _panics(text: str) -> dict[str, Failure]:
+def _panics(text: str) -> dict[str, ReportedFailure]:
     """Each thread's last panic. A test's thread has the test's name."""
     panics = {}
     for panic in sections(_PANIC, text, end=_PANIC_END):
         message = panic.head["said"] or before(r"^ *stack backtrace:", panic.body)
-        frames: list[Place] = [place_of(panic.head), *places(_FRAME, panic.body)]
-        panics[panic.head["thread"]] = Failure(panic.span, opening(message), frames)
+        frames: list[Location] = [place_of(panic.head), *places(_FRAME, panic.body)]
+        panics[panic.head["thread"]] = ReportedFailure(panic.span, opening(message), frames)
     return panics

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from textwrap import dedent
 
-from supervision.engine.anchors.failure import Failure, Place, Rerun
+from supervision.engine.anchors.failure import Location, ReportedFailure, Rerun
 from supervision.engine.anchors.formats import javascript
 from supervision.engine.anchors.formats.general import places_in
 from supervision.engine.anchors.scanning import NUMBER, Section, capture, opening, places, sections
@@ -16,7 +16,7 @@ _NODE_TAP_PLACE = rf"^ *fileName: (?P<file>.+)\n *lineNumber: (?P<line>{NUMBER})
 _NOT_A_FAULT = r"failureType: '(?:subtestsFailed|cancelledByParent)'"
 
 
-def read(text: str) -> Iterator[Failure]:
+def read(text: str) -> Iterator[ReportedFailure]:
     if "not ok " not in text:
         return
     groups: dict[int, str] = {}
@@ -38,13 +38,15 @@ def read(text: str) -> Iterator[Failure]:
         earlier = verdict.body
 
 
-def _node_test(verdict: Section, suite: str, earlier: str) -> Failure:
+def _node_test(verdict: Section, suite: str, earlier: str) -> ReportedFailure:
     test = re.sub(r"\\([#\\])", r"\1", verdict.head["test"])
     declared = places(_LOCATION, verdict.body)[:1]
     if re.search(r"\n *exitCode: ", verdict.body):  # the file crashed, and its output came as comments
         output = re.sub(r"(?m)^# ", "", earlier)
-        crash = next(javascript.read_crashes(output), Failure(verdict.span, opening(output)))
-        return Failure(verdict.span, crash.message, [*crash.places, Place(test)], crash.code, halts=True)
+        crash = next(javascript.read_crashes(output), ReportedFailure(verdict.span, opening(output)))
+        return ReportedFailure(
+            verdict.span, crash.message, [*crash.places, Location(test)], crash.code, halts=True
+        )
     frames = [*javascript.explain(_field("stack", verdict.body))[1], *declared]
     code = _field("code", verdict.body).replace("ERR_TEST_FAILURE", "") or None
     file = declared[0].file if declared else ""
@@ -52,10 +54,12 @@ def _node_test(verdict: Section, suite: str, earlier: str) -> Failure:
     nested = suite and "Test.test (" in verdict.body
     rerun = Rerun("node", file, suite.partition(" > ")[0] if nested else test)
     message = opening(_field("error", verdict.body))
-    return Failure(verdict.span, message, frames, code, test, f"{file.rpartition('/')[2]} {suite}", rerun)
+    return ReportedFailure(
+        verdict.span, message, frames, code, test, f"{file.rpartition('/')[2]} {suite}", rerun
+    )
 
 
-def _test(verdict: Section, suite: str, heading: str) -> Failure:
+def _test(verdict: Section, suite: str, heading: str) -> ReportedFailure:
     details = re.sub(r"(?m)^ *(?:#|---$|\.\.\.$)", "", capture(r"\A(?:\n[ #].*|\n$)*", verdict.body))
     test = verdict.head["test"].partition(" # time=")[0]
     frames = [*places(_NODE_TAP_PLACE, details), *javascript.explain(details)[1], *places_in(details)]
@@ -64,7 +68,7 @@ def _test(verdict: Section, suite: str, heading: str) -> Failure:
     message = opening(re.split(r"\n *(?:at|stack):? ", details)[0]) or test
     if heading and "operator: " in details:
         test, message = heading, f"{test}: {message}"
-    return Failure(verdict.span, message, frames, None, test or None, suite or script, rerun)
+    return ReportedFailure(verdict.span, message, frames, None, test or None, suite or script, rerun)
 
 
 def _field(name: str, block: str) -> str:

@@ -1,0 +1,44 @@
+"""The things that addresses name."""
+
+from typing import TypeVar
+
+from django.db.models import Model, QuerySet
+
+from dashboards.api.errors import not_found
+from supervision.engine.text import one_line
+from supervision.models import Project, Run
+from supervision.workspace.changes.read import change_names
+from supervision.workspace.git.repository import open_repository
+
+Row = TypeVar("Row", bound=Model)
+
+
+def row_of(rows: QuerySet[Row], pk: int, noun: str, listing: str) -> Row:
+    if row := rows.filter(pk=pk).first():
+        return row
+    raise not_found(f"There is no {noun} {pk}. GET /api/v1{listing} lists them.")
+
+
+def project_of(project_id: int) -> Project:
+    return row_of(Project.objects.all(), project_id, "project", "/projects")
+
+
+def run_of(run_id: int) -> Run:
+    return row_of(Run.objects.select_related("change"), run_id, "run", "/runs")
+
+
+def checkout_of(project_id: int) -> Project:
+    """A project whose files are to be read. Refused where its repository has gone."""
+    project = project_of(project_id)
+    open_repository(project.root)
+    return project
+
+
+def checkout_with(project_id: int, change: str) -> Project:
+    project = checkout_of(project_id)
+    if change not in change_names(project.root):
+        raise not_found(
+            f'{project.name} has no change "{one_line(change)}". '
+            f"GET /api/v1/projects/{project_id}/changes lists them."
+        )
+    return project

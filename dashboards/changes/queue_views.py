@@ -1,0 +1,74 @@
+"""Starting several changes at once."""
+
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from dashboards.access import Role, actor_of, requires
+from dashboards.changes.forms import QueueForm
+from dashboards.changes.plans import Outlook, outlook
+from dashboards.form_pages import form_page, posted
+from dashboards.projects.pages import project_page
+from dashboards.refusals import refusals_on
+from supervision.engine.errors import Refused
+from supervision.engine.text import counted
+from supervision.models import Project
+from supervision.models.runs import LIVE_STATES
+from supervision.runs import actions
+
+MOST_CHANGES = 100
+
+
+@dataclass(frozen=True)
+class QueueRow:
+    """A change in the queue, with the queries that move it up and leave it out."""
+
+    outlook: Outlook
+    earlier: str
+    without: str
+
+
+@requires(Role.OPERATOR)
+@project_page(posting=Role.OPERATOR)
+def queue(request: HttpRequest, project: Project) -> HttpResponse:
+    """The address holds the changes and their order."""
+    names = list(dict.fromkeys(request.GET.getlist("change")))
+    if len(names) > MOST_CHANGES:
+        raise Refused(f"That is {len(names)} changes. Queue up to {MOST_CHANGES} at a time.")
+    form = QueueForm(posted(request))
+    if form.is_valid():
+        with refusals_on(form):
+            runs = actions.start_several(
+                project=project,
+                changes=names,
+                in_turn=form.cleaned_data["in_turn"],
+                actor=actor_of(request),
+                idempotency_key=f"page:{form.cleaned_data['key']}",
+            )
+            messages.success(request, f"Queued {counted(len(runs), 'run')}.")
+            return redirect(f"{reverse('board')}?project={project.pk}")
+    live = dict(project.runs.filter(state__in=LIVE_STATES).values_list("change__name", "pk"))
+    outlooks = [
+        Outlook(name, problem=f"Run {live[name]} of it is still live.")
+        if name in live
+        else outlook(project, name)
+        for name in names
+    ]
+    places = [_place(each, names, index) for index, each in enumerate(outlooks)]
+    is_blocked = any(place.outlook.problem for place in places)
+    context = {"project": project, "form": form, "places": places, "is_blocked": is_blocked}
+    return form_page(request, "changes/queue.html", context)
+
+
+def _place(seen: Outlook, names: list[str], index: int) -> QueueRow:
+    others, up = names[:index] + names[index + 1 :], max(index - 1, 0)
+    earlier = [*others[:up], names[index], *others[up:]]
+    return QueueRow(seen, _query(earlier), _query(others))
+
+
+def _query(names: list[str]) -> str:
+    return urlencode({"change": names}, doseq=True)

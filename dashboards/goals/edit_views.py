@@ -1,0 +1,72 @@
+"""The form that writes a goal into zqk.toml."""
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from dashboards.access import Role, actor_of, requires
+from dashboards.form_pages import form_page, posted
+from dashboards.goals.forms import GoalForm
+from dashboards.goals.lookups import chosen_project, goal_of
+from dashboards.refusals import refusals_on
+from supervision.engine.text import printable
+from supervision.goals import declarations
+from supervision.goals.context import Context
+from supervision.models import Goal, Project
+from supervision.workspace.config.project_settings import SETTINGS_FILE
+from supervision.workspace.files.save import fingerprint
+
+_STALE = (
+    "zqk.toml changed on disk since you opened this form, so nothing was saved. "
+    "Save again to add your changes to it."
+)
+
+
+@requires(Role.ADMIN)
+def new_goal(request: HttpRequest) -> HttpResponse:
+    projects = Project.objects.all()
+    project = chosen_project(request) or (projects[0] if len(projects) == 1 else None)
+    if project is None:
+        return render(request, "goals/choose_project.html", {"projects": projects})
+    return _edit(request, project, None)
+
+
+@requires(Role.ADMIN)
+def edit_goal(request: HttpRequest, goal_id: int) -> HttpResponse:
+    goal = goal_of(goal_id)
+    return _edit(request, goal.project, goal)
+
+
+@require_POST
+@requires(Role.ADMIN)
+def remove_goal(request: HttpRequest, goal_id: int) -> HttpResponse:
+    goal = goal_of(goal_id)
+    declarations.remove_goal(goal=goal, actor=actor_of(request))
+    messages.success(request, f"Removed {goal.name} from zqk.toml.")
+    return redirect("goals:list")
+
+
+def _edit(request: HttpRequest, project: Project, goal: Goal | None) -> HttpResponse:
+    on_disk = fingerprint(project.root / SETTINGS_FILE)
+    settings = Context(project).settings
+    spec = next((each for each in settings.goals if goal and printable(each.name) == goal.name), None)
+    if goal and spec is None:
+        raise Http404
+    form = GoalForm(posted(request), settings, spec)
+    if form.is_valid() and request.POST.get("fingerprint") != on_disk:
+        form.add_error(None, _STALE)
+    if form.is_valid():
+        with refusals_on(form):
+            saved = declarations.save_goal(
+                project=project,
+                name=form.cleaned_data["name"],
+                values=form.changed_values(),
+                is_new=goal is None,
+                seen=on_disk,
+                actor=actor_of(request),
+            )
+            messages.success(request, f"Saved {saved.name} in zqk.toml.")
+            return redirect("goals:goal", saved.pk)
+    context = {"form": form, "project": project, "goal": goal, "fingerprint": on_disk}
+    return form_page(request, "goals/form.html", context)

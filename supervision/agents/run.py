@@ -1,0 +1,96 @@
+"""Running one attempt of an agent, from its command line to its result."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+
+from supervision.agents.agent import Obstacle
+from supervision.agents.contract import AgentRequest, AgentResult, Ending, Listener
+from supervision.agents.programs import Protocol
+from supervision.agents.watch import Watch
+from supervision.engine.causes import Cause
+from supervision.engine.diagnosis import Diagnosis
+from supervision.processes.masking import Masker
+from supervision.processes.output import pump
+from supervision.processes.spawn import ChildProcess, Stopped, supervised_process
+
+
+def run_agent(request: AgentRequest, listener: Listener) -> AgentResult:
+    """Returns once the agent and all its descendants are gone. Raises LockBusy, and the listener's errors."""
+    result = _run_once(request, listener)
+    if request.resume_session and _lost_its_session(request, result):
+        return _run_once(replace(request, resume_session=None), listener)
+    return result
+
+
+def _run_once(request: AgentRequest, listener: Listener) -> AgentResult:
+    agent = request.agent
+    environment = agent.environment(request.environment, request.autonomy)
+    program = agent.locate(environment, request.worktree)
+    if isinstance(program, Obstacle):
+        return _never_started(Cause.NOT_INSTALLED, program)
+    if obstacle := _oversized_prompt(request):
+        return _never_started(Cause.CONTEXT_OVERFLOW, obstacle)
+    argv = [str(program), *agent.arguments(request.entry, request.autonomy, request.resume_session)]
+    starting = supervised_process(
+        argv, cwd=request.worktree, env=environment, lock=request.lock_path, should_stop=listener.should_stop
+    )
+    with ExitStack() as stack:
+        try:
+            child = stack.enter_context(starting)
+        except Stopped as stop:
+            return AgentResult(Ending.STOPPED, str(stop))
+        except OSError as error:
+            return _failed_to_start(request, argv[0], error)
+        masker = request.masker or Masker.for_environment(
+            environment, env_files=request.worktree.glob(".env*")
+        )
+        watch = Watch(request, listener, child, masker)
+        exit_code = _drive(request, child, watch)
+    return watch.result(exit_code)
+
+
+def _drive(request: AgentRequest, child: ChildProcess, watch: Watch) -> int | None:
+    protocol = request.agent.program.protocol
+    if protocol is Protocol.ACP:
+        from supervision.agents.acp.driver import drive  # slow to load, so the agent starts meanwhile
+
+        return drive(request, child, watch)
+    return pump(
+        child,
+        stdin=request.prompt.encode(errors="replace"),
+        on_output=watch.read,
+        should_stop=watch.should_end,
+        whole_stdout_lines=protocol is Protocol.JSON_LINES,
+    )
+
+
+def _lost_its_session(request: AgentRequest, result: AgentResult) -> bool:
+    """Each program words this differently, but all fail at once, before the model has said anything."""
+    is_unexplained = result.diagnosis is not None and result.diagnosis.cause is Cause.UNKNOWN
+    return bool(request.agent.program.resume) and is_unexplained and result.was_empty
+
+
+def _oversized_prompt(request: AgentRequest) -> Obstacle | None:
+    limit = request.agent.program.max_prompt_chars
+    if limit is None or len(request.prompt) <= limit:
+        return None
+    return Obstacle(
+        f"The prompt has {len(request.prompt):,} characters, and {request.agent.id} takes at most {limit:,}.",
+        "Shorten the change's proposal and tasks, or use another agent.",
+    )
+
+
+def _failed_to_start(request: AgentRequest, program: str, error: OSError) -> AgentResult:
+    if not request.worktree.is_dir():
+        gone = Obstacle(f"The worktree {request.worktree} is gone.", "Run the change again.")
+        return _never_started(Cause.UNKNOWN, gone)
+    if isinstance(error, FileNotFoundError):  # the file itself was just seen
+        problem = f"The interpreter on the first line of {program} does not exist."
+        return _never_started(Cause.NOT_INSTALLED, Obstacle(problem, "Install it, or reinstall the agent."))
+    fix = "Check that it is a program for this machine, and that it may be executed (chmod +x)."
+    return _never_started(Cause.BLOCKED, Obstacle(f"Can't start {program}: {error.strerror}.", fix))
+
+
+def _never_started(cause: Cause, obstacle: Obstacle) -> AgentResult:
+    diagnosis = Diagnosis(cause, obstacle.problem, obstacle.fix)
+    return AgentResult(Ending.FAILED, obstacle.problem, diagnosis, was_empty=True)

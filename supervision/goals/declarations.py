@@ -1,0 +1,68 @@
+"""Adding, editing and removing a goal in zqk.toml, with the rest of the file as it was."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import tomlkit
+from tomlkit import TOMLDocument
+
+from supervision.engine.errors import Refused
+from supervision.engine.text import one_line, printable
+from supervision.goals.actions import goals_of
+from supervision.models import Goal, Project
+from supervision.runs.actions.settings import edit_settings
+from supervision.workspace.files.toml_comments import entries_in_place, keys_in_place
+
+
+def save_goal(
+    *, project: Project, name: str, values: Mapping[str, Any], is_new: bool, seen: str | None, actor: str
+) -> Goal:
+    """Sets the keys in `values`, and drops those that are None. `seen` is the file's fingerprint."""
+
+    def add(document: TOMLDocument) -> None:
+        entry = {"name": name} | {key: value for key, value in values.items() if value is not None}
+        with entries_in_place(document, "goals"):
+            if "goals" not in document:
+                document["goals"] = tomlkit.aot()
+            _entries(document).append(entry)
+
+    def edit(document: TOMLDocument) -> None:
+        entry = _entries(document)[_place_of(document, name)]
+        with keys_in_place(entry):
+            for key, value in values.items():
+                if value is None:
+                    entry.pop(key, None)
+                else:
+                    entry[key] = value
+
+    edit_settings(project=project, mutate=add if is_new else edit, expected_fingerprint=seen, actor=actor)
+    goals_of(project)
+    return project.goals.get(name=name)
+
+
+def remove_goal(*, goal: Goal, actor: str) -> None:
+    """Its history is kept, and comes back with a goal of the same name."""
+
+    goals_of(goal.project)  # refuses a file whose goals are malformed
+
+    def remove(document: TOMLDocument) -> None:
+        with entries_in_place(document, "goals"):
+            del _entries(document)[_place_of(document, goal.name)]
+            if not _entries(document):
+                del document["goals"]
+
+    edit_settings(project=goal.project, mutate=remove, expected_fingerprint=None, actor=actor)
+    goals_of(goal.project)
+
+
+def _entries(document: TOMLDocument) -> Any:
+    return document.get("goals", [])
+
+
+def _place_of(document: TOMLDocument, name: str) -> int:
+    names = [printable(entry.get("name", "").strip()) for entry in _entries(document)]
+    if name not in names:
+        raise Refused(
+            f'zqk.toml no longer has the goal "{one_line(name)}". Add it again, or reload the page.'
+        )
+    return names.index(name)

@@ -1,0 +1,123 @@
+"""From the audit trail to each target, once, under any number of workers."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.db import DatabaseError, IntegrityError, InterfaceError, connection, transaction
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+
+from supervision.models import AuditEntry, Delivery, NotificationTarget
+from supervision.notifications import transport
+from supervision.notifications.notices import news, notice_of
+from supervision.runs.wakeups import send_task
+
+# The wait after each failed try: about eight hours in all, so a service can be down for a night.
+BACKOFF_SECONDS = (10, 30, 120, 600, 1800, 3600, 7200, 14_400)
+EXIT_SECONDS = 15.0
+
+_LEASE = timedelta(seconds=4 * transport.TIMEOUT_SECONDS)
+_BATCH = 500
+
+logger = logging.getLogger(__name__)
+
+
+def dispatch(queue: str) -> None:
+    """The periodic job. It only reads the database and wakes tasks, since a service may hang."""
+    for target_id in due_targets():
+        send_task("send_notifications", target_id, queue=queue)
+
+
+def due_targets() -> list[int]:
+    """Makes deliveries of what is new in the audit trail. Returns the targets that one could go to now."""
+    targets = list(NotificationTarget.objects.select_related("project"))
+    if not targets:
+        return []
+    for target in targets:
+        _collect(target)
+    now = timezone.now()
+    in_flight = Delivery.objects.filter(
+        target=OuterRef("target"), state=Delivery.State.SENDING, due_at__gt=now
+    )
+    due = Delivery.objects.filter(~Exists(in_flight), due_at__lte=now)
+    return list(due.values_list("target", flat=True).distinct())
+
+
+def send_due(target_id: int, should_stop: Callable[[], bool] = lambda: False) -> None:
+    while not should_stop() and (delivery := _claim(target_id)):
+        try:
+            notice = notice_of(AuditEntry.objects.get(seq=delivery.entry_seq))
+            problem = transport.send(notice, delivery.target.url)
+        except Exception as error:  # a plugin's message may quote the address, so only its kind is kept
+            problem = f"Sending failed with {type(error).__name__}."
+        _settle(delivery, problem)
+
+
+def send_before_exit() -> None:
+    """For a command that has no server behind it. What it can't send waits for the next worker."""
+    deadline = time.monotonic() + EXIT_SECONDS
+
+    def send(target_id: int) -> None:
+        try:
+            send_due(target_id, lambda: time.monotonic() > deadline)
+        except (DatabaseError, InterfaceError) as error:
+            logger.warning("Notifications wait for the next worker: %s", error)
+        finally:
+            connection.close()
+
+    try:
+        threads = [threading.Thread(target=send, args=[each], daemon=True) for each in due_targets()]
+    except (DatabaseError, InterfaceError) as error:
+        logger.warning("Notifications wait for the next worker: %s", error)
+        return
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join(max(deadline - time.monotonic(), 0))
+
+
+def _collect(target: NotificationTarget) -> None:
+    """Whoever moves the target's cursor makes the deliveries, in the same transaction."""
+    entries = news(target.kinds).filter(seq__gt=target.cursor)
+    if target.project:
+        entries = entries.filter(project_path=target.project.path)
+    found = list(entries.order_by("seq").values_list("seq", flat=True)[:_BATCH])
+    if not found:
+        return
+    with transaction.atomic():
+        if NotificationTarget.objects.filter(pk=target.pk, cursor=target.cursor).update(cursor=found[-1]):
+            Delivery.objects.bulk_create(Delivery(target=target, entry_seq=seq) for seq in found)
+
+
+def _claim(target_id: int) -> Delivery | None:
+    """The oldest that is due, after any whose sender died."""
+    now = timezone.now()
+    due = Delivery.objects.filter(target=target_id, due_at__lte=now).select_related("target")
+    delivery = due.filter(state=Delivery.State.SENDING).first() or due.order_by("entry_seq").first()
+    if delivery is None:
+        return None
+    unclaimed = Delivery.objects.filter(pk=delivery.pk, tries=delivery.tries, due_at__lte=now)
+    delivery.tries += 1
+    try:
+        with transaction.atomic():
+            won = unclaimed.update(
+                state=Delivery.State.SENDING, tries=delivery.tries, tried_at=now, due_at=now + _LEASE
+            )
+    except IntegrityError:
+        return None  # another worker is sending to this target
+    return delivery if won else None
+
+
+def _settle(delivery: Delivery, problem: str) -> None:
+    ours = Delivery.objects.filter(pk=delivery.pk, tries=delivery.tries)
+    if not problem:
+        ours.update(state=Delivery.State.SENT, due_at=None, problem="")
+    elif delivery.tries <= len(BACKOFF_SECONDS):
+        due_at = timezone.now() + timedelta(seconds=BACKOFF_SECONDS[delivery.tries - 1])
+        ours.update(state=Delivery.State.PENDING, due_at=due_at, problem=problem)
+    else:
+        ours.update(state=Delivery.State.FAILED, due_at=None, problem=problem)
+        logger.warning("Gave up notifying %s of entry %d: %s", delivery.target, delivery.entry_seq, problem)

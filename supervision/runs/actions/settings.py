@@ -1,0 +1,141 @@
+"""Writing a project's own files: changes, harnesses and zqk.toml.
+
+`expected_fingerprint` is the file's as the person saw it; None saves over whatever is there.
+Saves return the new fingerprint, and one that changes nothing is not audited.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from django.db import transaction
+from tomlkit import TOMLDocument
+
+from supervision.engine.errors import Refused
+from supervision.engine.harness import RawHarness
+from supervision.engine.harness.presets import Preset
+from supervision.models import Project
+from supervision.processes.masking import Masker
+from supervision.runs.audit import record
+from supervision.runs.audit_kinds import AuditKind
+from supervision.runs.config import registry_for
+from supervision.workspace.changes.create import write_change
+from supervision.workspace.changes.harness_files import harness_path, save_harness_file
+from supervision.workspace.changes.read import ChangeFiles
+from supervision.workspace.config.detect import detect
+from supervision.workspace.config.project_settings import SETTINGS_FILE, parse_settings
+from supervision.workspace.config.starter_settings import detected_keys
+from supervision.workspace.files.save import edit_toml, fingerprint, save_text
+from supervision.workspace.files.text import read_text
+from supervision.workspace.files.toml_files import parse_toml
+from supervision.workspace.git.repository import open_repository
+
+
+def create_change(
+    *,
+    project: Project,
+    title: str,
+    actor: str,
+    description: str = "",
+    preset: Preset = Preset.DEFAULT,
+    agent: str | None = None,
+    name: str | None = None,
+) -> ChangeFiles:
+    """With no `agent`, each stage's comes from the global harness."""
+    root, registry = _root(project), registry_for(project)
+    harness = preset.harness(agent, registry.overnight)
+    with transaction.atomic():
+        change = write_change(root, title, description, harness, registry.profiles, name)
+        reason = f"{actor} wrote the change {change.name}."
+        record(
+            actor,
+            AuditKind.CHANGE_CREATED,
+            reason,
+            project=project,
+            change=change.name,
+            data={"harness": harness},
+        )
+    return change
+
+
+def save_harness(
+    *, project: Project, change: str | None, raw: RawHarness, expected_fingerprint: str | None, actor: str
+) -> str:
+    """Replaces a change's own file or, with no change, the global one."""
+    root, profiles = _root(project), registry_for(project).profiles
+    return _audited(
+        lambda: save_harness_file(root, change, raw, profiles, expected_fingerprint),
+        project=project,
+        path=harness_path(root, change),
+        kind=AuditKind.HARNESS_SAVED,
+        change=change or "",
+        actor=actor,
+    )
+
+
+def edit_settings(
+    *,
+    project: Project,
+    mutate: Callable[[TOMLDocument], object],
+    expected_fingerprint: str | None,
+    actor: str,
+) -> str:
+    """Changes zqk.toml in place, keeping its other keys and comments. A new file keeps what was detected."""
+    path = _root(project) / SETTINGS_FILE
+    detected = {} if path.exists() else detected_keys(detect(project.root))
+
+    def edit(document: TOMLDocument) -> None:
+        document.update(detected)
+        mutate(document)
+
+    return _audited(
+        lambda: edit_toml(path, expected_fingerprint, edit, parse_settings),
+        project=project,
+        path=path,
+        kind=AuditKind.SETTINGS_SAVED,
+        actor=actor,
+    )
+
+
+def replace_settings(*, project: Project, text: str, expected_fingerprint: str | None, actor: str) -> str:
+    """Replaces the whole of zqk.toml, which also mends one that can't be parsed."""
+    path = _root(project) / SETTINGS_FILE
+    parse_settings(parse_toml(text, path))
+    return _audited(
+        lambda: save_text(path, text, expected_fingerprint),
+        project=project,
+        path=path,
+        kind=AuditKind.SETTINGS_SAVED,
+        actor=actor,
+    )
+
+
+def _root(project: Project) -> Path:
+    """Refused where the repository has gone: saving must not make its folder anew."""
+    open_repository(project.root)
+    return project.root
+
+
+@transaction.atomic
+def _audited(
+    save: Callable[[], object], *, project: Project, path: Path, kind: AuditKind, actor: str, change: str = ""
+) -> str:
+    before = _text_of(path)
+    save()
+    after = _text_of(path)
+    if after != before:
+        file = f"the harness of {change}" if change else path.name
+        data = {"file": str(path), "before": _masked(before), "after": _masked(after)}
+        record(actor, kind, f"{actor} saved {file}.", project=project, change=change, data=data)
+    return fingerprint(path)
+
+
+def _masked(text: str | None) -> str | None:
+    """A key pasted into a command could never be taken out of the trail again."""
+    return text and Masker().mask(text)
+
+
+def _text_of(path: Path) -> str | None:
+    try:
+        return read_text(path)
+    except Refused:
+        return None

@@ -1,0 +1,128 @@
+"""A person's checkout, moved on to a merge's result around their uncommitted work."""
+
+import os
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from supervision.engine.errors import Refused
+from supervision.workspace.files.paths import listed
+from supervision.workspace.git import trees
+from supervision.workspace.git.command import Git, nul_separated
+from supervision.workspace.git.repository import Repository
+from supervision.workspace.git.trees import SUBMODULE_MODE, Entries
+
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+}
+
+
+class WouldOverwrite(Refused):
+    def __init__(self, folder: Path, paths: Collection[str]) -> None:
+        super().__init__(
+            f"Merging would overwrite uncommitted work in {folder}: {listed(paths)}. Nothing was changed. "
+            "Commit, stash or move those files, then merge."
+        )
+
+
+@dataclass(frozen=True)
+class Checkout:
+    folder: Path
+    record: Path  # where git keeps its HEAD and index
+
+    @property
+    def git(self) -> Git:
+        return Git(self.folder).with_variables(GIT_DIR=self.record, GIT_WORK_TREE=self.folder)
+
+    def advance(self, old: str, new: str, copied: Entries) -> None:
+        """Take the files and the index from one commit to another.
+
+        `copied` are the uncommitted files that the run started with: its result takes their place.
+        """
+        self._refuse_if_busy()
+        git = self.git
+        before, after, staged = (
+            trees.tree_entries(git, old),
+            trees.tree_entries(git, new),
+            trees.index_entries(git),
+        )
+        changed = {path for path in {*before, *after} if before.get(path) != after.get(path)}
+        names = {PurePosixPath(path).name for path in changed & after.keys()}
+        archived = {path for path in copied.keys() - changed if PurePosixPath(path).name in names}
+        on_disk = self._on_disk(old, changed | archived)
+        current = {**staged, **on_disk}
+
+        def is_someones_work(path: str) -> bool:
+            saved = (before.get(path), after.get(path), copied.get(path, ""))
+            return staged.get(path) not in saved or current.get(path) not in saved
+
+        paths = changed | {path for path in archived if not is_someones_work(path)}
+        if blocked := {*filter(is_someones_work, changed), *self._in_the_way(changed, after)}:
+            raise WouldOverwrite(self.folder, blocked)
+        start = trees.graft(git, old, current, paths)
+        git(
+            "update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_separated(paths & on_disk.keys())
+        )
+        git("read-tree", "-m", "-u", start, new)
+
+    def _refuse_if_busy(self) -> None:
+        for mark, command in _UNFINISHED.items():
+            if (self.record / mark).exists():
+                raise Refused(f"A {command} is under way in {self.folder}. Finish or abort it, then merge.")
+        if (lock := self.record / "index.lock").exists():
+            raise Refused(f"Git is busy in {self.folder}. Try again; if no git is running, delete {lock}.")
+        if unmerged := self.git.names("ls-files", "-z", "--unmerged"):
+            paths = listed(row.partition("\t")[2] for row in unmerged)
+            raise Refused(f"{self.folder} has conflicts in {paths}. Resolve them, then merge.")
+
+    def _on_disk(self, commit: str, paths: set[str]) -> Entries:
+        """Read afresh, so that ignored files count, and edits that the index was told to overlook."""
+        files = {
+            path for path in paths if self._is_file(path) and not any(map(self._is_file, _parents(path)))
+        }
+        with trees.scratch_index(self.git, commit) as git:
+            git("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_separated(files))
+            return {path: entry for path, entry in trees.index_entries(git).items() if path in files}
+
+    def _in_the_way(self, changed: set[str], after: Entries) -> set[str]:
+        """Files where the merge needs a folder, and in folders where it needs a file."""
+        found: set[str] = set()
+        for path in changed & after.keys():
+            found.update(filter(self._is_file, _parents(path)))
+            if not after[path].startswith(SUBMODULE_MODE) and not self._is_file(path):
+                inner = (str(each.relative_to(self.folder)) for each in (self.folder / path).rglob("*"))
+                found.update(filter(self._is_file, inner))
+        return found - changed
+
+    def _is_file(self, path: str) -> bool:
+        return os.path.islink(self.folder / path) or os.path.isfile(self.folder / path)
+
+
+def checkout_of(repository: Repository, branch: str) -> Checkout | None:
+    """The checkout that is on a branch, or is rebasing it."""
+    ref = f"refs/heads/{branch}"
+    for checkout in _checkouts(repository):
+        rebased = (checkout.record / folder / "head-name" for folder in ("rebase-merge", "rebase-apply"))
+        if any(os.fsdecode(path.read_bytes()).strip() == ref for path in rebased if path.exists()):
+            return checkout
+        head = repository.git.with_variables(GIT_DIR=checkout.record).run("symbolic-ref", "HEAD", ok=None)
+        if head.output.strip() == ref:
+            return checkout
+    return None
+
+
+def _checkouts(repository: Repository) -> Iterator[Checkout]:
+    linked = repository.worktree_records()
+    if repository.root not in linked:
+        yield Checkout(repository.root, repository.git_dir)
+    elif repository.git_dir.name == ".git" and repository.git.ask("config", "--bool", "core.bare") != "true":
+        yield Checkout(repository.git_dir.parent, repository.git_dir)
+    yield from (Checkout(folder, record) for folder, record in linked.items() if folder.is_dir())
+
+
+def _parents(path: str) -> list[str]:
+    return [str(parent) for parent in PurePosixPath(path).parents[:-1]]

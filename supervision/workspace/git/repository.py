@@ -1,0 +1,142 @@
+"""The user's repository. Nothing here writes to it or takes a lock in it."""
+
+import os
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from supervision.engine.errors import Refused
+from supervision.engine.text import one_line
+from supervision.workspace.git.command import Git
+
+_HEADS = "refs/heads/"
+_USUAL_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
+
+
+@dataclass(frozen=True)
+class Repository:
+    root: Path
+    git_dir: Path  # the one that all its worktrees share
+
+    @property
+    def git(self) -> Git:
+        # The ceiling stops git from settling on an enclosing repository if this one's .git has gone.
+        return Git(self.root).with_variables(GIT_CEILING_DIRECTORIES=self.root.parent)
+
+    def find(self, ref: str) -> str | None:
+        """The commit that a branch, tag or id names."""
+        if not ref or ref.startswith(("-", "^")) or not ref.isprintable():
+            return None
+        done = self.git.run(
+            "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}", ok=None
+        )
+        return None if done.code else done.output.strip()
+
+    def resolve(self, ref: str = "HEAD") -> str:
+        if commit := self.find(ref):
+            return commit
+        raise Refused(
+            f'"{one_line(ref)}" is not a branch, tag or commit of {self.root}. See `git branch -a`.'
+        )
+
+    def tip(self, branch: str) -> str | None:
+        """The commit of a local branch, even where a tag has the same name."""
+        return None if re.search(r"[~^:]|@\{", branch) else self.find(_HEADS + branch)
+
+    def current_branch(self) -> str | None:
+        """None on a detached HEAD."""
+        ref = self.git.ask("symbolic-ref", "--quiet", "HEAD")
+        return ref and ref.removeprefix(_HEADS)
+
+    def branch_of(self, ref: str) -> str | None:
+        """The local branch that a run started from `ref` is to be merged into, if there is one."""
+        if ref == "HEAD":
+            return self.current_branch()
+        names = (ref.removeprefix(_HEADS), ref.removeprefix("origin/"))
+        return next((name for name in names if self.tip(name)), None)
+
+    def branches(self) -> list[str]:
+        refs = self.git("for-each-ref", "--format=%(refname)", _HEADS).split("\n")
+        return [ref.removeprefix(_HEADS) for ref in refs if ref]
+
+    def main_branch(self, configured: str | None = None) -> str:
+        """`main_branch` of zqk.toml, else the remote's default, a usual name or the branch checked out."""
+        branches = self.branches()
+        if configured:
+            candidates = [configured]
+        else:
+            remote = self.git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") or ""
+            default = remote.removeprefix("refs/remotes/origin/")
+            candidates = [default, *_USUAL_MAIN_BRANCHES, self.current_branch() or ""]
+        if found := next((name for name in candidates if name in branches), None):
+            return found
+        missing = f'branch "{one_line(configured)}"' if configured else "main branch"
+        raise Refused(f"{self.root} has no {missing}. Set `main_branch` in zqk.toml to one of its branches.")
+
+    def uncommitted_paths(self) -> list[str]:
+        """Staged, edited and untracked files; not ignored ones."""
+        status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+        return sorted({entry[3:] for entry in self.git.names(*status)})
+
+    def unique_branch(self, change: str, taken: Collection[str] = ()) -> str:
+        """zqk/<change>, or the first of -2, -3... that is free. `taken` are names that earlier runs hold."""
+        used = {name.casefold() for name in (*self.branches(), *taken)}  # macOS ignores case in file names
+        # Git can't hold both a branch `a` and a branch `a/b`.
+        folders = {name[: slash.start()] for name in used for slash in re.finditer("/", name)}
+        stem = ("zqk-" if "zqk" in used else "zqk/") + _as_ref_part(change)
+        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+        return next(name for name in names if name.casefold() not in used and name.casefold() not in folders)
+
+    def is_ancestor(self, ancestor: str, commit: str) -> bool:
+        return self.git.ask("merge-base", "--is-ancestor", "--end-of-options", ancestor, commit) is not None
+
+    def worktree_records(self) -> dict[Path, Path]:
+        """Each linked worktree's folder, with the folder in which git keeps its HEAD and index."""
+        records = (self.git_dir / "worktrees").glob("*")
+        return {folder: record for record in records if (folder := _folder_of(record))}
+
+    def worktree_record(self, folder: Path) -> Path | None:
+        usual = self.git_dir / "worktrees" / folder.name
+        return usual if _folder_of(usual) == folder else self.worktree_records().get(folder)
+
+
+def open_repository(path: Path | str) -> Repository:
+    """The repository that holds `path`, which may be any folder inside it."""
+    shown = one_line(str(path), 500)
+    folder = os.path.expanduser(path)
+    if not os.path.isdir(folder):
+        state = "is not a folder" if os.path.exists(folder) else "does not exist"
+        raise Refused(f"{shown} {state}. Give the folder of a git repository; if it has moved, its new path.")
+    git = Git(Path(folder))
+    done = git.run("rev-parse", "--is-bare-repository", "--git-common-dir", "--show-toplevel", ok=None)
+    if done.output.startswith("true\n"):
+        raise Refused(f"{shown} is a bare repository, with no files. Clone it, and give the clone's folder.")
+    if "not a git repository" in done.errors:
+        raise Refused(
+            f"{shown} is not a git repository. Run `git init` there and commit, or give another path."
+        )
+    if done.code:
+        raise Refused(f"Git can't use {shown}: {one_line(done.errors, 500)}. Give the folder of a checkout.")
+    _, git_dir, root = done.output.removesuffix("\n").split("\n", 2)
+    repository = Repository(Path(root).resolve(), Path(folder, git_dir).resolve())
+    if not repository.find("HEAD"):
+        raise Refused(
+            f"{repository.root} has no commit yet, and a run starts from one. "
+            'Run `git add -A && git commit -m "Start"` there.'
+        )
+    return repository
+
+
+def _as_ref_part(name: str) -> str:
+    safe = re.sub(r"[^\w.-]+|\.{2,}", "-", name).encode()[:150].decode(errors="ignore").strip("-.")
+    return re.sub(r"\.lock$", "-lock", safe) or "change"
+
+
+def _folder_of(record: Path) -> Path | None:
+    try:
+        link = os.fsdecode((record / "gitdir").read_bytes()).removesuffix("\n")
+    except OSError:
+        return None  # it is being made or removed
+    return Path(os.path.normpath(record / link)).parent if link else None

@@ -1,0 +1,69 @@
+import pytest
+
+from supervision.goals import actions, project_watch
+from supervision.models import Run
+from supervision.runs.worker_process import WorkerProcess
+from tests.support.repos import commit, git
+from tests.support.rows import make_run
+
+
+@pytest.fixture
+def look(monkeypatch):
+    """Looks once, does the tasks that the look sends, and returns their names."""
+    worker_process, sent = WorkerProcess(slots=1), []
+    watch = project_watch.ProjectWatch(worker_process)
+    monkeypatch.setattr(
+        project_watch, "send_task", lambda name, project_id, queue: sent.append((name, project_id))
+    )
+
+    def look():
+        sent.clear()
+        watch.look()
+        for name, project_id in sent:
+            getattr(project_watch, name)(project_id, *([worker_process] if name == "check_due_goals" else []))
+        return [name for name, _ in sent]
+
+    look.worker_process = worker_process
+    return look
+
+
+def test_a_goal_is_checked_when_it_is_due_and_an_idle_look_sends_nothing(shop, look):
+    assert [look(), look(), look()] == [["follow_project"], ["check_due_goals"], []]
+    actions.ask_for_check(goal=shop.goal, actor="owner")
+    assert [look(), look()] == [["check_due_goals"], []]
+    assert shop.goal.measurements.count() == 2
+
+
+def test_a_worker_for_one_run_leaves_goals_alone(shop, look):
+    look.worker_process.worker.only_runs = [1]
+    assert look() == []
+
+
+@pytest.mark.parametrize("has_goals", [True, False])
+def test_an_outside_merge_is_noticed_when_the_tip_moves(shop, look, has_goals):
+    if not has_goals:
+        commit(shop.repo, {"zqk.toml": ""})
+    base = git(shop.repo, "rev-parse", "HEAD")
+    git(shop.repo, "switch", "-qc", "zqk/fix")
+    make_run("fix", state="completed", base_commit=base, tip=commit(shop.repo, {"n.txt": "95"}))
+    git(shop.repo, "switch", "-q", "main")
+    assert [look(), look(), look()][-1] == []
+
+    git(shop.repo, "merge", "zqk/fix")
+
+    assert look() == ["follow_project"]
+    assert ("check_due_goals" in look()) == has_goals
+    assert Run.objects.get().disposition == "merged"
+    assert [goal.action for goal in shop.project.goals.all()] == ["met"] * has_goals
+
+
+def test_a_broken_zqk_toml_shows_on_its_goals_until_it_is_mended(shop, look):
+    look(), look()
+    sound = (shop.repo / "zqk.toml").read_text()
+    (shop.repo / "zqk.toml").write_text("[[goals")
+    look()
+    assert (shop.goal.action, "zqk.toml, line 1" in shop.goal.reason) == ("error", True)
+
+    (shop.repo / "zqk.toml").write_text(sound)
+    look(), look()
+    assert shop.goal.action == "open-task"
