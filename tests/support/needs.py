@@ -24,7 +24,9 @@ def program(name):
 
 def shared(relative):
     """A path in the reference data, which is kept beside the checkout and is not part of it."""
+    if not SHARED.is_dir():
+        pytest.skip(f"the reference data is not at {SHARED}")
     path = SHARED / relative
     if not path.exists():
-        pytest.skip(f"the reference data is not at {path}")
+        pytest.fail(f"{relative} is missing from the reference data in {SHARED}")
     return path
