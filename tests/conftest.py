@@ -2,8 +2,10 @@ import signal
 from contextlib import closing
 
 import pytest
+from django.db import connection
 from hypothesis import settings
 
+from tests.support.loop import Loop
 from tests.support.servers import PostgreSQL, Redis
 from tests.support.shop import make_shop
 from tests.support.zqk import Zqk
@@ -45,6 +47,19 @@ def postgresql():
 
 
 @pytest.fixture(scope="session")
+def django_db_modify_db_settings(request, django_db_modify_db_settings):
+    """With ZQK_TEST_DATABASE=postgresql, the in-process tests use a server of their own."""
+    if connection.vendor == "postgresql":
+        connection.settings_dict["PORT"] = request.getfixturevalue("postgresql").port
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """The database goes with its folder. It can't be dropped while the output writer is connected."""
+    return True
+
+
+@pytest.fixture(scope="session")
 def migrated_template(tmp_path_factory, path_links, postgresql):
     url = postgresql.new_database()
     Zqk(tmp_path_factory.mktemp("first"), path_links, ZQK_DATABASE_URL=url).python("pass")
@@ -66,6 +81,13 @@ def redis_server():
 @pytest.fixture
 def repo(tmp_path):
     return make_shop(tmp_path / "shop")
+
+
+@pytest.fixture
+def loop(django_db_reset_sequences, tmp_path_factory, path_links, monkeypatch):
+    """The run loop in this process, on an empty database: the first run is run 1."""
+    with closing(Loop(tmp_path_factory.mktemp("loop"), path_links, monkeypatch)) as in_process:
+        yield in_process
 
 
 @pytest.fixture

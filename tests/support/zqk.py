@@ -18,7 +18,7 @@ import tomlkit
 from supervision.agents.programs import PROGRAMS
 from tests.support.repos import write_files
 
-ACTOR = Path(__file__).with_name("actor.py")
+ACTOR = Path(__file__).with_name("actor.sh")
 STAGES = ("propose", "review", "apply", "verify")
 _HIDDEN = {program.command[0] for program in PROGRAMS.values()} | {"gh", "openspec", "systemd-inhibit"}
 
@@ -64,7 +64,10 @@ def path_without_agents(links):
             for program in others:
                 (folder / program.name).symlink_to(program)
         folders.append(str(folder))
-    return os.pathsep.join(folders)
+    path = os.pathsep.join(folders)
+    found = [name for name in _HIDDEN if os.sep not in name and shutil.which(name, path=path)]
+    assert not found, f"{found} is beside {sys.executable}. Run the tests from a virtual environment."
+    return path
 
 
 @dataclass
@@ -138,9 +141,12 @@ class Served(Started):
     sign_in_link: str = ""
 
 
-class Zqk:
+class Home:
+    """A ZQK home, its scripted agents, and an environment that holds nothing of the developer's."""
+
     def __init__(self, folder, links, **variables):
-        self.folder, self.home = folder, folder / "zqk-home"
+        self.folder = folder
+        self.home = folder / "zqk-home"
         (folder / "user").mkdir(parents=True)
         self.home.mkdir(mode=0o700)
         kept = {
@@ -148,6 +154,29 @@ class Zqk:
         }
         own = {"PATH": path_without_agents(links), "HOME": str(folder / "user"), "ZQK_HOME": str(self.home)}
         self.env = kept | own | variables
+
+    def add_agent(self, name, **table):
+        path = self.home / "agents.toml"
+        document = tomlkit.parse(path.read_text() if path.exists() else "")
+        document.setdefault("agents", {})[name] = table
+        path.write_text(tomlkit.dumps(document))
+
+    def actor(self, name="actor", *, provider="local", settings=None, **script):
+        """An agent that plays a shell script, or one of a list in turn, for each stage named."""
+        folder = self.folder / "actors" / name
+        shutil.rmtree(folder / "steps", ignore_errors=True)
+        (folder / "steps").mkdir(parents=True)
+        for stage, steps in script.items():
+            for turn, step in enumerate([steps] if isinstance(steps, str) else steps, 1):
+                (folder / "steps" / f"{stage}.{turn}").write_text(step + "\n")
+        command = ["/bin/sh", str(ACTOR), str(folder)]
+        self.add_agent(name, command=command, provider=provider, protocol="text", **settings or {})
+        return Actor(folder)
+
+
+class Zqk(Home):
+    def __init__(self, folder, links, **variables):
+        super().__init__(folder, links, **variables)
         self._started = []
 
     def __call__(self, *args, **options):
@@ -194,21 +223,6 @@ class Zqk:
 
     def audit(self):
         return self("audit", "export").lines
-
-    def add_agent(self, name, **table):
-        path = self.home / "agents.toml"
-        document = tomlkit.parse(path.read_text() if path.exists() else "")
-        document.setdefault("agents", {})[name] = table
-        path.write_text(tomlkit.dumps(document))
-
-    def actor(self, name="actor", *, provider="local", settings=None, **script):
-        """An agent that plays a shell script, or one of a list in turn, for each stage named."""
-        folder = self.folder / "actors" / name
-        steps = {stage: [each] if isinstance(each, str) else each for stage, each in script.items()}
-        write_files(folder, {"script.json": json.dumps(steps)})
-        command = [sys.executable, "-I", "-S", str(ACTOR), str(folder)]
-        self.add_agent(name, command=command, provider=provider, protocol="text", **settings or {})
-        return Actor(folder)
 
     def start_from(self, database):
         """A copy of a migrated SQLite file saves each test its own migration."""
