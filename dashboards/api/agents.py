@@ -6,7 +6,7 @@ from ninja import Field, Router, Schema
 from ninja.pagination import paginate
 
 from dashboards.api.bodies import MaybeText
-from dashboards.api.paging import ByCursor
+from dashboards.api.paging import CursorPagination
 from supervision.agents.registry import load_registry
 from supervision.engine.profiles import AgentProfile
 from supervision.models import AgentHealth
@@ -34,7 +34,7 @@ class Agent(Schema):
 
 
 @router.get("/agents", response=list[Agent])
-@paginate(ByCursor, key="id")
+@paginate(CursorPagination, key="id")
 def list_agents(request: HttpRequest) -> Any:
     """Every agent that a harness may name, and what is known of it. Nothing is started to find out."""
     known = AgentHealth.objects.in_bulk()

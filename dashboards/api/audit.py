@@ -7,7 +7,7 @@ from ninja.pagination import paginate
 
 from dashboards.api.bodies import MaybeText
 from dashboards.api.lookups import project_of
-from dashboards.api.paging import ByCursor, given
+from dashboards.api.paging import CursorPagination, without_none
 from supervision import models
 from supervision.runs import audit_trail
 
@@ -40,7 +40,7 @@ class Verification(Schema):
 
 
 @router.get("/audit", response=list[AuditEntry])
-@paginate(ByCursor, key="seq")
+@paginate(CursorPagination, key="seq")
 def list_audit_entries(
     request: HttpRequest,
     project_id: int | None = None,
@@ -51,7 +51,7 @@ def list_audit_entries(
 ) -> Any:
     """Oldest first. To follow the trail, keep sending the last `next_cursor`."""
     path = None if project_id is None else project_of(project_id).path
-    filters = given(project_path=path, change=change, run_id=run_id, actor=actor, kind=kind)
+    filters = without_none(project_path=path, change=change, run_id=run_id, actor=actor, kind=kind)
     return models.AuditEntry.objects.filter(**filters)
 
 

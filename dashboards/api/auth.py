@@ -1,4 +1,4 @@
-"""Who is calling, and whether their role is enough."""
+"""The API identifies its caller here, and checks that their role is enough."""
 
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -35,10 +35,10 @@ class Caller:
 def identify(request: HttpRequest) -> Caller:
     """A request with a token is judged by the token alone, whatever cookies come with it."""
     if "Authorization" in request.headers:
-        return _by_token(request.headers["Authorization"])
+        return _identify_by_token(request.headers["Authorization"])
     role = access.role_of(request.user)
     if role is None or not isinstance(request.user, User):
-        raise _unknown("No token was sent")
+        raise _not_signed_in("No token was sent")
     if check_csrf(request):
         message = "A request that uses a session needs its X-CSRFToken header. Send it, or use an API token."
         raise ApiError(HTTPStatus.FORBIDDEN, "csrf", message)
@@ -49,22 +49,25 @@ def caller_of(request: HttpRequest) -> Caller:
     return vars(request)["auth"]
 
 
-def _by_token(header: str) -> Caller:
+def _identify_by_token(header: str) -> Caller:
     scheme, _, secret = header.strip().partition(" ")
     token = use_token(secret.strip()) if scheme.lower() == "bearer" else None
     if token is None or (role := access.role_of(token.user)) is None:
-        raise _unknown("That token is unknown, expired or revoked")
+        raise _not_signed_in("That token is unknown, expired or revoked")
     return Caller(token.user, min(role, token.role), token)
 
 
-def _unknown(cause: str) -> ApiError:
+def _not_signed_in(cause: str) -> ApiError:
     fix = 'Send "Authorization: Bearer TOKEN", with one from the Account page or `zqk users token`.'
     headers = {"WWW-Authenticate": "Bearer"}
     return ApiError(HTTPStatus.UNAUTHORIZED, "not-signed-in", f"{cause}. {fix}", headers=headers)
 
 
 class Token(HttpBearer):
-    """A route's least role. The guard has identified the caller, and has kept viewers to reading."""
+    """A route names its least role with this.
+
+    The guard has already identified the caller, and has kept viewers to reading.
+    """
 
     csrf = True  # has the docs page send its session's CSRF token
 

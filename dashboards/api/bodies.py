@@ -1,4 +1,4 @@
-"""What the schemas of requests and answers share."""
+"""The schemas of requests and responses share these types."""
 
 from typing import Annotated
 

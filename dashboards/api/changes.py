@@ -1,4 +1,4 @@
-"""Changes, read from the project's checkout: its files are the truth."""
+"""These routes read changes from the project's checkout, since its files are the truth."""
 
 from typing import Any
 
@@ -8,8 +8,8 @@ from ninja.pagination import paginate
 
 from dashboards.access import actor_of
 from dashboards.api.bodies import Body, MaybeText
-from dashboards.api.lookups import checkout_of, checkout_with, project_of
-from dashboards.api.paging import ByCursor
+from dashboards.api.lookups import project_of, project_with_change, readable_project
+from dashboards.api.paging import CursorPagination
 from supervision.engine.harness.presets import Preset
 from supervision.runs import actions
 from supervision.workspace.changes import read
@@ -50,9 +50,9 @@ class ChangeDetail(Schema):
 
 
 @router.get("/projects/{int:project_id}/changes", response=list[Change])
-@paginate(ByCursor, key="name")
+@paginate(CursorPagination, key="name")
 def list_changes(request: HttpRequest, project_id: int) -> Any:
-    return read.list_changes(checkout_of(project_id).root)
+    return read.list_changes(readable_project(project_id).root)
 
 
 @router.post("/projects/{int:project_id}/changes", response={201: ChangeDetail})
@@ -64,4 +64,4 @@ def create_change(request: HttpRequest, project_id: int, body: NewChange) -> Any
 
 @router.get("/projects/{int:project_id}/changes/{change}", response=ChangeDetail)
 def get_change(request: HttpRequest, project_id: int, change: str) -> Any:
-    return read.read_change(checkout_with(project_id, change).root, change)
+    return read.read_change(project_with_change(project_id, change).root, change)

@@ -1,4 +1,4 @@
-"""Comments on lines of a run's diff. The send-comments action takes them to the agent."""
+"""These routes keep comments on lines of a run's diff. The send-comments action takes them to the agent."""
 
 from datetime import datetime
 from typing import Any
@@ -10,7 +10,7 @@ from ninja.pagination import paginate
 from dashboards.access import actor_of
 from dashboards.api.bodies import Body
 from dashboards.api.lookups import run_of
-from dashboards.api.paging import ByCursor
+from dashboards.api.paging import CursorPagination
 from supervision import models
 from supervision.runs import actions
 
@@ -41,7 +41,7 @@ class Comment(Schema):
 
 
 @router.get("/runs/{int:run_id}/comments", response=list[Comment])
-@paginate(ByCursor, key="pk")
+@paginate(CursorPagination, key="pk")
 def list_comments(request: HttpRequest, run_id: int) -> Any:
     return run_of(run_id).comments.all()
 

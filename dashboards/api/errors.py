@@ -16,7 +16,7 @@ from supervision.engine.text import one_line, printable
 from supervision.runs.actions import AlreadyLive
 from supervision.runs.connections import OUTAGES, note_outage
 
-_MOST_PROBLEMS = 20
+_MAX_PROBLEMS = 20
 
 logger = logging.getLogger(__name__)
 
@@ -43,14 +43,17 @@ class ApiError(Exception):
         headers: Mapping[str, str] | None = None,
     ) -> None:
         super().__init__(message)
-        self.status, self.code, self.problems, self.headers = status, code, list(problems), headers
+        self.status = status
+        self.code = code
+        self.problems = list(problems)
+        self.headers = headers
 
 
 def not_found(message: str) -> ApiError:
     return ApiError(HTTPStatus.NOT_FOUND, "not-found", message)
 
 
-def answer_for(request: HttpRequest, raised: Any) -> JsonResponse:
+def error_response(request: HttpRequest, raised: Any) -> JsonResponse:
     error = _as_api_error(raised)
     if error.status == HTTPStatus.INTERNAL_SERVER_ERROR:
         logger.error("%s %s failed", request.method, one_line(request.path), exc_info=raised)
@@ -65,14 +68,12 @@ def _as_api_error(error: Exception) -> ApiError:
         case AlreadyLive():
             return ApiError(HTTPStatus.CONFLICT, "already-live", str(error))
         case InvalidHarness():
-            problems = [
-                Problem(field=each.key, message=str(each)) for each in error.problems[:_MOST_PROBLEMS]
-            ]
+            problems = [Problem(field=each.key, message=str(each)) for each in error.problems[:_MAX_PROBLEMS]]
             return ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "refused", str(error), problems=problems)
         case Refused():
             return ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "refused", str(error))
         case ValidationError():
-            return _invalid(error)
+            return _validation_error(error)
         case PermissionDenied():
             return ApiError(HTTPStatus.FORBIDDEN, "forbidden", str(error))
         case Http404():
@@ -87,15 +88,17 @@ def _as_api_error(error: Exception) -> ApiError:
     return ApiError(HTTPStatus.INTERNAL_SERVER_ERROR, "server-error", message)
 
 
-def _invalid(error: ValidationError) -> ApiError:
+def _validation_error(error: ValidationError) -> ApiError:
     problems = [
-        Problem(field=_field(each["loc"]), message=each["msg"]) for each in error.errors[:_MOST_PROBLEMS]
+        Problem(field=_field_name(each["loc"]), message=each["msg"]) for each in error.errors[:_MAX_PROBLEMS]
     ]
     message = "; ".join(f"{each.field}: {each.message}" for each in problems)
     return ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "invalid", f"{message}.", problems=problems)
 
 
-def _field(location: Sequence[object]) -> str:
-    """Without the name of the route's own argument, which the caller never sees."""
+def _field_name(location: Sequence[object]) -> str:
+    """Names the field without the route's own argument, which the caller never sees."""
     source, *rest = location
-    return one_line(".".join(map(str, rest[1:] if source == "body" else rest))) or str(source)
+    if source == "body":
+        rest = rest[1:]
+    return one_line(".".join(map(str, rest))) or str(source)

@@ -1,4 +1,4 @@
-"""How much a caller may send, and how often."""
+"""These checks limit how much a caller may send, and how often."""
 
 import json
 import math
@@ -18,10 +18,10 @@ MAX_DEPTH = 32
 REQUESTS_PER_MINUTE = 600
 
 
-def count_request(who: str) -> None:
-    """Counted in the server's memory: a write to the database for each read would slow the runs down."""
+def count_request(caller_id: str) -> None:
+    """Counts in the server's memory, since a database write for each read would slow the runs down."""
     minute, second = divmod(time.time(), 60)
-    key = f"api-requests:{who}:{minute}"
+    key = f"api-requests:{caller_id}:{minute}"
     cache.add(key, 0, timeout=120)
     if cache.incr(key) > REQUESTS_PER_MINUTE:
         wait = str(math.ceil(60 - second))
@@ -42,7 +42,9 @@ def check_size(request: HttpRequest) -> None:
 def check_content(request: HttpRequest) -> None:
     """Refuses what no database or file could hold, once for every route."""
     try:
-        body = json.loads(request.body or "{}", parse_constant=_not_finite, parse_float=_finite)
+        body = json.loads(
+            request.body or "{}", parse_constant=_refuse_not_finite, parse_float=_parse_finite_float
+        )
         if not isinstance(body, dict):
             raise ValueError("the body must be an object")
         _check_value([request.path, *request.GET.lists(), body], depth=0)
@@ -56,14 +58,16 @@ def _check_value(value: Any, depth: int) -> None:
         raise ValueError("it is nested too deeply")
     if isinstance(value, str) and b"\0" in value.encode():  # half of a surrogate pair fails to encode
         raise ValueError("it holds a NUL character")
-    if isinstance(value, dict | list | tuple):
-        for part in [*value, *value.values()] if isinstance(value, dict) else value:
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list | tuple):
+        for part in value:
             _check_value(part, depth + 1)
 
 
-def _finite(text: str) -> float:
-    return float(text) if math.isfinite(float(text)) else _not_finite(text)
+def _parse_finite_float(text: str) -> float:
+    return float(text) if math.isfinite(float(text)) else _refuse_not_finite(text)
 
 
-def _not_finite(text: str) -> NoReturn:
+def _refuse_not_finite(text: str) -> NoReturn:
     raise ValueError(f"{text} is not a finite number")

@@ -1,4 +1,4 @@
-"""The things that addresses name."""
+"""These lookups find the row that an address names, or answer 404."""
 
 from typing import TypeVar
 
@@ -13,29 +13,29 @@ from supervision.workspace.git.repository import open_repository
 Row = TypeVar("Row", bound=Model)
 
 
-def row_of(rows: QuerySet[Row], pk: int, noun: str, listing: str) -> Row:
+def row_or_404(rows: QuerySet[Row], pk: int, noun: str, listing: str) -> Row:
     if row := rows.filter(pk=pk).first():
         return row
     raise not_found(f"There is no {noun} {pk}. GET /api/v1{listing} lists them.")
 
 
 def project_of(project_id: int) -> Project:
-    return row_of(Project.objects.all(), project_id, "project", "/projects")
+    return row_or_404(Project.objects.all(), project_id, "project", "/projects")
 
 
 def run_of(run_id: int) -> Run:
-    return row_of(Run.objects.select_related("change"), run_id, "run", "/runs")
+    return row_or_404(Run.objects.select_related("change"), run_id, "run", "/runs")
 
 
-def checkout_of(project_id: int) -> Project:
-    """A project whose files are to be read. Refused where its repository has gone."""
+def readable_project(project_id: int) -> Project:
+    """Returns a project whose files are to be read, and refuses one whose repository has gone."""
     project = project_of(project_id)
     open_repository(project.root)
     return project
 
 
-def checkout_with(project_id: int, change: str) -> Project:
-    project = checkout_of(project_id)
+def project_with_change(project_id: int, change: str) -> Project:
+    project = readable_project(project_id)
     if change not in change_names(project.root):
         raise not_found(
             f'{project.name} has no change "{one_line(change)}". '

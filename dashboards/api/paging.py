@@ -1,4 +1,4 @@
-"""Paging by cursor: a page costs the same however deep it is, and new rows shift nothing."""
+"""Lists are paged by cursor, so a page costs the same however deep it is, and new rows shift nothing."""
 
 from collections.abc import Sequence
 from http import HTTPStatus
@@ -17,12 +17,12 @@ DEFAULT_LIMIT = 50
 MAX_LIMIT = 200
 
 
-def given(**filters: Any) -> dict[str, Any]:
-    """The filters that the caller sent."""
+def without_none(**filters: Any) -> dict[str, Any]:
+    """Returns only the filters that the caller sent."""
     return {name: value for name, value in filters.items() if value is not None}
 
 
-class ByCursor(PaginationBase):
+class CursorPagination(PaginationBase):
     """`key` is a unique field: a number of a queryset ("-pk" is newest first), or a text of a list."""
 
     class Input(Schema):
@@ -36,10 +36,12 @@ class ByCursor(PaginationBase):
 
     def __init__(self, *, key: str, **options: Any) -> None:
         super().__init__(**options)
-        self.order, self.key = key, key.removeprefix("-")
+        self.order = key
+        self.key = key.removeprefix("-")
 
     def paginate_queryset(self, queryset: Any, pagination: Any, request: HttpRequest, **_: Any) -> Any:
-        cursor, limit = pagination.cursor or None, pagination.limit
+        cursor = pagination.cursor or None
+        limit = pagination.limit
         after = self._rows_after if isinstance(queryset, QuerySet) else self._items_after
         found = list(after(queryset, cursor)[: limit + 1])
         items = found[:limit]
@@ -51,7 +53,8 @@ class ByCursor(PaginationBase):
             if (number := whole_number(cursor)) is None:
                 message = "That cursor is not this list's. Send the `next_cursor` of its last page, or none."
                 raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "invalid", message)
-            rows = rows.filter(**{f"{self.key}__{'gt' if self.order == self.key else 'lt'}": number})
+            comparison = "gt" if self.order == self.key else "lt"
+            rows = rows.filter(**{f"{self.key}__{comparison}": number})
         return rows.order_by(self.order)
 
     def _items_after(self, items: Sequence[Any], cursor: str | None) -> Any:

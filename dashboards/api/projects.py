@@ -11,7 +11,7 @@ from dashboards.access import actor_of
 from dashboards.api.auth import ADMIN_ONLY
 from dashboards.api.bodies import Body
 from dashboards.api.lookups import project_of
-from dashboards.api.paging import ByCursor
+from dashboards.api.paging import CursorPagination
 from supervision import models
 from supervision.runs import actions
 
@@ -38,7 +38,7 @@ class ProjectPath(Body):
 
 
 @router.get("/projects", response=list[Project])
-@paginate(ByCursor, key="pk")
+@paginate(CursorPagination, key="pk")
 def list_projects(request: HttpRequest) -> Any:
     return models.Project.objects.all()
 

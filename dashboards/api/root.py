@@ -1,4 +1,4 @@
-"""The API object, and its OpenAPI document."""
+"""This module builds the API object and its OpenAPI document."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from ninja.operation import Operation
 
 from dashboards.api import idempotency, limits
 from dashboards.api.auth import ANY_ROLE
-from dashboards.api.errors import Error, answer_for
+from dashboards.api.errors import Error, error_response
 
 _DESCRIPTION = f"""\
 Send `Authorization: Bearer TOKEN`, with a token from your [Account](/account/) page. \
@@ -40,7 +40,7 @@ class Api(NinjaAPI):
         return operation.view_func.__name__
 
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
-        """With what the guard adds to every route."""
+        """Adds to each route what the guard gives it: the error response and the idempotency key."""
         document = super().get_openapi_schema(**options)
         error = Error.model_json_schema(ref_template="#/components/schemas/{model}")
         document["components"]["schemas"] |= error.pop("$defs") | {"Error": error}
@@ -62,4 +62,4 @@ api = Api(
     docs=Swagger({"validatorUrl": None, "defaultModelsExpandDepth": 0}),
 )
 for kind in (Exception, Http404, HttpError, PermissionDenied, ValidationError):
-    api.add_exception_handler(kind, answer_for)
+    api.add_exception_handler(kind, error_response)

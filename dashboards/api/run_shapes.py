@@ -1,4 +1,4 @@
-"""A run and its parts as JSON. Fields may be added, but never renamed or removed."""
+"""These schemas give a run and its parts as JSON. Fields may be added, but never renamed or removed."""
 
 from datetime import datetime
 from typing import Any

@@ -1,4 +1,4 @@
-"""Starting runs, and reading them."""
+"""These routes start runs and read them."""
 
 from typing import Any, Literal
 
@@ -12,7 +12,7 @@ from dashboards.api import run_shapes as shapes
 from dashboards.api.bodies import Body
 from dashboards.api.errors import not_found
 from dashboards.api.lookups import project_of, run_of
-from dashboards.api.paging import ByCursor, given
+from dashboards.api.paging import CursorPagination, without_none
 from supervision.models import Attempt, Decision, GateResult, Run, RunDiff
 from supervision.models.runs import RunState
 from supervision.runs import actions
@@ -29,7 +29,7 @@ class NewRun(Body):
 
 
 @router.get("/runs", response=list[shapes.Run])
-@paginate(ByCursor, key="-pk")
+@paginate(CursorPagination, key="-pk")
 def list_runs(
     request: HttpRequest,
     project_id: int | None = None,
@@ -38,7 +38,7 @@ def list_runs(
     needs_person: bool | None = None,
 ) -> Any:
     """Newest first."""
-    runs = Run.objects.filter(**given(project__pk=project_id, change__name=change, state=state))
+    runs = Run.objects.filter(**without_none(project__pk=project_id, change__name=change, state=state))
     if needs_person is not None:
         runs = runs.exclude(need="") if needs_person else runs.filter(need="")
     return runs.select_related("change").defer("harness", "settings")
@@ -64,7 +64,7 @@ def get_run(request: HttpRequest, run_id: int) -> Any:
 
 
 @router.get("/runs/{int:run_id}/events", response=list[shapes.Event])
-@paginate(ByCursor, key="seq")
+@paginate(CursorPagination, key="seq")
 def list_events(request: HttpRequest, run_id: int, output: bool = True) -> Any:
     """The run's log, oldest first. To follow it, keep sending the last `next_cursor`."""
     events = run_of(run_id).events.all()
@@ -72,7 +72,7 @@ def list_events(request: HttpRequest, run_id: int, output: bool = True) -> Any:
 
 
 @router.get("/runs/{int:run_id}/attempts", response=list[shapes.Attempt])
-@paginate(ByCursor, key="pk")
+@paginate(CursorPagination, key="pk")
 def list_attempts(request: HttpRequest, run_id: int) -> Any:
     return _attempts_of(run_id).defer("prompt", "diff", "last_words")
 
@@ -92,10 +92,10 @@ def get_diff(request: HttpRequest, run_id: int) -> Any:
 
 
 @router.get("/decisions", response=list[shapes.Decision])
-@paginate(ByCursor, key="-pk")
+@paginate(CursorPagination, key="-pk")
 def list_decisions(request: HttpRequest, run_id: int | None = None, project_id: int | None = None) -> Any:
     """What the supervisor did about each failure, and why. Newest first."""
-    filters = given(run__pk=run_id, run__project__pk=project_id)
+    filters = without_none(run__pk=run_id, run__project__pk=project_id)
     return Decision.objects.filter(**filters).select_related("stage")
 
 

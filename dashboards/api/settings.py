@@ -1,4 +1,7 @@
-"""The harness files and zqk.toml. A save names the fingerprint that it read, so it overwrites no one."""
+"""These routes read and save the harness files and zqk.toml.
+
+A save names the fingerprint that it read, so it overwrites no one's edit.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +16,7 @@ from dashboards.access import actor_of
 from dashboards.api.auth import ADMIN_ONLY
 from dashboards.api.bodies import Body
 from dashboards.api.errors import ApiError
-from dashboards.api.lookups import checkout_of, checkout_with
+from dashboards.api.lookups import project_with_change, readable_project
 from supervision.engine.errors import Refused
 from supervision.engine.harness import errors_in
 from supervision.models import Project
@@ -26,7 +29,7 @@ from supervision.workspace.files.text import is_present, read_text
 
 router = Router(tags=["settings"])
 
-_AS_READ = Field(description="As it was read. 409 where the file has been edited since.")
+_FINGERPRINT_FIELD = Field(description="As it was read. 409 where the file has been edited since.")
 
 
 class HarnessProblem(Schema):
@@ -44,7 +47,7 @@ class HarnessFile(Schema):
 
 class NewHarness(Body):
     harness: dict[str, Any] = Field(description="The whole file.")
-    fingerprint: str = _AS_READ
+    fingerprint: str = _FINGERPRINT_FIELD
 
 
 class SettingsFile(Schema):
@@ -55,47 +58,47 @@ class SettingsFile(Schema):
 
 class NewSettings(Body):
     text: str = Field(description="The whole file.")
-    fingerprint: str = _AS_READ
+    fingerprint: str = _FINGERPRINT_FIELD
 
 
 @router.get("/projects/{int:project_id}/harness", response=HarnessFile)
 def get_global_harness(request: HttpRequest, project_id: int) -> HarnessFile:
-    return _harness_file(checkout_of(project_id), None)
+    return _read_harness(readable_project(project_id), None)
 
 
 @router.put("/projects/{int:project_id}/harness", response=HarnessFile, auth=ADMIN_ONLY)
 def save_global_harness(request: HttpRequest, project_id: int, body: NewHarness) -> HarnessFile:
     """Admins only."""
-    return _save_harness(checkout_of(project_id), None, body, actor_of(request))
+    return _save_harness(readable_project(project_id), None, body, actor_of(request))
 
 
 @router.get("/projects/{int:project_id}/changes/{change}/harness", response=HarnessFile)
 def get_change_harness(request: HttpRequest, project_id: int, change: str) -> HarnessFile:
-    return _harness_file(checkout_with(project_id, change), change)
+    return _read_harness(project_with_change(project_id, change), change)
 
 
 @router.put("/projects/{int:project_id}/changes/{change}/harness", response=HarnessFile)
 def save_change_harness(request: HttpRequest, project_id: int, change: str, body: NewHarness) -> HarnessFile:
-    return _save_harness(checkout_with(project_id, change), change, body, actor_of(request))
+    return _save_harness(project_with_change(project_id, change), change, body, actor_of(request))
 
 
 @router.get("/projects/{int:project_id}/settings", response=SettingsFile)
 def get_settings(request: HttpRequest, project_id: int) -> SettingsFile:
-    return _settings_file(checkout_of(project_id))
+    return _read_settings(readable_project(project_id))
 
 
 @router.put("/projects/{int:project_id}/settings", response=SettingsFile, auth=ADMIN_ONLY)
 def save_settings(request: HttpRequest, project_id: int, body: NewSettings) -> SettingsFile:
     """Admins only."""
-    project = checkout_of(project_id)
-    with _unless_edited(project.root / SETTINGS_FILE, body.fingerprint):
+    project = readable_project(project_id)
+    with _reporting_edit_conflicts(project.root / SETTINGS_FILE, body.fingerprint):
         actions.replace_settings(
             project=project, text=body.text, expected_fingerprint=body.fingerprint, actor=actor_of(request)
         )
-    return _settings_file(project)
+    return _read_settings(project)
 
 
-def _harness_file(project: Project, change: str | None) -> HarnessFile:
+def _read_harness(project: Project, change: str | None) -> HarnessFile:
     profiles = registry_for(project).profiles
     file = read_harness_file(project.root, change, profiles)
     return HarnessFile(
@@ -110,7 +113,7 @@ def _harness_file(project: Project, change: str | None) -> HarnessFile:
 
 
 def _save_harness(project: Project, change: str | None, body: NewHarness, actor: str) -> HarnessFile:
-    with _unless_edited(harness_path(project.root, change), body.fingerprint):
+    with _reporting_edit_conflicts(harness_path(project.root, change), body.fingerprint):
         actions.save_harness(
             project=project,
             change=change,
@@ -118,12 +121,14 @@ def _save_harness(project: Project, change: str | None, body: NewHarness, actor:
             expected_fingerprint=body.fingerprint,
             actor=actor,
         )
-    return _harness_file(project, change)
+    return _read_harness(project, change)
 
 
-def _settings_file(project: Project) -> SettingsFile:
+def _read_settings(project: Project) -> SettingsFile:
     path = project.root / SETTINGS_FILE
-    stamp, text, problem = fingerprint(path), read_text(path) if is_present(path) else "", None
+    stamp = fingerprint(path)
+    text = read_text(path) if is_present(path) else ""
+    problem = None
     try:
         load_settings(project.root)
     except Refused as refusal:
@@ -132,7 +137,7 @@ def _settings_file(project: Project) -> SettingsFile:
 
 
 @contextmanager
-def _unless_edited(path: Path, expected: str) -> Iterator[None]:
+def _reporting_edit_conflicts(path: Path, expected: str) -> Iterator[None]:
     """The save makes the check. This gives its refusal a code of its own, since the cure is to read again."""
     try:
         yield

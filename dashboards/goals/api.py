@@ -7,8 +7,8 @@ from ninja.pagination import paginate
 
 from dashboards.access import actor_of
 from dashboards.api.bodies import Body, MaybeText
-from dashboards.api.lookups import project_of, row_of
-from dashboards.api.paging import ByCursor, given
+from dashboards.api.lookups import project_of, row_or_404
+from dashboards.api.paging import CursorPagination, without_none
 from supervision import models
 from supervision.engine.goals.priority import Priority
 from supervision.engine.text import one_line
@@ -87,9 +87,9 @@ class Note(Body):
 
 
 @router.get("/goals", response=list[Goal])
-@paginate(ByCursor, key="pk")
+@paginate(CursorPagination, key="pk")
 def list_goals(request: HttpRequest, project_id: int | None = None, name: str | None = None) -> Any:
-    return declared_goals().filter(**given(project_id=project_id, name=name and one_line(name)))
+    return declared_goals().filter(**without_none(project_id=project_id, name=name and one_line(name)))
 
 
 @router.get("/goals/{int:goal_id}", response=Goal)
@@ -98,7 +98,7 @@ def get_goal(request: HttpRequest, goal_id: int) -> Any:
 
 
 @router.get("/goals/{int:goal_id}/values", response=list[Measurement])
-@paginate(ByCursor, key="-pk")
+@paginate(CursorPagination, key="-pk")
 def list_values(request: HttpRequest, goal_id: int) -> Any:
     """Every measurement, newest first."""
     return _goal(goal_id).measurements.all()
@@ -125,7 +125,7 @@ def resume_goal(request: HttpRequest, goal_id: int) -> Any:
 
 
 @router.get("/goals/{int:goal_id}/tasks", response=list[CorrectiveTask])
-@paginate(ByCursor, key="-pk")
+@paginate(CursorPagination, key="-pk")
 def list_corrective_tasks(request: HttpRequest, goal_id: int) -> Any:
     return _goal(goal_id).tasks.all()
 
@@ -149,7 +149,7 @@ def discard_corrective_task(request: HttpRequest, task_id: int) -> Any:
 
 
 @router.get("/projects/{int:project_id}/lessons", response=list[Lesson])
-@paginate(ByCursor, key="-pk")
+@paginate(CursorPagination, key="-pk")
 def list_lessons(request: HttpRequest, project_id: int) -> Any:
     """Notes, and what corrective tasks did. Hypotheses are not listed."""
     return project_of(project_id).lessons.all()
@@ -163,8 +163,8 @@ def add_lesson(request: HttpRequest, project_id: int, body: Note) -> Any:
 
 
 def _goal(goal_id: int) -> models.Goal:
-    return row_of(declared_goals(), goal_id, "goal", "/goals")
+    return row_or_404(declared_goals(), goal_id, "goal", "/goals")
 
 
 def _task(task_id: int) -> models.CorrectiveTask:
-    return row_of(models.CorrectiveTask.objects.all(), task_id, "corrective task", "/goals/{id}/tasks")
+    return row_or_404(models.CorrectiveTask.objects.all(), task_id, "corrective task", "/goals/{id}/tasks")
