@@ -1,4 +1,4 @@
-"""Which runs the board shows where. No query reads more runs than a column holds."""
+"""The board sorts runs into four columns. No query reads more runs than a column holds."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -22,8 +22,8 @@ class Column:
     tone: str
     when_empty: str
     size: int
-    # Each part is read in the order of the state index, and shown after the one before.
-    parts: tuple[Q, ...]
+    # Each condition's runs are read in the order of the state index, and shown after those of the one before.
+    conditions: tuple[Q, ...]
 
 
 COLUMNS = (
@@ -51,7 +51,7 @@ COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Filled:
+class ColumnCards:
     column: Column
     cards: list[RunStatus]
     has_more: bool
@@ -61,33 +61,34 @@ class Filled:
         return f"{len(self.cards)}{'+' if self.has_more else ''}"
 
 
-def fill(columns: list[Column], runs: QuerySet[Run], page: int = 1) -> list[Filled]:
-    ids = [_ids(column, runs, page) for column in columns]
-    wanted = [pk for column, found in zip(columns, ids, strict=True) for pk in found[: column.size]]
-    shown = Run.objects.filter(pk__in=wanted).select_related("project", "change").defer("settings")
-    cards = {card.run.pk: card for card in statuses_of(list(shown))}
-    # A run that moved between two of these queries is shown once, where it was first seen.
-    return [
-        Filled(
-            column, [cards.pop(pk) for pk in found[: column.size] if pk in cards], len(found) > column.size
-        )
-        for column, found in zip(columns, ids, strict=True)
-    ]
+def load_columns(columns: list[Column], runs: QuerySet[Run], page: int = 1) -> list[ColumnCards]:
+    ids_by_column = {column.key: _run_ids(column, runs, page) for column in columns}
+    shown_ids = [pk for column in columns for pk in ids_by_column[column.key][: column.size]]
+    shown = Run.objects.filter(pk__in=shown_ids).select_related("project", "change").defer("settings")
+    statuses = {status.run.pk: status for status in statuses_of(list(shown))}
+    loaded = []
+    for column in columns:
+        ids = ids_by_column[column.key]
+        # A run that moved between two of these queries is shown once, where it was first seen.
+        cards = [statuses.pop(pk) for pk in ids[: column.size] if pk in statuses]
+        loaded.append(ColumnCards(column, cards, has_more=len(ids) > column.size))
+    return loaded
 
 
-def _ids(column: Column, runs: QuerySet[Run], page: int) -> list[int]:
+def _run_ids(column: Column, runs: QuerySet[Run], page: int) -> list[int]:
+    """Returns the ids of a page of the column, and one more if there is a next page."""
     end = page * column.size + 1
     newest = runs.order_by("-state_since").values_list("pk", flat=True)
-    found = [pk for part in column.parts for pk in newest.filter(part)[:end]]
+    found = [pk for condition in column.conditions for pk in newest.filter(condition)[:end]]
     return found[(page - 1) * column.size : end]
 
 
-def last_day(project_id: int | None) -> dict[str, Any]:
-    # Not in the WHERE clause, where it would have the database start from all the project's runs.
-    ours = Q(run__project_id=project_id) if project_id else Q()
+def last_day_totals(project_id: int | None) -> dict[str, Any]:
+    # The project stays out of the WHERE clause, or the database would start from all its runs.
+    in_project = Q(run__project_id=project_id) if project_id else Q()
     return Attempt.objects.filter(started_at__gte=timezone.now() - timedelta(days=1)).aggregate(
-        runs=Count("run_id", distinct=True, filter=ours),
-        cost=Sum("cost_usd", filter=ours),
-        unreported=Count("run_id", distinct=True, filter=ours & Q(run__has_unknown_cost=True)),
-        rescued=Count("run_id", distinct=True, filter=ours & Q(run__rescued=True)),
+        runs=Count("run_id", distinct=True, filter=in_project),
+        cost=Sum("cost_usd", filter=in_project),
+        unreported=Count("run_id", distinct=True, filter=in_project & Q(run__has_unknown_cost=True)),
+        rescued=Count("run_id", distinct=True, filter=in_project & Q(run__rescued=True)),
     )

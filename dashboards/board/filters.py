@@ -1,4 +1,4 @@
-"""The board's search and filters, as the address holds them."""
+"""The board's search and filters are read from the query string."""
 
 from dataclasses import dataclass
 
@@ -9,8 +9,8 @@ from dashboards.numbers import whole_number
 from supervision.engine.text import one_line
 from supervision.models import Run
 
-_SEARCHED = ("change__name", "change__title", "project__name", "agent", "reason", "started_by")
-_MOST_WORDS = 8
+_SEARCHED_FIELDS = ("change__name", "change__title", "project__name", "agent", "reason", "started_by")
+_MAX_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -20,15 +20,16 @@ class Filters:
     agent: str
 
     @classmethod
-    def read(cls, query: QueryDict) -> "Filters":
-        search, agent = one_line(query.get("q", "")), one_line(query.get("agent", ""))
+    def from_query(cls, query: QueryDict) -> "Filters":
+        search = one_line(query.get("q", ""))
+        agent = one_line(query.get("agent", ""))
         return cls(search, whole_number(query.get("project")), agent)
 
     def __bool__(self) -> bool:
         return bool(self.search or self.project or self.agent)
 
     def runs(self) -> QuerySet[Run]:
-        runs = Run.objects.filter(*map(_mentions, self.search.split()[:_MOST_WORDS]))
+        runs = Run.objects.filter(*map(_mentions, self.search.split()[:_MAX_WORDS]))
         if self.project:
             runs = runs.filter(project_id=self.project)
         return runs.filter(agent=self.agent) if self.agent else runs
@@ -36,6 +37,6 @@ class Filters:
 
 def _mentions(word: str) -> Q:
     found = Q(pk=whole_number(word.removeprefix("#")) or 0)
-    for field in _SEARCHED:
+    for field in _SEARCHED_FIELDS:
         found |= Q(**{f"{field}__icontains": word})
     return found

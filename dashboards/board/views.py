@@ -3,32 +3,37 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from dashboards.access import Role, actor_of, requires
-from dashboards.board.columns import COLUMNS, fill, last_day
+from dashboards.board.columns import COLUMNS, last_day_totals, load_columns
 from dashboards.board.filters import Filters
 from dashboards.numbers import whole_number
 from supervision.demo.start import start_demo
 from supervision.models import Project, Run
 from supervision.runs.presence import live_workers
 
-_LAST_PAGE = 10_000
-_RUNS_THAT_NAME_AGENTS = 100
+_MAX_PAGE = 10_000
+_RECENT_RUNS = 100
 
 
 @require_safe
 def board(request: HttpRequest) -> HttpResponse:
-    filters = Filters.read(request.GET)
-    alone = [column for column in COLUMNS if column.key == request.GET.get("column")]
-    page = min(whole_number(request.GET.get("page")) or 1, _LAST_PAGE) if alone else 1
-    recent_agents = list(Run.objects.order_by("-pk").values_list("agent", flat=True)[:_RUNS_THAT_NAME_AGENTS])
+    filters = Filters.from_query(request.GET)
+    only_column = next((column for column in COLUMNS if column.key == request.GET.get("column")), None)
+    if only_column:
+        columns = [only_column]
+        page = min(whole_number(request.GET.get("page")) or 1, _MAX_PAGE)
+    else:
+        columns = list(COLUMNS)
+        page = 1
+    recent_agents = list(Run.objects.order_by("-pk").values_list("agent", flat=True)[:_RECENT_RUNS])
     context = {
         "filters": filters,
-        "columns": fill(alone or list(COLUMNS), filters.runs(), page),
-        "alone": alone[0] if alone else None,
+        "columns": load_columns(columns, filters.runs(), page),
+        "only_column": only_column,
         "page": page,
         "has_runs": bool(recent_agents),
         "projects": list(Project.objects.all()),
         "agents": sorted({*recent_agents, filters.agent} - {""}),
-        "day": last_day(filters.project),
+        "day": last_day_totals(filters.project),
         "has_workers": bool(live_workers()),
     }
     return render(request, "board/board.html", context)

@@ -29,7 +29,7 @@ def decision_page(request: HttpRequest, decision_id: int) -> HttpResponse:
 
 def _buttons(decision: Decision) -> list[Button]:
     """None once the run has gone on: the click would act on a failure other than this one."""
-    [standing] = statuses_of([decision.run])
-    if standing.decision != decision:
+    [status] = statuses_of([decision.run])
+    if status.decision != decision:
         return []
-    return [button for button in standing.buttons if button.act in _ONE_CLICK]
+    return [button for button in status.buttons if button.act in _ONE_CLICK]

@@ -1,4 +1,4 @@
-"""A patch laid out for review, a bounded number of lines to a page."""
+"""A patch is split into pages for review, with a bounded number of lines to a page."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,7 +8,7 @@ from itertools import groupby
 
 from django.utils.safestring import SafeString
 
-from dashboards.runs.highlighting import highlight, shown
+from dashboards.runs.highlighting import display_text, highlight
 from supervision.engine.patches import FilePatch, Hunk, PatchLine, parse_patch
 from supervision.models import Attempt, Comment, Run, RunDiff
 from supervision.runs.config import masker_for, settings_of
@@ -16,8 +16,8 @@ from supervision.workspace.git.diffs import diff
 from supervision.workspace.git.repository import open_repository
 
 PAGE_LINES = 1500
-LISTED_FILES = 300
-_CODE_KEPT_WITH_A_COMMENT = 1000
+MAX_LISTED_FILES = 300
+_COMMENT_CODE_LENGTH = 1000
 
 
 def file_id(path: str) -> str:
@@ -29,7 +29,10 @@ def run_patch(run: Run) -> str:
 
 
 def patch_between(run: Run, older: Attempt | None, newer: Attempt) -> str:
-    """With no older attempt, what the newer one changed. Only a longer span needs git."""
+    """Returns the patch between two attempts, or with no `older` the newer one's own.
+
+    Only a span of several attempts needs git.
+    """
     if older is None or older.tree == newer.tree_before:
         return newer.diff
     if not (older.tree and newer.tree):
@@ -39,7 +42,7 @@ def patch_between(run: Run, older: Attempt | None, newer: Attempt) -> str:
 
 
 @dataclass(frozen=True)
-class Row:
+class DiffRow:
     line: PatchLine
     html: SafeString
     comments: list[Comment]
@@ -50,8 +53,8 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A row of the patch, or a file that has none."""
+class DiffEntry:
+    """An entry is one line of the patch, or a file that has no lines."""
 
     file: FilePatch
     hunk: Hunk | None = None
@@ -63,27 +66,27 @@ class FileView:
     file: FilePatch
     id: str
     page: int  # where it starts
-    hunks: list[tuple[str, list[Row]]]
+    hunks: list[tuple[str, list[DiffRow]]]
 
 
-class Review:
+class Diff:
     def __init__(self, patch: str) -> None:
-        # The change's own paperwork goes after the code.
+        # The change's own documents go after the code.
         self.files = sorted(parse_patch(patch), key=lambda file: file.path.startswith("openspec/"))
         self.entries = [entry for file in self.files for entry in _entries(file)]
         self.added = sum(file.added for file in self.files)
         self.removed = sum(file.removed for file in self.files)
 
-    def listing(self) -> list[FileView]:
-        pages = {
-            entry.file.path: at // PAGE_LINES + 1 for at, entry in reversed(list(enumerate(self.entries)))
-        }
+    def file_index(self) -> list[FileView]:
+        pages: dict[str, int] = {}
+        for at, entry in enumerate(self.entries):
+            pages.setdefault(entry.file.path, at // PAGE_LINES + 1)
         return [
-            FileView(file, file_id(file.path), pages[file.path], []) for file in self.files[:LISTED_FILES]
+            FileView(file, file_id(file.path), pages[file.path], []) for file in self.files[:MAX_LISTED_FILES]
         ]
 
-    def find(self, path: str, line: int | None) -> tuple[int, str] | None:
-        """The page and the element that show a line, or else its file."""
+    def locate(self, path: str, line: int | None) -> tuple[int, str] | None:
+        """Returns the page and the element id that show a line, or else its file."""
         of_file = [(at, entry.line) for at, entry in enumerate(self.entries) if entry.file.path == path]
         for at, candidate in of_file:
             if line and candidate and candidate.new_number == line:
@@ -91,19 +94,21 @@ class Review:
         return (of_file[0][0] // PAGE_LINES + 1, file_id(path)) if of_file else None
 
 
-def lay_out(entries: Iterable[Entry], comments: list[Comment]) -> tuple[list[FileView], list[Comment]]:
-    """The files, and the comments whose line is on another page or has since changed."""
+def build_file_views(
+    entries: Iterable[DiffEntry], comments: list[Comment]
+) -> tuple[list[FileView], list[Comment]]:
+    """Returns the files, and the comments whose line is on another page or has since changed."""
     unplaced: dict[tuple[str, bool, int | None, str], list[Comment]] = defaultdict(list)
     for comment in comments:
         unplaced[comment.file, comment.on_removed_line, comment.line, comment.code].append(comment)
 
-    def rows(path: str, lines: tuple[PatchLine, ...]) -> Iterator[Row]:
+    def rows(path: str, lines: tuple[PatchLine, ...]) -> Iterator[DiffRow]:
         for line, html in zip(lines, highlight(path, lines), strict=True):
             place = (path, line.kind == "removed", line.new_number or line.old_number)
-            here = unplaced.pop((*place, shown(line)[:_CODE_KEPT_WITH_A_COMMENT]), []) + unplaced.pop(
-                (*place, ""), []
-            )
-            yield Row(line, html, here)
+            code = display_text(line)[:_COMMENT_CODE_LENGTH]
+            on_this_line = unplaced.pop((*place, code), [])
+            on_this_line += unplaced.pop((*place, ""), [])
+            yield DiffRow(line, html, on_this_line)
 
     views = []
     for file, of_file in groupby(entries, lambda entry: entry.file):
@@ -116,5 +121,5 @@ def lay_out(entries: Iterable[Entry], comments: list[Comment]) -> tuple[list[Fil
     return views, [comment for group in unplaced.values() for comment in group]
 
 
-def _entries(file: FilePatch) -> list[Entry]:
-    return [Entry(file, hunk, line) for hunk in file.hunks for line in hunk.lines] or [Entry(file)]
+def _entries(file: FilePatch) -> list[DiffEntry]:
+    return [DiffEntry(file, hunk, line) for hunk in file.hunks for line in hunk.lines] or [DiffEntry(file)]

@@ -1,4 +1,4 @@
-"""A gate's whole log, unpacked a piece at a time so that its size never shows in memory."""
+"""A gate's log is decompressed a chunk at a time, so that it is never whole in memory."""
 
 import codecs
 import zlib
@@ -8,47 +8,49 @@ from itertools import islice
 from supervision.engine.text import printable, shorten
 
 PAGE_LINES = 500
-_LONGEST_LINE = 2000
-_PIECE_BYTES = 1 << 18
+_MAX_LINE_LENGTH = 2000
+_CHUNK_BYTES = 1 << 18
 
 
-def find_lines(compressed: bytes, sought: str, start: int) -> tuple[list[tuple[int, str]], int | None]:
-    """A page of numbered lines that hold `sought`, and the number that the next page starts at."""
-    sought = sought.lower()
+def find_lines(compressed: bytes, search: str, start: int) -> tuple[list[tuple[int, str]], int | None]:
+    """Returns a page of numbered lines that hold `search`, and the line that the next page starts at."""
+    search = search.lower()
     numbered = islice(enumerate(_lines(compressed), 1), start - 1, None)
-    matching = ((number, line) for number, line in numbered if sought in line.lower())
-    page = [(number, _excerpt(line, sought)) for number, line in islice(matching, PAGE_LINES + 1)]
-    return page[:PAGE_LINES], page[-1][0] if len(page) > PAGE_LINES else None
+    matching = ((number, line) for number, line in numbered if search in line.lower())
+    page = [(number, _excerpt(line, search)) for number, line in islice(matching, PAGE_LINES + 1)]
+    next_start = page[-1][0] if len(page) > PAGE_LINES else None
+    return page[:PAGE_LINES], next_start
 
 
 async def download(compressed: bytes) -> AsyncIterator[bytes]:
-    for piece in _pieces(compressed):
-        yield piece
+    for chunk in _decompress(compressed):
+        yield chunk
 
 
-def _pieces(compressed: bytes) -> Iterator[bytes]:
-    unpacker = zlib.decompressobj()
-    while piece := unpacker.decompress(compressed, _PIECE_BYTES):
-        compressed = unpacker.unconsumed_tail
-        yield piece
+def _decompress(compressed: bytes) -> Iterator[bytes]:
+    decompressor = zlib.decompressobj()
+    while chunk := decompressor.decompress(compressed, _CHUNK_BYTES):
+        compressed = decompressor.unconsumed_tail
+        yield chunk
 
 
 def _lines(compressed: bytes) -> Iterator[str]:
     unfinished: list[str] = []
-    for text in codecs.iterdecode(_pieces(compressed), "utf-8", errors="replace"):
+    for text in codecs.iterdecode(_decompress(compressed), "utf-8", errors="replace"):
         *lines, rest = text.split("\n")
         if lines:
-            lines[0], unfinished = "".join(unfinished) + lines[0], []
+            lines[0] = "".join(unfinished) + lines[0]
+            unfinished = []
         unfinished.append(rest)
-        yield from map(_cleaned, lines)
+        yield from map(_printable_line, lines)
     if last := "".join(unfinished):
-        yield _cleaned(last)
+        yield _printable_line(last)
 
 
-def _cleaned(line: str) -> str:
+def _printable_line(line: str) -> str:
     return line if line.isprintable() else printable(line.removesuffix("\r"))
 
 
-def _excerpt(line: str, sought: str) -> str:
-    start = max(line.lower().find(sought) - _LONGEST_LINE // 2, 0)
-    return shorten(f"…{line[start:]}" if start else line, _LONGEST_LINE)
+def _excerpt(line: str, search: str) -> str:
+    start = max(line.lower().find(search) - _MAX_LINE_LENGTH // 2, 0)
+    return shorten(f"…{line[start:]}" if start else line, _MAX_LINE_LENGTH)

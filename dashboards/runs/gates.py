@@ -1,4 +1,4 @@
-"""An attempt's gate results, with each failure linked to its place in the diff."""
+"""The Gates tab shows an attempt's gate results, with each failure linked to its place in the diff."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,13 +7,17 @@ from typing import Any
 
 from django.urls import reverse
 
-from dashboards.runs.diffs import Review, run_patch
+from dashboards.runs.diffs import Diff, run_patch
 from supervision.engine.anchors import Anchor
 from supervision.models import Attempt, GateResult, Run
 from supervision.models.gates import as_anchors
 
-_SHOWN_FAILURES = 50
-_DELTA = (("fixed", "fixed", "good"), ("still_failing", "still failing", "warn"), ("new", "new", "bad"))
+_MAX_SHOWN_FAILURES = 50
+_DELTA_LABELS = (
+    ("fixed", "fixed", "good"),
+    ("still_failing", "still failing", "warn"),
+    ("new", "new", "bad"),
+)
 
 
 @dataclass(frozen=True)
@@ -24,73 +28,77 @@ class FailureRow:
     tone: str = "plain"
 
 
-class Places:
-    """Line numbers are those of the attempt's tree, so a later diff of the run would mislead."""
+class DiffLinks:
+    """Line numbers are those of the attempt's tree, so links avoid any later diff of the run."""
 
     def __init__(self, run: Run, attempt: Attempt) -> None:
         is_latest = attempt.tree == run.tree
-        self._review = Review(run_patch(run) if is_latest else attempt.diff)
-        self._start = reverse("runs:files", args=[run.pk]) + ("?" if is_latest else f"?attempt={attempt.pk}&")
+        self._diff = Diff(run_patch(run) if is_latest else attempt.diff)
+        files_url = reverse("runs:files", args=[run.pk])
+        self._url_prefix = f"{files_url}?" if is_latest else f"{files_url}?attempt={attempt.pk}&"
 
     def url(self, anchor: Anchor) -> str:
-        found = self._review.find(anchor.file, anchor.line) if anchor.file else None
-        return f"{self._start}page={found[0]}#{found[1]}" if found else ""
+        found = self._diff.locate(anchor.file, anchor.line) if anchor.file else None
+        if found is None:
+            return ""
+        page, element_id = found
+        return f"{self._url_prefix}page={page}#{element_id}"
 
 
 @dataclass(frozen=True)
 class GateView:
     result: GateResult
-    places: Places
+    links: DiffLinks
 
     @property
-    def is_telling(self) -> bool:
-        """Part of a gate, run on the way to its verdict, would only repeat that verdict's failures."""
+    def shows_failures(self) -> bool:
+        """A partial run of a gate lists no failures, since it would only repeat those of the verdict."""
         return self.result.decisive or self.result.kind == GateResult.Kind.FULL
 
     @cached_property
     def failures(self) -> list[FailureRow]:
-        """The root fault first, then what doesn't count against the attempt."""
+        """Lists the root fault first, and last the failures that don't count against the attempt."""
         labels = {
             anchor.identity: (label, tone)
-            for key, label, tone in _DELTA[1:]
+            for key, label, tone in _DELTA_LABELS[1:]
             for anchor in as_anchors(self.result.delta.get(key, []))
         }
         counting = self._anchors(self.result.anchors)
         return [
-            *(FailureRow(each, self.places.url(each), *labels.get(each.identity, ())) for each in counting),
+            *(FailureRow(each, self.links.url(each), *labels.get(each.identity, ())) for each in counting),
             *self._labelled(self.result.delta.get("fixed", []), "fixed", "good"),
             *self._labelled(self.result.flaky, "flaky", "wait"),
             *self._labelled(self.result.excused, "failed on the base too", "plain"),
         ]
 
     @property
-    def failures_left_out(self) -> int:
-        return max(len(self.result.anchors) - _SHOWN_FAILURES, 0)
+    def hidden_failure_count(self) -> int:
+        return max(len(self.result.anchors) - _MAX_SHOWN_FAILURES, 0)
 
     @property
     def deltas(self) -> list[tuple[str, list[tuple[int, str, str]]]]:
-        """Counts, each with its label and tone. A first attempt has only the base to compare with."""
+        """Returns counts, each with its label and tone. A first attempt has only the base to compare with."""
         against = {"Against the base": self.result.base_delta}
         if self.result.delta != self.result.base_delta:
             against = {"Against the last attempt": self.result.delta, **against}
         return [
-            (title, [(len(delta[key]), label, tone) for key, label, tone in _DELTA if delta.get(key)])
+            (title, [(len(delta[key]), label, tone) for key, label, tone in _DELTA_LABELS if delta.get(key)])
             for title, delta in against.items()
             if any(delta.values())
         ]
 
     def _anchors(self, stored: list[dict[str, Any]]) -> tuple[Anchor, ...]:
-        return as_anchors(stored[:_SHOWN_FAILURES])
+        return as_anchors(stored[:_MAX_SHOWN_FAILURES])
 
     def _labelled(self, stored: list[dict[str, Any]], label: str, tone: str) -> Iterator[FailureRow]:
-        return (FailureRow(each, self.places.url(each), label, tone) for each in self._anchors(stored))
+        return (FailureRow(each, self.links.url(each), label, tone) for each in self._anchors(stored))
 
 
-def last_gated(run: Run, attempts: list[Attempt]) -> Attempt | None:
+def last_attempt_with_gates(run: Run, attempts: list[Attempt]) -> Attempt | None:
     gated = GateResult.objects.filter(attempt__run=run).values_list("attempt_id", flat=True).last()
     return next((attempt for attempt in attempts if attempt.pk == gated), None)
 
 
 def gates_of(run: Run, attempt: Attempt) -> list[GateView]:
-    places = Places(run, attempt)
-    return [GateView(result, places) for result in attempt.gate_results.defer("compressed_log")]
+    links = DiffLinks(run, attempt)
+    return [GateView(result, links) for result in attempt.gate_results.defer("compressed_log")]

@@ -1,4 +1,4 @@
-"""A hunk's lines as HTML: coloured by syntax, with the part of a line that changed picked out."""
+"""A hunk's lines are rendered as HTML, coloured by syntax, with the changed part of a line marked."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -15,10 +15,10 @@ from pygments.util import ClassNotFound
 from supervision.engine.patches import PatchLine
 from supervision.engine.text import printable, shorten
 
-Piece = tuple[str, str]  # a class, and its text
+Span = tuple[str, str]  # a class, and its text
 
-_LONGEST_SHOWN = 2000
-_LONGEST_COLOURED = 400  # some lexers take quadratic time on a minified line
+_MAX_SHOWN_LENGTH = 2000
+_MAX_COLOURED_LENGTH = 400  # some lexers take quadratic time on a minified line
 _CLASSES = (
     (Token.Comment, "comment"),
     (Token.String, "string"),
@@ -34,20 +34,20 @@ _CLASSES = (
 )
 
 
-def shown(line: PatchLine) -> str:
-    return shorten(printable(line.text.replace("\r", "\ufffd")), _LONGEST_SHOWN)
+def display_text(line: PatchLine) -> str:
+    return shorten(printable(line.text.replace("\r", "\ufffd")), _MAX_SHOWN_LENGTH)
 
 
 @lru_cache(maxsize=256)
 def highlight(path: str, lines: tuple[PatchLine, ...]) -> list[SafeString]:
-    texts = [shown(line) for line in lines]
-    pieces: dict[int, list[Piece]] = {}
+    texts = [display_text(line) for line in lines]
+    spans: dict[int, list[Span]] = {}
     # Each side is a text that once existed. Mixed, a quote opened on both would colour all the rest.
     for left_out in ("added", "removed"):
         side = [index for index, line in enumerate(lines) if line.kind != left_out]
-        pieces.update(zip(side, _coloured(path, [texts[index] for index in side]), strict=True))
-    changed = dict(_changed_spans(lines, texts))
-    return [_html(pieces[index], *changed.get(index, (0, 0))) for index in range(len(lines))]
+        spans.update(zip(side, _colour_lines(path, [texts[index] for index in side]), strict=True))
+    changed = dict(_changed_ranges(lines, texts))
+    return [_render_line(spans[index], *changed.get(index, (0, 0))) for index in range(len(lines))]
 
 
 @lru_cache(maxsize=256)
@@ -58,12 +58,12 @@ def _lexer(file_name: str) -> Lexer | None:
         return None
 
 
-def _coloured(path: str, texts: list[str]) -> list[list[Piece]]:
+def _colour_lines(path: str, texts: list[str]) -> list[list[Span]]:
     plain = [[("", text)] for text in texts]
     lexer = _lexer(PurePosixPath(path).name)
-    if lexer is None or not texts or max(map(len, texts)) > _LONGEST_COLOURED:
+    if lexer is None or not texts or max(map(len, texts)) > _MAX_COLOURED_LENGTH:
         return plain
-    rows: list[list[Piece]] = [[]]
+    rows: list[list[Span]] = [[]]
     for token, text in lexer.get_tokens("\n".join(texts) + "\n"):
         name = next((name for kind, name in _CLASSES if token in kind), "")
         first, *rest = text.split("\n")
@@ -73,33 +73,34 @@ def _coloured(path: str, texts: list[str]) -> list[list[Piece]]:
     return rows[:-1] if is_faithful else plain
 
 
-def _changed_spans(lines: Sequence[PatchLine], texts: list[str]) -> Iterator[tuple[int, tuple[int, int]]]:
+def _changed_ranges(lines: Sequence[PatchLine], texts: list[str]) -> Iterator[tuple[int, tuple[int, int]]]:
     blocks = [(kind, list(block)) for kind, block in groupby(range(len(lines)), lambda at: lines[at].kind)]
     for (kind, removed), (next_kind, added) in pairwise(blocks):
         if (kind, next_kind) == ("removed", "added") and len(removed) == len(added):
             for pair in zip(removed, added, strict=True):
                 old, new = (texts[at] for at in pair)
-                start = _shared_start(old, new)
-                end = _shared_start(old[start:][::-1], new[start:][::-1])
+                start = _common_prefix_length(old, new)
+                end = _common_prefix_length(old[start:][::-1], new[start:][::-1])
                 if start + end > max(len(old), len(new)) / 3:
                     yield from ((at, (start, len(texts[at]) - end)) for at in pair)
 
 
-def _shared_start(old: str, new: str) -> int:
+def _common_prefix_length(old: str, new: str) -> int:
     differing = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
     return next(differing, min(len(old), len(new)))
 
 
-def _html(pieces: list[Piece], start: int, end: int) -> SafeString:
-    before, within, after = (
-        _spans(pieces, *part) for part in ((0, start), (start, end), (end, _LONGEST_SHOWN))
-    )
+def _render_line(spans: list[Span], start: int, end: int) -> SafeString:
+    before = _render_spans(spans, 0, start)
+    within = _render_spans(spans, start, end)
+    after = _render_spans(spans, end, _MAX_SHOWN_LENGTH)
     return SafeString(f"{before}<mark>{within}</mark>{after}" if within else before + after)
 
 
-def _spans(pieces: list[Piece], start: int, end: int) -> str:
-    html, offset = "", 0
-    for name, text in pieces:
+def _render_spans(spans: list[Span], start: int, end: int) -> str:
+    html = ""
+    offset = 0
+    for name, text in spans:
         if part := escape(text[max(start - offset, 0) : max(end - offset, 0)]):
             html += f'<span class="syntax-{name}">{part}</span>' if name else part
         offset += len(text)

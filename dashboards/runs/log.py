@@ -1,4 +1,4 @@
-"""A run's log, a window at a time. No window costs more as the log grows."""
+"""A run's log is read a window at a time, so that no read costs more as the log grows."""
 
 from collections.abc import AsyncIterator, Iterator
 
@@ -11,18 +11,19 @@ WINDOW_CHARACTERS = 48_000
 
 
 def window_after(run_id: int, cursor: int) -> list[Event]:
-    # By hand: each browser asks twenty times a second, and the ORM would spend most of that on the SQL.
+    # The SQL is written out because each browser asks twenty times a second, and the ORM builds it slowly.
     query = f"SELECT * FROM {Event._meta.db_table} WHERE run_id = %s AND seq > %s ORDER BY seq LIMIT %s"
-    return _window(Event.objects.raw(query, [run_id, cursor, WINDOW_EVENTS]).iterator())
+    return _take_window(Event.objects.raw(query, [run_id, cursor, WINDOW_EVENTS]).iterator())
 
 
 def window_before(run_id: int, cursor: int) -> list[Event]:
     earlier = Event.objects.filter(run_id=run_id, seq__lt=cursor).order_by("-seq")
-    return _window(earlier[:WINDOW_EVENTS].iterator(chunk_size=10))[::-1]
+    return _take_window(earlier[:WINDOW_EVENTS].iterator(chunk_size=10))[::-1]
 
 
-def _window(events: Iterator[Event]) -> list[Event]:
-    window, size = [], 0
+def _take_window(events: Iterator[Event]) -> list[Event]:
+    window = []
+    size = 0
     for event in events:
         window.append(event)
         size += len(event.text)
@@ -35,15 +36,16 @@ def render_events(events: list[Event]) -> str:
     return render_to_string("runs/parts/events.html", {"events": events})
 
 
-async def as_text(run_id: int) -> AsyncIterator[str]:
-    """Asynchronous, because Django would gather a plain iterator into memory before sending it."""
-    events, cursor = Event.objects.filter(run_id=run_id).order_by("seq"), 0
+async def stream_as_text(run_id: int) -> AsyncIterator[str]:
+    """The stream is asynchronous, because Django would gather a plain iterator into memory first."""
+    events = Event.objects.filter(run_id=run_id).order_by("seq")
+    cursor = 0
     while page := [event async for event in events.filter(seq__gt=cursor)[:WINDOW_EVENTS]]:
-        yield "".join(map(_plain, page))
+        yield "".join(map(_event_as_text, page))
         cursor = page[-1].seq
 
 
-def _plain(event: Event) -> str:
+def _event_as_text(event: Event) -> str:
     title = (event.data or {}).get("title")
     if event.is_output and not title:
         return f"{event.text}\n"

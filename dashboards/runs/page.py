@@ -1,4 +1,4 @@
-"""What every tab of a run's page shows: its heading, where it stands, and the rail."""
+"""Every tab of a run's page shows the same heading, status and timeline, which `RunPage` loads."""
 
 from functools import cached_property
 from typing import Any
@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from dashboards.numbers import whole_number
 from dashboards.runs.buttons import Button
 from dashboards.runs.status import statuses_of
-from dashboards.runs.timeline import attempts_of, rail_of
+from dashboards.runs.timeline import attempts_of, build_timeline
 from supervision.agents.registry import Registry
 from supervision.engine.errors import Refused
 from supervision.engine.harness import EDITOR_CHAT
@@ -18,7 +18,7 @@ from supervision.runs.actions import Act, available
 from supervision.runs.config import registry_for
 from supervision.runs.presence import is_attended
 
-_IN_THE_MENU = (Act.RUN_GATES_ONLY, Act.UPDATE_FROM_BASE, Act.TAKE_OVER, Act.DISCARD)
+_MENU_ACTIONS = (Act.RUN_GATES_ONLY, Act.UPDATE_FROM_BASE, Act.TAKE_OVER, Act.DISCARD)
 
 
 class RunPage:
@@ -26,13 +26,13 @@ class RunPage:
         self._request = request
         self.run = get_object_or_404(Run.objects.select_related("project", "change"), pk=run_id)
         self.attempts = attempts_of(self.run)
-        self.rail = rail_of(self.run, self.attempts)
-        [self.standing] = statuses_of([self.run])
+        self.timeline = build_timeline(self.run, self.attempts)
+        [self.status] = statuses_of([self.run])
         self.acts = available(self.run)
         self.unsent_comments = self.run.comments.filter(sent_with=None).count()
-        self.chosen = self.attempt_named("attempt")
+        self.selected_attempt = self.attempt_from_query("attempt")
 
-    def attempt_named(self, parameter: str) -> Attempt | None:
+    def attempt_from_query(self, parameter: str) -> Attempt | None:
         if not self._request.GET.get(parameter):
             return None
         wanted = whole_number(self._request.GET.get(parameter))
@@ -42,26 +42,26 @@ class RunPage:
         raise Http404
 
     def render(self, tab: str, template: str = "", **context: Any) -> HttpResponse:
-        context = {"page": self, "run": self.run, "standing": self.standing, "tab": tab, **context}
+        context = {"page": self, "run": self.run, "status": self.status, "tab": tab, **context}
         return render(self._request, f"runs/{template or tab}.html", context)
 
     @property
     def menu_buttons(self) -> list[Button]:
-        return [button for button in self.standing.buttons if self._is_in_menu(button)]
+        return [button for button in self.status.buttons if self._is_in_menu(button)]
 
     @property
     def main_buttons(self) -> list[Button]:
-        return [button for button in self.standing.buttons if not self._is_in_menu(button)]
+        return [button for button in self.status.buttons if not self._is_in_menu(button)]
 
     def _is_in_menu(self, button: Button) -> bool:
-        return button.act in _IN_THE_MENU and button not in self.standing.next_buttons
+        return button.act in _MENU_ACTIONS and button not in self.status.next_buttons
 
     @property
     def seconds_worked(self) -> int:
         return round(sum(attempt.active_seconds for attempt in self.attempts))
 
     @property
-    def lacks_a_worker(self) -> bool:
+    def has_no_worker(self) -> bool:
         return self.run.state == Run.State.QUEUED and not is_attended(self.run)
 
     @property

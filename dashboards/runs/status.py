@@ -1,14 +1,16 @@
-"""Where runs stand: what the board's cards and the run's own page both say."""
+"""A run's status is what its card on the board and its own page both say about it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from django.db.models import Exists, Max, OuterRef, QuerySet
+from django.db.models import Exists, Max, OuterRef, QuerySet, Subquery
 
 from dashboards.runs.buttons import Button, buttons_for
+from supervision.engine.decision import Action
 from supervision.engine.suggestions import Kind, Suggestion
-from supervision.models import Decision, PermissionRequest, Run
+from supervision.models import Decision, Event, PermissionRequest, Run
 from supervision.runs.actions import Act
 from supervision.runs.suggestions import suggestion_for
 
@@ -35,7 +37,7 @@ class RunStatus:
 
     @property
     def next_buttons(self) -> list[Button]:
-        """The one thing to do next, or the two answers to a request."""
+        """Returns the one thing to do next, or the two answers to a permission request."""
         if self.has_gone_quiet:
             return [button for button in self.buttons if button.act is Act.CANCEL]
         if self.request:
@@ -44,26 +46,40 @@ class RunStatus:
 
 
 def statuses_of(runs: Sequence[Run]) -> list[RunStatus]:
-    """In two queries, however many runs there are."""
+    """Loads the runs' statuses in two queries, however many runs there are."""
     ids = [run.pk for run in runs]
-    decisions = {each.run_id: each for each in _latest(Decision.objects.all(), ids)}
-    requests = {each.run_id: each for each in _latest(PermissionRequest.objects.all(), ids)}
-    return [
-        RunStatus(
-            run,
-            _in_force(run, decisions.get(run.pk)),
-            requests.get(run.pk) if run.need == Run.Need.PERMISSION else None,
-        )
-        for run in runs
-    ]
+    decisions = {each.run_id: each for each in _latest_decisions(ids)}
+    requests = {each.run_id: each for each in _latest_per_run(PermissionRequest.objects.all(), ids)}
+    statuses = []
+    for run in runs:
+        decision = decisions.get(run.pk)
+        if decision and not _explains_state(decision, run):
+            decision = None
+        request = requests.get(run.pk) if run.need == Run.Need.PERMISSION else None
+        statuses.append(RunStatus(run, decision, request))
+    return statuses
 
 
-def _latest(rows: QuerySet, run_ids: list[int]) -> QuerySet:
+def _latest_per_run(rows: QuerySet, run_ids: list[int]) -> QuerySet:
     newest = rows.filter(run_id__in=run_ids).values("run_id").annotate(newest=Max("pk")).values("newest")
     return rows.filter(pk__in=newest.order_by())
 
 
-def _in_force(run: Run, decision: Decision | None) -> Decision | None:
+def _latest_decisions(run_ids: list[int]) -> QuerySet:
+    """A decision to stop fails its run once, so a second failure after it has some other cause."""
+    failures_since = Event.objects.filter(
+        run=OuterRef("run"), is_output=False, kind=Event.Kind.FAILED, at__gte=OuterRef("created_at")
+    )
+    second_failure = Subquery(failures_since.order_by("seq").values("seq")[1:2])
+    return _latest_per_run(Decision.objects.all(), run_ids).annotate(later_failure_seq=second_failure)
+
+
+def _explains_state(decision: Any, run: Run) -> bool:
     """A run can stop or wait for other reasons, long after its last decision."""
-    is_stopped = run.state in (Run.State.FAILED, Run.State.WAITING) and not run.disposition
-    return decision if decision and is_stopped and run.reason.startswith(decision.reason) else None
+    if run.disposition:
+        return False
+    if run.state == Run.State.WAITING:
+        return decision.due_at is not None and decision.due_at == run.due_at
+    if run.state == Run.State.FAILED:
+        return decision.action == Action.NONE and decision.later_failure_seq is None
+    return False

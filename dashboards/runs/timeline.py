@@ -1,5 +1,6 @@
-"""A run's stages and attempts in order, with each decision where it was made."""
+"""The timeline lists a run's stages and attempts in order, with each decision where it was made."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from django.db.models import OuterRef, Subquery
@@ -18,7 +19,7 @@ _ICONS = {
 
 @dataclass(frozen=True)
 class TimelineItem:
-    """An attempt, or a decision."""
+    """An item holds either an attempt or a decision."""
 
     attempt: Attempt | None = None
     decision: Decision | None = None
@@ -31,10 +32,10 @@ class TimelineItem:
 
 
 @dataclass(frozen=True)
-class RailStage:
+class TimelineStage:
     stage: Stage
     state: str
-    steps: list[TimelineItem]
+    items: list[TimelineItem]
 
     @property
     def icon(self) -> str:
@@ -42,7 +43,8 @@ class RailStage:
 
     @property
     def seconds(self) -> float | None:
-        began, ended = self.stage.started_at, self.stage.ended_at
+        began = self.stage.started_at
+        ended = self.stage.ended_at
         return round((ended - began).total_seconds()) if began and ended else None
 
 
@@ -52,17 +54,18 @@ def attempts_of(run: Run) -> list[Attempt]:
     return list(attempts.annotate(first_seq=Subquery(first_event)))
 
 
-def rail_of(run: Run, attempts: list[Attempt]) -> list[RailStage]:
+def build_timeline(run: Run, attempts: list[Attempt]) -> list[TimelineStage]:
     now = timezone.now()
-    moments = [(each.started_at or now, each.stage_id, TimelineItem(attempt=each)) for each in attempts]
-    moments += [(each.created_at, each.stage_id, TimelineItem(decision=each)) for each in run.decisions.all()]
-    moments.sort(key=lambda moment: moment[0])
+    dated = [(each.started_at or now, each.stage_id, TimelineItem(attempt=each)) for each in attempts]
+    dated += [(each.created_at, each.stage_id, TimelineItem(decision=each)) for each in run.decisions.all()]
+    items_by_stage = defaultdict(list)
+    for _, stage_id, item in sorted(dated, key=lambda entry: entry[0]):
+        items_by_stage[stage_id].append(item)
     return [
-        RailStage(stage, _state(run, stage), [step for _, stage_id, step in moments if stage_id == stage.pk])
-        for stage in run.stages.all()
+        TimelineStage(stage, _shown_state(run, stage), items_by_stage[stage.pk]) for stage in run.stages.all()
     ]
 
 
-def _state(run: Run, stage: Stage) -> str:
+def _shown_state(run: Run, stage: Stage) -> str:
     """A stage stays `running` while its run waits or is stopped, so that it can go on from there."""
     return run.state if stage.state == Stage.State.RUNNING else stage.state

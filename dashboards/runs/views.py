@@ -1,4 +1,4 @@
-"""The tabs of a run's page."""
+"""These views are the tabs of a run's page, and its downloads."""
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 from dashboards.htmx import is_htmx
 from dashboards.numbers import whole_number
 from dashboards.runs import diffs, gate_log, log
-from dashboards.runs.gates import gates_of, last_gated
+from dashboards.runs.gates import gates_of, last_attempt_with_gates
 from dashboards.runs.page import RunPage
 from supervision.engine.errors import Refused
 from supervision.engine.patches import was_cut
@@ -22,10 +22,11 @@ def log_tab(request: HttpRequest, run_id: int) -> HttpResponse:
     page = RunPage(request, run_id)
     if is_htmx(request):
         return page.render("log")  # a refresh of the rest of the page; the log keeps itself current
-    start = getattr(page.chosen, "first_seq", None)
-    events = (
-        log.window_after(run_id, start - 1) if start else log.window_before(run_id, page.run.last_seq + 1)
-    )
+    start = getattr(page.selected_attempt, "first_seq", None)
+    if start:
+        events = log.window_after(run_id, start - 1)
+    else:
+        events = log.window_before(run_id, page.run.last_seq + 1)
     cursor = events[-1].seq if events else 0
     return page.render("log", events=events, cursor=cursor, follow=not start)
 
@@ -40,69 +41,74 @@ def earlier_events(request: HttpRequest, run_id: int) -> HttpResponse:
 @require_safe
 def log_download(request: HttpRequest, run_id: int) -> StreamingHttpResponse:
     get_object_or_404(Run.objects.only("pk"), pk=run_id)
-    return StreamingHttpResponse(log.as_text(run_id), headers=_as_file(f"run-{run_id}.log"))
+    return StreamingHttpResponse(log.stream_as_text(run_id), headers=_download_headers(f"run-{run_id}.log"))
 
 
 @require_safe
 def prompt_tab(request: HttpRequest, run_id: int) -> HttpResponse:
     page = RunPage(request, run_id)
     prompted = page.run.attempts.exclude(prompt="").select_related("stage").defer("diff")
-    return page.render("prompt", attempt=page.chosen or prompted.last())
+    return page.render("prompt", attempt=page.selected_attempt or prompted.last())
 
 
 @require_safe
 def gates_tab(request: HttpRequest, run_id: int) -> HttpResponse:
     page = RunPage(request, run_id)
-    attempt = page.chosen or last_gated(page.run, page.attempts)
+    attempt = page.selected_attempt or last_attempt_with_gates(page.run, page.attempts)
     gates = gates_of(page.run, attempt) if attempt else []
     return page.render("gates", attempt=attempt, gates=gates, configured=settings_of(page.run).gates)
 
 
 @require_safe
 def gate_log_tab(request: HttpRequest, run_id: int, gate_id: int) -> HttpResponse:
-    page, result = RunPage(request, run_id), _gate_result(run_id, gate_id)
-    sought, start = request.GET.get("q", ""), whole_number(request.GET.get("from")) or 1
-    lines, next_start = gate_log.find_lines(bytes(result.compressed_log), sought, start)
+    page = RunPage(request, run_id)
+    result = _gate_result(run_id, gate_id)
+    search = request.GET.get("q", "")
+    start = whole_number(request.GET.get("from")) or 1
+    lines, next_start = gate_log.find_lines(bytes(result.compressed_log), search, start)
     return page.render(
         "gates",
         "gate_log",
         attempt=result.attempt,
         result=result,
-        sought=sought,
+        search=search,
         lines=lines,
         start=start,
         next_start=next_start,
-        previous_start=1 if sought else max(start - gate_log.PAGE_LINES, 1),
+        previous_start=1 if search else max(start - gate_log.PAGE_LINES, 1),
     )
 
 
 @require_safe
 def gate_log_download(request: HttpRequest, run_id: int, gate_id: int) -> StreamingHttpResponse:
     pieces = gate_log.download(bytes(_gate_result(run_id, gate_id).compressed_log))
-    return StreamingHttpResponse(pieces, headers=_as_file(f"run-{run_id}-gate-{gate_id}.log"))
+    return StreamingHttpResponse(pieces, headers=_download_headers(f"run-{run_id}-gate-{gate_id}.log"))
 
 
 @require_safe
 def files_tab(request: HttpRequest, run_id: int) -> HttpResponse:
     page = RunPage(request, run_id)
-    older, newer, problem = page.attempt_named("since"), page.chosen, ""
+    older = page.attempt_from_query("since")
+    newer = page.selected_attempt
+    problem = ""
     finished = [attempt for attempt in page.attempts if attempt.tree]
     if older and not newer and finished:
         newer = finished[-1]
     try:
         patch = diffs.patch_between(page.run, older, newer) if newer else diffs.run_patch(page.run)
     except Refused as refusal:
-        patch, problem = "", str(refusal)
-    review = diffs.Review(patch)
-    sheet = Paginator(review.entries, diffs.PAGE_LINES).get_page(request.GET.get("page"))
-    files, other_comments = diffs.lay_out(sheet, [] if newer else list(page.run.comments.all()))
+        patch = ""
+        problem = str(refusal)
+    diff = diffs.Diff(patch)
+    diff_page = Paginator(diff.entries, diffs.PAGE_LINES).get_page(request.GET.get("page"))
+    files, other_comments = diffs.build_file_views(diff_page, [] if newer else list(page.run.comments.all()))
     return page.render(
         "files",
         attempt=newer,
         older=older,
         finished=finished,
-        review=review,
-        sheet=sheet,
+        diff=diff,
+        diff_page=diff_page,
         files=files,
         other_comments=other_comments,
         was_cut=was_cut(patch),
@@ -123,7 +129,7 @@ def _gate_result(run_id: int, gate_id: int) -> GateResult:
     return get_object_or_404(results, pk=gate_id, attempt__run_id=run_id)
 
 
-def _as_file(name: str) -> dict[str, str]:
+def _download_headers(name: str) -> dict[str, str]:
     return {
         "Content-Type": "text/plain; charset=utf-8",
         "Content-Disposition": f'attachment; filename="{name}"',

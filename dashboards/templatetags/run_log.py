@@ -1,4 +1,4 @@
-"""How events and decisions read in a run's log and rail."""
+"""These filters word the events and decisions in a run's log and timeline."""
 
 from django import template
 
@@ -20,19 +20,23 @@ _EVENT_TONES = {
 
 @register.filter
 def event_tone(event: Event) -> str:
-    return _EVENT_TONES.get(event.kind, "accent" if "decision" in (event.data or {}) else "plain")
+    default = "accent" if "decision" in (event.data or {}) else "plain"
+    return _EVENT_TONES.get(event.kind, default)
 
 
 @register.filter
-def gist(event: Event) -> str:
-    """What shows while it is folded. A result's title would only repeat its call's."""
+def event_summary(event: Event) -> str:
+    """Returns the line that shows while an event is folded. A result's title would only repeat its call's."""
     if event.kind != EntryKind.TOOL_RESULT:
         return one_line((event.data or {}).get("title") or event.text, 160) or event.kind
     first, *rest = event.text.strip().split("\n")
-    return f"{one_line(first, 100) or 'No output'}{f' … {len(rest):,} more' if rest else ''}"
+    summary = one_line(first, 100) or "No output"
+    if rest:
+        summary += f" … {len(rest):,} more"
+    return summary
 
 
 @register.filter
-def after_stage(reason: str, stage: str) -> str:
-    """In the rail, a reason stands under its stage's name already."""
+def without_stage_prefix(reason: str, stage: str) -> str:
+    """In the timeline, a reason stands under its stage's name already."""
     return reason.removeprefix(f"{stage}: ")

@@ -79,8 +79,8 @@ def with_code(text: str) -> SafeString:
 
 
 @register.filter
-def marked(text: str, sought: str) -> SafeString:
-    parts = re.split(f"({re.escape(sought)})", text, flags=re.IGNORECASE) if sought else [text]
+def marked(text: str, search: str) -> SafeString:
+    parts = re.split(f"({re.escape(search)})", text, flags=re.IGNORECASE) if search else [text]
     return _wrapped(parts, "<mark>{}</mark>")
 
 

@@ -12,9 +12,9 @@ def test_the_empty_board_runs_the_demo_and_its_story_arrives_without_a_reload(zq
         assert_accessible(page)
         page.get_by_role("button", name="Run the demo").click()
         expect(page.get_by_text("demo, with a scripted model")).to_be_visible()
-        rail = page.get_by_role("navigation", name="Stages and attempts")
+        timeline = page.get_by_role("navigation", name="Stages and attempts")
         for words in ("gemini-cli is not installed", "Moved to local-llm-acp", "gate-failed", "Tried again"):
-            expect(rail).to_contain_text(words)
+            expect(timeline).to_contain_text(words)
         expect(page.locator("#status")).to_have_text("completed")
         expect(page.locator("#events")).to_contain_text("decision, by supervisor")
 

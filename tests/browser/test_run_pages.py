@@ -47,7 +47,7 @@ def test_a_failed_run_is_understood_and_retried(zqk, repo):
         expect(card).to_contain_text("it says wrong")
         assert_accessible(page)
         card.get_by_role("link", name="Fix it").click()
-        expect(page.locator("#standing")).to_contain_text("Why it stopped")
+        expect(page.locator("#status-notice")).to_contain_text("Why it stopped")
         assert_accessible(page)
         page.get_by_role("link", name="See what failed").click()
         expect(page.locator(".failure").first).to_contain_text("it says wrong")

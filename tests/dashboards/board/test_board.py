@@ -5,7 +5,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from supervision.models import PermissionRequest
+from dashboards.runs.status import statuses_of
+from supervision.models import PermissionRequest, Run
+from supervision.runs import states
+from supervision.runs.locking import locked
 from tests.support.rows import make_attempt, make_decision, make_project, make_run, make_user
 
 pytestmark = pytest.mark.usefixtures("as_operator")
@@ -74,10 +77,30 @@ def test_a_card_offers_the_fallback_that_act_would_have_taken(client):
     assert "Retry on local-llm-acp" in client.get("/").text
 
 
-def test_an_old_decision_is_not_offered_for_a_later_failure(client):
-    run = make_run(state="failed", reason="The push was refused.")
+def fail(run, reason):
+    with locked(run.pk) as held:
+        states.fail(held, reason)
+
+
+def test_a_decision_is_offered_only_for_the_failure_that_it_caused(client):
+    run = make_run(state="running")
     make_decision(make_attempt(run), reason="It is not installed.", explanation={"offer": "local-llm-acp"})
+    fail(run, "These words are not the decision's.")
+    assert "Retry on" in client.get("/").text
+    Run.objects.update(state="running")
+    fail(run, "It is not installed. This time that is said of gh.")
     assert "Retry on" not in client.get("/").text
+
+
+def test_a_decision_to_go_on_explains_only_its_own_wait():
+    due_at = timezone.now() + timedelta(hours=1)
+    run = make_run(state="waiting", due_at=due_at)
+    decision = make_decision(make_attempt(run), action="repeat", due_at=due_at)
+    assert statuses_of([run])[0].decision == decision
+    run.due_at += timedelta(seconds=2)
+    assert statuses_of([run])[0].decision is None
+    run.state = "failed"
+    assert statuses_of([run])[0].decision is None
 
 
 def test_a_wait_counts_down_and_a_quiet_run_offers_cancel(client):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dashboards.runs.highlighting import highlight, shown
+from dashboards.runs.highlighting import display_text, highlight
 from supervision.engine.patches import PatchLine
 from supervision.models import Comment, RunDiff
 from tests.support.repos import git
@@ -42,7 +42,7 @@ def test_code_is_coloured_and_the_changed_part_of_a_line_is_marked():
 def test_highlighting_never_alters_the_text(path, rows):
     lines = tuple(PatchLine(kind, 1, 1, text) for kind, text in rows)
     texts = [html.unescape(re.sub(r"</?(span|mark)[^>]*>", "", each)) for each in highlight(path, lines)]
-    assert texts == [shown(line) for line in lines]
+    assert texts == [display_text(line) for line in lines]
 
 
 def test_a_comment_sits_under_its_line_until_that_line_changes(client):

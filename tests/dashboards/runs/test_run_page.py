@@ -38,7 +38,7 @@ def test_what_belongs_to_no_such_run_is_not_found(client):
     assert [client.get(f"/runs/{path}").status_code for path in paths] == [404, 404, 404]
 
 
-def test_the_rail_has_each_decision_between_its_attempts(client):
+def test_the_timeline_has_each_decision_between_its_attempts(client):
     run = make_run(state="running")
     make_decision(make_attempt(run, agent="first", outcome="failed"), action="move", to_agent="second")
     make_attempt(run, agent="second", outcome="running")
