@@ -1,70 +1,38 @@
-"""What a person can do to a run. Each answers with the run as it then is."""
+"""A route for each row of the table of actions. Each answers with the run as it then is."""
 
 from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpRequest
-from ninja import Field, Router
+from ninja import Router
 
 from dashboards.access import actor_of
-from dashboards.api.bodies import Body
 from dashboards.api.lookups import run_of
 from dashboards.api.run_shapes import RunDetail
-from supervision.runs import actions
-from supervision.runs.actions import Act
+from supervision.runs.actions import RUN_ACTIONS, RunAction
 
 router = Router(tags=["run actions"])
 
 
-class Nothing(Body):
-    pass
+def _view_for(action: RunAction) -> Callable[..., Any]:
+    """Builds a view whose body is the action's arguments. The body is optional if all of them are."""
+    schema = action.arguments
+    is_required = any(field.is_required() for field in schema.model_fields.values())
+    default: Any = ... if is_required else schema()
 
-
-class RunNote(Body):
-    note: str = ""
-
-
-class Retry(Body):
-    agent: str | None = Field(None, description="Another agent for the stage.")
-    note: str = Field("", description="For the agent's prompt.")
-
-
-class PermissionAnswer(Body):
-    request_id: int = Field(description="The `permission_request` that this answers.")
-    granted: bool
-
-
-class HumanTask(Body):
-    task: str = Field(description="One of the run's `human_tasks`.")
-
-
-_BODIES: dict[Act, type[Body]] = {
-    Act.REJECT: RunNote,
-    Act.SEND_COMMENTS: RunNote,
-    Act.RETRY: Retry,
-    Act.ANSWER_PERMISSION: PermissionAnswer,
-    Act.TICK_TASK: HumanTask,
-}
-
-
-def _route(action: Callable[..., object], shape: type[Body]) -> Callable[..., Any]:
-    is_optional = not any(field.is_required() for field in shape.model_fields.values())
-    default: Any = shape() if is_optional else ...
-
-    def route(request: HttpRequest, run_id: int, body: shape = default) -> Any:  # type: ignore[valid-type]
-        action(run_id=run_of(run_id).pk, actor=actor_of(request), **dict(body))
+    def view(request: HttpRequest, run_id: int, body: schema = default) -> Any:  # type: ignore[valid-type]
+        action.perform(run_id=run_of(run_id).pk, actor=actor_of(request), arguments=body)
         return run_of(run_id)
 
-    return route
+    return view
 
 
-for act in Act:
-    action = getattr(actions, f"{act}_run" if act in ("retry", "merge") else act)
+for act, action in RUN_ACTIONS.items():
     router.post(
-        f"/runs/{{int:run_id}}/{act.replace('_', '-')}",
+        f"/runs/{{int:run_id}}/{action.route}",
         response=RunDetail,
         operation_id=act.value,
         url_name=act.value,
         summary=act.replace("_", " ").title(),
-        description=action.__doc__ or "",
-    )(_route(action, _BODIES.get(act, Nothing)))
+        description=action.function.__doc__ or "",
+    )(_view_for(action))

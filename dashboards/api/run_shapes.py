@@ -7,7 +7,7 @@ from ninja import Field, Schema
 
 from dashboards.api.bodies import MaybeText
 from supervision import models
-from supervision.runs.actions import available
+from supervision.runs.actions import RUN_ACTIONS, available
 
 
 class Run(Schema):
@@ -53,7 +53,7 @@ class Run(Schema):
 
     @staticmethod
     def resolve_actions(run: models.Run) -> list[str]:
-        return [act.replace("_", "-") for act in available(run)]
+        return [RUN_ACTIONS[act].route for act in available(run)]
 
     @staticmethod
     def resolve_priority(run: models.Run) -> str:

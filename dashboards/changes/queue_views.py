@@ -19,6 +19,7 @@ from supervision.engine.text import counted
 from supervision.models import Project
 from supervision.models.runs import LIVE_STATES
 from supervision.runs import actions
+from supervision.runs.config import registry_for
 
 MOST_CHANGES = 100
 
@@ -35,19 +36,21 @@ class QueueRow:
 @requires(Role.OPERATOR)
 @project_page(posting=Role.OPERATOR)
 def queue(request: HttpRequest, project: Project) -> HttpResponse:
-    """The address holds the changes and their order."""
+    """Shows and starts a queue. The address holds the changes and their order."""
     names = list(dict.fromkeys(request.GET.getlist("change")))
     if len(names) > MOST_CHANGES:
         raise Refused(f"That is {len(names)} changes. Queue up to {MOST_CHANGES} at a time.")
     form = QueueForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
-            runs = actions.start_several(
+            plans = actions.plan_runs(project.root, names, registry_for(project))
+            prefix = f"page:{form.cleaned_data['key']}:{project.pk}"
+            runs = actions.start_runs(
                 project=project,
-                changes=names,
+                plans=plans,
                 in_turn=form.cleaned_data["in_turn"],
                 actor=actor_of(request),
-                idempotency_key=f"page:{form.cleaned_data['key']}",
+                idempotency_keys={plan.change.name: f"{prefix}:{plan.change.name}" for plan in plans},
             )
             messages.success(request, f"Queued {counted(len(runs), 'run')}.")
             return redirect(f"{reverse('board')}?project={project.pk}")
@@ -58,14 +61,15 @@ def queue(request: HttpRequest, project: Project) -> HttpResponse:
         else outlook(project, name)
         for name in names
     ]
-    places = [_place(each, names, index) for index, each in enumerate(outlooks)]
+    places = [_row(each, names, index) for index, each in enumerate(outlooks)]
     is_blocked = any(place.outlook.problem for place in places)
     context = {"project": project, "form": form, "places": places, "is_blocked": is_blocked}
     return form_page(request, "changes/queue.html", context)
 
 
-def _place(seen: Outlook, names: list[str], index: int) -> QueueRow:
-    others, up = names[:index] + names[index + 1 :], max(index - 1, 0)
+def _row(seen: Outlook, names: list[str], index: int) -> QueueRow:
+    others = names[:index] + names[index + 1 :]
+    up = max(index - 1, 0)
     earlier = [*others[:up], names[index], *others[up:]]
     return QueueRow(seen, _query(earlier), _query(others))
 

@@ -1,8 +1,5 @@
 """What a person does to a run from a page."""
 
-from typing import Any
-
-from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -13,47 +10,33 @@ from django_htmx.http import trigger_client_event
 from dashboards.access import Role, actor_of, requires
 from dashboards.htmx import is_htmx, toast
 from dashboards.refusals import back
-from dashboards.runs.forms import FORMS, CommentForm
-from supervision.engine.errors import Refused
+from dashboards.runs.forms import CommentForm, SeenForm, read_arguments, read_form
 from supervision.models import Run
 from supervision.runs import actions
-from supervision.runs.actions import Act
-
-_CONFIRMATIONS = {
-    Act.APPROVE: "Approved.",
-    Act.REJECT: "Rejected. Its work is kept on its branch.",
-    Act.ANSWER_PERMISSION: "The agent has your answer.",
-    Act.TICK_TASK: "Ticked.",
-    Act.RETRY: "Another attempt is queued.",
-    Act.RESUME: "Resumed.",
-    Act.MERGE: "Merged.",
-    Act.RUN_GATES_ONLY: "The gates are queued.",
-    Act.SEND_COMMENTS: "Sent to the agent as its next attempt.",
-    Act.UPDATE_FROM_BASE: "The update is queued.",
-    Act.TAKE_OVER: "Getting the worktree ready for you.",
-    Act.CANCEL: "Cancelling. Its work is kept.",
-    Act.DISCARD: "Discarded.",
-}
+from supervision.runs.actions import RUN_ACTIONS, Act
 
 
 @require_POST
 @requires(Role.OPERATOR)
 def act(request: HttpRequest, run_id: int, name: str) -> HttpResponse:
-    if name not in _CONFIRMATIONS:
+    if name not in RUN_ACTIONS:
         raise Http404
-    run, chosen = _run(run_id), Act(name)
-    arguments = _cleaned(FORMS.get(chosen, forms.Form)(request.POST))
-    getattr(actions, f"{chosen}_run" if chosen in ("retry", "merge") else chosen)(
-        run_id=run.pk, actor=actor_of(request), **arguments
+    action = RUN_ACTIONS[Act(name)]
+    run = _run(run_id)
+    action.perform(
+        run_id=run.pk,
+        actor=actor_of(request),
+        arguments=read_arguments(action.arguments, request.POST),
+        seen=read_form(SeenForm(request.POST))["seen"],
     )
-    return _done(request, run, _CONFIRMATIONS[chosen])
+    return _done(request, run, action.confirmation)
 
 
 @require_POST
 @requires(Role.OPERATOR)
 def add_comment(request: HttpRequest, run_id: int) -> HttpResponse:
     run = _run(run_id)
-    actions.add_comment(run_id=run.pk, actor=actor_of(request), **_cleaned(CommentForm(request.POST)))
+    actions.add_comment(run_id=run.pk, actor=actor_of(request), **read_form(CommentForm(request.POST)))
     return _done(request, run, "Comment saved. It goes to the agent when you send the review.")
 
 
@@ -67,13 +50,6 @@ def delete_comment(request: HttpRequest, run_id: int, comment_id: int) -> HttpRe
 
 def _run(run_id: int) -> Run:
     return get_object_or_404(Run.objects.select_related("change"), pk=run_id)
-
-
-def _cleaned(form: forms.Form) -> dict[str, Any]:
-    if not form.is_valid():
-        problems = " ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items())
-        raise Refused(f"{problems} Nothing was changed. Mend that, or reload the page, and send it again.")
-    return form.cleaned_data
 
 
 def _done(request: HttpRequest, run: Run, confirmation: str) -> HttpResponse:

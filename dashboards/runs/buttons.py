@@ -1,4 +1,4 @@
-"""The actions that fit a run, as buttons. Which ones fit is `actions.available`'s to say."""
+"""The actions that fit a run, as buttons. `actions.available` says which ones fit."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -6,22 +6,15 @@ from dataclasses import dataclass, field
 from django.urls import reverse
 
 from supervision.models import Decision, PermissionRequest, Run
-from supervision.runs.actions import Act, available
+from supervision.runs.actions import RUN_ACTIONS, Act, available, offered_agent
 
 _APPROVALS = {
     Run.Need.HUMAN_TASKS: "All are done",
     Run.Need.NO_CHANGE: "Go on without a change",
     Run.Need.HELD: "Start without it",
 }
-_LABELS = {
-    Act.CANCEL: "Cancel",
-    Act.RESUME: "Resume",
-    Act.MERGE: "Merge",
-    Act.RUN_GATES_ONLY: "Run the gates only",
-    Act.UPDATE_FROM_BASE: "Update from the base",
-    Act.TAKE_OVER: "Take over",
-    Act.DISCARD: "Discard",
-}
+# These need something typed or chosen, so the page has a form for each in place of a button.
+_WITH_A_FORM = (Act.REJECT, Act.SEND_COMMENTS, Act.TICK_TASK)
 _STOPPING = (Act.CANCEL, Act.DISCARD)
 
 
@@ -39,31 +32,35 @@ class Button:
 
 
 def buttons_for(run: Run, decision: Decision | None, request: PermissionRequest | None) -> list[Button]:
-    """Those that take one click, the likeliest first."""
-    return [
-        Button(act, label, reverse("runs:act", args=[run.pk, act]), fields, _warning(run, act))
-        for act in available(run)
-        for label, fields in _choices(run, act, decision, request)
-    ]
+    """Returns the buttons of the actions that take one click, the likeliest first."""
+    buttons = []
+    for act in available(run):
+        if act in _WITH_A_FORM:
+            continue
+        url = reverse("runs:act", args=[run.pk, act])
+        for label, fields in _choices(run, act, decision, request):
+            if RUN_ACTIONS[act].takes_seen:
+                fields["seen"] = run.token
+            buttons.append(Button(act, label, url, fields, _warning(run, act)))
+    return buttons
 
 
 def _choices(
     run: Run, act: Act, decision: Decision | None, request: PermissionRequest | None
 ) -> Iterator[tuple[str, dict[str, object]]]:
-    if act is Act.RETRY:
-        offer = decision and decision.explanation.get("offer")
-        if decision and offer and offer != decision.from_agent:
-            yield f"Retry on {offer}", {"agent": offer, "seen": run.token}
-        yield "Retry", {"seen": run.token}
-    elif act is Act.APPROVE:
-        yield _APPROVALS.get(Run.Need(run.need), f"Approve, and start {run.stage}"), {"seen": run.token}
-    elif act is Act.ANSWER_PERMISSION and request:
-        yield "Allow", {"request_id": request.pk, "granted": "true"}
-        yield "Deny", {"request_id": request.pk, "granted": "false"}
+    """Yields the label and the arguments of each of an action's buttons."""
+    if act is Act.RETRY and (agent := offered_agent(decision)):
+        yield f"Retry on {agent}", {"agent": agent}
+    if act is Act.APPROVE:
+        yield _APPROVALS.get(Run.Need(run.need), f"Approve, and start {run.stage}"), {}
+    elif act is Act.ANSWER_PERMISSION:
+        if request:
+            yield "Allow", {"request_id": request.pk, "granted": "true"}
+            yield "Deny", {"request_id": request.pk, "granted": "false"}
     elif act is Act.RESUME and run.state == Run.State.WAITING:
         yield "Try now", {}
-    elif act in _LABELS:
-        yield _LABELS[act], {}
+    else:
+        yield RUN_ACTIONS[act].label, {}
 
 
 def _warning(run: Run, act: Act) -> str:

@@ -1,8 +1,13 @@
-"""What each action takes from a page. Field names are those of the action's own arguments."""
+"""Reading what a run's page sends: an action's arguments, or a comment on a line."""
+
+from typing import Any
 
 from django import forms
+from django.http import QueryDict
+from pydantic import ValidationError
 
-from supervision.runs.actions import Act
+from supervision.engine.errors import Refused
+from supervision.runs.action_arguments import Arguments
 
 
 class TypedText(forms.CharField):
@@ -12,27 +17,8 @@ class TypedText(forms.CharField):
         return super().to_python(value and value.replace("\r\n", "\n"))
 
 
-class NoteForm(forms.Form):
-    note = TypedText(required=False)
-
-
 class SeenForm(forms.Form):
     seen = forms.IntegerField(required=False)
-
-
-class RetryForm(NoteForm, SeenForm):
-    agent = forms.CharField(required=False, empty_value=None)
-
-
-class PermissionForm(forms.Form):
-    request_id = forms.IntegerField()
-    granted = forms.TypedChoiceField(
-        choices=[("true", ""), ("false", "")], coerce=lambda word: word == "true"
-    )
-
-
-class TaskForm(forms.Form):
-    task = TypedText(strip=False)
 
 
 class CommentForm(forms.Form):
@@ -43,11 +29,25 @@ class CommentForm(forms.Form):
     remark = TypedText(required=False)
 
 
-FORMS: dict[Act, type[forms.Form]] = {
-    Act.APPROVE: SeenForm,
-    Act.RETRY: RetryForm,
-    Act.REJECT: NoteForm,
-    Act.SEND_COMMENTS: NoteForm,
-    Act.ANSWER_PERMISSION: PermissionForm,
-    Act.TICK_TASK: TaskForm,
-}
+def read_arguments(schema: type[Arguments], posted: QueryDict) -> Arguments:
+    """Reads an action's arguments from a form, where all is text and an empty field means none."""
+    values = {}
+    for name in schema.model_fields:
+        if text := posted.get(name):
+            values[name] = text.replace("\r\n", "\n")
+    try:
+        return schema.model_validate(values, strict=False)
+    except ValidationError as error:
+        raise _refusal([f"{each['loc'][0]}: {each['msg']}." for each in error.errors()]) from None
+
+
+def read_form(form: forms.Form) -> dict[str, Any]:
+    if not form.is_valid():
+        raise _refusal([f"{name}: {errors[0]}" for name, errors in form.errors.items()])
+    return form.cleaned_data
+
+
+def _refusal(problems: list[str]) -> Refused:
+    return Refused(
+        f"{' '.join(problems)} Nothing was changed. Fix that, or reload the page, and send it again."
+    )

@@ -1,9 +1,10 @@
 """All that a person can do to projects and runs, from a page, the API or the terminal.
 
 Each action is one transaction with its audit entry, and raises `Refused` where it doesn't apply.
+`table.py` lists the actions on a run.
 """
 
-from supervision.runs.actions.availability import Act, available
+from supervision.runs.actions.availability import Act, NotAvailable, available, offered_agent
 from supervision.runs.actions.control import (
     answer_permission,
     approve,
@@ -21,14 +22,18 @@ from supervision.runs.actions.feedback import (
 )
 from supervision.runs.actions.merge import discard, merge_run, notice_merges
 from supervision.runs.actions.projects import add_project, move_project, remove_project
-from supervision.runs.actions.queueing import start_several
 from supervision.runs.actions.retry import resume, retry_run, run_gates_only, send_comments, update_from_base
 from supervision.runs.actions.settings import create_change, edit_settings, replace_settings, save_harness
-from supervision.runs.actions.start import AlreadyLive, plan_run, start_run
+from supervision.runs.actions.start import AlreadyLive, RunPlan, plan_run, plan_runs, start_run, start_runs
+from supervision.runs.actions.table import RUN_ACTIONS, RunAction
 
 __all__ = [
+    "RUN_ACTIONS",
     "Act",
     "AlreadyLive",
+    "NotAvailable",
+    "RunAction",
+    "RunPlan",
     "add_comment",
     "add_hypothesis",
     "add_project",
@@ -44,7 +49,9 @@ __all__ = [
     "merge_run",
     "move_project",
     "notice_merges",
+    "offered_agent",
     "plan_run",
+    "plan_runs",
     "reject",
     "remove_project",
     "replace_settings",
@@ -54,7 +61,7 @@ __all__ = [
     "save_harness",
     "send_comments",
     "start_run",
-    "start_several",
+    "start_runs",
     "strike_hypothesis",
     "take_over",
     "tick_task",

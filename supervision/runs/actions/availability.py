@@ -7,12 +7,12 @@ from enum import StrEnum
 from django.db import IntegrityError
 
 from supervision.engine.errors import Refused
-from supervision.models import Run
+from supervision.models import Decision, Run
 from supervision.runs.locking import locked
 
 
 class Act(StrEnum):
-    """Each is named for its function."""
+    """The names of the actions on a run. Each is also a page's address and the API's operation id."""
 
     APPROVE = "approve"
     REJECT = "reject"
@@ -43,39 +43,64 @@ _FOR_A_STATE = {
     Run.State.CANCELLED: [Act.RESUME, Act.RETRY],
     Run.State.WAITING: [Act.RESUME],
 }
-_ON_WORK_AT_REST = [Act.RUN_GATES_ONLY, Act.SEND_COMMENTS, Act.UPDATE_FROM_BASE]
+
+
+class NotAvailable(Refused):
+    """The action doesn't fit the run. The terminal lists commands after `problem`, in place of names."""
+
+    def __init__(self, run: Run, act: Act) -> None:
+        status = "being cancelled" if run.order == Run.Order.CANCEL else run.status
+        self.run = run
+        self.problem = f"Can't {_words(act)} run {run.pk} of {run.change.name} ({status})."
+        if acts := available(run):
+            advice = f"You can: {', '.join(map(_words, acts))}."
+        else:
+            advice = "Start the change again instead."
+        super().__init__(f"{self.problem} {advice}")
 
 
 def available(run: Run) -> list[Act]:
-    """The likeliest next action first. It makes no query."""
+    """Lists the actions that fit the run, the likeliest first. It makes no query."""
     if run.disposition or run.order == Run.Order.CANCEL:
         return []
-    acts = list(_FOR_A_NEED[Run.Need(run.need)] if run.need else _FOR_A_STATE.get(Run.State(run.state), []))
+    if run.need:
+        acts = list(_FOR_A_NEED[Run.Need(run.need)])
+    else:
+        acts = list(_FOR_A_STATE.get(Run.State(run.state), []))
     if run.state == Run.State.WAITING and run.due_at is None:
-        acts.remove(Act.RESUME)  # it waits for another run, not for a time
-    is_at_rest = run.state == Run.State.PAUSED or not run.is_live
+        acts.remove(Act.RESUME)  # It waits for another run, not for a time.
+    is_stopped = run.state == Run.State.PAUSED or not run.is_live
     if run.is_live:
         acts.append(Act.CANCEL)
-    if run.tree and is_at_rest:
-        acts += [act for act in _ON_WORK_AT_REST if act != Act.UPDATE_FROM_BASE or run.base_branch]
+    if run.tree and is_stopped:
+        acts += [Act.RUN_GATES_ONLY, Act.SEND_COMMENTS]
+        if run.base_branch:
+            acts.append(Act.UPDATE_FROM_BASE)
     if run.tree and run.need != Run.Need.TAKEN_OVER and not run.order:
         acts.append(Act.TAKE_OVER)
-    if is_at_rest:
+    if is_stopped:
         acts.append(Act.DISCARD)
     return list(dict.fromkeys(acts))
 
 
+def offered_agent(decision: Decision | None) -> str | None:
+    """Returns the agent that the supervisor would retry on, unless it is the one that just failed."""
+    if decision is None:
+        return None
+    offer: str | None = decision.explanation.get("offer")
+    if offer == decision.from_agent:
+        return None
+    return offer
+
+
 def require(run: Run, act: Act) -> None:
-    acts = available(run)
-    if act not in acts:
-        choices = f"You can: {', '.join(map(_words, acts))}." if acts else "Start the change again instead."
-        status = "being cancelled" if run.order == Run.Order.CANCEL else run.status
-        raise Refused(f"Can't {_words(act)} run {run.pk} of {run.change.name} ({status}). {choices}")
+    if act not in available(run):
+        raise NotAvailable(run, act)
 
 
 @contextmanager
-def acting(run_id: int, act: Act, seen: int | None = None) -> Iterator[Run]:
-    """Holds the run for an action that fits it, so that the second of two clicks is refused.
+def locked_for_action(run_id: int, act: Act, seen: int | None = None) -> Iterator[Run]:
+    """Locks the run for an action that fits it, so that the second of two clicks is refused.
 
     `seen` is the run's token as the person saw it. With it, a late click can't act on a later stop.
     """

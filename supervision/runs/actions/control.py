@@ -4,25 +4,27 @@ from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.models import Attempt, Run, Worker
 from supervision.runs import presence, stages, states
-from supervision.runs.actions.availability import Act, acting
+from supervision.runs.actions.availability import Act, locked_for_action
 from supervision.runs.audit import record_action
 from supervision.runs.audit_kinds import AuditKind
 
 
 def cancel(*, run_id: int, actor: str) -> Run:
-    """A run that a worker has in hand ends a moment later, once its agent has been stopped."""
-    with acting(run_id, Act.CANCEL) as run:
-        if _is_in_hand(run):
-            run.order, run.ordered_by = Run.Order.CANCEL, actor
+    """Stops the run and keeps its work. A running one ends a moment later, once its agent has stopped."""
+    with locked_for_action(run_id, Act.CANCEL) as run:
+        if _has_live_worker(run):
+            run.order = Run.Order.CANCEL
+            run.ordered_by = actor
         else:
             states.cancel(run, f"Cancelled by {actor}.", actor)
     return run
 
 
 def take_over(*, run_id: int, actor: str) -> Run:
-    """Its worker stops the agent, makes sure that the worktree is there, and pauses the run."""
-    with acting(run_id, Act.TAKE_OVER) as run:
-        run.order, run.ordered_by = Run.Order.TAKE_OVER, actor
+    """Has the run's worker stop the agent, make sure that the worktree is there, and pause the run."""
+    with locked_for_action(run_id, Act.TAKE_OVER) as run:
+        run.order = Run.Order.TAKE_OVER
+        run.ordered_by = actor
         record_action(run, actor, AuditKind.RUN_TAKEN_OVER, f"{actor} is taking the run over.")
         if run.state != Run.State.RUNNING:
             states.queue(run)
@@ -31,13 +33,15 @@ def take_over(*, run_id: int, actor: str) -> Run:
 
 def approve(*, run_id: int, actor: str, seen: int | None = None) -> Run:
     """Lets a paused run go on, whatever it was paused for."""
-    with acting(run_id, Act.APPROVE, seen) as run:
+    with locked_for_action(run_id, Act.APPROVE, seen) as run:
         what = f"the {run.stage} stage"
         if run.need == Run.Need.HUMAN_TASKS:
-            run.ticked_tasks, run.human_tasks = run.ticked_tasks + run.human_tasks, []
+            run.ticked_tasks += run.human_tasks
+            run.human_tasks = []
             what = "the human-only tasks as done"
         elif run.need == Run.Need.HELD:
-            run.after, what = None, f"starting without the work of run {run.after_id}"
+            what = f"starting without the work of run {run.after_id}"
+            run.after = None
         elif run.need == Run.Need.NO_CHANGE:
             what = "going on with no change to the code"
             _queue_gates(run, f"{actor} approved {what}.")
@@ -47,15 +51,16 @@ def approve(*, run_id: int, actor: str, seen: int | None = None) -> Run:
 
 
 def reject(*, run_id: int, actor: str, note: str = "") -> Run:
-    with acting(run_id, Act.REJECT) as run:
+    """Cancels a run at its checkpoint. The note says why."""
+    with locked_for_action(run_id, Act.REJECT) as run:
         why = f": {one_line(note, 1000)}" if note.strip() else "."
         states.cancel(run, f"Rejected by {actor} before {run.stage}{why}", actor)
     return run
 
 
 def answer_permission(*, run_id: int, actor: str, granted: bool, request_id: int | None = None) -> Run:
-    """With `request_id`, a late click can't answer a newer request than the one that was shown."""
-    with acting(run_id, Act.ANSWER_PERMISSION) as run:
+    """Grants or denies the agent's request. With `request_id`, a late answer can't reach a newer one."""
+    with locked_for_action(run_id, Act.ANSWER_PERMISSION) as run:
         request = run.permission_requests.latest("pk")
         if request_id not in (None, request.pk):
             raise Refused("That request is over, and the agent has made another. Read it, then answer.")
@@ -70,8 +75,8 @@ def answer_permission(*, run_id: int, actor: str, granted: bool, request_id: int
 
 
 def tick_task(*, run_id: int, actor: str, task: str) -> Run:
-    """`task` is one of `Run.human_tasks`. The run goes on once none is left."""
-    with acting(run_id, Act.TICK_TASK) as run:
+    """Ticks one of the run's human-only tasks. The run goes on once none is left."""
+    with locked_for_action(run_id, Act.TICK_TASK) as run:
         if task not in run.human_tasks:
             raise Refused(f'"{one_line(task)}" is not an open human-only task of this run.')
         run.human_tasks.remove(task)
@@ -82,7 +87,7 @@ def tick_task(*, run_id: int, actor: str, task: str) -> Run:
     return run
 
 
-def _is_in_hand(run: Run) -> bool:
+def _has_live_worker(run: Run) -> bool:
     worker = Worker.objects.filter(name=run.worker).first()
     return run.state == Run.State.RUNNING and worker is not None and presence.is_alive(worker)
 

@@ -14,7 +14,7 @@ MAX_TEXT_CHARACTERS = 20_000
 _MAX_LINE = 2**31 - 1
 
 
-def within_limit(text: str) -> str:
+def check_length(text: str) -> str:
     if len(text) > MAX_TEXT_CHARACTERS:
         raise Refused(
             f"That is {len(text):,} characters, and the most is {MAX_TEXT_CHARACTERS:,}. "
@@ -33,17 +33,17 @@ def add_comment(
     code: str = "",
     on_removed_line: bool = False,
 ) -> Comment:
-    """It is kept until `send_comments`."""
+    """Saves a comment on a line. The agent gets it with the next `send_comments`."""
     if not 1 <= line <= _MAX_LINE:
         raise Refused(f"{line} is not a line number. Lines count from 1.")
     with locked(run_id) as run:
         comment = run.comments.create(
             author=actor,
-            file=one_line(_written(file, "The file"), 1000),
+            file=one_line(_required_text(file, "The file"), 1000),
             line=line,
             on_removed_line=on_removed_line,
             code=printable(code[:1000]),
-            remark=_written(remark, "The comment"),
+            remark=_required_text(remark, "The comment"),
         )
         record_on_run(
             run, actor, AuditKind.COMMENT_ADDED, f"{actor} commented on {comment}: {one_line(remark)}"
@@ -65,7 +65,7 @@ def add_hypothesis(
     *, change: Change, actor: str, invalidated_approach: str, failure_reason: str
 ) -> Hypothesis:
     written = written_hypothesis(
-        _written(invalidated_approach, "The approach"), _written(failure_reason, "The reason")
+        _required_text(invalidated_approach, "The approach"), _required_text(failure_reason, "The reason")
     )
     hypothesis, _ = change.hypotheses.update_or_create(
         fingerprint=written.fingerprint, defaults=vars(written) | {"author": actor, "struck": False}
@@ -78,28 +78,28 @@ def add_hypothesis(
 def edit_hypothesis(
     *, hypothesis: Hypothesis, actor: str, invalidated_approach: str, failure_reason: str
 ) -> None:
-    before = _words(hypothesis)
-    hypothesis.invalidated_approach = _written(invalidated_approach, "The approach")
-    hypothesis.failure_reason = _written(failure_reason, "The reason")
+    before = _fields_of(hypothesis)
+    hypothesis.invalidated_approach = _required_text(invalidated_approach, "The approach")
+    hypothesis.failure_reason = _required_text(failure_reason, "The reason")
     hypothesis.save(update_fields=list(before))
     _record(hypothesis, actor, AuditKind.HYPOTHESIS_EDITED, before=before)
 
 
 @transaction.atomic
 def strike_hypothesis(*, hypothesis: Hypothesis, actor: str, struck: bool = True) -> None:
-    """A struck one stays out of prompts, even if an agent tries the approach again."""
+    """Keeps the hypothesis out of prompts, even if an agent tries the approach again."""
     hypothesis.struck = struck
     hypothesis.save(update_fields=["struck"])
     _record(hypothesis, actor, AuditKind.HYPOTHESIS_STRUCK if struck else AuditKind.HYPOTHESIS_RESTORED)
 
 
-def _written(text: str, what: str) -> str:
+def _required_text(text: str, what: str) -> str:
     if not text.strip():
         raise Refused(f"{what} is empty. Write it, then save.")
-    return printable(within_limit(text))
+    return printable(check_length(text))
 
 
-def _words(hypothesis: Hypothesis) -> dict[str, str]:
+def _fields_of(hypothesis: Hypothesis) -> dict[str, str]:
     return {
         "invalidated_approach": hypothesis.invalidated_approach,
         "failure_reason": hypothesis.failure_reason,
@@ -107,12 +107,11 @@ def _words(hypothesis: Hypothesis) -> dict[str, str]:
 
 
 def _record(hypothesis: Hypothesis, actor: str, kind: AuditKind, **data: object) -> None:
-    verb = kind.verb
     record(
         actor,
         kind,
-        f"{actor} {verb} a hypothesis: {one_line(hypothesis.invalidated_approach)}",
+        f"{actor} {kind.verb} a hypothesis: {one_line(hypothesis.invalidated_approach)}",
         project=hypothesis.change.project,
         change=hypothesis.change.name,
-        data=data | {"after": _words(hypothesis)},
+        data=data | {"after": _fields_of(hypothesis)},
     )

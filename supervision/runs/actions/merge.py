@@ -3,7 +3,7 @@
 from supervision.engine.errors import Refused
 from supervision.models import Project, Run
 from supervision.runs import states
-from supervision.runs.actions.availability import Act, acting, require
+from supervision.runs.actions.availability import Act, locked_for_action, require
 from supervision.runs.audit import SUPERVISOR
 from supervision.runs.config import settings_of, worktree_of
 from supervision.runs.locking import locked
@@ -12,22 +12,22 @@ from supervision.workspace.git.repository import Repository, open_repository
 
 
 def merge_run(*, run_id: int, actor: str) -> Run:
-    """Into the branch that the run started from. It refuses where that would overwrite someone's work."""
+    """Merges the run into the branch that it started from, unless that would overwrite someone's work."""
     with locked(run_id) as run:
         require(run, Act.MERGE)
     worktree = worktree_of(run)
-    into = _target(run, worktree.repository)
-    # Outside a transaction: with SQLite, one would hold up every other run for as long as git takes.
+    into = _target_branch(run, worktree.repository)
+    # Git runs outside a transaction, because with SQLite one would hold up every other run.
     commit = merge.merge(worktree, into, f"Merge {run.branch}: {run.change.title or run.change.name}")
-    with acting(run_id, Act.MERGE) as run:
+    with locked_for_action(run_id, Act.MERGE) as run:
         reason = f"{actor} merged {run.branch} into {into}, at {commit[:10]}."
         states.dispose(run, Run.Disposition.MERGED, reason, actor)
     return run
 
 
 def discard(*, run_id: int, actor: str) -> Run:
-    """Its worker then removes the worktree and the branch. The run's record stays."""
-    with acting(run_id, Act.DISCARD) as run:
+    """Discards the run's work. Its worktree and its branch are removed, and its record stays."""
+    with locked_for_action(run_id, Act.DISCARD) as run:
         if run.is_live:
             states.cancel(run, f"Cancelled by {actor}.", actor)
         was_at = f" Its last commit was {run.tip}." if run.tip else ""
@@ -47,7 +47,7 @@ def notice_merges(project: Project) -> list[Run]:
 
 def _mark_if_merged(candidate: Run, repository: Repository) -> Run | None:
     try:
-        into = _target(candidate, repository)
+        into = _target_branch(candidate, repository)
     except Refused:
         return None
     if not merge.is_merged(repository, candidate.tip, into, base=candidate.base_commit):
@@ -59,7 +59,7 @@ def _mark_if_merged(candidate: Run, repository: Repository) -> Run | None:
     return run
 
 
-def _target(run: Run, repository: Repository) -> str:
+def _target_branch(run: Run, repository: Repository) -> str:
     if run.base_branch and repository.tip(run.base_branch):
         return run.base_branch
     return repository.main_branch(settings_of(run).main_branch)

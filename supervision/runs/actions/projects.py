@@ -14,7 +14,7 @@ from supervision.workspace.git.repository import open_repository
 
 
 def add_project(*, path: Path | str, actor: str, demo_agents_file: str = "") -> Project:
-    """The project of the repository that holds `path`, registered if it is new."""
+    """Returns the project of the repository that holds `path`, and registers it if it is new."""
     root = _root(path)
     with transaction.atomic():
         project, is_new = Project.objects.get_or_create(
@@ -27,7 +27,8 @@ def add_project(*, path: Path | str, actor: str, demo_agents_file: str = "") -> 
 
 def move_project(*, project: Project, path: Path | str, actor: str) -> None:
     """Follows a repository that was moved, so that its runs can be retried."""
-    before, project.path = project.path, str(_root(path))
+    before = project.path
+    project.path = str(_root(path))
     try:
         with transaction.atomic():
             project.save(update_fields=["path"])
@@ -39,7 +40,7 @@ def move_project(*, project: Project, path: Path | str, actor: str) -> None:
 
 @transaction.atomic
 def remove_project(*, project: Project, actor: str) -> None:
-    """Forgets its runs. The repository, its branches and the audit trail stay."""
+    """Forgets the project and its runs. The repository, its branches and the audit trail stay."""
     runs = project.runs.all()
     if run := (runs.filter(state__in=LIVE_STATES) | runs.exclude(worktree="")).first():
         raise Refused(

@@ -1,4 +1,4 @@
-"""Setting a run that is at rest to work again. It stays the same run, on the same branch."""
+"""The actions that send a stopped run back to work. It stays the same run, on the same branch."""
 
 from typing import Any
 
@@ -8,8 +8,8 @@ from supervision.engine.stages import AGENT_STAGES, StageName
 from supervision.engine.text import counted, printable
 from supervision.models import Attempt, Run, Stage
 from supervision.runs import health, stages, states
-from supervision.runs.actions.availability import Act, acting
-from supervision.runs.actions.feedback import within_limit
+from supervision.runs.actions.availability import Act, locked_for_action
+from supervision.runs.actions.feedback import check_length
 from supervision.runs.audit import record_action
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.config import harness_of, registry_for
@@ -22,10 +22,10 @@ from supervision.workspace.git.repository import open_repository
 def retry_run(
     *, run_id: int, actor: str, agent: str | None = None, note: str = "", seen: int | None = None
 ) -> Run:
-    """One more attempt, under the harness and zqk.toml as they are now."""
-    note = printable(within_limit(note))
-    with acting(run_id, Act.RETRY, seen) as run:
-        _read_files_again(run, agent)
+    """Grants one more attempt, under the harness and zqk.toml as they are now."""
+    note = printable(check_length(note))
+    with locked_for_action(run_id, Act.RETRY, seen) as run:
+        _reload_configuration(run, agent)
         reason = f"{actor} asked for another attempt{f' on {agent}' if agent else ''}."
         record_action(
             run, actor, AuditKind.RUN_RETRIED, reason, {"agent": agent, "note": note, "harness": run.harness}
@@ -34,28 +34,28 @@ def retry_run(
             if agent:
                 stage.moved_to = agent
                 stage.save(update_fields=["moved_to"])
-            _go_again(run, stage, reason, note, grant=True)
+            _queue_repeat(run, stage, reason, note, grant=True)
         _wake(run)
     return run
 
 
 def resume(*, run_id: int, actor: str) -> Run:
-    """Goes on from where it was stopped, or without the rest of its wait. It grants no attempt."""
-    with acting(run_id, Act.RESUME) as run:
+    """Continues the run from where it stopped, or skips the rest of its wait. It grants no attempt."""
+    with locked_for_action(run_id, Act.RESUME) as run:
         reason = f"{actor} resumed the run."
         record_action(run, actor, AuditKind.RUN_RESUMED, reason)
         last = run.attempts.select_related("stage").last()
         if last and last.outcome == Attempt.Outcome.PENDING:
             health.give_another_chance(last.agent)
         elif last and last.outcome != Attempt.Outcome.COMPLETED and last.stage == stages.current_stage(run):
-            _go_again(run, last.stage, reason, grant=last.outcome == Attempt.Outcome.FAILED)
+            _queue_repeat(run, last.stage, reason, grant=last.outcome == Attempt.Outcome.FAILED)
         _wake(run)
     return run
 
 
 def run_gates_only(*, run_id: int, actor: str) -> Run:
     """Checks the worktree as a person has left it. No agent starts, whatever the result."""
-    with acting(run_id, Act.RUN_GATES_ONLY) as run:
+    with locked_for_action(run_id, Act.RUN_GATES_ONLY) as run:
         reason = f"{actor} asked for the gates only."
         current = stages.current_stage(run)
         stage = current if current and current.name == StageName.VERIFY else _stage_for_rework(run)
@@ -67,7 +67,7 @@ def run_gates_only(*, run_id: int, actor: str) -> Run:
 
 def update_from_base(*, run_id: int, actor: str) -> Run:
     """Merges the base branch in. An agent starts only for conflicts, or if a gate then fails."""
-    with acting(run_id, Act.UPDATE_FROM_BASE) as run:
+    with locked_for_action(run_id, Act.UPDATE_FROM_BASE) as run:
         reason = f"{actor} asked for an update from {run.base_branch}."
         stage = _stage_for_rework(run)
         _grant_attempt(run, stage)
@@ -78,9 +78,9 @@ def update_from_base(*, run_id: int, actor: str) -> Run:
 
 
 def send_comments(*, run_id: int, actor: str, note: str = "") -> Run:
-    """The comments not yet sent, and the note, go to the agent as one more attempt."""
-    with acting(run_id, Act.SEND_COMMENTS) as run:
-        run.attempts.filter(outcome=Attempt.Outcome.PENDING).delete()  # which frees its comments
+    """Sends the unsent comments and the note to the agent, as one more attempt."""
+    with locked_for_action(run_id, Act.SEND_COMMENTS) as run:
+        run.attempts.filter(outcome=Attempt.Outcome.PENDING).delete()  # This frees its comments.
         comments = list(run.comments.filter(sent_with=None).values_list("pk", flat=True))
         if not comments and not note.strip():
             raise Refused("There is nothing to send. Comment on a line of the diff, or write a note.")
@@ -90,25 +90,26 @@ def send_comments(*, run_id: int, actor: str, note: str = "") -> Run:
         stage = _stage_for_rework(run)
         _grant_attempt(run, stage)
         attempt = _rework(
-            run, stage, actor, AuditKind.COMMENTS_SENT, reason, note=printable(within_limit(note))
+            run, stage, actor, AuditKind.COMMENTS_SENT, reason, note=printable(check_length(note))
         )
         run.comments.filter(pk__in=comments).update(sent_with=attempt)
     return run
 
 
-def _read_files_again(run: Run, agent: str | None) -> None:
-    root, registry = open_repository(run.project.root).root, registry_for(run.project)
+def _reload_configuration(run: Run, agent: str | None) -> None:
+    root = open_repository(run.project.root).root
+    registry = registry_for(run.project)
     if agent:
-        registry[agent]  # refuses an unknown id, naming the nearest
+        registry[agent]  # This refuses an unknown id, and names the nearest.
     run.harness = load_harness(root, run.change.name, registry.profiles).raw
     run.settings = load_settings(root).to_json()
     stages.follow_harness(run)
-    # It may have failed for a reason that the person has now mended, such as a database that was down.
+    # It may have failed for a reason that the person has now fixed, such as a database that was down.
     run.project.baselines.filter(commit=run.base_commit, passed=False).delete()
 
 
 def _stage_to_retry(run: Run) -> Stage | None:
-    """None where no agent's work is in question, as after a failed push."""
+    """Returns None where no agent's work is in question, as after a failed push."""
     stage = stages.current_stage(run)
     if stage and stage.name == StageName.VERIFY and _tasks_left_open(run):
         return stages.stage_of(run, StageName.APPLY)
@@ -116,12 +117,12 @@ def _stage_to_retry(run: Run) -> Stage | None:
 
 
 def _tasks_left_open(run: Run) -> list[str]:
-    """Those that the latest attempt found, if it was verify's."""
+    """Returns the open tasks that the latest attempt found, if that attempt was verify's."""
     last = run.attempts.select_related("stage").last()
     return last.open_tasks if last and last.stage.name == StageName.VERIFY else []
 
 
-def _go_again(run: Run, stage: Stage, reason: str, note: str = "", *, grant: bool) -> None:
+def _queue_repeat(run: Run, stage: Stage, reason: str, note: str = "", *, grant: bool) -> None:
     last = run.attempts.last()
     fields: dict[str, Any] = {"open_tasks": _tasks_left_open(run)}
     entry = stages.own_entry(run, stage)
@@ -136,7 +137,7 @@ def _go_again(run: Run, stage: Stage, reason: str, note: str = "", *, grant: boo
 
 
 def _stage_for_rework(run: Run) -> Stage:
-    """The plan's stage until building has begun, and from then on apply."""
+    """Returns the propose stage until apply has begun, and apply from then on."""
     apply = stages.stage_of(run, StageName.APPLY)
     is_planned_here = run.stages.filter(name=StageName.PROPOSE).exists()
     return stages.stage_of(run, StageName.PROPOSE) if is_planned_here and not apply.started_at else apply

@@ -40,8 +40,9 @@ def create_change(
     agent: str | None = None,
     name: str | None = None,
 ) -> ChangeFiles:
-    """With no `agent`, each stage's comes from the global harness."""
-    root, registry = _root(project), registry_for(project)
+    """Writes a new change. With no `agent`, the global harness names each stage's agent."""
+    root = _root(project)
+    registry = registry_for(project)
     harness = preset.harness(agent, registry.overnight)
     with transaction.atomic():
         change = write_change(root, title, description, harness, registry.profiles, name)
@@ -61,8 +62,9 @@ def save_harness(
     *, project: Project, change: str | None, raw: RawHarness, expected_fingerprint: str | None, actor: str
 ) -> str:
     """Replaces a change's own file or, with no change, the global one."""
-    root, profiles = _root(project), registry_for(project).profiles
-    return _audited(
+    root = _root(project)
+    profiles = registry_for(project).profiles
+    return _save_and_audit(
         lambda: save_harness_file(root, change, raw, profiles, expected_fingerprint),
         project=project,
         path=harness_path(root, change),
@@ -87,7 +89,7 @@ def edit_settings(
         document.update(detected)
         mutate(document)
 
-    return _audited(
+    return _save_and_audit(
         lambda: edit_toml(path, expected_fingerprint, edit, parse_settings),
         project=project,
         path=path,
@@ -97,10 +99,10 @@ def edit_settings(
 
 
 def replace_settings(*, project: Project, text: str, expected_fingerprint: str | None, actor: str) -> str:
-    """Replaces the whole of zqk.toml, which also mends one that can't be parsed."""
+    """Replaces the whole of zqk.toml, which also fixes one that can't be parsed."""
     path = _root(project) / SETTINGS_FILE
     parse_settings(parse_toml(text, path))
-    return _audited(
+    return _save_and_audit(
         lambda: save_text(path, text, expected_fingerprint),
         project=project,
         path=path,
@@ -110,13 +112,13 @@ def replace_settings(*, project: Project, text: str, expected_fingerprint: str |
 
 
 def _root(project: Project) -> Path:
-    """Refused where the repository has gone: saving must not make its folder anew."""
+    """Refuses a repository that has gone, because saving must not make its folder again."""
     open_repository(project.root)
     return project.root
 
 
 @transaction.atomic
-def _audited(
+def _save_and_audit(
     save: Callable[[], object], *, project: Project, path: Path, kind: AuditKind, actor: str, change: str = ""
 ) -> str:
     before = _text_of(path)
@@ -124,14 +126,15 @@ def _audited(
     after = _text_of(path)
     if after != before:
         file = f"the harness of {change}" if change else path.name
-        data = {"file": str(path), "before": _masked(before), "after": _masked(after)}
+        # A key that was pasted into a command could never be taken out of the audit trail again.
+        masker = Masker.for_environment(env_files=project.root.glob(".env*"))
+        data = {
+            "file": str(path),
+            "before": before and masker.mask(before),
+            "after": after and masker.mask(after),
+        }
         record(actor, kind, f"{actor} saved {file}.", project=project, change=change, data=data)
     return fingerprint(path)
-
-
-def _masked(text: str | None) -> str | None:
-    """A key pasted into a command could never be taken out of the trail again."""
-    return text and Masker().mask(text)
 
 
 def _text_of(path: Path) -> str | None:

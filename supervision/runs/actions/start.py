@@ -1,5 +1,6 @@
-"""Starting a run."""
+"""Starting runs. Each change is planned first, which changes nothing, and then all are created at once."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,7 +55,7 @@ class RunPlan:
 
 
 def plan_run(root: Path, change: str, registry: Registry, base: str = "HEAD") -> RunPlan:
-    """What a run would do, and what to know before starting it. It changes nothing."""
+    """Checks a change, and returns what its run would do and what to know before starting it."""
     repository = open_repository(root)
     files = find_change(repository.root, change)
     harness = load_harness(repository.root, files.name, registry.profiles)
@@ -65,13 +66,24 @@ def plan_run(root: Path, change: str, registry: Registry, base: str = "HEAD") ->
     warnings = [
         *harness_warnings(repository.root, files.name, registry.profiles),
         *budgets.start_warnings(harness, registry.profiles, stages, settings.budget.daily_usd),
-        *_work_left_out(repository),
+        *_uncommitted_work_warnings(repository),
     ]
     if not settings.gates:
         warnings.append("There is no gate, so nothing will check the work. `zqk init` writes a zqk.toml.")
     base_commit = repository.resolve(base)
     base_branch = repository.branch_of(base) or ""
     return RunPlan(repository, files, harness, settings, stages, base_commit, base_branch, warnings)
+
+
+def plan_runs(root: Path, changes: Iterable[str], registry: Registry, base: str = "HEAD") -> list[RunPlan]:
+    """Plans the changes in the order given. One that is named twice gets one plan."""
+    plans: dict[str, RunPlan] = {}
+    for change in changes:
+        plan = plan_run(root, change, registry, base)
+        plans.setdefault(plan.change.name, plan)
+    if not plans:
+        raise Refused("No change is chosen. Tick the ones to start.")
+    return list(plans.values())
 
 
 def start_run(
@@ -84,68 +96,106 @@ def start_run(
     priority: int = Run.Priority.MEDIUM,
     idempotency_key: str | None = None,
 ) -> Run:
-    """Queues a run. The same `idempotency_key` again gives the same run."""
-    if earlier := _started_with(idempotency_key):
+    """Plans and queues one run. The same `idempotency_key` again gives the same run."""
+    if idempotency_key and (earlier := Run.objects.filter(idempotency_key=idempotency_key).first()):
         return earlier
     plan = plan_run(project.root, change, registry_for(project), base)
-    if after and after.project_id != project.pk:
-        raise Refused(f"Run {after.pk} is another project's, so this run can't start from its branch.")
-    try:
-        return _create(project, plan, actor, after, priority, idempotency_key)
-    except IntegrityError:
-        if earlier := _started_with(idempotency_key):
-            return earlier
-        of_change = project.runs.filter(change__name=plan.change.name)
-        raise AlreadyLive(of_change.filter(state__in=LIVE_STATES).first() or of_change.latest("pk")) from None
-
-
-def _started_with(key: str | None) -> Run | None:
-    return Run.objects.filter(idempotency_key=key).first() if key else None
-
-
-def _create(
-    project: Project, plan: RunPlan, actor: str, after: Run | None, priority: int, key: str | None
-) -> Run:
-    name = plan.change.name
-    holders = project.runs.filter(Q(disposition="") | Q(needs_tidying=True), change__name=name)
-    branch = plan.repository.unique_branch(name, taken=list(holders.values_list("branch", flat=True)))
-    with transaction.atomic():
-        change, _ = Change.objects.update_or_create(
-            project=project, name=name, defaults={"title": one_line(plan.change.title)}
-        )
-        created = Run.objects.create(
-            project=project,
-            change=change,
-            idempotency_key=key or None,
-            started_by=actor,
-            priority=priority,
-            after=after,
-            harness=plan.harness.raw,
-            settings=plan.settings.to_json(),
-            base_commit=plan.base_commit,
-            base_branch=after.base_branch if after else plan.base_branch,
-            branch=branch,
-            stage=plan.stages[0],
-        )
-        with locked(created.pk) as run:
-            _open(run, plan, actor)
+    keys = {plan.change.name: idempotency_key} if idempotency_key else {}
+    [run] = start_runs(
+        project=project, plans=[plan], actor=actor, after=after, priority=priority, idempotency_keys=keys
+    )
     return run
 
 
-def _open(run: Run, plan: RunPlan, actor: str) -> None:
-    for name in plan.stages:
-        stage_of(run, name)
-    origin = f"after run {run.after_id}" if run.after else f"from {run.base_commit[:10]}"
-    reason = f"{actor} started {run.change.name} as run {run.pk}, on {run.branch} {origin}."
-    record_action(
-        run, actor, AuditKind.RUN_STARTED, reason, {"harness": run.harness, "base": run.base_commit}
-    )
-    for warning in plan.warnings:
-        add_warning(run, warning)
-    if run.after:
-        wait_for_dependency(run, run.after)
-    else:
-        states.queue(run)
+def start_runs(
+    *,
+    project: Project,
+    plans: Sequence[RunPlan],
+    actor: str,
+    after: Run | None = None,
+    in_turn: bool = False,
+    priority: int = Run.Priority.MEDIUM,
+    idempotency_keys: Mapping[str, str] | None = None,
+) -> list[Run]:
+    """Queues a run for each plan, or for none. With `in_turn`, each starts from the branch of the one before.
+
+    `idempotency_keys` has a key for each change's name. The same keys again give the same runs.
+    """
+    if after and after.project_id != project.pk:
+        raise Refused(f"Run {after.pk} is another project's, so this run can't start from its branch.")
+    keys = idempotency_keys or {}
+    names = [plan.change.name for plan in plans]
+    branches = _choose_branches(project, plans)
+    runs: list[Run] = []
+    try:
+        with transaction.atomic():
+            changes = _save_changes(project, plans)
+            for plan in plans:
+                name = plan.change.name
+                if in_turn and runs:
+                    after = runs[-1]
+                run = Run.objects.create(
+                    project=project,
+                    change=changes[name],
+                    idempotency_key=keys.get(name),
+                    started_by=actor,
+                    priority=priority,
+                    after=after,
+                    harness=plan.harness.raw,
+                    settings=plan.settings.to_json(),
+                    base_commit=plan.base_commit,
+                    base_branch=after.base_branch if after else plan.base_branch,
+                    branch=branches[name],
+                    stage=plan.stages[0],
+                )
+                runs.append(run)
+            return [_queue_new_run(run.pk, plan, actor) for run, plan in zip(runs, plans, strict=True)]
+    except IntegrityError:
+        # The database refuses a key that was used, and a second live run of a change.
+        earlier = Run.objects.filter(idempotency_key__in=keys.values()).order_by("pk")
+        if len(earlier) == len(plans):
+            return list(earlier)
+        others = project.runs.filter(change__name__in=names)
+        raise AlreadyLive(others.filter(state__in=LIVE_STATES).first() or others.latest("pk")) from None
+
+
+def _choose_branches(project: Project, plans: Sequence[RunPlan]) -> dict[str, str]:
+    """Names each run's branch. A queued run has no branch in git yet, so the database is asked too."""
+    holders = project.runs.filter(Q(disposition="") | Q(needs_tidying=True))
+    taken = list(holders.values_list("branch", flat=True))
+    branches = {}
+    for plan in plans:
+        branch = plan.repository.unique_branch(plan.change.name, taken=taken)
+        branches[plan.change.name] = branch
+        taken.append(branch)
+    return branches
+
+
+def _save_changes(project: Project, plans: Sequence[RunPlan]) -> dict[str, Change]:
+    """Locks the changes' rows in the order of their names, so that two starts can't deadlock."""
+    changes = {}
+    for plan in sorted(plans, key=lambda plan: plan.change.name):
+        changes[plan.change.name], _ = Change.objects.update_or_create(
+            project=project, name=plan.change.name, defaults={"title": one_line(plan.change.title)}
+        )
+    return changes
+
+
+def _queue_new_run(run_id: int, plan: RunPlan, actor: str) -> Run:
+    with locked(run_id) as run:
+        for name in plan.stages:
+            stage_of(run, name)
+        origin = f"after run {run.after_id}" if run.after else f"from {run.base_commit[:10]}"
+        reason = f"{actor} started {run.change.name} as run {run.pk}, on {run.branch} {origin}."
+        data = {"harness": run.harness, "base": run.base_commit}
+        record_action(run, actor, AuditKind.RUN_STARTED, reason, data)
+        for warning in plan.warnings:
+            add_warning(run, warning)
+        if run.after:
+            wait_for_dependency(run, run.after)
+        else:
+            states.queue(run)
+    return run
 
 
 def _refuse_the_editors_chat(harness: Harness, stages: tuple[StageName, ...]) -> None:
@@ -158,17 +208,17 @@ def _refuse_the_editors_chat(harness: Harness, stages: tuple[StageName, ...]) ->
 
 
 def _refuse_unknown_delegates(files: ChangeFiles, harness: Harness, registry: Registry) -> None:
-    """Now, rather than once the other tasks have been paid for."""
+    """Refuses an unknown delegate now, before the other tasks have been paid for."""
     for task in open_tasks(files.tasks):
         entry = harness.delegate_for(task)
         if entry and entry.agent not in registry:
             raise Refused(
                 f'Line {task.line} of tasks.md is delegated to "{one_line(entry.agent)}", which is no agent. '
-                f"{correction(entry.agent, registry.profiles)} A person's task is marked **Human-only**."
+                f"{correction(entry.agent, registry.profiles)} A task for a person is marked **Human-only**."
             )
 
 
-def _work_left_out(repository: Repository) -> list[str]:
+def _uncommitted_work_warnings(repository: Repository) -> list[str]:
     paths = [
         path for path in repository.uncommitted_paths() if not is_under(path, ["openspec", SETTINGS_FILE])
     ]

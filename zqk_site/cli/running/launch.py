@@ -41,20 +41,23 @@ def _start_or_pick_up(args: argparse.Namespace, claims: ExitStack) -> list[Run]:
     root = open_repository(args.repo).root
     known = Project.objects.filter(path=str(root)).first() if str(root).isprintable() else None
     registry = registry_for(known) if known else load_registry()
-    names = dict.fromkeys(
-        actions.plan_run(root, typed, registry, args.base).change.name for typed in args.changes
-    )
-    leader = _latest_run(known, args.after) if args.after and args.after not in names else None
-    left_behind = {name: _left_behind(known, root, name, claims, args.detach) for name in names}
-    project = actions.add_project(path=root, actor=local_actor())
-    runs = []
-    for name in sorted(names, key=lambda name: name != args.after):
-        run = left_behind[name] or actions.start_run(
-            project=project, change=name, actor=local_actor(), base=args.base, after=leader
-        )
-        leader = run if name == args.after else leader
-        runs.append(run)
-    return runs
+    plans = {plan.change.name: plan for plan in actions.plan_runs(root, args.changes, registry, args.base)}
+    after = None
+    if args.after and args.after not in plans:
+        after = _latest_run(known, args.after)
+    runs = {}
+    for name in plans:
+        if run := _run_to_pick_up(known, root, name, claims, args.detach):
+            runs[name] = run
+
+    actor = local_actor()
+    project = actions.add_project(path=root, actor=actor)
+    if args.after in plans:
+        if args.after not in runs:
+            [runs[args.after]] = actions.start_runs(project=project, plans=[plans[args.after]], actor=actor)
+        after = runs[args.after]
+    new = [plan for name, plan in plans.items() if name not in runs]
+    return [*runs.values(), *actions.start_runs(project=project, plans=new, actor=actor, after=after)]
 
 
 def _latest_run(project: Project | None, change: str) -> Run:
@@ -64,7 +67,7 @@ def _latest_run(project: Project | None, change: str) -> Run:
     raise Refused(f'"{one_line(change)}" has no run to start after. Start it first, with `zqk run --detach`.')
 
 
-def _left_behind(
+def _run_to_pick_up(
     project: Project | None, root: Path, name: str, claims: ExitStack, detach: bool
 ) -> Run | None:
     """The change's live run, if this command may carry it on. Refused if it is someone else's."""

@@ -1,0 +1,35 @@
+"""The arguments of the actions on a run. `actions/table.py` says which action takes which.
+
+Each class is at once the API's body, the page's form and the command's options, and its name is the
+API's name for the schema. They are outside `actions/` so that a command's --help needs no Django.
+"""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Arguments(BaseModel):
+    """A misspelt field is refused, not ignored, and in JSON "false" is not false."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Nothing(Arguments):
+    pass
+
+
+class RunNote(Arguments):
+    note: str = ""
+
+
+class Retry(Arguments):
+    agent: str | None = Field(default=None, description="Another agent for the stage.")
+    note: str = Field(default="", description="For the agent's prompt.")
+
+
+class PermissionAnswer(Arguments):
+    request_id: int = Field(description="The `permission_request` that this answers.")
+    granted: bool
+
+
+class HumanTask(Arguments):
+    task: str = Field(description="One of the run's `human_tasks`.")
