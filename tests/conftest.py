@@ -12,8 +12,7 @@ from tests.support.zqk import Zqk
 
 # Rules that don't turn on the database or the broker are repeated on the second set-up only on request.
 SECOND_SET_UP_TIERS = {"test_main_job": []} | {
-    f"test_{name}": [pytest.mark.exhaustive]
-    for name in ("decisions", "first_start", "retries", "stages", "terminal")
+    f"test_{name}": [pytest.mark.exhaustive] for name in ("first_start", "terminal")
 }
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

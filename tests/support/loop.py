@@ -15,11 +15,12 @@ import gc
 import io
 import json
 import os
+import signal
 import threading
 import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
 from datetime import timedelta
 
 import django
@@ -110,10 +111,8 @@ class Loop(Home):
         """`run_to_rest` on a thread, so that a test can act on a working agent. Returns its future."""
 
         def work():
-            try:
+            with closing(connection):
                 self.run_to_rest(**options)
-            finally:
-                connection.close()
 
         return self._background.submit(work)
 
@@ -154,8 +153,8 @@ class Loop(Home):
 
     # The command
 
-    def __call__(self, *args):
-        """A `zqk` command in this process. One that follows a run or serves needs the `zqk` fixture."""
+    def __call__(self, *args, cwd=None):
+        """A `zqk` command in this process. Signals, a terminal and `serve` need the `zqk` fixture."""
         out = io.StringIO()
         err = io.StringIO()
         with self._monkeypatch.context() as patch, redirect_stdout(out), redirect_stderr(err):
@@ -164,11 +163,34 @@ class Loop(Home):
             patch.setattr(django, "setup", lambda: None)
             patch.setattr(schema, "bring_up_to_date", lambda: None)
             patch.setattr(gc, "freeze", lambda: None)
+            patch.setattr(signal, "signal", lambda *_: None)
+            if args[0] == "run" or "--follow" in args:
+                patch.setattr("zqk_site.cli.running.tail.working", self._working)
+            if cwd:
+                patch.chdir(cwd)
             try:
                 code = cli.main([str(arg) for arg in args])
             except SystemExit as stop:
                 code = stop.code
         return Ran(code, out.getvalue(), err.getvalue())
+
+    @contextmanager
+    def _working(self, **_):
+        """Takes the place of the Celery worker that a command starts when it follows a run."""
+        has_left = threading.Event()
+
+        def work():
+            with closing(connection):
+                self.run_to_rest()
+                while not has_left.wait(0.05):
+                    self.run_to_rest()
+
+        working = self._background.submit(work)
+        try:
+            yield self.worker_process
+        finally:
+            has_left.set()
+            working.result()
 
     def audit(self):
         return self("audit", "export").lines

@@ -1,9 +1,10 @@
-import json
 import subprocess
 from dataclasses import dataclass
 
 import pytest
 
+from supervision.models import Attempt, GateResult, Hypothesis
+from supervision.runs import actions
 from tests.support import needs
 from tests.support.repos import commit, git, make_repo
 from tests.support.shop import FIX, GATE
@@ -77,10 +78,15 @@ GO = Sample(
 )
 
 
-def gate_runs(zqk):
-    of_apply = "GateResult.objects.filter(attempt__stage__name='apply')"
-    rows = f"[[g.attempt.number, g.kind, g.passed, g.decisive] for g in {of_apply}]"
-    return [tuple(row) for row in json.loads(zqk.python(f"import json; print(json.dumps({rows}))"))]
+def gate_runs():
+    of_apply = GateResult.objects.filter(attempt__stage__name="apply")
+    return [(gate.attempt.number, gate.kind, gate.passed, gate.decisive) for gate in of_apply]
+
+
+@pytest.fixture(scope="module")
+def go_cache():
+    """The developer's build cache. In a test's empty HOME, Go would first compile its whole library."""
+    return subprocess.run("go env GOCACHE", shell=True, capture_output=True, text=True).stdout.strip()
 
 
 def writing(path, text):
@@ -90,10 +96,12 @@ def writing(path, text):
 @pytest.mark.parametrize(
     "sample", [PYTHON, pytest.param(GO, marks=pytest.mark.toolchain)], ids=["python", "go"]
 )
-def test_a_retry_is_told_what_broke_what_was_tried_and_what_to_run(zqk, tmp_path, sample):
+def test_a_retry_is_told_what_broke_what_was_tried_and_what_to_run(
+    loop, tmp_path, monkeypatch, go_cache, sample
+):
     if sample is GO:
-        cache = subprocess.run([needs.program("go"), "env", "GOCACHE"], capture_output=True, text=True)
-        zqk.env["GOCACHE"] = cache.stdout.strip()
+        needs.program("go")
+        monkeypatch.setenv("GOCACHE", go_cache)
     report = sample.source.replace("cart", "report")
     settings = (
         f'[[gates]]\nname = "tests"\ncommand = "{sample.gate}"\n'
@@ -104,10 +112,10 @@ def test_a_retry_is_told_what_broke_what_was_tried_and_what_to_run(zqk, tmp_path
         writing(sample.source, sample.first_try) + "echo I start from the first price.",
         writing(sample.source, sample.second_try),
     ]
-    actor = zqk.actor(apply=tries)
+    actor = loop.actor(apply=tries)
     add_change(repo, proposal="# The total is one too high\n", maxStageAttempts=2)
 
-    ran = zqk.run(repo)
+    ran = loop.run(repo)
 
     assert (ran.code, ran.actions) == (0, ["repeat"]), ran.err
     first, second = actor.prompts()
@@ -116,20 +124,20 @@ def test_a_retry_is_told_what_broke_what_was_tried_and_what_to_run(zqk, tmp_path
     assert "Invalidated approach" in second and "I start from the first price." in second
     assert "format_money" in second
     assert NOISE not in second
-    assert zqk.python("print(Attempt.objects.get(number=2).prompt)") == second.strip()
-    assert gate_runs(zqk)[-2:] == [(2, "narrowed", True, False), (2, "full", True, True)]
+    assert Attempt.objects.get(number=2).prompt.strip() == second.strip()
+    assert gate_runs()[-2:] == [(2, "narrowed", True, False), (2, "full", True, True)]
 
 
-def test_a_miss_on_the_narrowed_command_saves_the_full_gate_but_one_that_ran_no_test_does_not(zqk, tmp_path):
+def test_a_miss_on_the_narrowed_command_saves_the_full_gate_but_one_that_ran_no_test_does_not(loop, tmp_path):
     files = {"zqk.toml": f'[[gates]]\nname = "tests"\ncommand = "{PYTHON.gate}"\n'}
     repo = make_repo(tmp_path / "cart", PYTHON.files | files)
     renaming = "sed s/test_sum/test_adds/ test_cart.py > new && mv new test_cart.py; "
     tries = [writing("cart.py", f"def total(prices):\n    return {value}\n") for value in (0, 1)]
-    zqk.actor(apply=[*tries, renaming + writing("cart.py", PYTHON.second_try)])
+    loop.actor(apply=[*tries, renaming + writing("cart.py", PYTHON.second_try)])
     add_change(repo, maxStageAttempts=3)
 
-    assert zqk.run(repo).code == 0
-    assert gate_runs(zqk) == [
+    assert loop.run(repo).code == 0
+    assert gate_runs() == [
         (1, "full", False, True),
         (2, "narrowed", False, True),
         (3, "narrowed", False, False),
@@ -137,7 +145,7 @@ def test_a_miss_on_the_narrowed_command_saves_the_full_gate_but_one_that_ran_no_
     ]
 
 
-def test_a_new_failure_that_passes_on_the_same_tree_is_flaky_and_costs_no_attempt(zqk, tmp_path):
+def test_a_new_failure_that_passes_on_the_same_tree_is_flaky_and_costs_no_attempt(loop, tmp_path):
     marker = tmp_path / "fail-once"
     test = (
         "import pathlib\n\n\ndef test_moody():\n"
@@ -148,39 +156,39 @@ def test_a_new_failure_that_passes_on_the_same_tree_is_flaky_and_costs_no_attemp
         tmp_path / "cart",
         {"test_it.py": test, "zqk.toml": f'[[gates]]\nname = "t"\ncommand = "{PYTHON.gate}"\n'},
     )
-    zqk.actor(apply=f"touch {marker}; {FIX}")
+    loop.actor(apply=f"touch {marker}; {FIX}")
     add_change(repo)
 
-    ran = zqk.run(repo)
+    ran = loop.run(repo)
 
     assert (ran.code, ran.actions) == (0, [])
     assert any("Flaky" in warning and "test_moody" in warning for warning in ran.json["warnings"])
-    assert gate_runs(zqk) == [(1, "full", False, False), (1, "rerun", True, False), (1, "full", True, True)]
-    assert zqk.python("print(Hypothesis.objects.count())") == "0"
+    assert gate_runs() == [(1, "full", False, False), (1, "rerun", True, False), (1, "full", True, True)]
+    assert Hypothesis.objects.count() == 0
 
 
-def test_known_failures_are_excused_where_the_gate_allows_but_new_ones_are_not(zqk, tmp_path):
+def test_known_failures_are_excused_where_the_gate_allows_but_new_ones_are_not(loop, tmp_path):
     settings = f'[[gates]]\nname = "tests"\ncommand = "{PYTHON.gate}"\nknown_failures = "allow"\n'
     repo = make_repo(tmp_path / "cart", PYTHON.files | {"zqk.toml": settings})
     tries = [writing("cart.py", f"def total(prices):\n    return {value}\n") for value in (7, 0)]
-    actor = zqk.actor(apply=tries)
+    actor = loop.actor(apply=tries)
     add_change(repo, maxStageAttempts=2)
 
-    ran = zqk.run(repo)
+    ran = loop.run(repo)
 
     assert [cause for _, _, cause in ran.attempts] == ["gate-failed", "completed", "completed"]
     assert "test_empty" in actor.prompts()[1]
     assert "excusing 1 known failure" in ran.err
 
 
-def test_thrashing_goes_back_to_the_best_tree_and_moves(zqk, repo):
+def test_thrashing_goes_back_to_the_best_tree_and_moves(loop, repo):
     each_word = 'for word in $(cat app.txt); do [ $word = fixed ] || echo "app.txt:1: error: $word"; done'
     commit(repo, {"check.sh": f"{each_word}\ngrep -qx fixed app.txt\n"})
-    zqk.actor(apply=["echo one > app.txt", "echo two three > app.txt", "true"])
-    spare = zqk.actor("spare", apply=f"cp app.txt $NOTES/found; {FIX}")
+    loop.actor(apply=["echo one > app.txt", "echo two three > app.txt", "true"])
+    spare = loop.actor("spare", apply=f"cp app.txt $NOTES/found; {FIX}")
     add_change(repo, **acting("spare", attempts=6))
 
-    ran = zqk.run(repo)
+    ran = loop.run(repo)
 
     assert (ran.code, ran.actions) == (0, ["repeat", "repeat", "move"])
     assert "same code as attempt 2" in ran.json["decisions"][2]["reason"]
@@ -188,36 +196,36 @@ def test_thrashing_goes_back_to_the_best_tree_and_moves(zqk, repo):
     assert "put back to how attempt 1 left it" in spare.prompts()[0]
 
 
-def test_passing_by_editing_a_protected_file_fails_and_the_file_is_put_back(zqk, repo):
+def test_passing_by_editing_a_protected_file_fails_and_the_file_is_put_back(loop, repo):
     commit(repo, {"zqk.toml": f'protected = ["check.sh"]\n{GATE}'})
-    actor = zqk.actor(apply=["echo 'exit 0' > check.sh; tick", FIX])
+    actor = loop.actor(apply=["echo 'exit 0' > check.sh; tick", FIX])
     add_change(repo, maxStageAttempts=2)
 
-    ran = zqk.run(repo)
+    ran = loop.run(repo)
 
     assert ran.attempts[0] == ("apply", "actor", "gate-failed")
     assert "check.sh" in ran.json["attempts"][0]["evidence"] and "put back" in actor.prompts()[1]
     assert git(repo, "diff", "main", "zqk/fix", "--", "check.sh") == ""
 
 
-def test_an_agent_cannot_soften_its_gate_and_weakened_tests_are_flagged(zqk, repo):
+def test_an_agent_cannot_soften_its_gate_and_weakened_tests_are_flagged(loop, repo):
     commit(repo, {"tests/test_app.py": "def test_app():\n    assert True\n"})
-    zqk.actor(apply=["echo > zqk.toml; rm tests/test_app.py; tick", FIX])
+    loop.actor(apply=["echo > zqk.toml; rm tests/test_app.py; tick", FIX])
     add_change(repo, maxStageAttempts=2)
 
-    ran = zqk.run(repo)
+    ran = loop.run(repo)
 
     assert (ran.code, ran.attempts[0][2]) == (0, "gate-failed")
     assert any("test_app" in warning for warning in ran.json["warnings"])
     assert any("edits zqk.toml" in warning for warning in ran.json["warnings"])
 
 
-def test_hypotheses_reach_later_runs_once_each_unless_struck(zqk, repo):
-    actor = zqk.actor(apply="echo duct-tape > app.txt")
+def test_hypotheses_reach_later_runs_once_each_unless_struck(loop, repo):
+    actor = loop.actor(apply="echo duct-tape > app.txt")
     add_change(repo)
-    zqk.run(repo)
-    zqk.run(repo)
-    zqk.python("actions.strike_hypothesis(hypothesis=Hypothesis.objects.get(), actor='test')")
-    zqk.run(repo)
+    loop.run(repo)
+    loop.run(repo)
+    actions.strike_hypothesis(hypothesis=Hypothesis.objects.get(), actor="test")
+    loop.run(repo)
 
     assert ["duct-tape" in prompt for prompt in actor.prompts()] == [False, True, False]
