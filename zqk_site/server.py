@@ -41,13 +41,15 @@ class Server:
         from daphne.server import Server as Daphne
         from django.conf import settings
 
-        from dashboards.people.links import sign_in_path
+        from dashboards.people.rules.links import make_first_admin_link
         from supervision.notifications.address import remember_address
         from zqk_site.asgi import application
 
         address = settings.ZQK_PUBLIC_URL or f"http://{self._name}:{self._socket.getsockname()[1]}"
         remember_address(address)
-        greeting = f"ZQK is at {address}. Ctrl-C stops it.\nSign in, once, with: {address}{sign_in_path()}"
+        greeting = (
+            f"ZQK is at {address}. Ctrl-C stops it.\nSign in, once, with: {address}{make_first_admin_link()}"
+        )
         if self._host not in ("127.0.0.1", "localhost", "::1") and not address.startswith("https:"):
             warn("Other machines can reach this port, with no TLS. docs/deployment.md shows how to add it.")
         daphne = Daphne(

@@ -13,7 +13,7 @@ from dashboards import access
 from dashboards.access import Role
 from dashboards.api.errors import ApiError
 from dashboards.models import ApiToken
-from dashboards.people.tokens import use_token
+from dashboards.people.rules.tokens import use_token
 
 
 @dataclass(frozen=True)

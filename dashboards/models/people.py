@@ -1,4 +1,4 @@
-"""Ways of signing in. A secret is kept only as its digest."""
+"""These rows are the ways of signing in. A secret is kept only as its digest."""
 
 from django.contrib.auth.models import User
 from django.db import models
@@ -8,7 +8,7 @@ from dashboards.access import Role
 
 
 class SignInLink(models.Model):
-    """Using it deletes it."""
+    """A link is deleted when it is used."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="sign_in_links")
     digest = models.TextField(unique=True)
@@ -19,7 +19,7 @@ class SignInLink(models.Model):
 
 
 class ApiToken(models.Model):
-    """Revoking it deletes it."""
+    """A token is deleted when it is revoked."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
     name = models.TextField()
@@ -45,7 +45,7 @@ class ApiToken(models.Model):
 
 
 class PasswordTries(models.Model):
-    """Recent tries for one name or from one address, shared by every server."""
+    """A row counts the recent tries for one name or from one address, across every server."""
 
     key = models.TextField(unique=True)
     count = models.IntegerField(default=0)

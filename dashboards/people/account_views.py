@@ -1,4 +1,4 @@
-"""The Account page: a person's own password and API tokens. Every role may use it."""
+"""The Account page manages a person's own password and API tokens. Every role may use it."""
 
 from http import HTTPStatus
 from typing import Any, cast
@@ -12,9 +12,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from dashboards.access import Role, actor_of, role_of
-from dashboards.people import passwords, tokens
 from dashboards.people.forms import PasswordForm, TokenForm
-from dashboards.people.sign_in_views import address_of, came_by_link
+from dashboards.people.rules import passwords, tokens
+from dashboards.people.sign_in_views import client_address, signed_in_by_link
 from dashboards.refusals import refusals_on
 
 
@@ -25,10 +25,12 @@ def account(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def set_password(request: HttpRequest) -> HttpResponse:
-    person, form = _person(request), PasswordForm(request.POST, asks_current=_asks_current(request))
+    person = _person(request)
+    form = PasswordForm(request.POST, asks_current=_asks_current(request))
     if form.is_valid() and "current" in form.fields:
         with refusals_on(form, "current"):
-            current, address = form.cleaned_data["current"], address_of(request)
+            current = form.cleaned_data["current"]
+            address = client_address(request)
             if not passwords.check_password(name=person.username, password=current, address=address):
                 form.add_error("current", "That is not your password. If you forgot it, use a sign-in link.")
     if form.is_valid():
@@ -77,4 +79,4 @@ def _role(request: HttpRequest) -> Role:
 
 def _asks_current(request: HttpRequest) -> bool:
     """A sign-in link is how a forgotten password is replaced."""
-    return _person(request).has_usable_password() and not came_by_link(request)
+    return _person(request).has_usable_password() and not signed_in_by_link(request)

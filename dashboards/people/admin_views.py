@@ -1,4 +1,4 @@
-"""The People page, for admins."""
+"""The People page lets admins manage accounts, sign-in links and tokens."""
 
 from http import HTTPStatus
 from typing import Any
@@ -13,8 +13,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from dashboards.access import Role, actor_of, requires, role_of
 from dashboards.models import ApiToken
-from dashboards.people import accounts, links, tokens
 from dashboards.people.forms import PersonForm
+from dashboards.people.rules import accounts, links, tokens
 from dashboards.refusals import refusals_on
 
 
@@ -27,7 +27,7 @@ def people(request: HttpRequest) -> HttpResponse:
 @requires(Role.ADMIN)
 @never_cache
 @require_POST
-def add(request: HttpRequest) -> HttpResponse:
+def add_person(request: HttpRequest) -> HttpResponse:
     form = PersonForm(request.POST)
     if form.is_valid():
         with refusals_on(form, "name"):
@@ -45,7 +45,8 @@ def make_link(request: HttpRequest, person_id: int) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_POST
 def set_role(request: HttpRequest, person_id: int) -> HttpResponse:
-    person, role = _person(person_id), accounts.role_named(request.POST.get("role", ""))
+    person = _person(person_id)
+    role = accounts.role_named(request.POST.get("role", ""))
     accounts.set_role(person=person, role=role, actor=actor_of(request))
     messages.success(request, f"{person.username}'s role is now {role.label}.")
     return redirect("/" if person == request.user and role < Role.ADMIN else "people:list")
@@ -53,7 +54,7 @@ def set_role(request: HttpRequest, person_id: int) -> HttpResponse:
 
 @requires(Role.ADMIN)
 @require_POST
-def remove(request: HttpRequest, person_id: int) -> HttpResponse:
+def remove_person(request: HttpRequest, person_id: int) -> HttpResponse:
     person = _person(person_id)
     accounts.remove_person(person=person, actor=actor_of(request))
     messages.success(request, f"{person.username} is removed.")
@@ -69,7 +70,7 @@ def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
 
 
 def _person(person_id: int) -> User:
-    return get_object_or_404(accounts.everyone(), pk=person_id)
+    return get_object_or_404(accounts.active_people(), pk=person_id)
 
 
 def _page_with_link(request: HttpRequest, person: User) -> HttpResponse:
@@ -80,7 +81,7 @@ def _page_with_link(request: HttpRequest, person: User) -> HttpResponse:
 
 def _page(request: HttpRequest, status: int = HTTPStatus.OK, **shown: Any) -> HttpResponse:
     context = {
-        "people": [(person, role_of(person)) for person in accounts.everyone()],
+        "people": [(person, role_of(person)) for person in accounts.active_people()],
         "roles": list(Role),
         "tokens": ApiToken.objects.select_related("user"),
         "form": PersonForm(),

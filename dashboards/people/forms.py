@@ -4,14 +4,16 @@ from django import forms
 from django.http import QueryDict
 
 from dashboards.access import Role
-from dashboards.people.accounts import role_named
-from dashboards.people.passwords import LONGEST, SHORTEST
-from dashboards.people.tokens import MAX_NAME_CHARACTERS
+from dashboards.people.rules.accounts import role_named
+from dashboards.people.rules.passwords import MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH
+from dashboards.people.rules.tokens import MAX_NAME_CHARACTERS
 
 
 def _password(label: str, autocomplete: str, help_text: str = "") -> forms.CharField:
     widget = forms.PasswordInput({"autocomplete": autocomplete})
-    return forms.CharField(label=label, help_text=help_text, widget=widget, strip=False, max_length=LONGEST)
+    return forms.CharField(
+        label=label, help_text=help_text, widget=widget, strip=False, max_length=MAX_PASSWORD_LENGTH
+    )
 
 
 class SignInForm(forms.Form):
@@ -24,7 +26,7 @@ class SignInForm(forms.Form):
 
 class PasswordForm(forms.Form):
     current = _password("Current password", "current-password")
-    new = _password("New password", "new-password", f"At least {SHORTEST} characters.")
+    new = _password("New password", "new-password", f"At least {MIN_PASSWORD_LENGTH} characters.")
     again = _password("New password, again", "new-password")
 
     def __init__(self, data: QueryDict | None = None, *, asks_current: bool) -> None:

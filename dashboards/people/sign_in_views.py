@@ -1,4 +1,4 @@
-"""The pages for signing in and out."""
+"""These pages sign people in and out."""
 
 import time
 from http import HTTPStatus
@@ -14,13 +14,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from dashboards.form_pages import posted
-from dashboards.people import links, passwords
 from dashboards.people.forms import SignInForm
-from supervision.runs.audit import record
-from supervision.runs.audit_kinds import AuditKind
+from dashboards.people.rules import accounts, links, passwords
 
 _LINK_OPENED_AT = "link_opened_at"
-_LINK_VOUCHES_SECONDS = 30 * 60
+_LINK_TRUSTED_SECONDS = 30 * 60
 
 
 @login_not_required
@@ -32,8 +30,8 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     status = HTTPStatus.UNPROCESSABLE_ENTITY if form.is_bound else HTTPStatus.OK
     if form.is_valid():
         try:
-            if person := passwords.check_password(**form.cleaned_data, address=address_of(request)):
-                _admit(request, person, "password")
+            if person := passwords.check_password(**form.cleaned_data, address=client_address(request)):
+                _start_session(request, person, "password")
                 return redirect(_next_page(request))
             form.add_error(None, "That name and password don't match.")
         except passwords.Throttled as refusal:
@@ -53,7 +51,7 @@ def open_link(request: HttpRequest, secret: str) -> HttpResponse:
     if person is None:
         context = {"hours": links.LIFETIME_HOURS}
         return render(request, "people/dead_link.html", context, status=HTTPStatus.FORBIDDEN)
-    _admit(request, person, "link")
+    _start_session(request, person, "link")
     request.session[_LINK_OPENED_AT] = time.time()
     return redirect("people:account" if is_invitation else "/")
 
@@ -64,21 +62,19 @@ def sign_out(request: HttpRequest) -> HttpResponse:
     return redirect(settings.LOGIN_URL)
 
 
-def came_by_link(request: HttpRequest) -> bool:
-    """Only just now: a browser left open for days proves nothing."""
-    return time.time() - request.session.get(_LINK_OPENED_AT, 0) < _LINK_VOUCHES_SECONDS
+def signed_in_by_link(request: HttpRequest) -> bool:
+    """Only a recent link counts, since a browser left open for days proves nothing."""
+    return time.time() - request.session.get(_LINK_OPENED_AT, 0) < _LINK_TRUSTED_SECONDS
 
 
-def address_of(request: HttpRequest) -> str:
+def client_address(request: HttpRequest) -> str:
     return request.META.get("REMOTE_ADDR") or "an unknown address"
 
 
-def _admit(request: HttpRequest, person: User, means: str) -> None:
+def _start_session(request: HttpRequest, person: User, means: str) -> None:
     request.session.clear_expired()
     login(request, person)
-    name, address = person.username, address_of(request)
-    data = {"person": name, "address": address, "means": means}
-    record(name, AuditKind.SIGNED_IN, f"{name} signed in with a {means}, from {address}.", data=data)
+    accounts.record_sign_in(person=person, means=means, address=client_address(request))
 
 
 def _next_page(request: HttpRequest) -> str:

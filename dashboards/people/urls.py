@@ -12,9 +12,9 @@ urlpatterns = [
     path("account/tokens/", account_views.make_token, name="make-token"),
     path("account/tokens/<int:token_id>/revoke/", account_views.revoke_token, name="revoke-own-token"),
     path("people/", admin_views.people, name="list"),
-    path("people/add/", admin_views.add, name="add"),
+    path("people/add/", admin_views.add_person, name="add"),
     path("people/<int:person_id>/link/", admin_views.make_link, name="make-link"),
     path("people/<int:person_id>/role/", admin_views.set_role, name="set-role"),
-    path("people/<int:person_id>/remove/", admin_views.remove, name="remove"),
+    path("people/<int:person_id>/remove/", admin_views.remove_person, name="remove"),
     path("people/tokens/<int:token_id>/revoke/", admin_views.revoke_token, name="revoke-token"),
 ]

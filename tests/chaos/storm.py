@@ -4,8 +4,8 @@ import time
 from collections import Counter
 from contextlib import closing
 
-from dashboards.people.accounts import first_admin
-from dashboards.people.tokens import make_token
+from dashboards.people.rules.accounts import first_admin
+from dashboards.people.rules.tokens import make_token
 from supervision.engine.causes import Cause
 from supervision.models import Attempt, AuditEntry, Decision, Event, Run
 from supervision.models.runs import LIVE_STATES

@@ -9,7 +9,7 @@ from django.urls import URLResolver, get_resolver
 from django.utils.regex_helper import normalize
 
 from dashboards.access import Role
-from dashboards.people.tokens import make_token
+from dashboards.people.rules.tokens import make_token
 from supervision.runs.actions import Act
 from tests.support.repos import git, make_repo
 from tests.support.rows import make_project, make_run, make_user

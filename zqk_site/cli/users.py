@@ -50,11 +50,11 @@ def run(args: argparse.Namespace) -> int:
 def _list(args: argparse.Namespace) -> None:
     from dashboards.access import Role, role_of
     from dashboards.models import ApiToken
-    from dashboards.people.accounts import everyone
+    from dashboards.people.rules.accounts import active_people
 
     people = [
         (each.username, (role_of(each) or Role.VIEWER).label, "set" if each.has_usable_password() else "none")
-        for each in everyone()
+        for each in active_people()
     ]
     say_table([("NAME", "ROLE", "PASSWORD"), *people])
     tokens = [
@@ -73,7 +73,7 @@ def _list(args: argparse.Namespace) -> None:
 
 
 def _add(args: argparse.Namespace) -> None:
-    from dashboards.people.accounts import add_person, role_named
+    from dashboards.people.rules.accounts import add_person, role_named
 
     person = add_person(name=args.name, role=role_named(args.role), actor=local_actor())
     warn(f"Added {person.username} as {args.role}.")
@@ -81,7 +81,7 @@ def _add(args: argparse.Namespace) -> None:
 
 
 def _link(args: argparse.Namespace) -> None:
-    from dashboards.people import accounts, links
+    from dashboards.people.rules import accounts, links
     from supervision.notifications.address import site_address
 
     person = accounts.first_admin() if args.name is None else accounts.find_person(args.name)
@@ -94,7 +94,7 @@ def _link(args: argparse.Namespace) -> None:
 
 
 def _role(args: argparse.Namespace) -> None:
-    from dashboards.people.accounts import find_person, role_named, set_role
+    from dashboards.people.rules.accounts import find_person, role_named, set_role
 
     person = find_person(args.name)
     set_role(person=person, role=role_named(args.role), actor=local_actor())
@@ -102,8 +102,8 @@ def _role(args: argparse.Namespace) -> None:
 
 
 def _password(args: argparse.Namespace) -> None:
-    from dashboards.people.accounts import find_person
-    from dashboards.people.passwords import set_password
+    from dashboards.people.rules.accounts import find_person
+    from dashboards.people.rules.passwords import set_password
 
     person = find_person(args.name)
     set_password(person=person, password=_read_password(), actor=local_actor())
@@ -124,7 +124,7 @@ def _read_password() -> str:
 
 
 def _remove(args: argparse.Namespace) -> None:
-    from dashboards.people.accounts import find_person, remove_person
+    from dashboards.people.rules.accounts import find_person, remove_person
 
     person = find_person(args.name)
     remove_person(person=person, actor=local_actor())
@@ -132,7 +132,7 @@ def _remove(args: argparse.Namespace) -> None:
 
 
 def _token(args: argparse.Namespace) -> None:
-    from dashboards.people import accounts, tokens
+    from dashboards.people.rules import accounts, tokens
 
     person = accounts.first_admin() if args.name is None else accounts.find_person(args.name)
     role = accounts.role_named(args.role) if args.role else None
@@ -142,7 +142,7 @@ def _token(args: argparse.Namespace) -> None:
 
 
 def _revoke(args: argparse.Namespace) -> None:
-    from dashboards.people.tokens import revoke_token
+    from dashboards.people.rules.tokens import revoke_token
 
     revoke_token(token_id=args.id, actor=local_actor())
     say(f"Revoked token {args.id}.")

@@ -4,7 +4,7 @@ import pytest
 from django.core.cache import cache
 from django.test import Client
 
-from dashboards.people.tokens import make_token
+from dashboards.people.rules.tokens import make_token
 from supervision.runs import actions
 from tests.support.repos import make_repo
 from tests.support.rows import make_user

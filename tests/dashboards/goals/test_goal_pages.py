@@ -6,7 +6,7 @@ import pytest
 
 from dashboards.access import Role
 from dashboards.goals.chart import lay_out
-from dashboards.people.tokens import make_token
+from dashboards.people.rules.tokens import make_token
 from supervision.engine.settings import Goal as Spec
 from supervision.goals import actions, history
 from supervision.goals.check import check_goals

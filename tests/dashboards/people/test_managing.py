@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from dashboards.access import Role, role_of
 from dashboards.models import ApiToken
-from dashboards.people import accounts
-from dashboards.people.tokens import make_token
+from dashboards.people.rules import accounts
+from dashboards.people.rules.tokens import make_token
 from supervision.engine.errors import Refused
 from supervision.models import AuditEntry
 from supervision.processes.masking import Masker

@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from dashboards.access import Role, role_of
 from dashboards.models import PasswordTries, SignInLink
-from dashboards.people import passwords
-from dashboards.people.links import sign_in_path
+from dashboards.people.rules import passwords
+from dashboards.people.rules.links import make_first_admin_link
 from supervision.models import AuditEntry
 from tests.support.racing import race
 from tests.support.rows import make_user
@@ -29,7 +29,7 @@ def sign_in(password=PASSWORD, name="reader", url="/sign-in/", **request):
 
 
 def test_a_link_signs_the_first_admin_in_once(client):
-    path = sign_in_path()
+    path = make_first_admin_link()
     assert path.split("/")[2] not in str([*SignInLink.objects.values(), *AuditEntry.objects.values()])
 
     assert client.head(path).status_code == 405  # a chat's link preview may ask so
@@ -42,21 +42,21 @@ def test_a_link_signs_the_first_admin_in_once(client):
 
 
 def test_an_expired_link_is_refused(client):
-    path = sign_in_path()
+    path = make_first_admin_link()
     SignInLink.objects.update(expires_at=timezone.now())
     assert client.get(path).status_code == 403
 
 
 def test_the_first_admin_is_never_someone_who_only_has_the_name():
     namesake = make_user("viewer", "admin")
-    sign_in_path()
+    make_first_admin_link()
     assert role_of(namesake) is Role.VIEWER
     assert SignInLink.objects.get().user.username == "admin2"
 
 
 @pytest.mark.django_db(transaction=True)
 def test_races_make_one_first_admin_and_let_one_browser_in():
-    path = race(lambda _: sign_in_path())[0]
+    path = race(lambda _: make_first_admin_link())[0]
     assert User.objects.count() == 1
     assert sorted(race(lambda _: Client().get(path).status_code)) == [302, *[403] * 5]
 
@@ -136,7 +136,7 @@ def test_guessing_the_old_password_is_throttled_too(client, viewer):
 
 def test_a_fresh_link_replaces_a_forgotten_password(client):
     passwords.set_password(person=make_user("admin", "owner"), password=PASSWORD, actor="owner")
-    client.get(sign_in_path())
+    client.get(make_first_admin_link())
     assert change_password(client).status_code == 302
 
     session = client.session

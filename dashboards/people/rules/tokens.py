@@ -1,4 +1,4 @@
-"""API tokens."""
+"""An API token acts for its owner, up to a role of its own."""
 
 import secrets
 from datetime import timedelta
@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from dashboards.access import Role, role_of
 from dashboards.models import ApiToken
-from dashboards.people.digests import digest
+from dashboards.people.rules.digests import digest
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.runs.audit import record
@@ -19,16 +19,17 @@ MAX_DAYS = 3650
 MAX_NAME_CHARACTERS = 80
 
 _PREFIX = "zqk_"  # by which one is masked in an agent's output
-_USE_NOTED_EVERY = timedelta(minutes=1)
+_LAST_USED_PRECISION = timedelta(minutes=1)
 
 
 @transaction.atomic
 def make_token(
     *, person: User, name: str, actor: str, role: Role | None = None, days: int | None = None
 ) -> str:
-    """The secret, which can't be shown again. Without `role`, it has its owner's."""
+    """Makes a token and returns its secret, which can't be shown again. Its role defaults to its owner's."""
     held = role_of(person) or Role.VIEWER
-    role, name = role or held, one_line(name, MAX_NAME_CHARACTERS)
+    role = role or held
+    name = one_line(name, MAX_NAME_CHARACTERS)
     if not name:
         raise Refused('A token needs a name. Say what will use it, such as "nightly".')
     if role > held:
@@ -40,18 +41,18 @@ def make_token(
     secret = _PREFIX + secrets.token_hex(32)
     expires_at = timezone.now() + timedelta(days=days) if days else None
     token = person.api_tokens.create(name=name, digest=digest(secret), ceiling=role, expires_at=expires_at)
-    _record(token, actor, AuditKind.TOKEN_MADE)
+    _audit_token(token, actor, AuditKind.TOKEN_MADE)
     return secret
 
 
 @transaction.atomic
 def revoke_token(*, token_id: int, actor: str, owner: User | None = None) -> None:
-    """With `owner`, only one of theirs."""
+    """Revokes a token. With `owner`, it must be one of theirs."""
     tokens = owner.api_tokens.all() if owner else ApiToken.objects.all()
     token = tokens.select_for_update().filter(pk=token_id).first()
     if token is None:
         raise Refused(f"There is no token {token_id} to revoke. It may have been revoked already.")
-    _record(token, actor, AuditKind.TOKEN_REVOKED)
+    _audit_token(token, actor, AuditKind.TOKEN_REVOKED)
     token.delete()
 
 
@@ -60,13 +61,14 @@ def use_token(secret: str) -> ApiToken | None:
     if token is None or token.is_expired:
         return None
     now = timezone.now()
-    if token.last_used_at is None or now - token.last_used_at > _USE_NOTED_EVERY:
+    if token.last_used_at is None or now - token.last_used_at > _LAST_USED_PRECISION:
         ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
     return token
 
 
-def _record(token: ApiToken, actor: str, kind: AuditKind) -> None:
+def _audit_token(token: ApiToken, actor: str, kind: AuditKind) -> None:
     verb = kind.verb
-    owner, role = token.user.username, token.role.label
+    owner = token.user.username
+    role = token.role.label
     data = {"person": owner, "token": token.pk, "name": token.name, "role": role}
     record(actor, kind, f'{actor} {verb} the {role} token "{token.name}" of {owner}.', data=data)

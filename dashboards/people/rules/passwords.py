@@ -1,4 +1,4 @@
-"""Checking and setting passwords. Every check goes through one throttle."""
+"""Passwords are checked and set here. Every check goes through one throttle."""
 
 from datetime import timedelta
 
@@ -10,8 +10,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from dashboards.models import PasswordTries
-from dashboards.people.accounts import person_named
-from dashboards.people.digests import digest
+from dashboards.people.rules.accounts import person_named
+from dashboards.people.rules.digests import digest
 from supervision.engine.durations import format_duration
 from supervision.engine.errors import Refused
 from supervision.runs.audit import SUPERVISOR, record
@@ -20,10 +20,11 @@ from supervision.runs.audit_kinds import AuditKind
 WINDOW = timedelta(minutes=15)
 TRIES_PER_NAME = 5
 TRIES_PER_ADDRESS = 50
-SHORTEST, LONGEST = 12, 1024
+MIN_PASSWORD_LENGTH = 12
+MAX_PASSWORD_LENGTH = 1024
 
 _VALIDATORS = [
-    ("MinimumLengthValidator", {"min_length": SHORTEST}),
+    ("MinimumLengthValidator", {"min_length": MIN_PASSWORD_LENGTH}),
     ("CommonPasswordValidator", {}),
     ("NumericPasswordValidator", {}),
     ("UserAttributeSimilarityValidator", {}),
@@ -42,8 +43,8 @@ def check_password(*, name: str, password: str, address: str) -> User | None:
     """A try is counted before it is checked, so that tries sent together get no more than their share."""
     person = person_named(name)
     name = person.username if person else name
-    by_address = _spend_try(f"address {address}", TRIES_PER_ADDRESS)
-    by_name = _spend_try(_key_of(name), TRIES_PER_NAME)
+    by_address = _count_try(f"address {address}", TRIES_PER_ADDRESS)
+    by_name = _count_try(_throttle_key(name), TRIES_PER_NAME)
     if authenticate(username=name, password=password):
         by_name.delete()
         PasswordTries.objects.filter(pk=by_address.pk).update(count=F("count") - 1)
@@ -55,9 +56,11 @@ def check_password(*, name: str, password: str, address: str) -> User | None:
 
 
 def set_password(*, person: User, password: str, actor: str) -> None:
-    """This ends their sessions and unused links. Their API tokens go on working."""
-    if len(password) > LONGEST or "\0" in password:  # the sign-in form would refuse it
-        raise Refused(f"A password has at most {LONGEST:,} characters, and no NUL. Choose another.")
+    """Sets a password, which ends the person's sessions and unused links but not their API tokens."""
+    if len(password) > MAX_PASSWORD_LENGTH or "\0" in password:  # the sign-in form would refuse it
+        raise Refused(
+            f"A password has at most {MAX_PASSWORD_LENGTH:,} characters, and no NUL. Choose another."
+        )
     validators = [getattr(password_validation, name)(**options) for name, options in _VALIDATORS]
     try:
         password_validation.validate_password(password, person, validators)
@@ -67,17 +70,17 @@ def set_password(*, person: User, password: str, actor: str) -> None:
     with transaction.atomic():
         person.save(update_fields=["password"])
         person.sign_in_links.all().delete()
-        PasswordTries.objects.filter(key=_key_of(person.username)).delete()
+        PasswordTries.objects.filter(key=_throttle_key(person.username)).delete()
         reason = f"{actor} set the password of {person.username}."
         record(actor, AuditKind.PASSWORD_SET, reason, data={"person": person.username})
 
 
-def _key_of(name: str) -> str:
-    """Hashed, since people type passwords into the wrong field."""
+def _throttle_key(name: str) -> str:
+    """The name is hashed, since people type passwords into the wrong field."""
     return digest(name.lower())
 
 
-def _spend_try(key: str, limit: int) -> PasswordTries:
+def _count_try(key: str, limit: int) -> PasswordTries:
     now = timezone.now()
     PasswordTries.objects.filter(since__lte=now - WINDOW).delete()
     with transaction.atomic():

@@ -1,4 +1,4 @@
-"""One-time sign-in links."""
+"""A sign-in link signs one person in, once."""
 
 import secrets
 from datetime import timedelta
@@ -8,8 +8,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from dashboards.models import SignInLink
-from dashboards.people.accounts import first_admin
-from dashboards.people.digests import digest
+from dashboards.people.rules.accounts import first_admin
+from dashboards.people.rules.digests import digest
 from supervision.runs.audit import SUPERVISOR, record
 from supervision.runs.audit_kinds import AuditKind
 
@@ -17,20 +17,21 @@ LIFETIME_HOURS = 12
 INVITED = "invited"
 
 
-def sign_in_path() -> str:
-    """A new link for the home's first admin."""
+def make_first_admin_link() -> str:
+    """Makes a link for the home's first admin, and returns its path."""
     return make_link(person=first_admin(), actor=SUPERVISOR)
 
 
 def make_invitation(*, person: User, actor: str) -> str:
-    """A link to send. It asks for a click, since chat and mail services open links to preview them."""
+    """Makes a link that asks for a click, since chat and mail services open links to preview them."""
     return f"{make_link(person=person, actor=actor)}?{INVITED}"
 
 
 @transaction.atomic
 def make_link(*, person: User, actor: str) -> str:
-    """Its path, which can't be shown again."""
-    now, secret = timezone.now(), secrets.token_urlsafe(32)
+    """Makes a link and returns its path, which can't be shown again."""
+    now = timezone.now()
+    secret = secrets.token_urlsafe(32)
     SignInLink.objects.filter(expires_at__lte=now).delete()
     expires_at = now + timedelta(hours=LIFETIME_HOURS)
     SignInLink.objects.create(user=person, digest=digest(secret), expires_at=expires_at)

@@ -1,4 +1,4 @@
-"""Adding people, changing their roles and removing them. Each is one transaction with its audit entry."""
+"""These functions add people, change their roles and remove them, each with its audit entry."""
 
 import re
 from itertools import count
@@ -24,12 +24,12 @@ def role_named(label: str) -> Role:
     raise Refused(f'"{one_line(label)}" is not a role. Choose viewer, operator or admin.')
 
 
-def everyone() -> QuerySet[User]:
+def active_people() -> QuerySet[User]:
     return User.objects.filter(is_active=True).prefetch_related("groups").order_by("username")
 
 
 def person_named(name: str) -> User | None:
-    return everyone().filter(username__iexact=one_line(name)).first()
+    return active_people().filter(username__iexact=one_line(name)).first()
 
 
 def find_person(name: str) -> User:
@@ -39,7 +39,7 @@ def find_person(name: str) -> User:
 
 
 def first_admin() -> User:
-    """Made on first use."""
+    """Returns the oldest admin, and adds one if there is none."""
     while not (admin := _admins().first()):
         taken = {name.lower() for name in User.objects.values_list("username", flat=True)}
         names = (FIRST_ADMIN if number == 1 else f"{FIRST_ADMIN}{number}" for number in count(1))
@@ -58,12 +58,12 @@ class NameTaken(Refused):
 
 
 def add_person(*, name: str, role: Role, actor: str) -> User:
-    """They have no password until they choose one."""
-    name = _valid_name(name)
+    """Adds a person, who has no password until they choose one."""
+    name = _validate_name(name)
     try:
         with transaction.atomic():
             person = User.objects.create_user(name)
-            _grant(person, role)
+            _grant_role(person, role)
             data = {"person": name, "role": role.label}
             record(actor, AuditKind.PERSON_ADDED, f"{actor} added {name} as {role.label}.", data=data)
     except IntegrityError as error:
@@ -74,11 +74,11 @@ def add_person(*, name: str, role: Role, actor: str) -> User:
 @transaction.atomic
 def set_role(*, person: User, role: Role, actor: str) -> None:
     if role is not Role.ADMIN:
-        _keep_an_admin(besides=person)
+        _refuse_if_last_admin(person=person)
     before = role_of(person)
     if before is None or before is role:
         return
-    _grant(person, role)
+    _grant_role(person, role)
     data = {"person": person.username, "before": before.label, "after": role.label}
     reason = f"{actor} changed {person.username} from {before.label} to {role.label}."
     record(actor, AuditKind.ROLE_CHANGED, reason, data=data)
@@ -86,8 +86,8 @@ def set_role(*, person: User, role: Role, actor: str) -> None:
 
 @transaction.atomic
 def remove_person(*, person: User, actor: str) -> None:
-    """Their sessions, links and tokens end with them. The audit trail keeps their name."""
-    _keep_an_admin(besides=person)
+    """Removes a person with their sessions, links and tokens. The audit trail keeps their name."""
+    _refuse_if_last_admin(person=person)
     person.delete()
     record(
         actor,
@@ -97,20 +97,27 @@ def remove_person(*, person: User, actor: str) -> None:
     )
 
 
-def _valid_name(typed: str) -> str:
-    """Lower-case ASCII alone, so that no one can pass for another in the audit trail."""
+def record_sign_in(*, person: User, means: str, address: str) -> None:
+    name = person.username
+    data = {"person": name, "address": address, "means": means}
+    record(name, AuditKind.SIGNED_IN, f"{name} signed in with a {means}, from {address}.", data=data)
+
+
+def _validate_name(typed: str) -> str:
+    """A name is lower-case ASCII, so that no one can pass for another in the audit trail."""
     name = typed.strip().lower()
     if not _NAME.fullmatch(name):
         raise Refused(
             f'"{one_line(typed, 80)}" can\'t be a name. Use up to 64 of a-z, 0-9 and . _ @ + -, '
             "starting with a letter or a digit."
         )
+    # The unique constraint settles a race. This look is for mixed-case names from `createsuperuser`.
     if name == SUPERVISOR or User.objects.filter(username__iexact=name).exists():
         raise NameTaken(name)
     return name
 
 
-def _grant(person: User, role: Role) -> None:
+def _grant_role(person: User, role: Role) -> None:
     person.groups.set([Group.objects.get_or_create(name=role.label)[0]])
     person.is_staff = person.is_superuser = role is Role.ADMIN  # which opens Django admin
     person.save(update_fields=["is_staff", "is_superuser"])
@@ -121,8 +128,8 @@ def _admins() -> QuerySet[User]:
     return User.objects.filter(is_admin, is_active=True).order_by("pk")
 
 
-def _keep_an_admin(*, besides: User) -> None:
-    # Locked first, so that two admins can't remove each other at once.
+def _refuse_if_last_admin(*, person: User) -> None:
+    # Every account is locked first, so that two admins can't remove each other at once.
     list(User.objects.select_for_update().order_by("pk").values_list("pk"))
-    if set(_admins().values_list("pk", flat=True)) == {besides.pk}:
-        raise Refused(f"{besides.username} is the last admin. Make someone else an admin first.")
+    if set(_admins().values_list("pk", flat=True)) == {person.pk}:
+        raise Refused(f"{person.username} is the last admin. Make someone else an admin first.")
