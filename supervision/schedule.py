@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db import connection
 
-from supervision.goals.project_watch import ProjectWatch
+from supervision.goals.background import send_due_checks
 from supervision.models import Run
 from supervision.notifications import sender
 from supervision.processes.awake import KeepAwake
 from supervision.runs.connections import OUTAGES, note_outage
 from supervision.runs.dispatch import wake_due_runs
+from supervision.runs.project_watch import ProjectWatch
 from supervision.runs.reconciler import Reconciler
 from supervision.runs.retention import Retention
 from supervision.runs.worker_process import WorkerProcess
@@ -43,7 +44,8 @@ def jobs_for(worker_process: WorkerProcess, awake: KeepAwake) -> list[PeriodicJo
         PeriodicJob(2, reconciler.release_dependents),
         PeriodicJob(0, lambda: wake_due_runs(worker_process)),
         PeriodicJob(2, lambda: sender.dispatch(worker_process.queue)),
-        PeriodicJob(3, ProjectWatch(worker_process).look),
+        PeriodicJob(3, ProjectWatch(worker_process).poll),
+        PeriodicJob(3, lambda: send_due_checks(worker_process)),
         PeriodicJob(5, reconciler.tidy_ended_runs),
         PeriodicJob(5, Retention(settings.ZQK_KEEP_OUTPUT).remove_old_output),
         PeriodicJob(10, lambda: awake.set(unfinished.exists())),

@@ -1,9 +1,10 @@
-"""Celery tasks. Each takes ids, calls one function, and is safe to deliver twice."""
+"""Celery tasks. Each takes ids, holds no rule, and is safe to deliver twice."""
 
 from celery import Task, shared_task
 
-from supervision.goals import project_watch
+from supervision.goals import background as goals
 from supervision.notifications import sender
+from supervision.runs import project_watch
 from supervision.runs.execution import loop, tidying
 from supervision.runs.log_context import logging_for
 
@@ -26,9 +27,10 @@ def send_notifications(task: Task, target_id: int) -> None:
 
 @shared_task(name="follow_project")
 def follow_project(project_id: int) -> None:
-    project_watch.follow_project(project_id)
+    project_watch.notice_outside_merges(project_id)
+    goals.refresh_goals(project_id)
 
 
 @shared_task(name="check_due_goals", bind=True)
 def check_due_goals(task: Task, project_id: int) -> None:
-    project_watch.check_due_goals(project_id, task.app.worker_process)
+    goals.check_due_goals(project_id, task.app.worker_process)

@@ -22,7 +22,7 @@ _RETRY_SECONDS = 300  # how soon a check that was killed halfway is made again, 
 
 def check_goals(context: Context, *, only_due: bool = False) -> Iterator[Outcome]:
     """An outcome for each goal, in the order of zqk.toml. Raises Refused and Stopped."""
-    actions.notice_merges(context.project)
+    actions.notice_merges(context.project)  # `zqk goals check` may have no worker to have done it
     goals = rows.sync(context.project, context.settings)
     if not goals:
         return

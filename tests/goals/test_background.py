@@ -1,7 +1,9 @@
 import pytest
 
-from supervision.goals import actions, project_watch
+from supervision import tasks
+from supervision.goals import actions, background
 from supervision.models import Run
+from supervision.runs import project_watch
 from supervision.runs.worker_process import WorkerProcess
 from tests.support.repos import commit, git
 from tests.support.rows import make_run
@@ -12,15 +14,20 @@ def look(monkeypatch):
     """Looks once, does the tasks that the look sends, and returns their names."""
     worker_process, sent = WorkerProcess(slots=1), []
     watch = project_watch.ProjectWatch(worker_process)
-    monkeypatch.setattr(
-        project_watch, "send_task", lambda name, project_id, queue: sent.append((name, project_id))
-    )
+    for module in (project_watch, background):
+        monkeypatch.setattr(
+            module, "send_task", lambda name, project_id, queue: sent.append((name, project_id))
+        )
 
     def look():
         sent.clear()
-        watch.look()
+        watch.poll()
+        background.send_due_checks(worker_process)
         for name, project_id in sent:
-            getattr(project_watch, name)(project_id, *([worker_process] if name == "check_due_goals" else []))
+            if name == "follow_project":
+                tasks.follow_project(project_id)
+            else:
+                background.check_due_goals(project_id, worker_process)
         return [name for name, _ in sent]
 
     look.worker_process = worker_process
