@@ -46,7 +46,7 @@ class TomlEditor(Editor):
         return detected
 
     def values(self) -> Values:
-        return read_values(self._detected | parse_toml(self.text(), self.path).values, self.sections)
+        return read_values(self._detected | parse_toml(self.text(), self.path), self.sections)
 
     def review(self, values: Values) -> Review:
         review = Review(self.sections, context={"goals": self._settings.goals})
@@ -59,7 +59,7 @@ class TomlEditor(Editor):
         document = tomlkit.parse(self.text())
         self._write(values, document)
         try:
-            parse_settings(parse_toml(tomlkit.dumps(document), self.path))
+            parse_settings(tomlkit.dumps(document), self.path)
         except InvalidKey as invalid:
             review.problems.append((".".join(map(str, invalid.keys)), invalid.problem))
         return review

@@ -6,11 +6,11 @@ from django.core.exceptions import ValidationError
 
 from supervision.engine.durations import exact_duration, format_duration, parse_duration
 from supervision.engine.goals.numbers import as_json
+from supervision.engine.keys import MAX_NAME_LENGTH
 from supervision.engine.settings import Goal, ProjectSettings
 from supervision.engine.text import printable
 from supervision.goals.memory import MAX_LESSON_CHARS
 from supervision.models import Project
-from supervision.workspace.config.project_settings import MAX_NAME_LENGTH
 
 
 class DurationField(forms.CharField):

@@ -1,38 +1,37 @@
-"""The agents that a harness may name: the built-in ones, and the user's from agents.toml."""
+"""A harness may name the built-in agents, and the user's own from agents.toml.
+
+`agents/settings.py` is imported only when it is needed, because it loads pydantic and the offline
+commands must start quickly.
+"""
 
 import os
-import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from supervision.agents.agent import Agent
 from supervision.agents.programs import LOCAL_IDS, PROGRAMS
-from supervision.agents.settings import ENDPOINT_KEYS, configured, new_agent
 from supervision.engine.errors import Refused
 from supervision.engine.profiles import BUILT_IN_PROFILES, Profiles
-from supervision.engine.spelling import correction, nearest
+from supervision.engine.spelling import correction
 from supervision.engine.text import one_line
-from supervision.workspace.files.toml_files import Table, read_toml
 from supervision.workspace.home import home_path
 
-_AGENT_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
-_RESERVED_IDS = ("supervisor", "vscode-chat")  # the audit trail and OpenSpec-UI give these a meaning
-
-
-@dataclass(frozen=True)
-class Overnight:
-    """The fallbacks that the user has saved for the overnight preset, and what a move may change."""
-
-    fallback: tuple[str, ...] = ()
-    allow_provider_change: bool = False
-    allow_cost_increase: bool = False
+if TYPE_CHECKING:
+    from supervision.agents.settings import Overnight
 
 
 @dataclass(frozen=True)
 class Registry:
     agents: Mapping[str, Agent]
-    overnight: Overnight = field(default_factory=Overnight)
+    saved_overnight: "Overnight | None" = None
+
+    @property
+    def overnight(self) -> "Overnight":
+        from supervision.agents.settings import Overnight
+
+        return self.saved_overnight or Overnight()
 
     @property
     def profiles(self) -> Profiles:
@@ -58,31 +57,17 @@ def registry_path() -> Path:
 
 
 def load_registry(path: Path | None = None) -> Registry:
-    """With no such file, the built-in agents. Raises Refused, naming the line and the fix."""
+    """With no such file, the registry has the built-in agents. A fault in the file raises Refused."""
     path = path or registry_path()
-    agents = {name: Agent(profile, PROGRAMS[name]) for name, profile in BUILT_IN_PROFILES.items()}
+    built_in = {name: Agent(profile, PROGRAMS[name]) for name, profile in BUILT_IN_PROFILES.items()}
     if not os.path.lexists(path):
-        return Registry(agents)
-    top = read_toml(path)
-    top.allow_only("agents", "overnight")
-    for name, table in top.named_tables("agents").items():
-        if name not in BUILT_IN_PROFILES:
-            _check_new_agent(top.table("agents"), name)
-        agents[name] = configured(agents.get(name) or new_agent(name), table)
+        return Registry(built_in)
+
+    from supervision.agents.settings import read_agents_file
+
+    agents, overnight = read_agents_file(path, built_in)
     _share_local_endpoint(agents)
-    return Registry(agents, _overnight(top.table("overnight"), agents))
-
-
-def _check_new_agent(parent: Table, name: str) -> None:
-    table = parent.table(name)
-    if not _AGENT_ID.fullmatch(name) or name in _RESERVED_IDS:
-        raise parent.refuse(
-            name, "can't be an agent's id. Choose another, of up to 64 letters, digits and ._-"
-        )
-    if "command" in table or any(key in table for key in ENDPOINT_KEYS):
-        return
-    if meant := nearest(name, BUILT_IN_PROFILES):
-        raise parent.refuse(name, f'is not a built-in agent, and has no `command`. Did you mean "{meant}"?')
+    return Registry(agents, overnight)
 
 
 def _share_local_endpoint(agents: dict[str, Agent]) -> None:
@@ -91,16 +76,3 @@ def _share_local_endpoint(agents: dict[str, Agent]) -> None:
     for name in LOCAL_IDS:
         if agents[name].endpoint is None and agents[name].is_tool_loop:
             agents[name] = replace(agents[name], endpoint=endpoint)
-
-
-def _overnight(table: Table, agents: Mapping[str, Agent]) -> Overnight:
-    table.allow_only("fallback", "allow_provider_change", "allow_cost_increase")
-    fallback = tuple(dict.fromkeys(table.texts("fallback")))
-    for name in fallback:
-        if name not in agents:
-            raise table.refuse(
-                "fallback", f'names no agent "{one_line(name, 80)}". {correction(name, agents)}'
-            )
-    return Overnight(
-        fallback, table.flag("allow_provider_change", False), table.flag("allow_cost_increase", False)
-    )

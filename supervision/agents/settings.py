@@ -1,7 +1,10 @@
-"""One [agents.ID] table of agents.toml, laid over an agent."""
+"""Declares every key of agents.toml, and lays an [agents.ID] table over its agent."""
 
 import re
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from supervision.agents.agent import Agent
@@ -9,110 +12,218 @@ from supervision.agents.endpoint import Endpoint
 from supervision.agents.programs import TOOL_LOOP, Program, Protocol
 from supervision.engine.causes import Cause
 from supervision.engine.diagnosis import Signal
-from supervision.engine.profiles import AgentProfile
-from supervision.workspace.files.toml_files import Table
+from supervision.engine.keys import (
+    MISSING,
+    BadKey,
+    Count,
+    Flag,
+    KeyVariable,
+    RequiredText,
+    Table,
+    Text,
+    Texts,
+    named_tables,
+    rule,
+    wrong_type,
+)
+from supervision.engine.profiles import BUILT_IN_PROFILES, AgentProfile
+from supervision.engine.spelling import correction, nearest
+from supervision.engine.text import one_line
+from supervision.workspace.files.text import read_text
+from supervision.workspace.files.toml_files import InvalidKey, parse_toml, validate_toml
 
-ENDPOINT_KEYS = ("base_url", "model", "api_key_env")
-_KEYS = ("command", "provider", "protocol", "args", "env", "unset_env", "signals", "max_concurrent")
+_AGENT_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
+_RESERVED_IDS = ("supervisor", "vscode-chat")  # The audit trail and OpenSpec-UI give these a meaning.
 _PROVIDER = re.compile(r"[a-z0-9](?:[a-z0-9 ._/-]{0,62}[a-z0-9])?")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 # ZQK finds these itself; no wording of an agent shows them.
 _NOT_SIGNALLED = (Cause.GATE_FAILED, Cause.STALLED, Cause.INTERRUPTED)
 
 
-def new_agent(agent_id: str) -> Agent:
-    """Until its table says otherwise, it is its own provider, and so not free."""
-    return Agent(
-        AgentProfile(agent_id, agent_id, known_to_openspec_ui=False),
-        Program((), Protocol.TEXT, tells_version=False),
-    )
+def _signalled_cause(cause: str) -> str:
+    allowed = [each.value for each in Cause if each not in _NOT_SIGNALLED]
+    if cause not in allowed:
+        raise ValueError(wrong_type(" or ".join(f'"{each}"' for each in allowed), cause))
+    return cause
 
 
-def configured(agent: Agent, table: Table) -> Agent:
-    table.allow_only(*_KEYS, *ENDPOINT_KEYS)
-    program = _program(agent.program, table)
-    agent = replace(
-        agent,
-        profile=_profile(agent.profile, program, table),
-        program=program,
-        args=table.texts("args"),
-        env=_variables(table.table("env")),
-        unset_env=table.texts("unset_env"),
-        signals=tuple(map(_signal, table.tables("signals"))),
-        max_concurrent=table.count("max_concurrent", None),
-    )
-    return replace(agent, endpoint=_endpoint(agent, table))
-
-
-def _program(own: Program, table: Table) -> Program:
-    """`command` alone keeps a built-in agent's flags. With `protocol`, it is the whole command line."""
-    protocol = table.choice("protocol", [Protocol.TEXT.value, Protocol.ACP.value], None)
-    if "command" not in table and not protocol:
-        if own.command:
-            return own
-        if any(key in table for key in ENDPOINT_KEYS):
-            return TOOL_LOOP
-    table.require("command")
-    command = table.texts("command")
-    if not command[0].strip():
-        raise table.refuse("command", "must start with a program's name.")
-    if protocol:
-        return Program(command, Protocol(protocol), tells_version=False)
-    return replace(own, command=command, install="")
-
-
-def _profile(own: AgentProfile, program: Program, table: Table) -> AgentProfile:
-    provider = table.text("provider", own.provider).strip().lower()
-    if "provider" in table and not _PROVIDER.fullmatch(provider):
-        raise table.refuse("provider", 'must be a short name in plain letters, such as "acme" or "local".')
-    return replace(own, provider=provider, takes_model=own.takes_model or "model" in program.options)
-
-
-def _variables(table: Table) -> dict[str, str]:
-    for name in table.values:
-        if not _VARIABLE.fullmatch(name):
-            raise table.refuse(name, "can't be a variable's name. Use letters, digits and _.")
-    return {name: table.text(name, "") for name in table.values}
-
-
-def _signal(table: Table) -> Signal:
-    table.allow_only("cause", "pattern", "fix")
-    table.require("cause", "pattern")
-    cause = table.choice("cause", [cause.value for cause in Cause if cause not in _NOT_SIGNALLED], "")
-    pattern = table.text("pattern", "").replace("\xa0", " ")  # as pasted from a web page
-    signal = Signal(Cause(cause), pattern, table.text("fix", ""))
+def _regular_expression(written: str) -> str:
+    pattern = written.replace("\xa0", " ")  # Text pasted from a web page has no-break spaces.
     try:
-        matches_anything = signal.regex.search("")
+        matches_anything = Signal(Cause.UNKNOWN, pattern).regex.search("")
     except (re.error, OverflowError, RecursionError) as error:
-        problem = f"is not a regular expression: {error}. Put a backslash before a literal bracket."
-        raise table.refuse("pattern", problem) from error
+        raise ValueError(
+            f"is not a regular expression: {error}. Put a backslash before a literal bracket."
+        ) from error
     if matches_anything:
-        raise table.refuse("pattern", "matches empty text, so every line would fit. Make it stricter.")
-    return signal
+        raise ValueError("matches empty text, so every line would fit. Make it stricter.")
+    return pattern
 
 
-def _endpoint(agent: Agent, table: Table) -> Endpoint | None:
-    given = [key for key in ENDPOINT_KEYS if key in table]
-    if not given:
-        return None
-    if not agent.is_tool_loop:
-        raise table.refuse(given[0], "is only for the local agent. Give a program its own `args` or `env`.")
-    table.require("base_url")
-    api_key_env = table.text("api_key_env", None)
-    if api_key_env and not _VARIABLE.fullmatch(api_key_env):
-        raise table.refuse("api_key_env", "must be the name of the variable that holds the key, not the key.")
-    return Endpoint(_base_url(table), table.text("model", None), api_key_env)
+def _command_line(words: tuple[str, ...]) -> tuple[str, ...]:
+    if not words:
+        raise ValueError(MISSING)
+    if not words[0].strip():
+        raise ValueError("must start with a program's name.")
+    return words
 
 
-def _base_url(table: Table) -> str:
-    url = table.text("base_url", "").strip().rstrip("/").removesuffix("/chat/completions")
+def _provider(written: str) -> str:
+    provider = written.strip().lower()
+    if not _PROVIDER.fullmatch(provider):
+        raise ValueError('must be a short name in plain letters, such as "acme" or "local".')
+    return provider
+
+
+def _variables(variables: dict[str, str]) -> dict[str, str]:
+    for name in variables:
+        if not _VARIABLE.fullmatch(name):
+            raise BadKey(name, problem="can't be a variable's name. Use letters, digits and _.")
+    return variables
+
+
+def _base_url(written: str) -> str:
+    url = written.strip().rstrip("/").removesuffix("/chat/completions")
     try:
         parts = urlsplit(url)
         is_address = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
         is_address = False
     if not is_address or not url.isprintable() or " " in url:
-        raise table.refuse("base_url", 'must be an address such as "http://127.0.0.1:8080/v1".')
+        raise ValueError('must be an address such as "http://127.0.0.1:8080/v1".')
     if parts.password:
-        raise table.refuse("base_url", "holds a password. Put the key in a variable, named by `api_key_env`.")
-    return url if parts.path else f"{url}/v1"
+        raise ValueError("holds a password. Put the key in a variable, named by `api_key_env`.")
+    if not parts.path:
+        return f"{url}/v1"
+    return url
+
+
+def _without_repeats(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))
+
+
+@dataclass(frozen=True)
+class SignalTable(Table):
+    cause: Annotated[RequiredText, rule(_signalled_cause)]
+    pattern: Annotated[RequiredText, rule(_regular_expression)]
+    fix: Text = ""
+
+
+@dataclass(frozen=True)
+class AgentTable(Table):
+    command: Annotated[Texts, rule(_command_line)] = ()
+    provider: Annotated[Text, rule(_provider)] = ""
+    protocol: Literal["text", "acp"] | None = None
+    args: Texts = ()
+    env: Annotated[dict[str, Text], rule(_variables)] = field(default_factory=dict)
+    unset_env: Texts = ()
+    signals: tuple[SignalTable, ...] = ()
+    max_concurrent: Count | None = None
+    base_url: Annotated[RequiredText, rule(_base_url)] | None = None
+    model: Text | None = None
+    api_key_env: KeyVariable = None
+
+    @property
+    def endpoint_keys(self) -> list[str]:
+        """These are the keys for a model server that the table sets."""
+        return [key.name for key in fields(Endpoint) if getattr(self, key.name) is not None]
+
+
+@dataclass(frozen=True)
+class Overnight(Table):
+    """The user saves these fallbacks for the overnight preset, and says what a move may change."""
+
+    fallback: Annotated[Texts, rule(_without_repeats)] = ()
+    allow_provider_change: Flag = False
+    allow_cost_increase: Flag = False
+
+
+@dataclass(frozen=True)
+class AgentsFile(Table):
+    agents: Annotated[dict[str, AgentTable], named_tables("agents")] = field(default_factory=dict)
+    overnight: Overnight = field(default_factory=Overnight)
+
+    def check(self) -> None:
+        for name, table in self.agents.items():
+            if name not in BUILT_IN_PROFILES:
+                _check_new_agent(name, table)
+        known = dict.fromkeys([*BUILT_IN_PROFILES, *self.agents])
+        for name in self.overnight.fallback:
+            if name not in known:
+                problem = f'names no agent "{one_line(name, 80)}". {correction(name, known)}'
+                raise BadKey("overnight", "fallback", problem=problem)
+
+
+def read_agents_file(path: Path, built_in: Mapping[str, Agent]) -> tuple[dict[str, Agent], Overnight]:
+    """Returns every agent, with the file's tables laid over the built-in ones."""
+    file = validate_toml(AgentsFile, parse_toml(read_text(path), path), path)
+    agents = dict(built_in)
+    for name, table in file.agents.items():
+        try:
+            agents[name] = _configured(agents.get(name) or _new_agent(name), table)
+        except BadKey as error:
+            raise InvalidKey(path, ("agents", name, *error.keys), str(error)) from None
+    return agents, file.overnight
+
+
+def _check_new_agent(name: str, table: AgentTable) -> None:
+    if not _AGENT_ID.fullmatch(name) or name in _RESERVED_IDS:
+        problem = "can't be an agent's id. Choose another, of up to 64 letters, digits and ._-"
+        raise BadKey("agents", name, problem=problem)
+    if table.command or table.endpoint_keys:
+        return
+    if meant := nearest(name, BUILT_IN_PROFILES):
+        problem = f'is not a built-in agent, and has no `command`. Did you mean "{meant}"?'
+        raise BadKey("agents", name, problem=problem)
+
+
+def _new_agent(agent_id: str) -> Agent:
+    """Until its table says otherwise, a new agent is its own provider, and so it is not free."""
+    return Agent(
+        AgentProfile(agent_id, agent_id.lower(), known_to_openspec_ui=False),
+        Program((), Protocol.TEXT, tells_version=False),
+    )
+
+
+def _configured(agent: Agent, table: AgentTable) -> Agent:
+    program = _program(agent.program, table)
+    profile = replace(
+        agent.profile,
+        provider=table.provider or agent.profile.provider,
+        takes_model=agent.profile.takes_model or "model" in program.options,
+    )
+    agent = replace(
+        agent,
+        profile=profile,
+        program=program,
+        args=table.args,
+        env=table.env,
+        unset_env=table.unset_env,
+        signals=tuple(Signal(Cause(each.cause), each.pattern, each.fix) for each in table.signals),
+        max_concurrent=table.max_concurrent,
+    )
+    return replace(agent, endpoint=_endpoint(agent, table))
+
+
+def _program(own: Program, table: AgentTable) -> Program:
+    """`command` alone keeps a built-in agent's flags. With `protocol`, it is the whole command line."""
+    if table.command and table.protocol:
+        return Program(table.command, Protocol(table.protocol), tells_version=False)
+    if table.command:
+        return replace(own, command=table.command, install="")
+    if own.command and not table.protocol:
+        return own
+    if table.endpoint_keys and not table.protocol:
+        return TOOL_LOOP
+    raise BadKey("command", problem=MISSING)
+
+
+def _endpoint(agent: Agent, table: AgentTable) -> Endpoint | None:
+    if not table.endpoint_keys:
+        return None
+    if not agent.is_tool_loop:
+        problem = "is only for the local agent. Give a program its own `args` or `env`."
+        raise BadKey(table.endpoint_keys[0], problem=problem)
+    if table.base_url is None:
+        raise BadKey("base_url", problem=MISSING)
+    return Endpoint(table.base_url, table.model, table.api_key_env)

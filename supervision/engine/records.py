@@ -1,28 +1,26 @@
-"""Frozen dataclasses as plain JSON values, and back."""
+"""Converts frozen dataclasses to the JSON values that the database holds, and back."""
 
-from dataclasses import fields, is_dataclass
-from datetime import datetime
-from types import UnionType
-from typing import Any, get_args, get_origin
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+_adapters: dict[Any, "TypeAdapter[Any]"] = {}
+
+
+def adapter_for(kind: Any) -> "TypeAdapter[Any]":
+    """Building an adapter takes milliseconds, so each is built once and only when it is needed."""
+    from pydantic import TypeAdapter
+
+    if kind not in _adapters:
+        _adapters[kind] = TypeAdapter(kind)
+    return _adapters[kind]
 
 
 def to_plain(value: Any) -> Any:
-    if is_dataclass(value):
-        return {field.name: to_plain(getattr(value, field.name)) for field in fields(value)}
-    if isinstance(value, tuple):
-        return [to_plain(item) for item in value]
-    return value.isoformat() if isinstance(value, datetime) else value
+    return adapter_for(type(value)).dump_python(value, mode="json")
 
 
 def from_plain(kind: Any, value: Any) -> Any:
-    """`value` as a `kind`: a dataclass, `tuple[X, ...]`, `X | None`, a datetime or a JSON scalar."""
-    if value is None:
-        return None
-    if isinstance(kind, UnionType):
-        return from_plain(get_args(kind)[0], value)
-    if get_origin(kind) is tuple:
-        return tuple(from_plain(get_args(kind)[0], item) for item in value)
-    if isinstance(kind, type) and is_dataclass(kind):
-        present = (field for field in fields(kind) if field.name in value)
-        return kind(**{field.name: from_plain(field.type, value[field.name]) for field in present})
-    return datetime.fromisoformat(value) if kind is datetime else value
+    """An absent key takes its default and an unknown one is dropped, so any release's records open."""
+    return adapter_for(kind).validate_python(value)

@@ -1,98 +1,181 @@
-"""The values of a project's settings, as zqk.toml gives them. Durations are in seconds."""
+"""Declares every key of zqk.toml, with its type, its default and its rules.
 
-from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any, Self
+To add a key, add a field with a type from `keys.py` or a Literal. To add a table, add a dataclass that
+extends Table, and a field for it in ProjectSettings. Give each a default, since stored runs lack it.
+"""
 
-from supervision.engine.records import from_plain, to_plain
+import re
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, Literal, Self
 
-KNOWN_FAILURES = ("block", "allow")
-DIRECTIONS = ("at-least", "at-most")
+from pydantic import Field
 
-
-@dataclass(frozen=True)
-class Gate:
-    name: str
-    command: str
-    timeout: float = 600.0
-    known_failures: str = "block"
-
-
-@dataclass(frozen=True)
-class Exemplar:
-    category: str
-    keywords: tuple[str, ...] = ()
-    paths: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Goal:
-    name: str
-    target: float
-    description: str = ""
-    command: str | None = None  # without one, values arrive through the API
-    direction: str = "at-least"
-    start: datetime | None = None
-    deadline: datetime | None = None
-    cooldown: float = 1800.0
-    every: float = 300.0
-    timeout: float = 600.0
-    auto_start: bool = False
-    role: str | None = None
+from supervision.engine.keys import (
+    FROM_FILE,
+    MISSING,
+    BadKey,
+    Count,
+    Duration,
+    DurationOrZero,
+    Flag,
+    KeyVariable,
+    Moment,
+    Name,
+    Number,
+    OptionalText,
+    Patterns,
+    PositiveNumber,
+    RequiredName,
+    RequiredText,
+    Table,
+    Text,
+    Texts,
+    distinct,
+    named_tables,
+    rule,
+    written_as,
+)
+from supervision.engine.records import adapter_for, from_plain, to_plain
+from supervision.engine.text import one_line
 
 
 @dataclass(frozen=True)
-class Role:
-    """Who takes a corrective task: exactly one of `agent` and `person` is set."""
-
-    name: str
-    agent: str | None = None
-    person: str | None = None
-    description: str = ""
-    fallback: tuple[str, ...] = ()
-    allow_cost_increase: bool = False
-    allow_provider_change: bool = False
-    attempts: int = 3
+class Gate(Table):
+    name: Annotated[Name, Field(default_factory=str)]  # A gate with no name gets "gate N".
+    command: RequiredText
+    timeout: Duration = 600.0
+    known_failures: Literal["block", "allow"] = "block"
 
 
 @dataclass(frozen=True)
-class Analysis:
-    """The model that studies a goal's gap: a registered agent, or an OpenAI-compatible endpoint."""
-
-    agent: str | None = None
-    base_url: str | None = None
-    model: str | None = None
-    api_key_env: str | None = None
+class Exemplar(Table):
+    category: RequiredName
+    keywords: Texts = ()
+    paths: Texts = ()  # Their reader confines them, so a bad path costs one excerpt and not the run.
 
 
 @dataclass(frozen=True)
-class Watchdog:
-    idle: float | None = None
+class Goal(Table):
+    name: RequiredName
+    target: Number
+    description: Text = ""
+    command: OptionalText = None  # Without one, values arrive through the API.
+    direction: Literal["at-least", "at-most"] = "at-least"
+    start: Moment | None = None
+    deadline: Moment | None = None
+    cooldown: DurationOrZero = 1800.0
+    every: Duration = 300.0
+    timeout: Duration = 600.0
+    auto_start: Flag = False
+    role: OptionalText = None
+
+    def check(self) -> None:
+        if self.start and self.deadline and self.deadline < self.start:
+            raise BadKey("deadline", problem="is before `start`. Correct one of them.")
 
 
 @dataclass(frozen=True)
-class Budget:
-    daily_usd: float | None = None
-    daily_tokens: int | None = None
+class Role(Table):
+    """A role takes corrective tasks. Exactly one of `agent` and `person` is set."""
+
+    derived = ("name",)
+
+    name: Annotated[str, Field(default_factory=str)]  # It comes from the header, [roles.NAME].
+    agent: OptionalText = None
+    person: OptionalText = None
+    description: Text = ""
+    fallback: Texts = ()
+    allow_cost_increase: Flag = False
+    allow_provider_change: Flag = False
+    attempts: Count = 3
+
+    def check(self) -> None:
+        if bool(self.agent) == bool(self.person):
+            raise BadKey("agent", problem="or `person` is needed, and only one of the two.")
 
 
 @dataclass(frozen=True)
-class ProjectSettings:
-    setup: str | None = None
-    teardown: str | None = None
-    copy: tuple[str, ...] = ()
-    protected: tuple[str, ...] = ()
-    wait_for_network: float | None = None
-    main_branch: str | None = None
-    max_concurrent_runs: int | None = None
-    gates: tuple[Gate, ...] = ()
-    gates_detected: bool = False  # the gates are not from the file
+class Analysis(Table):
+    """The model that studies a goal's gap is a registered agent or an OpenAI-compatible endpoint."""
+
+    agent: OptionalText = None
+    base_url: OptionalText = None
+    model: OptionalText = None
+    api_key_env: KeyVariable = None
+
+    def check(self) -> None:
+        if self == Analysis():
+            return
+        if bool(self.agent) == bool(self.base_url):
+            raise BadKey("agent", problem="or `base_url` is needed, and only one of the two.")
+        if self.base_url and not self.model:
+            raise BadKey("model", problem=MISSING)
+        if self.base_url and not re.match(r"https?://[^/\s]", self.base_url):
+            raise BadKey("base_url", problem="must be an address that starts with http:// or https://.")
+
+
+@dataclass(frozen=True)
+class Watchdog(Table):
+    idle: Duration | None = None
+
+
+@dataclass(frozen=True)
+class Budget(Table):
+    daily_usd: PositiveNumber | None = None
+    daily_tokens: Count | None = None
+
+
+def _number_unnamed(gates: tuple[Gate, ...]) -> tuple[Gate, ...]:
+    return tuple(replace(gate, name=gate.name or f"gate {number}") for number, gate in enumerate(gates, 1))
+
+
+def _roles_by_name(written: dict[str, dict[str, Any]]) -> list[Role]:
+    tables = {}
+    for name, table in written.items():
+        tables[name] = dict(table)
+        if table.get("person") is True:  # This means whoever fills the role.
+            tables[name]["person"] = name
+        elif table.get("person") is False:
+            del tables[name]["person"]
+    roles = adapter_for(dict[str, Role]).validate_python(tables, context=FROM_FILE)
+    return [replace(role, name=name) for name, role in roles.items()]
+
+
+def _none_if_zero(seconds: float) -> float | None:
+    return seconds or None
+
+
+def _none_if_empty(analysis: Analysis) -> Analysis | None:
+    if analysis == Analysis():
+        return None
+    return analysis
+
+
+@dataclass(frozen=True)
+class ProjectSettings(Table):
+    derived = ("gates_detected",)
+
+    setup: OptionalText = None
+    teardown: OptionalText = None
+    copy: Patterns = ()
+    protected: Patterns = ()
+    wait_for_network: Annotated[DurationOrZero | None, rule(_none_if_zero)] = None
+    main_branch: OptionalText = None
+    max_concurrent_runs: Count | None = None
+    gates: Annotated[tuple[Gate, ...], distinct("name"), rule(_number_unnamed)] = ()
+    gates_detected: bool = False  # It is true where the gates are not from the file.
     watchdog: Watchdog = field(default_factory=Watchdog)
     budget: Budget = field(default_factory=Budget)
-    exemplars: tuple[Exemplar, ...] = ()
-    goals: tuple[Goal, ...] = ()
-    roles: tuple[Role, ...] = ()
-    analysis: Analysis | None = None
+    exemplars: Annotated[tuple[Exemplar, ...], distinct("category")] = ()
+    goals: Annotated[tuple[Goal, ...], distinct("name")] = ()
+    roles: Annotated[tuple[Role, ...], written_as(_roles_by_name), named_tables("roles")] = ()
+    analysis: Annotated[Analysis | None, rule(_none_if_empty)] = None
+
+    def check(self) -> None:
+        for index, goal in enumerate(self.goals):
+            if goal.role and self.role(goal.role) is None:
+                problem = f"names no role. Add [roles.{one_line(goal.role, 80)}], or correct it."
+                raise BadKey("goals", index, "role", problem=problem)
 
     def role(self, name: str | None) -> Role | None:
         return next((role for role in self.roles if role.name == name), None)

@@ -2,7 +2,8 @@ import pytest
 
 from supervision.agents.endpoint import Endpoint
 from supervision.agents.programs import PROGRAMS, Protocol
-from supervision.agents.registry import Overnight, load_registry
+from supervision.agents.registry import load_registry
+from supervision.agents.settings import Overnight
 from supervision.engine.errors import Refused
 from supervision.engine.profiles import BUILT_IN_PROFILES, AgentEntry
 from supervision.engine.stages import Autonomy
@@ -60,7 +61,8 @@ def test_an_unknown_id_is_refused_with_the_nearest():
     ("toml", "message"),
     [
         ('[agent.mine]\ncommand = ["x"]', 'Did you mean "agents"'),
-        ('[agents.mine]\ncomand = ["x"]', 'line 2: `agents.mine.comand` .* Did you mean "command"'),
+        ('[agents.mine]\ncomand = ["x"]', 'toml: `agents.mine.comand` .* Did you mean "command"'),
+        ('[agents]\ncommand = ["x"]', r"under \[agents.NAME\]"),
         ('[agents.claude-cli]\nunsetenv = ["X"]', 'Did you mean "unset_env"'),
         ('[agents.claud-cli]\nargs = ["x"]', 'Did you mean "claude-cli"'),
         ('[agents.mine]\nprovider = "x"', "command` is missing"),

@@ -75,10 +75,11 @@ def test_bad_input_is_refused_before_anything_is_printed(log, capsys, words, tol
     assert told in err
 
 
-def test_standard_input_is_read_without_django():
+def test_standard_input_is_read_without_django_or_pydantic():
     script = (
         "import sys; from zqk_site.cli import main;"
-        "main(['diagnose', '--agent', 'claude-cli', '-']); sys.exit('django' in sys.modules)"
+        "main(['diagnose', '--agent', 'claude-cli', '-']); "
+        "sys.exit('django' in sys.modules or 'pydantic' in sys.modules)"
     )
     done = subprocess.run(
         [sys.executable, "-c", script], input=LIMITED.encode(), capture_output=True, cwd=ROOT

@@ -26,7 +26,6 @@ from supervision.workspace.config.project_settings import SETTINGS_FILE, parse_s
 from supervision.workspace.config.starter_settings import detected_keys
 from supervision.workspace.files.save import edit_toml, fingerprint, save_text
 from supervision.workspace.files.text import read_text
-from supervision.workspace.files.toml_files import parse_toml
 from supervision.workspace.git.repository import open_repository
 
 
@@ -101,7 +100,7 @@ def edit_settings(
 def replace_settings(*, project: Project, text: str, expected_fingerprint: str | None, actor: str) -> str:
     """Replaces the whole of zqk.toml, which also fixes one that can't be parsed."""
     path = _root(project) / SETTINGS_FILE
-    parse_settings(parse_toml(text, path))
+    parse_settings(text, path)
     return _save_and_audit(
         lambda: save_text(path, text, expected_fingerprint),
         project=project,

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from supervision.engine.errors import Refused
 from supervision.processes.locks import locked_folder
 from supervision.workspace.files.text import MAX_TEXT_BYTES, detect_encoding, read_text, unreadable
-from supervision.workspace.files.toml_files import Table, parse_toml
 
 if TYPE_CHECKING:
     from tomlkit import TOMLDocument
@@ -52,13 +51,16 @@ def edit_toml(
     path: Path,
     expected_fingerprint: str | None,
     mutate: Callable[["TOMLDocument"], object],
-    validate: Callable[[Table], object],
+    validate: Callable[[str, Path], object],
 ) -> tuple[str, str]:
     """Apply `mutate`, keeping other keys and comments, and save if `validate` raises nothing.
 
     Returns the text before and after.
     """
-    import tomlkit  # only here: it is slow to load, and most callers only save text
+    # These are slow to load, and most callers only save text.
+    import tomlkit
+
+    from supervision.workspace.files.toml_files import parse_toml
 
     content = _content(path)
     _refuse_if_changed(path, content, expected_fingerprint)
@@ -67,7 +69,7 @@ def edit_toml(
     document = tomlkit.parse(before)
     mutate(document)
     after = tomlkit.dumps(document)
-    validate(parse_toml(after, path))
+    validate(after, path)
     save_text(path, after, _fingerprint(content))
     return before, after
 

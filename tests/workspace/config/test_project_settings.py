@@ -70,39 +70,61 @@ def test_gates_are_detected_unless_the_file_says_there_are_none(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "line", "cause"),
+    ("text", "place", "cause"),
     [
-        ('\nprotect = ["a"]', 2, 'Did you mean "protected"?'),
-        ('[[gate]]\ncommand = "x"', 1, 'Did you mean "gates"?'),
-        (GATE + GATE + 'timout = "1m"', 5, 'Did you mean "timeout"?'),
-        (GATE + 'copy = [".env"]', 3, "Move it above"),
-        (GATE + "timeout = 600", 3, "with its unit"),
-        (GATE + 'known_failures = "ignore"', 3, '"block" or "allow"'),
-        (GATE + '[[gates]]\nname = "b"', 3, "`gates.command` is missing"),
-        (GATE + 'command = "y"', 3, "not valid TOML"),
-        ('[gates]\ncommand = "x"', 1, "[[gates]]"),
-        ('copy = ".env"', 1, "a list of texts"),
-        ('copy = ["../.env"]', 1, "leaves the repository"),
-        ("setup = “npm ci”", 1, "straight quotes"),
-        ("setup = npm ci", 1, "in quotes"),
-        ('[watchdog]\nidle = "soon"', 2, "not a length of time"),
-        ("[budget]\ndaily_usd = nan", 2, "a number above zero"),
-        ("[[exemplars]]\npaths = []", 1, "category"),
-        (GOAL + GOAL, 5, "used twice"),
-        (GOAL + 'deadline = "01/02/2026"', 4, "a date such as"),
-        (GOAL + "start = 2026-02-01\ndeadline = 2026-01-01", 5, "before `start`"),
-        (GOAL + 'role = "nobody"', 4, "names no role"),
-        ('[roles.dev]\nagent = "a"\nperson = true', 2, "only one"),
-        ('[analysis]\nbase_url = "localhost"\nmodel = "m"', 2, "http://"),
-        ('setup = """\n[watchdog]\nidle = 1\n"""\n[watchdog]\nidle = 2', 6, "with its unit"),
-        ('gates = [\n{command = "x"},\n]\n[watchdog]\nidel = "1m"', 5, 'Did you mean "idle"?'),
+        ('\nprotect = ["a"]', ": `protect`", 'Did you mean "protected"?'),
+        ('[[gate]]\ncommand = "x"', ": `gate`", 'Did you mean "gates"?'),
+        (GATE + GATE + 'timout = "1m"', ", entry 2 of [[gates]]: `gates.timout`", 'Did you mean "timeout"?'),
+        (GATE + 'copy = [".env"]', ", entry 1 of [[gates]]: `gates.copy`", "Move it above"),
+        (GATE + "timeout = 600", ", entry 1 of [[gates]]: `gates.timeout`", "with its unit"),
+        (GATE + 'timeout = "0s"', ", entry 1 of [[gates]]: `gates.timeout`", "above zero"),
+        (GATE + 'known_failures = "ignore"', ", entry 1 of [[gates]]: ", '"block" or "allow"'),
+        (GATE + '[[gates]]\nname = "b"', ", entry 2 of [[gates]]: ", "`gates.command` is missing"),
+        (GATE + 'command = "y"', ", line 3: ", "not valid TOML"),
+        ('[gates]\ncommand = "x"', ": `gates`", "[[gates]]"),
+        ('gates = ["x"]', ", entry 1 of [[gates]]: `gates`", "a table, under [[gates]]"),
+        ("gates_detected = true", ": `gates_detected`", "not a known key"),
+        ('copy = ".env"', ": `copy`", "a list of texts"),
+        ('copy = ["../.env"]', ": `copy`", "leaves the repository"),
+        ("setup = “npm ci”", ", line 1: ", "straight quotes"),
+        ("setup = npm ci", ", line 1: ", "in quotes"),
+        ('setup = "a\\u0000"', ": `setup`", "text in quotes"),
+        ("watchdog = 3", ": `watchdog`", "a table, under [watchdog]"),
+        ('[watchdog]\nidle = "soon"', ": `watchdog.idle`", "not a length of time"),
+        ("[budget]\ndaily_usd = nan", ": `budget.daily_usd`", "a number above zero"),
+        ("[budget]\ndaily_usd = 0", ": `budget.daily_usd`", "a number above zero"),
+        ("[budget]\ndaily_usd = true", ": `budget.daily_usd`", "not true"),
+        ('[budget]\ndaily_tokens = "5"', ": `budget.daily_tokens`", "a whole number"),
+        ("[[exemplars]]\npaths = []", ", entry 1 of [[exemplars]]: ", "category"),
+        (GOAL + GOAL, ", entry 2 of [[goals]]: `goals.name`", "used twice"),
+        (GOAL + 'deadline = "01/02/2026"', ", entry 1 of [[goals]]: `goals.deadline`", "a date such as"),
+        (GOAL + "start = 2026-02-01\ndeadline = 2026-01-01", ", entry 1 of [[goals]]: ", "before `start`"),
+        (GOAL + 'role = "nobody"', ", entry 1 of [[goals]]: `goals.role`", "names no role"),
+        (GOAL + 'auto_start = "yes"', ", entry 1 of [[goals]]: `goals.auto_start`", "true or false"),
+        ('[roles.dev]\nagent = "a"\nperson = true', ": `roles.dev.agent`", "only one"),
+        ('[roles.dev]\nagnet = "a"', ": `roles.dev.agnet`", 'Did you mean "agent"?'),
+        ('[roles]\nagent = "a"', ": `roles.agent`", "[roles.NAME]"),
+        ('[analysis]\nbase_url = "localhost"\nmodel = "m"', ": `analysis.base_url`", "http://"),
+        ('gates = [\n{command = "x"},\n]\n[watchdog]\nidel = "1m"', ": `watchdog.idel`", 'mean "idle"?'),
     ],
 )
-def test_a_fault_is_named_with_its_file_and_line(tmp_path, text, line, cause):
+def test_a_fault_is_named_with_its_file_and_place(tmp_path, text, place, cause):
     with pytest.raises(Refused) as refusal:
         load(tmp_path, text)
-    assert str(refusal.value).startswith(f"{tmp_path / 'zqk.toml'}, line {line}: ")
+    assert str(refusal.value).startswith(f"{tmp_path / 'zqk.toml'}{place}")
     assert cause in str(refusal.value)
+
+
+def test_stored_settings_keep_their_spelling(tmp_path):
+    goal = load(tmp_path, WHOLE).to_json()["goals"][0]
+    assert json.dumps([goal["target"], goal["deadline"]]) == '[0, "2026-03-01T00:00:00+00:00"]'
+
+
+def test_stored_settings_are_not_held_to_the_rules_for_files():
+    stored = {"gates": [{"name": "a", "command": "x", "timeout": 5, "later": 1}] * 2, "copy": ["../a"]}
+    assert ProjectSettings.from_json(stored) == ProjectSettings(
+        gates=(Gate("a", "x", 5),) * 2, copy=("../a",)
+    )
 
 
 def test_a_pasted_key_is_not_repeated(tmp_path):
