@@ -153,7 +153,8 @@ class Home:
             name: os.environ[name] for name in ("LANG", "TMPDIR", "PYTHONPYCACHEPREFIX") if name in os.environ
         }
         own = {"PATH": path_without_agents(links), "HOME": str(folder / "user"), "ZQK_HOME": str(self.home)}
-        self.env = kept | own | variables
+        # A gate that runs pytest would spend most of its time importing this project's plugins.
+        self.env = kept | own | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"} | variables
 
     def add_agent(self, name, **table):
         path = self.home / "agents.toml"
@@ -177,6 +178,7 @@ class Home:
 class Zqk(Home):
     def __init__(self, folder, links, **variables):
         super().__init__(folder, links, **variables)
+        self.program = [sys.executable, "-P", "-m", "zqk_site"]
         self._started = []
 
     def __call__(self, *args, **options):
@@ -189,7 +191,7 @@ class Zqk(Home):
         out, err = (self.folder / f"{len(self._started)}.{name}" for name in ("out", "err"))
         with out.open("w") as stdout, err.open("w") as stderr:
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "zqk_site", *map(str, args)],
+                [*self.program, *map(str, args)],
                 cwd=cwd or self.folder,
                 env=self.env | (env or {}),
                 stdin=stdin,
