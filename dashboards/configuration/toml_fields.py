@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dashboards.configuration.fields import Choice, Group, Kind, Section, Setting, Table
+from dashboards.configuration.fields import YES_OR_NO, Choice, Group, Kind, Section, Setting, Table
 
 GATES = "gates"
 
@@ -10,7 +10,7 @@ _PATTERNS = "One a line, as in .gitignore."
 
 
 def toml_sections(agents: Sequence[Choice]) -> list[Section]:
-    return [_GATES, _WORKTREE, _LIMITS, _EXEMPLARS, _roles(agents), _analysis(agents)]
+    return [_GATES, _WORKTREE, _MERGING, _LIMITS, _EXEMPLARS, _roles(agents), _analysis(agents)]
 
 
 _KNOWN_FAILURES = (Choice("block", "Block the run"), Choice("allow", "Are excused"))
@@ -53,6 +53,27 @@ _WORKTREE = Section(
         ),
         Setting(
             "main_branch", "Main branch", help="Where goals are measured.", default="the remote's default"
+        ),
+    ],
+)
+
+_STRATEGIES = (Choice("squash", "One commit for each change"), Choice("merge", "A merge commit"))
+
+_MERGING = Section(
+    "Merging",
+    "How the merge queue puts a run's work on its target branch.",
+    [
+        Setting("merge.strategy", "Land as", Kind.CHOICE, "", "One commit for each change", _STRATEGIES),
+        Setting(
+            "merge.keep_plans",
+            "Land the plans too",
+            Kind.CHOICE,
+            "The change's files under openspec/.",
+            "if the target tracks openspec/",
+            YES_OR_NO,
+        ),
+        Setting(
+            "merge.subject", "Commit subject", help="{title} and {change} are filled in.", default="{title}"
         ),
     ],
 )

@@ -125,6 +125,22 @@ class Budget(Table):
     daily_tokens: Count | None = None
 
 
+def _subject_template(template: str) -> str:
+    unknown = set(re.findall(r"\{[^{}]*\}", template)) - {"{title}", "{change}"}
+    if unknown:
+        raise ValueError(f"has {one_line(min(unknown), 80)}. Only {{title}} and {{change}} are filled in.")
+    if len(template.strip().splitlines()) != 1:
+        raise ValueError('must be one line, such as "feat: {title}".')
+    return template.strip()
+
+
+@dataclass(frozen=True)
+class Merge(Table):
+    strategy: Literal["squash", "merge"] = "squash"
+    keep_plans: Flag | None = None  # Without it, plans land only where the target tracks openspec/.
+    subject: Annotated[Text, rule(_subject_template)] = "{title}"
+
+
 def _number_unnamed(gates: tuple[Gate, ...]) -> tuple[Gate, ...]:
     return tuple(replace(gate, name=gate.name or f"gate {number}") for number, gate in enumerate(gates, 1))
 
@@ -166,6 +182,7 @@ class ProjectSettings(Table):
     gates_detected: bool = False  # It is true where the gates are not from the file.
     watchdog: Watchdog = field(default_factory=Watchdog)
     budget: Budget = field(default_factory=Budget)
+    merge: Merge = field(default_factory=Merge)
     exemplars: Annotated[tuple[Exemplar, ...], distinct("category")] = ()
     goals: Annotated[tuple[Goal, ...], distinct("name")] = ()
     roles: Annotated[tuple[Role, ...], written_as(_roles_by_name), named_tables("roles")] = ()

@@ -25,6 +25,11 @@ command = "make test"
 command = "make lint"
 
 # Patience.
+[merge]
+strategy = "merge"
+keep_plans = false
+subject = "feat: {title}"
+
 [watchdog]
 idle = "20m"
 
@@ -79,13 +84,14 @@ def test_every_key_but_the_goals_has_a_field(client, url, file):
         "gates.0.": settings.Gate,
         "watchdog.": settings.Watchdog,
         "budget.": settings.Budget,
+        "merge.": settings.Merge,
         "exemplars.0.": settings.Exemplar,
         "roles.0.": settings.Role,
         "analysis.": settings.Analysis,
     }
     keys = {prefix + field.name for prefix, record in tables.items() for field in fields(record)}
     missing = keys - set(Form(client.get(url).text).offered)
-    assert missing == {"goals", "gates_detected", "watchdog", "budget", "analysis"}
+    assert missing == {"goals", "gates_detected", "watchdog", "budget", "merge", "analysis"}
 
 
 def test_the_form_can_write_every_key(client, url, file):
