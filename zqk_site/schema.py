@@ -11,7 +11,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
-from supervision.processes.spawn import hold_lock
+from supervision.processes.locks import hold_lock
 from supervision.workspace.home import home_folder
 from zqk_site.backups.files import copy_sqlite, dated_path
 

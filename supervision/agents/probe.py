@@ -1,9 +1,7 @@
 """Whether an agent could start now, found without giving it any work."""
 
 import re
-import subprocess
 import tempfile
-import time
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -16,12 +14,10 @@ from supervision.agents.endpoint import Endpoint
 from supervision.engine.stages import Autonomy
 from supervision.engine.text import one_line
 from supervision.processes.environment import user_environment
+from supervision.processes.launcher import Policy, Role, capture
 from supervision.processes.masking import Masker
-from supervision.processes.output import Stream, pump
-from supervision.processes.spawn import supervised_process
 
 VERSION_SECONDS = 20.0
-_MAX_OUTPUT_CHARS = 8_000
 _VERSION = re.compile(r"\d+\.\d+(?:\.\d+)?(?:-[0-9A-Za-z]+(?:\.[0-9A-Za-z]+)*)?")
 
 
@@ -90,20 +86,15 @@ def _ask_server(found: Probe, endpoint: Endpoint, env: Mapping[str, str]) -> Pro
 
 
 def _ask_version(found: Probe, argv: list[str], folder: Path, env: Mapping[str, str]) -> Probe:
-    printed = {"stdout": "", "stderr": ""}
-    deadline = time.monotonic() + VERSION_SECONDS
-
-    def keep(stream: Stream, block: str) -> None:
-        printed[stream] = (printed[stream] + block)[:_MAX_OUTPUT_CHARS]
-
     fix = "Run it in a terminal to see what it lacks, or install it again."
     try:
-        with supervised_process(argv, cwd=folder, env=env, lock=None, stdin=subprocess.DEVNULL) as child:
-            exit_code = pump(child, on_output=keep, should_stop=lambda: time.monotonic() > deadline)
+        answer = capture(argv, folder=folder, role=Role.PROBE, policy=Policy(env), timeout=VERSION_SECONDS)
     except OSError as error:
         return replace(found, problem=f"Can't start {argv[0]}: {error.strerror}.", fix=fix)
-    if exit_code:
-        said = one_line(Masker.for_environment(env).mask(printed["stderr"] or printed["stdout"]))
-        return replace(found, problem=f"`--version` exited with status {exit_code}. {said}".strip(), fix=fix)
-    version = _VERSION.search(printed["stdout"])
+    if answer.exit_code:
+        said = one_line(Masker.for_environment(env).mask(answer.stderr or answer.stdout))
+        return replace(
+            found, problem=f"`--version` exited with status {answer.exit_code}. {said}".strip(), fix=fix
+        )
+    version = _VERSION.search(answer.stdout)
     return replace(found, version=version[0] if version else "")

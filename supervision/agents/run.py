@@ -9,9 +9,11 @@ from supervision.agents.programs import Protocol
 from supervision.agents.watch import Watch
 from supervision.engine.causes import Cause
 from supervision.engine.diagnosis import Diagnosis
+from supervision.processes.launcher import Policy, Role, launch
 from supervision.processes.masking import Masker
 from supervision.processes.output import pump
-from supervision.processes.spawn import ChildProcess, Stopped, supervised_process
+from supervision.processes.spawn import ChildProcess
+from supervision.processes.stopping import Stopped
 
 
 def run_agent(request: AgentRequest, listener: Listener) -> AgentResult:
@@ -31,9 +33,8 @@ def _run_once(request: AgentRequest, listener: Listener) -> AgentResult:
     if obstacle := _oversized_prompt(request):
         return _never_started(Cause.CONTEXT_OVERFLOW, obstacle)
     argv = [str(program), *agent.arguments(request.entry, request.autonomy, request.resume_session)]
-    starting = supervised_process(
-        argv, cwd=request.worktree, env=environment, lock=request.lock_path, should_stop=listener.should_stop
-    )
+    policy = Policy(environment, request.lock_path, listener.should_stop)
+    starting = launch(argv, folder=request.worktree, role=Role.AGENT, policy=policy)
     with ExitStack() as stack:
         try:
             child = stack.enter_context(starting)

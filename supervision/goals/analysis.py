@@ -22,7 +22,8 @@ from supervision.engine.stages import Autonomy
 from supervision.engine.text import one_line
 from supervision.engine.transcript import Entry, Usage
 from supervision.goals.context import Context
-from supervision.processes.spawn import LockBusy, Stopped
+from supervision.processes.locks import LockBusy
+from supervision.processes.stopping import Stopped
 from supervision.runs.config import registry_for
 from supervision.runs.connections import release_connection
 from supervision.runs.spending import spent_today

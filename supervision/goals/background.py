@@ -12,7 +12,7 @@ from supervision.goals.check import check_goals, due_goals, fail_goals
 from supervision.goals.context import Context
 from supervision.goals.task_status import follow_tasks
 from supervision.models import Project
-from supervision.processes.spawn import Stopped
+from supervision.processes.stopping import Stopped
 from supervision.runs.project_watch import is_left_to_other_hosts
 from supervision.runs.wakeups import send_task
 from supervision.runs.worker_process import WorkerProcess

@@ -14,7 +14,7 @@ from supervision.goals.measurement import measure
 from supervision.goals.task_status import follow_tasks
 from supervision.goals.validator import Outcome, report_error, validate
 from supervision.models import Goal, Project
-from supervision.processes.spawn import hold_lock
+from supervision.processes.locks import hold_lock
 from supervision.runs import actions
 
 _RETRY_SECONDS = 300  # how soon a check that was killed halfway is made again, at the latest

@@ -12,7 +12,7 @@ from supervision.engine.errors import Refused
 from supervision.models import Project
 from supervision.processes.environment import child_environment
 from supervision.processes.masking import Masker
-from supervision.processes.spawn import never
+from supervision.processes.stopping import never
 from supervision.runs.config import masker_for
 from supervision.workspace.commands.python_paths import worktree_environment
 from supervision.workspace.config.project_settings import load_settings

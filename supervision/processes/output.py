@@ -8,7 +8,8 @@ import time
 from collections.abc import Callable
 from typing import IO, Literal
 
-from supervision.processes.spawn import ChildProcess, never
+from supervision.processes.spawn import ChildProcess
+from supervision.processes.stopping import never
 
 Stream = Literal["stdout", "stderr"]
 

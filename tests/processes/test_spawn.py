@@ -7,8 +7,11 @@ from contextlib import contextmanager
 import pytest
 
 from supervision.processes import tree
+from supervision.processes.guard import evict
+from supervision.processes.locks import LockBusy, hold_lock
 from supervision.processes.output import pump
-from supervision.processes.spawn import LockBusy, Stopped, evict, hold_lock, supervised_process
+from supervision.processes.spawn import supervised_process
+from supervision.processes.stopping import Stopped
 from tests.support.needs import ROOT
 from tests.support.processes import is_alive, shell
 from tests.support.zqk import wait_for

@@ -12,7 +12,8 @@ from supervision.engine.anchors import Anchor, Findings
 from supervision.engine.durations import format_duration
 from supervision.engine.text import one_line, printable
 from supervision.models import Attempt, Event
-from supervision.processes.spawn import evict, hold_lock
+from supervision.processes.guard import evict
+from supervision.processes.locks import hold_lock
 from supervision.runs.execution.job import Interrupted, Job
 from supervision.runs.execution.transcripts import Transcript
 from supervision.workspace.commands.gate_logs import read_findings

@@ -10,8 +10,8 @@ from supervision.agents.registry import Registry
 from supervision.engine.exemplars import Exemplar
 from supervision.models import Attempt, Event, Run
 from supervision.processes.environment import child_environment
+from supervision.processes.locks import hold_lock
 from supervision.processes.masking import Masker
-from supervision.processes.spawn import hold_lock
 from supervision.runs import config, connections
 from supervision.runs.events import add_event
 from supervision.runs.leases import Lease

@@ -6,7 +6,8 @@ from supervision.engine.errors import Refused
 from supervision.engine.stages import StageName
 from supervision.engine.text import one_line
 from supervision.models import Run
-from supervision.processes.spawn import LockBusy, Stopped
+from supervision.processes.locks import LockBusy
+from supervision.processes.stopping import Stopped
 from supervision.runs import states
 from supervision.runs.connections import OUTAGES, note_outage
 from supervision.runs.execution import closing, preparation, recovery

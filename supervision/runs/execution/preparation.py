@@ -1,7 +1,7 @@
 """Getting a claimed run's worktree ready for its first step."""
 
 from supervision.engine.errors import Refused
-from supervision.processes.spawn import evict
+from supervision.processes.guard import evict
 from supervision.runs.config import SETUP_SECONDS
 from supervision.runs.execution import baselines, work
 from supervision.runs.execution.commands import describe_ending, run_logged

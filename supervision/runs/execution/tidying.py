@@ -6,8 +6,9 @@ from contextlib import suppress
 from supervision.engine.errors import Refused
 from supervision.models import Run
 from supervision.processes.environment import child_environment
+from supervision.processes.guard import evict
+from supervision.processes.locks import LockBusy, hold_lock
 from supervision.processes.masking import Masker
-from supervision.processes.spawn import LockBusy, evict, hold_lock
 from supervision.runs import config
 from supervision.runs.events import add_warning
 from supervision.runs.locking import locked

@@ -1,22 +1,25 @@
-"""Running one of the repository's shell commands: a gate, setup, teardown or a goal's measure."""
+"""Running one of the repository's shell commands: a gate, `setup`, `teardown` or a hook."""
 
 import math
-import subprocess
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from supervision.engine.durations import format_duration
+from supervision.engine.text import one_line, printable
+from supervision.processes.launcher import Policy, Role, launch
 from supervision.processes.masking import Masker
 from supervision.processes.output import Stream, pump
-from supervision.processes.spawn import Stopped, never, supervised_process
+from supervision.processes.stopping import Stopped, never
 from supervision.workspace.commands import start_failures
 from supervision.workspace.commands.command_log import CommandLog
 from supervision.workspace.commands.python_paths.bytecode import drop_stale_bytecode
 
 _MAX_LINE_CHARS = 1024 * 1024  # longer lines still reach the log whole, in pieces
 _NOT_EXECUTABLE = 126
+_TAIL_CHARS = 4000
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,23 @@ class CommandResult:
     could_not_start: bool = False
     # With could_not_start, the line that shows it.
     evidence: str = ""
+    tail: str = field(default="", compare=False)  # This is the end of its masked output.
 
     @property
     def passed(self) -> bool:
         return self.exit_code == 0
+
+    @property
+    def ending(self) -> str:
+        """Says how the command ended, in words that follow its name."""
+        if self.stopped:
+            return "was stopped."
+        if self.timed_out:
+            return f"did not finish in {format_duration(self.seconds)}."
+        last_lines = self.evidence or " ".join(self.tail.strip().splitlines()[-3:])
+        if not last_lines:
+            return f"exited {self.exit_code}."
+        return f'exited {self.exit_code}: "{one_line(last_lines, 400)}".'
 
 
 def run_command(
@@ -45,6 +61,7 @@ def run_command(
     timeout: float | None,
     log: Path,
     masker: Masker,
+    role: Role = Role.GATE,
     on_output: Callable[[str], None] | None = None,
     should_stop: Callable[[], bool] = never,
 ) -> CommandResult:
@@ -57,32 +74,27 @@ def run_command(
     with ExitStack() as stack:
         output = stack.enter_context(closing(_Output(log, masker, on_output)))
         try:
+            policy = Policy(env, lock, should_stop)
             child = stack.enter_context(
-                supervised_process(
-                    ["/bin/sh", "-c", command],
-                    cwd=worktree,
-                    env=env,
-                    lock=lock,
-                    stdin=subprocess.DEVNULL,
-                    merge_stderr=True,
-                    should_stop=should_stop,
-                )
+                launch(["/bin/sh", "-c", command], folder=worktree, role=role, policy=policy)
             )
         except Stopped:
             return CommandResult(None, 0.0, stopped=True)
         except (OSError, ValueError) as error:  # no such folder, or a NUL in the command
             evidence = f"Can't start the command in {worktree}: {error}"
             output.write("stderr", evidence + "\n")
-            return CommandResult(_NOT_EXECUTABLE, 0.0, could_not_start=True, evidence=evidence)
+            return CommandResult(_NOT_EXECUTABLE, 0.0, could_not_start=True, evidence=evidence, tail=evidence)
         began = time.monotonic()
         limit = _Limit(began + (timeout or math.inf), should_stop)
         code = pump(child, on_output=output.write, should_stop=limit.reached, max_line=_MAX_LINE_CHARS)
         seconds = time.monotonic() - began
+    tail = printable(output.tail[-_TAIL_CHARS:])
     if code is None:
-        return CommandResult(None, seconds, timed_out=limit.timed_out, stopped=not limit.timed_out)
-    code = 128 - code if code < 0 else code
+        return CommandResult(None, seconds, timed_out=limit.timed_out, stopped=not limit.timed_out, tail=tail)
+    if code < 0:
+        code = 128 - code
     evidence = start_failures.start_failure(code, output.tail) or ""
-    return CommandResult(code, seconds, could_not_start=bool(evidence), evidence=evidence)
+    return CommandResult(code, seconds, could_not_start=bool(evidence), evidence=evidence, tail=tail)
 
 
 @dataclass

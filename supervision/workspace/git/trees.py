@@ -1,6 +1,7 @@
 """Comparing, combining and committing git trees, with no checkout involved."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ SUBMODULE_MODE = "160000 "
 
 _STATUSES: dict[str, Status] = {"A": "added", "D": "deleted"}
 _STAND_IN_IDENTITY = ("user.name=ZQK", "user.email=zqk@localhost")
+_STAND_IN_DATE = "2000-01-01T00:00:00Z"
+_MARKER = r"^(<{7,} |>{7,} |\|{7,} |={7}[[:space:]]*$)"
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class FileChange:
 class MergedTree:
     tree: str  # with markers in the conflicted files
     conflicts: tuple[str, ...]
+    unmarked: tuple[str, ...] = ()  # These conflicts have no markers: a binary file, or a deletion.
 
 
 def changed_files(git: Git, a: str, b: str) -> list[FileChange]:
@@ -98,6 +102,45 @@ def merge_trees(git: Git, ours: str, theirs: str) -> MergedTree:
         raise GitFailed(f"Git can't merge the two branches: {one_line(done.errors, 500)}")
     tree, *conflicts = filter(None, done.output.split("\0"))
     return MergedTree(tree, tuple(conflicts))
+
+
+def merge_three_way(git: Git, *, base: str, ours: str, theirs: str) -> MergedTree:
+    """Adds to `ours` what changed from `base` to `theirs`, whatever their history. Each may be a tree."""
+    base, ours, theirs = git("rev-parse", *(f"{each}^{{tree}}" for each in (base, ours, theirs))).split()
+    if theirs in (base, ours):
+        return MergedTree(ours, ())
+    if ours == base:
+        return MergedTree(theirs, ())
+    # Before git 2.40 a merge base can't be named, so three throw-away commits stand for the history.
+    git = git.with_settings(*_STAND_IN_IDENTITY).with_variables(
+        GIT_AUTHOR_DATE=_STAND_IN_DATE, GIT_COMMITTER_DATE=_STAND_IN_DATE
+    )
+    root = make_commit(git, base, [], "Base")
+    sides = [make_commit(git, side, [root], "Side") for side in (ours, theirs)]
+    merged = merge_trees(git, *sides)
+    marked = {path for path, _ in new_markers(git, merged.tree, [ours, theirs], merged.conflicts)}
+    unmarked = tuple(path for path in merged.conflicts if path not in marked)
+    return MergedTree(merged.tree, merged.conflicts, unmarked)
+
+
+def new_markers(git: Git, tree: str, sides: Sequence[str], paths: Sequence[str]) -> Counter[tuple[str, str]]:
+    """Counts the conflict markers in `tree` that neither side had, by file and line.
+
+    A file may have such lines of its own: a heading's underline, or a test of a merge tool.
+    """
+    own: Counter[tuple[str, str]] = Counter()
+    if not paths:
+        return own
+    for side in sides:
+        own |= _markers(git, side, paths)
+    return _markers(git, tree, paths) - own
+
+
+def _markers(git: Git, revision: str, paths: Sequence[str]) -> Counter[tuple[str, str]]:
+    options = ("-z", "-a", "-E", "--no-line-number", "--no-column", "--no-color", "-e", _MARKER)
+    found = git.with_variables(GIT_LITERAL_PATHSPECS="1").ask("grep", *options, revision, "--", *paths)
+    rows = (row.removeprefix(f"{revision}:").partition("\0") for row in (found or "").split("\n") if row)
+    return Counter((path, line.strip()) for path, _, line in rows)
 
 
 def make_commit(git: Git, tree: str, parents: Sequence[str], message: str) -> str:
