@@ -192,9 +192,9 @@ def test_a_process_paused_with_a_row_lock_does_not_hold_up_the_rest(zqk, fleet, 
     run = fleet.start(repo, add_change(repo))
     freezing = (
         "import os, signal, zqk_site.bootstrap as b; b.start_django()\n"
-        "from django.db import transaction; from supervision.runs.audit import take_turn\n"
+        "from django.db import transaction; from supervision.runs.audit import lock_audit_head\n"
         "with transaction.atomic():\n"
-        "    take_turn(); print('frozen', flush=True); os.kill(os.getpid(), signal.SIGSTOP)"
+        "    lock_audit_head(); print('frozen', flush=True); os.kill(os.getpid(), signal.SIGSTOP)"
     )
     zqk.start("--help", env=hooked(zqk, freezing)).says("frozen")
 
