@@ -20,4 +20,6 @@ if not os.environ.pop("ZQK_DATABASE_URL", None):
     # A file, since the event writer has a thread and a connection of its own.
     DATABASES["default"]["TEST"] = {"NAME": ZQK_HOME / "test.sqlite3"}
     DATABASES["default"]["OPTIONS"]["init_command"] += ";PRAGMA synchronous=OFF"
+# Every test client would otherwise index all the static files, which costs more than most tests do.
+SERVESTATIC_AUTOREFRESH = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
