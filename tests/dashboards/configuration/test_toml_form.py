@@ -25,11 +25,6 @@ command = "make test"
 command = "make lint"
 
 # Patience.
-[merge]
-strategy = "merge"
-keep_plans = false
-subject = "feat: {title}"
-
 [watchdog]
 idle = "20m"
 
@@ -53,6 +48,7 @@ max_concurrent_runs = 2
 gates = [{name = "t", command = "make", timeout = "5m", known_failures = "allow"}]
 watchdog = {idle = "20m"}
 budget = {daily_usd = 2.5, daily_tokens = 1000}
+merge = {strategy = "merge", keep_plans = false, subject = "feat: {title}"}
 exemplars = [{category = "cli", keywords = ["flag", "sub command"], paths = ["a.py"]}]
 analysis = {base_url = "http://127.0.0.1:1/v1", model = "m", api_key_env = "KEY"}
 roles."on call" = {person = true, description = "Answers"}
