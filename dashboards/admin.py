@@ -38,7 +38,8 @@ def _audit_filter(field: str, label: str) -> type[admin.SimpleListFilter]:
     """Django's own filter would read every entry to list its choices."""
 
     class ByValue(admin.SimpleListFilter):
-        title, parameter_name = label, field
+        title = label
+        parameter_name = field
 
         def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
             return [(value, value) for value in values_of(field)]

@@ -38,7 +38,8 @@ class Listed:
 
     @property
     def has_recovered(self) -> bool:
-        failed, succeeded = self.health.failed_at, self.health.succeeded_at
+        failed = self.health.failed_at
+        succeeded = self.health.succeeded_at
         return bool(failed and succeeded and succeeded > failed)
 
     @cached_property
@@ -71,7 +72,8 @@ class Listed:
 
 def roster(registry: Registry) -> list[Listed]:
     """Those that need attention first."""
-    known, fresh_since = AgentHealth.objects.in_bulk(), _fresh_since()
+    known = AgentHealth.objects.in_bulk()
+    fresh_since = _fresh_since()
     working = Counter(
         Run.objects.filter(state=Run.State.RUNNING, project__demo_agents_file="").values_list(
             "agent", flat=True

@@ -18,9 +18,11 @@ from supervision.runs.presence import live_workers
 @require_safe
 def agents(request: HttpRequest) -> HttpResponse:
     try:
-        listed, problem = roster(load_registry()), ""
+        listed = roster(load_registry())
+        problem = ""
     except Refused as refusal:
-        listed, problem = [], str(refusal)
+        listed = []
+        problem = str(refusal)
     context = {
         "present": [each for each in listed if not each.is_absent],
         "absent": [each for each in listed if each.is_absent],

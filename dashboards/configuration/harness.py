@@ -42,7 +42,9 @@ class HarnessEditor(Editor):
     def __init__(self, project: Project, change: str | None) -> None:
         super().__init__(harness_path(project.root, change))
         registry = registry_for(project)
-        self.project, self.change, self.profiles = project, change, registry.profiles
+        self.project = project
+        self.change = change
+        self.profiles = registry.profiles
         self.role = Role.OPERATOR if change else Role.ADMIN
         self.template = "configuration/change_harness.html" if change else "configuration/global_harness.html"
         self.sections = harness_sections(agent_choices(registry, project.root), of_change=bool(change))

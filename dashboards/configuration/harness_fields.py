@@ -8,7 +8,9 @@ from supervision.engine.harness import DEFAULT_AGENT, Mode
 from supervision.engine.profiles import EFFORTS
 from supervision.engine.stages import AGENT_STAGES, Autonomy, StageName
 
-AUTONOMY, MODE, ATTEMPTS = "autonomyLevel", "supervisor.mode", "maxStageAttempts"
+AUTONOMY = "autonomyLevel"
+MODE = "supervisor.mode"
+ATTEMPTS = "maxStageAttempts"
 
 _STAGES = {
     StageName.PROPOSE: "Writes the proposal and tasks, if they are missing.",

@@ -61,7 +61,8 @@ def _edit(request: HttpRequest, editor: Editor, context: Context) -> HttpRespons
 
 def _post_form(request: HttpRequest, editor: Editor, context: Context) -> HttpResponse:
     """Every edit comes here to be judged and drawn again. Only the Save button writes."""
-    intent, seen = request.POST.get("intent", ""), request.POST.get("fingerprint", "")
+    intent = request.POST.get("intent", "")
+    seen = request.POST.get("fingerprint", "")
     on_disk = editor.values()
     opened = opened_values(request.POST, on_disk)
     values = on_disk | edits_in(request.POST, editor.sections, opened)
@@ -71,7 +72,8 @@ def _post_form(request: HttpRequest, editor: Editor, context: Context) -> HttpRe
     review.problems[:0] = naming_problems(editor.sections, values)
     if intent == "save" and seen != editor.fingerprint:
         context |= {"is_stale": True, "disk_edits": disk_edits(editor.sections, opened, on_disk, values)}
-        opened, seen = on_disk, editor.fingerprint
+        opened = on_disk
+        seen = editor.fingerprint
     elif intent == "save" and not review.problems:
         try:
             editor.save(values, actor_of(request))

@@ -55,7 +55,8 @@ class DecisionExplanation:
     @property
     def candidates(self) -> list[Weighed]:
         """Under advise, those that act would have weighed."""
-        weighed, pick = [], ""
+        weighed = []
+        pick = ""
         for each in (self.would or self).explanation.get("candidates", []):
             weighed.append(self._weighed(each, pick))
             pick = pick or ("" if each["rule"] else each["agent"])
@@ -70,7 +71,9 @@ class DecisionExplanation:
         return RULES.get(self.rule, Rule("", ""))
 
     def _weighed(self, candidate: dict[str, Any], earlier_pick: str) -> Weighed:
-        agent, rule, why = candidate["agent"], candidate["rule"] or "", candidate["why"]
+        agent = candidate["agent"]
+        rule = candidate["rule"] or ""
+        why = candidate["why"]
         if candidate["taken"]:
             why = (
                 f"it is back soonest: {why}"

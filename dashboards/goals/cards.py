@@ -13,7 +13,8 @@ from supervision.engine.settings import Goal as Spec
 from supervision.goals.history import changes_of
 from supervision.models import CorrectiveTask, Goal, Run
 
-_MOST_POINTS, _MOST_TASKS = 400, 50
+_MOST_POINTS = 400
+_MOST_TASKS = 50
 _BADGES = {
     Action.CREATED: ("task raised", "warn"),
     Action.OPEN_TASK: ("task open", "warn"),
@@ -53,7 +54,8 @@ class TaskCard:
 
     @property
     def effect(self) -> str:
-        before, after = self.row.value_before, self.row.value_after
+        before = self.row.value_before
+        after = self.row.value_after
         return "" if after is None else f"{spelled(before)} → {spelled(after)}"
 
 

@@ -53,7 +53,8 @@ def lay_out(goal: Goal, points: Sequence[Point], tasks: Sequence[CorrectiveTask]
     moments = [at for at, _ in points] + [task.raised_at for task in tasks]
     first = min(*moments, goal.deadline or moments[0])
     last = max(*moments, goal.deadline or first, first + _SHORTEST_SPAN)
-    across, y = _Scale(first.timestamp(), last.timestamp()), _Scale(levels[-1], levels[0])
+    across = _Scale(first.timestamp(), last.timestamp())
+    y = _Scale(levels[-1], levels[0])
 
     def x(moment: datetime) -> float:
         return across(moment.timestamp())
@@ -75,7 +76,8 @@ def lay_out(goal: Goal, points: Sequence[Point], tasks: Sequence[CorrectiveTask]
 
 def _steps(places: Sequence[tuple[float, float | None]]) -> str:
     """An error breaks the line: it is never drawn as a zero."""
-    path, is_drawing = "", False
+    path = ""
+    is_drawing = False
     for x, y in places:
         if is_drawing:
             path += f"H{x}"
@@ -89,7 +91,8 @@ def _round_levels(low: float, high: float) -> list[float]:
     """Three to six round numbers that take in both."""
     if math.isclose(low, high, rel_tol=1e-9, abs_tol=1e-12):
         margin = max(abs(low) / 10, 1)
-        low, high = low - margin if low else 0, high + margin
+        low = low - margin if low else 0
+        high = high + margin
     rough = (high - low) / 4
     size = 10 ** math.floor(math.log10(rough))
     step = next(size * factor for factor in (1, 2, 5, 10) if size * factor >= rough)

@@ -15,7 +15,8 @@ from supervision.goals import actions, memory
 from supervision.goals.rows import declared_goals
 from supervision.models import Project
 
-_GOALS_A_PAGE, _CHANGES_SHOWN = 20, 12
+_GOALS_A_PAGE = 20
+_CHANGES_SHOWN = 12
 
 
 @require_safe
@@ -60,7 +61,8 @@ def resume(request: HttpRequest, goal_id: int) -> HttpResponse:
 @require_POST
 @requires(Role.OPERATOR)
 def send_value(request: HttpRequest, goal_id: int) -> HttpResponse:
-    goal, typed = goal_of(goal_id), request.POST.get("value", "")
+    goal = goal_of(goal_id)
+    typed = request.POST.get("value", "")
     try:
         value = read_number(typed)
     except Unreadable:

@@ -89,7 +89,8 @@ def column_chart(stacks: Sequence[Stack], tick: Callable[[float], str], least: f
 
 
 def _blocks(parts: Parts, top: float) -> list[Block]:
-    blocks, y = [], 100.0
+    blocks = []
+    y = 100.0
     for tone, value in parts:
         if value != 0:
             height = _UNKNOWN_HEIGHT if value is None else max(100 * value / top, _THINNEST)

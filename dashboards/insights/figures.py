@@ -75,7 +75,8 @@ class AgentFigures:
 class Figures:
     def __init__(self, days: int, project_id: int | None, free_agents: Collection[str]) -> None:
         today = timezone.localdate()
-        self._project_id, self._free_agents = project_id, free_agents
+        self._project_id = project_id
+        self._free_agents = free_agents
         self._days: dict[date, _Tallies] = {today - timedelta(n): [] for n in reversed(range(days))}
         self._period = (min(self._days), today)
         tallies = DayTally.objects.filter(day__range=self._period)
@@ -178,7 +179,8 @@ class Figures:
     def cost_by_day(self) -> charts.ColumnChart:
         stacks = []
         for day, tallies in self._days.items():
-            dollars, unpriced = _dollars(tallies), _sum(tallies, "unpriced-runs")
+            dollars = _dollars(tallies)
+            unpriced = _sum(tallies, "unpriced-runs")
             words = [] if dollars is None else [money(dollars)]
             words += [f"unknown in {counted(unpriced, 'run')}"] if unpriced else []
             parts = [("accent", dollars or 0), ("unreported", None if unpriced else 0)]

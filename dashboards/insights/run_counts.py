@@ -33,7 +33,8 @@ _ATTEMPT_FACTS = (
 
 def count_runs(run_ids: Collection[int]) -> Iterator[tuple[Run, Counts]]:
     """In three queries, however many runs there are."""
-    attempts, remedies = defaultdict(list), defaultdict(set)
+    attempts = defaultdict(list)
+    remedies = defaultdict(set)
     started = Attempt.objects.filter(~Q(prompt=""), run_id__in=run_ids, started_at__isnull=False)
     for attempt in started.values(*_ATTEMPT_FACTS):
         attempts[attempt["run_id"]].append(attempt)
@@ -65,8 +66,10 @@ def _of_run(run: Run, attempts: list[dict[str, Any]], remedies: set[str]) -> Cou
 
 
 def _of_attempt(attempt: dict[str, Any]) -> dict[str, int]:
-    agent, cost = attempt["agent"], attempt["cost_usd"]
-    priced, microdollars = int(cost is not None), round((cost or 0) * MICRODOLLARS)
+    agent = attempt["agent"]
+    cost = attempt["cost_usd"]
+    priced = int(cost is not None)
+    microdollars = round((cost or 0) * MICRODOLLARS)
     tokens = (attempt["input_tokens"] or 0) + (attempt["output_tokens"] or 0)
     failed = attempt["outcome"] == Attempt.Outcome.FAILED
     return {

@@ -41,7 +41,8 @@ def catch_up() -> bool:
 
 def _store(counted: list[tuple[Run, Counts]]) -> None:
     earlier = RunTally.objects.in_bulk([run.pk for run, _ in counted])
-    tallies, changes = [], dict[tuple[date, int], Counts]()
+    tallies = []
+    changes = dict[tuple[date, int], Counts]()
     for run, counts in counted:
         before = earlier.get(run.pk) or RunTally(day=timezone.localdate(run.created_at))
         change = changes.setdefault((before.day, run.project_id), Counter())

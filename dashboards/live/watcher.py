@@ -42,7 +42,8 @@ class Subscription:
         return self.marks.last_seqs.get(self.run_id, 0) if self.run_id else 0
 
     def tell(self, marks: Marks) -> None:
-        known, self.marks = self.last_seq, marks
+        known = self.last_seq
+        self.marks = marks
         self.has_news.set()
         if self.last_seq != known:
             self.has_lines.set()
@@ -97,12 +98,15 @@ class _Shift:
 
     def _writes(self) -> Iterator[None]:
         connection.ensure_connection()
-        sqlite, seen, written_at = connection.connection, None, 0.0
+        sqlite = connection.connection
+        seen = None
+        written_at = 0.0
         while not self._ended.is_set():
             with connection.wrap_database_errors:
                 version = sqlite.execute("PRAGMA data_version").fetchall()
             if version != seen or self.wanted.is_set():
-                seen, written_at = version, time.monotonic()
+                seen = version
+                written_at = time.monotonic()
                 yield
             is_lively = time.monotonic() - written_at < _LIVELY_SECONDS
             time.sleep(_TICK_SECONDS if is_lively else _QUIET_TICK_SECONDS)

@@ -30,7 +30,8 @@ def notifications(request: HttpRequest) -> HttpResponse:
 @require_safe
 def since(request: HttpRequest) -> JsonResponse:
     """For static/js/notifications.js. Without a cursor it learns where the trail ends."""
-    end, cursor = last_seq(), whole_number(request.GET.get("after"))
+    end = last_seq()
+    cursor = whole_number(request.GET.get("after"))
     entries = news().filter(seq__gt=end if cursor is None else cursor, seq__lte=end)
     newest = list(entries.exclude(actor=actor_of(request)).order_by("-seq")[:_MOST_AT_ONCE])
     return JsonResponse({"cursor": end, "notices": [asdict(notice_of(entry)) for entry in reversed(newest)]})

@@ -50,8 +50,10 @@ def resume(*, goal: Goal, actor: str) -> None:
         if not held.is_escalated:
             raise Refused(f"{held.name} is not escalated, so there is nothing to resume.")
         validator.forgive(held)
-        held.due_at, held.audited = timezone.now(), ""
-        held.action, held.reason = Action.COOLDOWN, "Resumed: the next check may raise a task."
+        held.due_at = timezone.now()
+        held.audited = ""
+        held.action = Action.COOLDOWN
+        held.reason = "Resumed: the next check may raise a task."
         rows.audit(held, AuditKind.GOAL_RESUMED, f"{actor} resumed it.", actor=actor)
 
 

@@ -60,7 +60,8 @@ def analyse(context: Context, case: Case, task_id: int) -> Finding:
 
 
 def _ask(context: Context, prompt: str, task_id: int) -> str:
-    analysis, allowance = context.settings.analysis, _allowance(context)
+    analysis = context.settings.analysis
+    allowance = _allowance(context)
     assert analysis is not None
     release_connection()
     if analysis.agent:
@@ -108,7 +109,8 @@ def _ask_endpoint(context: Context, endpoint: Endpoint, prompt: str) -> str:
 
 def _ask_agent(context: Context, name: str, prompt: str, allowance: budgets.Allowance, task_id: int) -> str:
     """It may read a copy of the main branch, which is thrown away with anything that it writes there."""
-    agent, folder = registry_for(context.project)[name], context.folder / f"analysis-{task_id}"
+    agent = registry_for(context.project)[name]
+    folder = context.folder / f"analysis-{task_id}"
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         stack.callback(shutil.rmtree, folder, ignore_errors=True)

@@ -20,7 +20,9 @@ class Branches:
     """The repository at one moment. Git is asked only once something needs it."""
 
     def __init__(self, context: Context) -> None:
-        self._context, self._repository, self._git = context, context.repository, context.repository.git
+        self._context = context
+        self._repository = context.repository
+        self._git = context.repository.git
 
     @property
     def main(self) -> str:
@@ -51,7 +53,8 @@ class Branches:
 
     def has_vanished(self, change: str) -> bool:
         """A folder that is committed on some branch is only out of sight."""
-        root, path = self._repository.root, change_path(change)
+        root = self._repository.root
+        path = change_path(change)
         if change_folder(root, change).exists() or archived_folder(root, change) or path in self._folders:
             return False
         places = (path, f"{CHANGES}/{ARCHIVE}/*-{change}/*")

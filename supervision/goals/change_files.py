@@ -45,7 +45,8 @@ def write(context: Context, task: CorrectiveTask, role: Role) -> str:
 
 def remove(task: CorrectiveTask) -> str:
     """Only while it is all ZQK's own work. Returns a sentence on what was left, if anything was."""
-    root, path = task.goal.project.root, change_path(task.change)
+    root = task.goal.project.root
+    path = change_path(task.change)
     folder = change_folder(root, task.change)
     if not folder.is_dir():
         return ""

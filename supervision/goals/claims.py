@@ -32,7 +32,8 @@ def claimant() -> Iterator[str]:
 def take(task: CorrectiveTask, token: str) -> None:
     if task.claim_token:
         _file_of(task.claim_token).unlink(missing_ok=True)
-    task.claim_token, task.claim_host = token, settings.ZQK_HOST_ID
+    task.claim_token = token
+    task.claim_host = settings.ZQK_HOST_ID
     task.claimed_until = timezone.now() + _LEASE
 
 

@@ -37,7 +37,8 @@ def store(goal: Goal, reading: MeasuredValue, at: datetime, unsettled: Collectio
     if reading.value is None:
         rows.say_error(goal, reading.error)
         return measurement
-    goal.value, goal.first_value = reading.value, goal.first_value or reading.value or None
+    goal.value = reading.value
+    goal.first_value = goal.first_value or reading.value or None
     for task in goal.tasks.filter(pk__in=unsettled, value_after=None):
         task.value_after = reading.value
         task.save(update_fields=["value_after"])

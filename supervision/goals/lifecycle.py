@@ -60,7 +60,8 @@ def end(
     if not goal.tasks.filter(pk=task.pk, state__in=OPEN_STATES).update(state=state, ended_at=now):
         return
     task.refresh_from_db()
-    goal.cooling_since, goal.due_at = now, timezone.now()
+    goal.cooling_since = now
+    goal.due_at = timezone.now()
     if state != State.MERGED:
         with suppress(Refused):
             why += change_files.remove(task)

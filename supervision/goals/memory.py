@@ -56,7 +56,8 @@ def add_note(*, project: Project, text: str, actor: str, goal: Goal | None = Non
 
 @transaction.atomic
 def edit_lesson(*, lesson: Lesson, text: str, actor: str) -> None:
-    before, lesson.text = lesson.text, _written(text)
+    before = lesson.text
+    lesson.text = _written(text)
     lesson.save(update_fields=["text"])
     _record(lesson, actor, AuditKind.LESSON_EDITED, before=before, after=lesson.text)
 

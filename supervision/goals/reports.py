@@ -11,7 +11,8 @@ from supervision.models import CorrectiveTask
 
 def outcome_report(outcome: Outcome) -> dict[str, Any]:
     """An error has no value: the last good one would pass for today's."""
-    goal, task = outcome.goal, outcome.goal.open_task
+    goal = outcome.goal
+    task = outcome.goal.open_task
     is_known = outcome.action is not Action.ERROR
     return {
         "goal": goal.name,

@@ -58,7 +58,8 @@ def locked(goal_id: int) -> Iterator[Goal]:
 
 def say(goal: Goal, verdict: Verdict) -> None:
     """The validator's word on a goal that the caller holds. The audit trail hears each occasion once."""
-    goal.action, goal.reason = verdict.action, printable(verdict.reason)
+    goal.action = verdict.action
+    goal.reason = printable(verdict.reason)
     occasion = f"{verdict.action} {verdict.occasion}"
     if occasion != goal.audited:
         goal.audited = occasion
@@ -69,7 +70,8 @@ def say_error(goal: Goal, error: str) -> None:
     """A spell of errors is audited once, whatever each one says."""
     if goal.action != Action.ERROR:
         audit(goal, AuditKind.GOAL_ERROR, error)
-    goal.action, goal.reason = Action.ERROR, printable(error)
+    goal.action = Action.ERROR
+    goal.reason = printable(error)
 
 
 def audit(

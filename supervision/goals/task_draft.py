@@ -31,8 +31,10 @@ def draft(context: Context, claimed: CorrectiveTask) -> Goal:
         roles = roles_on_offer(goal.spec, context.settings)
         role = next((role for role in roles if printable(role.name) == task.role), roles[0])
         task.files_digest = change_files.write(context, task, role)
-        task.role, task.person = printable(role.name), printable(role.person or "")
-        task.state, task.claim_token = CorrectiveTask.State.OPEN, ""
+        task.role = printable(role.name)
+        task.person = printable(role.person or "")
+        task.state = CorrectiveTask.State.OPEN
+        task.claim_token = ""
         _announce(goal, task)
     return goal
 
@@ -64,20 +66,21 @@ def _case(context: Context, task: CorrectiveTask) -> Case:
 
 def _word(task: CorrectiveTask, case: Case, finding: Finding) -> None:
     correction = finding.correction
-    task.name, task.description, task.root_cause = (
-        correction.name,
-        correction.description,
-        correction.root_cause,
-    )
-    task.proposal, task.role = proposal_text(case, correction), printable(correction.role)
-    task.model, task.why_no_model = finding.model, finding.why_no_model
+    task.name = correction.name
+    task.description = correction.description
+    task.root_cause = correction.root_cause
+    task.proposal = proposal_text(case, correction)
+    task.role = printable(correction.role)
+    task.model = finding.model
+    task.why_no_model = finding.why_no_model
     if task.rule_priority == case.priority:  # or it has risen while the model thought
         task.priority = correction.priority
 
 
 def _announce(goal: Goal, task: CorrectiveTask) -> None:
     priority = Priority(task.priority).label
-    goal.action, goal.audited = Action.CREATED, ""
+    goal.action = Action.CREATED
+    goal.audited = ""
     goal.reason = (
         f'Raised "{task.name}" at {priority} priority, for a gap of {gap_words(goal.gap or 0)}. '
         f"The {task.written_by} wrote it."

@@ -13,7 +13,8 @@ State = CorrectiveTask.State
 
 def follow_tasks(context: Context) -> None:
     """Ends the tasks that are over, and makes every goal due once another run has been merged."""
-    project, branches = context.project, Branches(context)
+    project = context.project
+    branches = Branches(context)
     for task in CorrectiveTask.objects.filter(goal__project=project, state=State.OPEN).select_related("goal"):
         runs = _facts_of_runs(task)
         if ending := _ending(branches, task):

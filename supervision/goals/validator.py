@@ -91,7 +91,8 @@ def _claim(goal: Goal, value: float, now: datetime, token: str) -> CorrectiveTas
     task.change = change_files.free_name(task)
     task.save(update_fields=["change"])
     goal.cooling_since = now
-    goal.action, goal.reason = Action.OPEN_TASK, f"Working out a task since {clock(now, now)}."
+    goal.action = Action.OPEN_TASK
+    goal.reason = f"Working out a task since {clock(now, now)}."
     return task
 
 
@@ -120,7 +121,8 @@ def _on_met(goal: Goal, task: CorrectiveTask | None, now: datetime) -> None:
 def forgive(goal: Goal) -> None:
     """Starts the count toward an escalation afresh. The caller holds the goal."""
     last = goal.tasks.last()
-    goal.is_escalated, goal.forgiven_up_to = False, last.pk if last else 0
+    goal.is_escalated = False
+    goal.forgiven_up_to = last.pk if last else 0
 
 
 def _rule_priority(goal: Goal, now: datetime) -> Priority:
@@ -129,13 +131,15 @@ def _rule_priority(goal: Goal, now: datetime) -> Priority:
 
 def _press(goal: Goal, now: datetime) -> None:
     """An open task's priority rises with the rule's, and its runs' with it. It never falls."""
-    task, rule = goal.open_task, _rule_priority(goal, now)
+    task = goal.open_task
+    rule = _rule_priority(goal, now)
     if task is None or not goal.gap:
         return
     if rule > task.rule_priority:
         with rows.locked(goal.pk) as held:
             task = held.tasks.get(pk=task.pk)
-            before, task.priority = Priority(task.priority), max(task.priority, rule)
+            before = Priority(task.priority)
+            task.priority = max(task.priority, rule)
             task.rule_priority = max(task.rule_priority, rule)
             task.save(update_fields=["priority", "rule_priority"])
             if task.priority > before:

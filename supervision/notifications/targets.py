@@ -20,7 +20,8 @@ def add_target(
     *, name: str, url: str, actor: str, kinds: Sequence[str] = tuple(TOPICS), project: Project | None = None
 ) -> NotificationTarget:
     """It hears of what happens from now on."""
-    name, url = one_line(name, MAX_NAME_CHARACTERS), url.strip()
+    name = one_line(name, MAX_NAME_CHARACTERS)
+    url = url.strip()
     if "://" in name:
         raise Refused(
             "The name looks like an address, and names are shown. Say where it goes, such as #builds."

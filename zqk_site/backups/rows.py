@@ -61,8 +61,10 @@ def _applied(database: Database) -> list[tuple[str, str]]:
 
 def _copy_table(model: type[Model], source: Database, target: Database) -> None:
     """Plain INSERTs, since `bulk_create` would stamp `auto_now_add` fields afresh."""
-    fields, quote = model._meta.concrete_fields, target.ops.quote_name
-    columns, places = ", ".join(quote(str(field.column)) for field in fields), ", ".join(["%s"] * len(fields))
+    fields = model._meta.concrete_fields
+    quote = target.ops.quote_name
+    columns = ", ".join(quote(str(field.column)) for field in fields)
+    places = ", ".join(["%s"] * len(fields))
     insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({places})"
     stored = (
         model._base_manager.using(source.alias).order_by().values_list(*(each.attname for each in fields))

@@ -13,7 +13,9 @@ from supervision.engine.text import one_line, printable, shorten
 
 MAX_ANSWER_CHARS = 200_000
 
-_NAME_CHARS, _CAUSE_CHARS, _DESCRIPTION_CHARS = 120, 2000, 8000
+_NAME_CHARS = 120
+_CAUSE_CHARS = 2000
+_DESCRIPTION_CHARS = 8000
 _MOST_OBJECTS_TRIED = 200
 _PRIORITIES = {priority.label: priority for priority in Priority}
 
@@ -39,7 +41,8 @@ def read_answer(text: str, roles: Sequence[Role], rule: Priority) -> Correction:
         raise BadAnswer('It holds no valid JSON object with "root_cause" and "corrective_task".')
     if any(other != answers[0] for other in answers) or isinstance(answers[0]["corrective_task"], list):
         raise BadAnswer("It holds several tasks, or a list of them. Give one single task.")
-    answer, task = answers[0], answers[0]["corrective_task"]
+    answer = answers[0]
+    task = answers[0]["corrective_task"]
     if not isinstance(task, dict):
         raise BadAnswer('"corrective_task" must be an object.')
     return Correction(

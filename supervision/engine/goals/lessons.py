@@ -51,7 +51,8 @@ def relevant(goal: Goal, lessons: Sequence[Recalled]) -> list[Recalled]:
 
 def _by_likeness(query: str, lessons: Sequence[Recalled]) -> list[Recalled]:
     """A rare word counts for more than a common one, and a long lesson's words for less."""
-    wanted, stems = _stems(query), [_stems(lesson.text) for lesson in lessons]
+    wanted = _stems(query)
+    stems = [_stems(lesson.text) for lesson in lessons]
     holders = Counter(stem for each in stems for stem in each & wanted)
     scores = [
         sum(math.log(1 + len(lessons) / holders[stem]) for stem in each & wanted) / math.log(20 + len(each))

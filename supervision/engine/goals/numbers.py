@@ -65,7 +65,8 @@ def _number_in(line: str) -> float:
         raise Unreadable(
             f"is ambiguous: it holds several numbers ({listed}). Print only the one that counts."
         )
-    before, after = line[: found[0].start()], line[found[0].end() :]
+    before = line[: found[0].start()]
+    after = line[found[0].end() :]
     if _MULTIPLIER.match(after) or _GLUED_DIGITS.match(after):
         raise Unreadable("is ambiguous: what follows the digits may change their size. Print it in full.")
     if len(line) > _LONGEST_LINE or _is_prose(before, after):
@@ -83,7 +84,8 @@ def _is_prose(before: str, after: str) -> bool:
 
 
 def _value_of(word: str) -> float:
-    sign, digits = -1 if word.startswith("-") else 1, word.lstrip("-+$€£¥")
+    sign = -1 if word.startswith("-") else 1
+    digits = word.lstrip("-+$€£¥")
     if _PLAIN.fullmatch(digits):
         return sign * float(digits)
     if _GROUPED.fullmatch(digits):

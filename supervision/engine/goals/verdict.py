@@ -82,9 +82,11 @@ def clock(moment: datetime, now: datetime) -> str:
 
 
 def _fruitless_in_a_row(goal: Goal, standing: Standing) -> int:
-    count, after = 0, standing.value
+    count = 0
+    after = standing.value
     for before in reversed(standing.earlier_values):
         if has_improved(goal, before, after):
             break
-        count, after = count + 1, before
+        count = count + 1
+        after = before
     return count

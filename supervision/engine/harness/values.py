@@ -94,7 +94,8 @@ class Harness:
         """Doesn't validate: a run's stored harness must still open after its agent leaves agents.toml."""
         autonomy = Autonomy(raw.get("autonomyLevel", Autonomy.ASSISTED))
         confirms = raw.get("checkpoints", {}).get("requireConfirmationBetweenSteps", True)
-        entries, timeout = raw.get("stepAgents", {}), raw.get("timeout", {})
+        entries = raw.get("stepAgents", {})
+        timeout = raw.get("timeout", {})
         allowed = raw.get("gitStageAllowlist", {})
         return cls(
             agents={stage: read_entry(entries.get(stage, DEFAULT_AGENT)) for stage in AGENT_STAGES},
