@@ -1,4 +1,4 @@
-"""Who may do what. Pages, websockets and the API all ask here."""
+"""Roles say who may do what. Pages, websockets and the API all ask here."""
 
 from collections.abc import Callable
 from enum import IntEnum
@@ -15,7 +15,7 @@ Visitor = AbstractBaseUser | AnonymousUser
 
 
 class Role(IntEnum):
-    """Each may do all that the ones before it may."""
+    """Each role may do all that the ones before it may."""
 
     VIEWER = 1
     OPERATOR = 2
@@ -23,7 +23,7 @@ class Role(IntEnum):
 
     @property
     def label(self) -> str:
-        """Also the name of the Django group that grants it."""
+        """The label is also the name of the Django group that grants the role."""
         return self.name.lower()
 
 
@@ -61,12 +61,12 @@ def requires(role: Role) -> Callable[[View], View]:
 
 
 def actor_of(request: HttpRequest) -> str:
-    """The name that the audit trail records."""
+    """Returns the name that the audit trail records."""
     return request.user.get_username()
 
 
 def role_flags(request: HttpRequest) -> dict[str, Any]:
-    """For every template. A request that was refused before its session was read has no user."""
+    """Gives every template the role. A request refused before its session was read has no user."""
     role = role_of(getattr(request, "user", AnonymousUser()))
     return {
         "role": role,

@@ -1,4 +1,4 @@
-"""Django admin, for looking only: a change made here would bypass the rules and the audit trail."""
+"""Django admin is read-only: a change made here would bypass the rules and the audit trail."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from dashboards.audit.filters import values_of
+from dashboards.audit.filters import distinct_values
 from supervision.models import Attempt, AuditEntry, Decision, Project, Run
 from supervision.runs.audit_trail import is_intact
 
@@ -42,7 +42,7 @@ def _audit_filter(field: str, label: str) -> type[admin.SimpleListFilter]:
         parameter_name = field
 
         def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-            return [(value, value) for value in values_of(field)]
+            return [(value, value) for value in distinct_values(field)]
 
         def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
             return queryset.filter(**{field: self.value()}) if self.value() else queryset

@@ -1,4 +1,4 @@
-"""The content security policy: only this site's own files, and no inline script or style."""
+"""The content security policy allows only this site's own files, and no inline script or style."""
 
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.deprecation import MiddlewareMixin

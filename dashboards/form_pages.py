@@ -1,4 +1,4 @@
-"""What every page that shows a form, and takes it back, does alike."""
+"""Every page that shows a form and takes it back uses these helpers."""
 
 from http import HTTPStatus
 from typing import Any
@@ -8,7 +8,7 @@ from django.shortcuts import render
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
-    """A form's data: None while the page is only being read."""
+    """Returns a form's data, or None while the page is only being read."""
     return request.POST if request.method == "POST" else None
 
 

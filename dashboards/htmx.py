@@ -1,4 +1,4 @@
-"""Answering htmx, which changes a part of a page and leaves the rest as it is."""
+"""These helpers answer htmx, which changes a part of a page and leaves the rest as it is."""
 
 from http import HTTPStatus
 
@@ -8,7 +8,7 @@ from django_htmx.http import reswap, retarget
 
 
 def is_htmx(request: HttpRequest) -> bool:
-    """A live part's refresh says so too."""
+    """A live part's refresh counts as an htmx request too."""
     return request.headers.get("HX-Request") == "true"
 
 

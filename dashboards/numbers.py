@@ -2,5 +2,5 @@ import re
 
 
 def whole_number(text: str | None) -> int | None:
-    """The number in a part of an address, if it is one that a database column can hold."""
+    """Returns the number in a part of an address, if it is one that a database column can hold."""
     return int(text) if text and re.fullmatch(r"[0-9]{1,18}", text) else None

@@ -1,4 +1,4 @@
-"""Answering while the database is away: one line, not a traceback for every request."""
+"""While the database is away, a request gets one line rather than a traceback."""
 
 from http import HTTPStatus
 

@@ -1,4 +1,4 @@
-"""Showing why something was refused, without losing what the person typed."""
+"""A refusal is shown with its reason, and without losing what the person typed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,7 +29,7 @@ def refusals_on(form: BaseForm, field: str | None = None) -> Iterator[None]:
 
 
 def back(request: HttpRequest, otherwise: str = "/") -> HttpResponseRedirect:
-    """To the page that the request came from."""
+    """Redirects to the page that the request came from."""
     page = request.headers.get("Referer", "")
     is_ours = url_has_allowed_host_and_scheme(page, {request.get_host()}, request.is_secure())
     return HttpResponseRedirect(page if is_ours else otherwise)
@@ -38,9 +38,11 @@ def back(request: HttpRequest, otherwise: str = "/") -> HttpResponseRedirect:
 class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refused):
-            return _refusal(request, str(error), HTTPStatus.UNPROCESSABLE_ENTITY)
+            return _refusal_response(request, str(error), HTTPStatus.UNPROCESSABLE_ENTITY)
         if isinstance(error, PermissionDenied):
-            return _refusal(request, str(error) or "Your role doesn't allow that.", HTTPStatus.FORBIDDEN)
+            return _refusal_response(
+                request, str(error) or "Your role doesn't allow that.", HTTPStatus.FORBIDDEN
+            )
         return None
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
@@ -56,10 +58,10 @@ class RefusalMiddleware(MiddlewareMixin):
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     message = "That form is out of date, or came from another site. Reload its page, and send it again."
-    return _refusal(request, message, HTTPStatus.FORBIDDEN)
+    return _refusal_response(request, message, HTTPStatus.FORBIDDEN)
 
 
-def _refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:
+def _refusal_response(request: HttpRequest, message: str, status: int) -> HttpResponse:
     """With htmx the page stays as it is. Without, what was sent is shown, to be copied."""
     if is_htmx(request):
         return toast(request, message, "error", status)

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import trigger_client_event
 
 from dashboards.access import Role, actor_of, requires
-from dashboards.agents.roster import roster
+from dashboards.agents.status import agent_statuses
 from supervision.agents.registry import load_registry, registry_path
 from supervision.engine.errors import Refused
 from supervision.runs import health
@@ -18,15 +18,15 @@ from supervision.runs.presence import live_workers
 @require_safe
 def agents(request: HttpRequest) -> HttpResponse:
     try:
-        listed = roster(load_registry())
+        statuses = agent_statuses(load_registry())
         problem = ""
     except Refused as refusal:
-        listed = []
+        statuses = []
         problem = str(refusal)
     context = {
-        "present": [each for each in listed if not each.is_absent],
-        "absent": [each for each in listed if each.is_absent],
-        "to_probe": [each.agent.id for each in listed if each.needs_probe],
+        "present": [each for each in statuses if not each.is_absent],
+        "absent": [each for each in statuses if each.is_absent],
+        "to_probe": [each.agent.id for each in statuses if each.needs_probe],
         "problem": problem,
         "file": registry_path(),
         "has_other_hosts": any(worker.host != settings.ZQK_HOST_ID for worker in live_workers()),
@@ -37,7 +37,7 @@ def agents(request: HttpRequest) -> HttpResponse:
 @require_POST
 @requires(Role.OPERATOR)
 def probe(request: HttpRequest, agent: str) -> HttpResponse:
-    """What an operator's page asks for by itself. Unlike a person's check, it lifts no outage."""
+    """An operator's page asks for a probe by itself. Unlike a person's check, it lifts no outage."""
     health.check_agent(agent)
     return trigger_client_event(HttpResponse(status=HTTPStatus.NO_CONTENT), "acted")
 

@@ -1,4 +1,4 @@
-"""The audit trail's filters, as the address holds them, and the values that they offer."""
+"""The audit trail's filters are read from the query string, and offer the values that entries have."""
 
 from dataclasses import dataclass
 
@@ -10,11 +10,11 @@ from dashboards.numbers import whole_number
 from supervision.engine.text import printable
 from supervision.models import AuditEntry, Project
 
-_MOST_CHOICES = 500
+_MAX_CHOICES = 500
 
 
 @dataclass(frozen=True)
-class Filters:
+class AuditFilters:
     project_path: str
     change: str
     actor: str
@@ -22,7 +22,7 @@ class Filters:
     run_id: int | None
 
     @classmethod
-    def read(cls, query: QueryDict) -> "Filters":
+    def from_query(cls, query: QueryDict) -> "AuditFilters":
         """A project is given by its path, which outlives it, or by its id."""
         project, change, actor, kind = (
             printable(query.get(name, "")) for name in ("project", "change", "actor", "kind")
@@ -38,8 +38,8 @@ class Filters:
         return AuditEntry.objects.filter(**{field: value for field, value in vars(self).items() if value})
 
 
-def values_of(field: str, *, after: str = "", most: int = _MOST_CHOICES) -> list[str]:
-    """A column's distinct values. It hops along the index, where DISTINCT would read every entry."""
+def distinct_values(field: str, *, after: str = "", limit: int = _MAX_CHOICES) -> list[str]:
+    """Lists a column's values by hopping along its index, where DISTINCT would read every entry."""
     table, column = map(connection.ops.quote_name, (AuditEntry._meta.db_table, field))
     with connection.cursor() as cursor:
         cursor.execute(
@@ -52,6 +52,6 @@ def values_of(field: str, *, after: str = "", most: int = _MOST_CHOICES) -> list
             )
             SELECT value FROM found WHERE value IS NOT NULL LIMIT %s
             """,
-            [after, most],
+            [after, limit],
         )
         return [str(value) for (value,) in cursor.fetchall()]

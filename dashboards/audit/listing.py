@@ -1,4 +1,4 @@
-"""A page of the audit trail, found by cursor so that the last costs no more than the first."""
+"""A page of the audit trail is found by cursor, so that the last costs no more than the first."""
 
 import json
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.audit_trail import data_of, is_intact
 
 PAGE_SIZE = 50
-_MOST_DATA_SHOWN = 4000
+_MAX_DATA_SHOWN = 4000
 _TONE_BY_ENDING = {
     "good": ("completed", "merged", "approved", "met"),
     "bad": ("failed", "over-budget", "throttled", "escalated"),
@@ -37,7 +37,7 @@ class AuditRow:
 
     @property
     def data_text(self) -> str:
-        return shorten(json.dumps(self.data, indent=2, ensure_ascii=False), _MOST_DATA_SHOWN)
+        return shorten(json.dumps(self.data, indent=2, ensure_ascii=False), _MAX_DATA_SHOWN)
 
     @property
     def project(self) -> str:
@@ -46,11 +46,9 @@ class AuditRow:
     @property
     def decision_id(self) -> int | None:
         found = self.data.get("decision")
-        return (
-            found
-            if self.has_run and self.entry.kind == AuditKind.DECISION and isinstance(found, int)
-            else None
-        )
+        if self.has_run and self.entry.kind == AuditKind.DECISION and isinstance(found, int):
+            return found
+        return None
 
     @property
     def tone(self) -> str:
@@ -59,25 +57,27 @@ class AuditRow:
 
 
 @dataclass(frozen=True)
-class Page:
-    lines: list[AuditRow]  # newest first
+class AuditPage:
+    rows: list[AuditRow]  # newest first
     older: int | None  # the cursor for `before`
     newer: int | None  # the cursor for `after`
 
 
-def page_of(entries: QuerySet[AuditEntry], *, before: int | None, after: int | None) -> Page:
+def load_page(entries: QuerySet[AuditEntry], *, before: int | None, after: int | None) -> AuditPage:
     entries = entries.annotate(has_run=Exists(Run.objects.filter(pk=OuterRef("run_id"))))
     if after is not None:
         found = list(entries.filter(seq__gt=after).order_by("seq")[: PAGE_SIZE + 1])
         if len(found) > PAGE_SIZE:
             shown = found[:PAGE_SIZE][::-1]
-            return Page(_lines(shown), older=shown[-1].seq, newer=shown[0].seq)
+            return AuditPage(_rows(shown), older=shown[-1].seq, newer=shown[0].seq)
         before = None  # what is left is part of the newest page
-    found = list((entries.filter(seq__lt=before) if before else entries).order_by("-seq")[: PAGE_SIZE + 1])
+    if before:
+        entries = entries.filter(seq__lt=before)
+    found = list(entries.order_by("-seq")[: PAGE_SIZE + 1])
     shown = found[:PAGE_SIZE]
     older = shown[-1].seq if len(found) > PAGE_SIZE else None
-    return Page(_lines(shown), older, newer=before - 1 if before else None)
+    return AuditPage(_rows(shown), older, newer=before - 1 if before else None)
 
 
-def _lines(entries: list[Any]) -> list[AuditRow]:
+def _rows(entries: list[Any]) -> list[AuditRow]:
     return [AuditRow(entry, entry.has_run) for entry in entries]

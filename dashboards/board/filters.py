@@ -14,13 +14,13 @@ _MAX_WORDS = 8
 
 
 @dataclass(frozen=True)
-class Filters:
+class BoardFilters:
     search: str
     project: int | None
     agent: str
 
     @classmethod
-    def from_query(cls, query: QueryDict) -> "Filters":
+    def from_query(cls, query: QueryDict) -> "BoardFilters":
         search = one_line(query.get("q", ""))
         agent = one_line(query.get("agent", ""))
         return cls(search, whole_number(query.get("project")), agent)

@@ -4,7 +4,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from dashboards.access import Role, actor_of, requires
 from dashboards.board.columns import COLUMNS, last_day_totals, load_columns
-from dashboards.board.filters import Filters
+from dashboards.board.filters import BoardFilters
 from dashboards.numbers import whole_number
 from supervision.demo.start import start_demo
 from supervision.models import Project, Run
@@ -16,7 +16,7 @@ _RECENT_RUNS = 100
 
 @require_safe
 def board(request: HttpRequest) -> HttpResponse:
-    filters = Filters.from_query(request.GET)
+    filters = BoardFilters.from_query(request.GET)
     only_column = next((column for column in COLUMNS if column.key == request.GET.get("column")), None)
     if only_column:
         columns = [only_column]

@@ -47,7 +47,7 @@ class NewChangeForm(forms.Form):
 
 
 class OnceForm(forms.Form):
-    """Its key makes a doubled click start nothing twice."""
+    """The form's key keeps a doubled click from starting anything twice."""
 
     key = forms.UUIDField(initial=uuid4, widget=forms.HiddenInput)
 

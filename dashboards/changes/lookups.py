@@ -1,4 +1,4 @@
-"""The change that an address names."""
+"""A change is looked up by the name in an address, in both its files and its row."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ from supervision.workspace.changes.read import (
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundChange:
     """A change outlives its folder: its runs and hypotheses stay after it is archived or deleted."""
 
     files: ChangeFiles
@@ -31,10 +31,12 @@ class Found:
 
     @property
     def title(self) -> str:
-        return self.files.title if self.files.proposal or not self.row else self.row.title or self.name
+        if self.files.proposal or not self.row:
+            return self.files.title
+        return self.row.title or self.name
 
 
-def find(project: Project, name: str) -> Found:
+def find_change(project: Project, name: str) -> FoundChange:
     try:
         validate_name(name)
     except Refused as refusal:
@@ -47,4 +49,4 @@ def find(project: Project, name: str) -> Found:
             f'{project.name} has no change "{one_line(name)}" in {CHANGES}. It may be on another branch '
             "than the one checked out. The Changes tab lists those that are there."
         )
-    return Found(read_change(project.root, name), row, is_open, is_archived)
+    return FoundChange(read_change(project.root, name), row, is_open, is_archived)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from dashboards.configuration.agents import obstacle_to
-from dashboards.projects.queries import checks_of
+from dashboards.projects.queries import gate_setup_of
 from supervision.agents.registry import Registry
 from supervision.engine.errors import Refused
 from supervision.models import Project
@@ -38,7 +38,7 @@ def outlook(project: Project, name: str) -> Outlook:
 
 
 def gate_warnings(project: Project) -> list[str]:
-    return [f"The gate {gate.name} can't run yet. {why}" for gate, why in checks_of(project).gates if why]
+    return [f"The gate {gate.name} can't run yet. {why}" for gate, why in gate_setup_of(project).gates if why]
 
 
 def _absent_agents(plan: RunPlan, registry: Registry) -> list[str]:

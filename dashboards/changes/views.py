@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from dashboards.access import Role, actor_of, requires
 from dashboards.changes.documents import blocks_of
 from dashboards.changes.forms import NewChangeForm, StartForm
-from dashboards.changes.lookups import find
+from dashboards.changes.lookups import find_change
 from dashboards.changes.plans import gate_warnings, outlook
 from dashboards.form_pages import form_page, posted
 from dashboards.htmx import is_htmx
@@ -21,7 +21,7 @@ _TASKS_SHOWN = 300
 
 @requires(Role.OPERATOR)
 @project_page(posting=Role.OPERATOR)
-def new(request: HttpRequest, project: Project) -> HttpResponse:
+def new_change(request: HttpRequest, project: Project) -> HttpResponse:
     form = NewChangeForm(project, posted(request))
     if form.is_valid():
         with refusals_on(form):
@@ -39,9 +39,9 @@ def new(request: HttpRequest, project: Project) -> HttpResponse:
 
 
 @project_page(posting=Role.OPERATOR)
-def detail(request: HttpRequest, project: Project, name: str) -> HttpResponse:
-    """The change's page. Its form starts a run."""
-    change = find(project, name)
+def change_detail(request: HttpRequest, project: Project, name: str) -> HttpResponse:
+    """Shows the change's page, whose form starts a run."""
+    change = find_change(project, name)
     runs = recent_runs(change=change.row) if change.row else []
     context = {"project": project, "change": change, "runs": runs}
     if request.method == "GET" and is_htmx(request):
@@ -49,7 +49,7 @@ def detail(request: HttpRequest, project: Project, name: str) -> HttpResponse:
     form = StartForm(project, posted(request))
     if form.is_valid():
         with refusals_on(form):
-            return _start(request, project, name, form)
+            return _start_run(request, project, name, form)
     tasks = change.files.tasks
     context |= {
         "form": form,
@@ -64,7 +64,7 @@ def detail(request: HttpRequest, project: Project, name: str) -> HttpResponse:
     return form_page(request, "changes/detail.html", context)
 
 
-def _start(request: HttpRequest, project: Project, name: str, form: StartForm) -> HttpResponse:
+def _start_run(request: HttpRequest, project: Project, name: str, form: StartForm) -> HttpResponse:
     run = actions.start_run(
         project=project,
         change=name,

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from dashboards.access import Role, actor_of, role_of
-from dashboards.changes.lookups import find
+from dashboards.changes.lookups import find_change
 from dashboards.configuration.controls import lay_out
 from dashboards.configuration.documents import naming_problems
 from dashboards.configuration.editor import Broken, Editor, Review
@@ -35,7 +35,7 @@ def global_harness(request: HttpRequest, project: Project) -> HttpResponse:
 
 @project_page(posting=Role.OPERATOR)
 def change_harness(request: HttpRequest, project: Project, name: str) -> HttpResponse:
-    change = find(project, name)
+    change = find_change(project, name)
     if change.is_open:
         return _edit(request, HarnessEditor(project, name), {"project": project, "change": change})
     gone = f"{name} is archived or not in the checkout, so it has no harness to edit."

@@ -1,15 +1,15 @@
-"""A stored decision, read back for its page."""
+"""A stored decision is read back here for its page."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from dashboards.decisions.wording import RULES, Rule
+from dashboards.decisions.wording import RULES, RuleWording
 from supervision.engine.decision import Action, Obstacle
 from supervision.engine.durations import format_duration
 
 
 @dataclass(frozen=True)
-class Weighed:
+class CandidateRow:
     agent: str
     verdict: str
     tone: str
@@ -19,7 +19,7 @@ class Weighed:
 
 @dataclass(frozen=True)
 class DecisionExplanation:
-    explanation: dict[str, Any]  # as `engine.decision.Decision.to_json` wrote it
+    explanation: dict[str, Any]  # as `engine.decision.Ruling.to_json` wrote it
 
     @property
     def acts(self) -> bool:
@@ -31,15 +31,16 @@ class DecisionExplanation:
             return "No repeat or move"
         seconds = self.explanation["wait_seconds"]
         verb = "Move to" if self.explanation["action"] == Action.MOVE else "Repeat on"
-        return f"{verb} {self.explanation['agent']}{f' after {format_duration(seconds)}' if seconds else ''}"
+        wait = f" after {format_duration(seconds)}" if seconds else ""
+        return f"{verb} {self.explanation['agent']}{wait}"
 
     @property
     def rule(self) -> str:
         return self.explanation.get("rule", "")
 
     @property
-    def rule_says(self) -> str:
-        return self._wording.says
+    def rule_text(self) -> str:
+        return self._wording.text
 
     @property
     def setting(self) -> str:
@@ -53,36 +54,36 @@ class DecisionExplanation:
         return DecisionExplanation(would) if (would := self.explanation.get("would")) else None
 
     @property
-    def candidates(self) -> list[Weighed]:
-        """Under advise, those that act would have weighed."""
-        weighed = []
-        pick = ""
+    def candidates(self) -> list[CandidateRow]:
+        """Lists the fallbacks that were considered, or under advise those that act would have."""
+        rows = []
+        first_allowed = ""
         for each in (self.would or self).explanation.get("candidates", []):
-            weighed.append(self._weighed(each, pick))
-            pick = pick or ("" if each["rule"] else each["agent"])
-        return weighed
+            rows.append(self._candidate_row(each, first_allowed))
+            if not first_allowed and not each["rule"]:
+                first_allowed = each["agent"]
+        return rows
 
     @property
-    def sought_a_fallback(self) -> bool:
+    def considered_fallbacks(self) -> bool:
         return (self.would or self).rule in ("no-fallback", "await-reset", "await-network", "wait-too-long")
 
     @property
-    def _wording(self) -> Rule:
-        return RULES.get(self.rule, Rule("", ""))
+    def _wording(self) -> RuleWording:
+        return RULES.get(self.rule, RuleWording("", ""))
 
-    def _weighed(self, candidate: dict[str, Any], earlier_pick: str) -> Weighed:
+    def _candidate_row(self, candidate: dict[str, Any], earlier_pick: str) -> CandidateRow:
         agent = candidate["agent"]
         rule = candidate["rule"] or ""
         why = candidate["why"]
         if candidate["taken"]:
-            why = (
-                f"it is back soonest: {why}"
-                if rule == Obstacle.DOWN
-                else "it is the first that no rule stops"
-            )
-            return Weighed(agent, "would be taken" if self.would else "taken", "good", "", why)
+            if rule == Obstacle.DOWN:
+                why = f"it is back soonest: {why}"
+            else:
+                why = "it is the first that no rule stops"
+            return CandidateRow(agent, "would be taken" if self.would else "taken", "good", "", why)
         if rule:
-            return Weighed(agent, "passed over", "warn", rule, why)
+            return CandidateRow(agent, "passed over", "warn", rule, why)
         if earlier_pick:
-            return Weighed(agent, "allowed", "plain", "", f"{why}, but {earlier_pick} comes first")
-        return Weighed(agent, "allowed", "plain", "", f"{why}, but a limit stopped the move")
+            return CandidateRow(agent, "allowed", "plain", "", f"{why}, but {earlier_pick} comes first")
+        return CandidateRow(agent, "allowed", "plain", "", f"{why}, but a limit stopped the move")

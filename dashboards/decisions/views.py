@@ -8,7 +8,7 @@ from dashboards.runs.status import statuses_of
 from supervision.models import Decision
 from supervision.runs.actions import Act
 
-_ONE_CLICK = (Act.RETRY, Act.RESUME)
+_OFFERED_ACTIONS = (Act.RETRY, Act.RESUME)
 
 
 @require_safe
@@ -19,7 +19,7 @@ def decision_page(request: HttpRequest, decision_id: int) -> HttpResponse:
     context = {
         "decision": decision,
         "run": decision.run,
-        "reading": DecisionExplanation(decision.explanation),
+        "explained": DecisionExplanation(decision.explanation),
         "buttons": _buttons(decision),
         "earlier": siblings.filter(pk__lt=decision.pk).last(),
         "later": siblings.filter(pk__gt=decision.pk).first(),
@@ -28,8 +28,8 @@ def decision_page(request: HttpRequest, decision_id: int) -> HttpResponse:
 
 
 def _buttons(decision: Decision) -> list[Button]:
-    """None once the run has gone on: the click would act on a failure other than this one."""
+    """Offers no button once the run has gone on, since it would act on a different failure."""
     [status] = statuses_of([decision.run])
     if status.decision != decision:
         return []
-    return [button for button in status.buttons if button.act in _ONE_CLICK]
+    return [button for button in status.buttons if button.act in _OFFERED_ACTIONS]

@@ -1,11 +1,11 @@
-"""Goals and tasks as pages show them."""
+"""Cards hold goals and tasks as pages show them."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 from django.utils import timezone
 
-from dashboards.goals.chart import Chart, lay_out
+from dashboards.goals.chart import Chart, build_chart
 from supervision.engine.goals.numbers import spelled
 from supervision.engine.goals.priority import Priority, gap_words, target_words
 from supervision.engine.goals.verdict import Action
@@ -13,8 +13,8 @@ from supervision.engine.settings import Goal as Spec
 from supervision.goals.history import changes_of
 from supervision.models import CorrectiveTask, Goal, Run
 
-_MOST_POINTS = 400
-_MOST_TASKS = 50
+_MAX_POINTS = 400
+_MAX_TASKS = 50
 _BADGES = {
     Action.CREATED: ("task raised", "warn"),
     Action.OPEN_TASK: ("task open", "warn"),
@@ -43,7 +43,7 @@ class TaskCard:
 
     @property
     def is_pending(self) -> bool:
-        """It waits for a click, or for its person."""
+        """A pending task waits for a click, or for its person."""
         return self.row.state == CorrectiveTask.State.OPEN and self.run is None
 
     @property
@@ -88,7 +88,9 @@ class GoalCard:
     @property
     def gap(self) -> str:
         gap = self.row.gap
-        return "–" if gap is None else gap_words(gap) if gap else "none"
+        if gap is None:
+            return "–"
+        return gap_words(gap) if gap else "none"
 
     @property
     def is_due(self) -> bool:
@@ -96,8 +98,8 @@ class GoalCard:
 
     @cached_property
     def tasks(self) -> list[TaskCard]:
-        """The latest, newest first."""
-        tasks = list(self.row.tasks.order_by("-pk")[:_MOST_TASKS])
+        """Lists the latest tasks, newest first."""
+        tasks = list(self.row.tasks.order_by("-pk")[:_MAX_TASKS])
         runs = self.row.project.runs.filter(change__name__in=[task.change for task in tasks])
         latest = {run.change.name: run for run in runs.select_related("change").order_by("pk")}
         return [TaskCard(task, latest.get(task.change)) for task in tasks]
@@ -111,5 +113,5 @@ class GoalCard:
         last = self.row.measurements.order_by("pk").values_list("at", "value").last()
         if last is None or self.row.value is None:
             return None
-        points = sorted([*changes_of(self.row, _MOST_POINTS), last], key=lambda point: point[0])
-        return lay_out(self.spec, points, [task.row for task in self.tasks])
+        points = sorted([*changes_of(self.row, _MAX_POINTS), last], key=lambda point: point[0])
+        return build_chart(self.spec, points, [task.row for task in self.tasks])

@@ -1,4 +1,4 @@
-"""Laying out a goal's chart. Every place is a percentage, so it fits any width with no script."""
+"""A goal's chart is drawn in percentages, so that it fits any width with no script."""
 
 import math
 from collections.abc import Sequence
@@ -14,11 +14,11 @@ from supervision.models import CorrectiveTask
 Point = tuple[datetime, float | None]
 
 _SHORTEST_SPAN = timedelta(minutes=10)
-_MOST_ERRORS = 40
+_MAX_ERRORS = 40
 
 
 @dataclass(frozen=True)
-class Mark:
+class Marker:
     x: float = 0
     y: float = 0
     label: str = ""
@@ -28,13 +28,13 @@ class Mark:
 @dataclass(frozen=True)
 class Chart:
     path: str
-    latest: Mark | None
-    target: Mark
-    deadline: Mark | None
-    levels: list[Mark]
-    times: list[Mark]
-    tasks: list[Mark]
-    errors: list[Mark]
+    latest: Marker | None
+    target: Marker
+    deadline: Marker | None
+    levels: list[Marker]
+    times: list[Marker]
+    tasks: list[Marker]
+    errors: list[Marker]
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class _Scale:
         return round(100 * (value - self.low) / (self.high - self.low), 2) + 0.0  # never -0.0
 
 
-def lay_out(goal: Goal, points: Sequence[Point], tasks: Sequence[CorrectiveTask]) -> Chart:
+def build_chart(goal: Goal, points: Sequence[Point], tasks: Sequence[CorrectiveTask]) -> Chart:
     """`points` are oldest first, and not empty. A value holds until the next; None is an error."""
     values = [value for _, value in points if value is not None]
     levels = _round_levels(min([goal.target, *values]), max([goal.target, *values]))
@@ -59,22 +59,21 @@ def lay_out(goal: Goal, points: Sequence[Point], tasks: Sequence[CorrectiveTask]
     def x(moment: datetime) -> float:
         return across(moment.timestamp())
 
+    errors = [Marker(x(at), label=f"Error at {_format_time(at)}") for at, value in points if value is None]
     at, value = points[-1]
     return Chart(
-        path=_steps([(x(at), None if value is None else y(value)) for at, value in points]),
-        latest=None if value is None else Mark(x(at), y(value), f"{spelled(value)} at {_exactly(at)}"),
-        target=Mark(y=y(goal.target)),
-        deadline=Mark(x(goal.deadline), label=_exactly(goal.deadline)) if goal.deadline else None,
-        levels=[Mark(y=y(level), label=_brief(level, levels)) for level in levels],
-        times=_times(first, last),
-        tasks=[_task_mark(task, x(task.raised_at), y(task.value_before)) for task in tasks],
-        errors=[Mark(x(at), label=f"Error at {_exactly(at)}") for at, value in points if value is None][
-            -_MOST_ERRORS:
-        ],
+        path=_step_path([(x(at), None if value is None else y(value)) for at, value in points]),
+        latest=None if value is None else Marker(x(at), y(value), f"{spelled(value)} at {_format_time(at)}"),
+        target=Marker(y=y(goal.target)),
+        deadline=Marker(x(goal.deadline), label=_format_time(goal.deadline)) if goal.deadline else None,
+        levels=[Marker(y=y(level), label=_level_label(level, levels)) for level in levels],
+        times=_time_markers(first, last),
+        tasks=[_task_marker(task, x(task.raised_at), y(task.value_before)) for task in tasks],
+        errors=errors[-_MAX_ERRORS:],
     )
 
 
-def _steps(places: Sequence[tuple[float, float | None]]) -> str:
+def _step_path(places: Sequence[tuple[float, float | None]]) -> str:
     """An error breaks the line: it is never drawn as a zero."""
     path = ""
     is_drawing = False
@@ -88,7 +87,7 @@ def _steps(places: Sequence[tuple[float, float | None]]) -> str:
 
 
 def _round_levels(low: float, high: float) -> list[float]:
-    """Three to six round numbers that take in both."""
+    """Returns three to six round numbers that take in both ends."""
     if math.isclose(low, high, rel_tol=1e-9, abs_tol=1e-12):
         margin = max(abs(low) / 10, 1)
         low = low - margin if low else 0
@@ -101,7 +100,7 @@ def _round_levels(low: float, high: float) -> list[float]:
     return [number * step for number in range(math.floor(low / step), math.ceil(high / step) + 1)]
 
 
-def _brief(level: float, levels: Sequence[float]) -> str:
+def _level_label(level: float, levels: Sequence[float]) -> str:
     largest = max(map(abs, levels))
     for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
         if level and 10 * size <= largest < 1e15:
@@ -109,21 +108,24 @@ def _brief(level: float, levels: Sequence[float]) -> str:
     return f"{level + 0.0:,.6g}"
 
 
-def _times(first: datetime, last: datetime) -> list[Mark]:
+def _time_markers(first: datetime, last: datetime) -> list[Marker]:
     span = last - first
-    form = (
-        "%b %-d, %H:%M" if span < timedelta(days=3) else "%b %-d" if span < timedelta(days=300) else "%b %Y"
-    )
+    if span < timedelta(days=3):
+        form = "%b %-d, %H:%M"
+    elif span < timedelta(days=300):
+        form = "%b %-d"
+    else:
+        form = "%b %Y"
     return [
-        Mark(share, label=f"{timezone.localtime(first + span * share / 100):{form}}")
+        Marker(share, label=f"{timezone.localtime(first + span * share / 100):{form}}")
         for share in (0, 50, 100)
     ]
 
 
-def _task_mark(task: CorrectiveTask, x: float, y: float) -> Mark:
-    label = f"{task.name or 'A task'}: raised {_exactly(task.raised_at)}, {task.state}"
-    return Mark(x, min(max(y, 0), 100), label, "plain" if task.ended_at else "warn")
+def _task_marker(task: CorrectiveTask, x: float, y: float) -> Marker:
+    label = f"{task.name or 'A task'}: raised {_format_time(task.raised_at)}, {task.state}"
+    return Marker(x, min(max(y, 0), 100), label, "plain" if task.ended_at else "warn")
 
 
-def _exactly(moment: datetime) -> str:
+def _format_time(moment: datetime) -> str:
     return f"{timezone.localtime(moment):%Y-%m-%d %H:%M}"

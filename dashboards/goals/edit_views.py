@@ -1,4 +1,4 @@
-"""The form that writes a goal into zqk.toml."""
+"""These pages write a goal into zqk.toml."""
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse

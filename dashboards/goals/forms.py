@@ -14,7 +14,7 @@ from supervision.models import Project
 
 
 class DurationField(forms.CharField):
-    """It keeps the person's own spelling."""
+    """The field keeps the person's own spelling of a duration."""
 
     def __init__(self, default: float, *, allow_zero: bool = False, **options: Any) -> None:
         widget = forms.TextInput({"placeholder": format_duration(default)})
@@ -92,15 +92,15 @@ class GoalForm(forms.Form):
         return name
 
     def changed_values(self) -> dict[str, Any]:
-        """As zqk.toml is to have them. None is a key to leave out."""
-        return {name: _stored(self.cleaned_data[name]) for name in self.changed_data if name != "name"}
+        """Returns the changed keys as zqk.toml is to have them. None is a key to leave out."""
+        return {name: _toml_value(self.cleaned_data[name]) for name in self.changed_data if name != "name"}
 
 
-class NoteForm(forms.Form):
+class LessonForm(forms.Form):
     text = forms.CharField(label="Lesson", max_length=MAX_LESSON_CHARS, widget=forms.Textarea({"rows": 4}))
 
 
-class NewNoteForm(NoteForm):
+class NewLessonForm(LessonForm):
     def __init__(self, data: Any, project: Project) -> None:
         super().__init__(data)
         self.fields["goal"] = forms.ModelChoiceField(
@@ -124,7 +124,9 @@ def _moment_text(moment: datetime | None) -> str:
     return moment.isoformat().removesuffix("T00:00:00+00:00").replace("+00:00", "Z") if moment else ""
 
 
-def _stored(value: Any) -> Any:
+def _toml_value(value: Any) -> Any:
     if isinstance(value, float):
         return as_json(value)
-    return (value.replace("\r\n", "\n") if isinstance(value, str) else value) or None
+    if isinstance(value, str):
+        value = value.replace("\r\n", "\n")
+    return value or None

@@ -1,4 +1,4 @@
-"""The things that addresses name."""
+"""These lookups find the row that an address names, or answer 404."""
 
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
@@ -17,6 +17,6 @@ def task_of(task_id: int) -> CorrectiveTask:
 
 
 def chosen_project(request: HttpRequest) -> Project | None:
-    """The one that ?project= names."""
+    """Returns the project that ?project= names."""
     chosen = request.GET.get("project")
     return get_object_or_404(Project, pk=whole_number(chosen)) if chosen else None

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from dashboards.goals import edit_views, lessons, views
+from dashboards.goals import edit_views, lesson_views, views
 
 app_name = "goals"
 urlpatterns = [
@@ -15,9 +15,9 @@ urlpatterns = [
     path("tasks/<int:task_id>/start/", views.start_task, name="start-task"),
     path("tasks/<int:task_id>/done/", views.finish_task, name="finish-task"),
     path("tasks/<int:task_id>/discard/", views.discard_task, name="discard-task"),
-    path("lessons/", lessons.lesson_list, name="lessons"),
-    path("lessons/<int:lesson_id>/", lessons.edit_lesson, name="lesson"),
-    path("lessons/<int:lesson_id>/delete/", lessons.delete_lesson, name="delete-lesson"),
-    path("lessons/hypotheses/<int:hypothesis_id>/", lessons.edit_hypothesis, name="hypothesis"),
-    path("lessons/hypotheses/<int:hypothesis_id>/strike/", lessons.strike_hypothesis, name="strike"),
+    path("lessons/", lesson_views.lesson_list, name="lessons"),
+    path("lessons/<int:lesson_id>/", lesson_views.edit_lesson, name="lesson"),
+    path("lessons/<int:lesson_id>/delete/", lesson_views.delete_lesson, name="delete-lesson"),
+    path("lessons/hypotheses/<int:hypothesis_id>/", lesson_views.edit_hypothesis, name="hypothesis"),
+    path("lessons/hypotheses/<int:hypothesis_id>/strike/", lesson_views.strike_hypothesis, name="strike"),
 ]

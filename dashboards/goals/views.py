@@ -15,7 +15,7 @@ from supervision.goals import actions, memory
 from supervision.goals.rows import declared_goals
 from supervision.models import Project
 
-_GOALS_A_PAGE = 20
+_PAGE_SIZE = 20
 _CHANGES_SHOWN = 12
 
 
@@ -23,7 +23,7 @@ _CHANGES_SHOWN = 12
 def goal_list(request: HttpRequest) -> HttpResponse:
     project = chosen_project(request)
     goals = declared_goals().filter(project=project) if project else declared_goals()
-    page = Paginator(goals.order_by("project__name", "project", "pk"), _GOALS_A_PAGE).get_page(
+    page = Paginator(goals.order_by("project__name", "project", "pk"), _PAGE_SIZE).get_page(
         request.GET.get("page")
     )
     context = {"project": project, "projects": Project.objects.all(), "page": page}

@@ -1,4 +1,4 @@
-"""The figures of a period, from its days' tallies."""
+"""The figures of a period are summed from its days' tallies."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from dashboards.insights import charts
-from dashboards.insights.run_counts import LIVE, MICRODOLLARS, MOST_ATTEMPTS_SHOWN, Counts, by_subject
+from dashboards.insights.run_counts import LIVE, MAX_ATTEMPTS_SHOWN, MICRODOLLARS, Counts, by_subject
 from dashboards.models import DayTally, RunTally
 from dashboards.templatetags.ui import money
 from supervision.engine.causes import Cause
@@ -48,11 +48,11 @@ class AgentFigures:
 
     @property
     def success(self) -> str:
-        return charts.share(self.passed, self.judged)
+        return charts.format_share(self.passed, self.judged)
 
     @property
     def success_length(self) -> str:
-        return charts.length(self.passed, self.judged)
+        return charts.bar_length(self.passed, self.judged)
 
     @property
     def dollars(self) -> float | None:
@@ -60,12 +60,10 @@ class AgentFigures:
 
     @property
     def dollars_per_pass(self) -> float | None:
-        """Its failures are paid for too. Unknown where any of its work went unpriced."""
-        return (
-            self.dollars / self.passed
-            if self.dollars is not None and self.passed and not self.unpriced
-            else None
-        )
+        """The cost includes the agent's failures, and is unknown where any of its work went unpriced."""
+        if self.dollars is None or not self.passed or self.unpriced:
+            return None
+        return self.dollars / self.passed
 
     @property
     def mean_seconds(self) -> float:
@@ -103,7 +101,7 @@ class Figures:
 
     @property
     def success(self) -> str:
-        return charts.share(self.runs[Run.State.COMPLETED], self.judged)
+        return charts.format_share(self.runs[Run.State.COMPLETED], self.judged)
 
     @property
     def dollars(self) -> float | None:
@@ -132,24 +130,24 @@ class Figures:
     @property
     def agents_with_cost_lengths(self) -> list[tuple[AgentFigures, str]]:
         most = max((agent.cost for agent in self.agents), default=0)
-        return [(agent, charts.length(agent.cost, most)) for agent in self.agents]
+        return [(agent, charts.bar_length(agent.cost, most)) for agent in self.agents]
 
     @property
     def causes(self) -> list[charts.Bar]:
         causes = _largest_first(by_subject(self._all, "cause"))
-        return charts.bars(
+        return charts.bar_chart(
             [(cause, n, "warn" if cause == Cause.GATE_FAILED else "bad") for cause, n in causes]
         )
 
     @property
     def attempts_until_green(self) -> list[charts.Bar]:
-        most = MOST_ATTEMPTS_SHOWN
+        most = MAX_ATTEMPTS_SHOWN
         labels = {n: f"{n} or more" if n == most else counted(n, "attempt") for n in range(1, most + 1)}
-        return charts.bars([(label, self._all[f"green:{n}"], "good") for n, label in labels.items()])
+        return charts.bar_chart([(label, self._all[f"green:{n}"], "good") for n, label in labels.items()])
 
     @property
     def rescues(self) -> list[charts.Bar]:
-        return charts.bars(
+        return charts.bar_chart(
             [
                 ("Completed after a repeat", self._all[f"rescued:{Action.REPEAT}"], "good"),
                 ("Completed after a move", self._all[f"rescued:{Action.MOVE}"], "good"),
@@ -163,8 +161,8 @@ class Figures:
         if self._project_id:
             # Not a join, for which SQLite would read and sort all the project's runs.
             tallies = tallies.filter(Exists(Run.objects.filter(pk=OuterRef("pk"), project=self._project_id)))
-        facts = ("run_id", "run__change__name", "run__agent", "run__created_at")
-        return list(tallies.values(*facts)[:_RESCUES_LISTED])
+        fields = ("run_id", "run__change__name", "run__agent", "run__created_at")
+        return list(tallies.values(*fields)[:_RESCUES_LISTED])
 
     @property
     def runs_by_day(self) -> charts.ColumnChart:
@@ -173,7 +171,7 @@ class Figures:
             found = [(_sum(tallies, f"runs:{state}"), word, tone) for state, word, tone in OUTCOMES]
             words = ", ".join(f"{n:,} {word}" for n, word, _ in found if n)
             stacks.append((_label(day), words, [(tone, n) for n, _, tone in found]))
-        return charts.column_chart(stacks, lambda runs: f"{runs:,.0f}", least=2)
+        return charts.column_chart(stacks, lambda runs: f"{runs:,.0f}", min_top=2)
 
     @property
     def cost_by_day(self) -> charts.ColumnChart:
@@ -182,10 +180,11 @@ class Figures:
             dollars = _dollars(tallies)
             unpriced = _sum(tallies, "unpriced-runs")
             words = [] if dollars is None else [money(dollars)]
-            words += [f"unknown in {counted(unpriced, 'run')}"] if unpriced else []
+            if unpriced:
+                words.append(f"unknown in {counted(unpriced, 'run')}")
             parts = [("accent", dollars or 0), ("unreported", None if unpriced else 0)]
             stacks.append((_label(day), ", and ".join(words), parts))
-        return charts.column_chart(stacks, lambda dollars: money(dollars).removesuffix(".00"), least=0.02)
+        return charts.column_chart(stacks, lambda dollars: money(dollars).removesuffix(".00"), min_top=0.02)
 
 
 def _sum(tallies: _Tallies, key: str) -> int:

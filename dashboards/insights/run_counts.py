@@ -1,4 +1,4 @@
-"""What one run adds to the figures. Whole numbers only, so that adding and taking away is exact."""
+"""Each run adds counts to the figures. They are whole numbers, so adding and taking away is exact."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
@@ -14,10 +14,10 @@ from supervision.models import Attempt, Decision, Run
 Counts = Counter[str]  # by "measure" or "measure:subject"
 
 MICRODOLLARS = 1_000_000
-MOST_ATTEMPTS_SHOWN = 5
+MAX_ATTEMPTS_SHOWN = 5
 LIVE = "live"
 
-_ATTEMPT_FACTS = (
+_ATTEMPT_FIELDS = (
     "run_id",
     "stage__name",
     "agent",
@@ -32,24 +32,24 @@ _ATTEMPT_FACTS = (
 
 
 def count_runs(run_ids: Collection[int]) -> Iterator[tuple[Run, Counts]]:
-    """In three queries, however many runs there are."""
+    """Counts the runs in three queries, however many there are."""
     attempts = defaultdict(list)
     remedies = defaultdict(set)
     started = Attempt.objects.filter(~Q(prompt=""), run_id__in=run_ids, started_at__isnull=False)
-    for attempt in started.values(*_ATTEMPT_FACTS):
+    for attempt in started.values(*_ATTEMPT_FIELDS):
         attempts[attempt["run_id"]].append(attempt)
     acted = Decision.objects.filter(run_id__in=run_ids).exclude(action=Action.NONE)
     for run_id, action in acted.values_list("run_id", "action"):
         remedies[run_id].add(action)
-    facts = ("project_id", "created_at", "state", "verified", "rescued", "has_unknown_cost")
-    for run in Run.objects.filter(pk__in=run_ids).only(*facts):
-        counts = _of_run(run, attempts[run.pk], remedies[run.pk])
+    fields = ("project_id", "created_at", "state", "verified", "rescued", "has_unknown_cost")
+    for run in Run.objects.filter(pk__in=run_ids).only(*fields):
+        counts = _count_run(run, attempts[run.pk], remedies[run.pk])
         for attempt in attempts[run.pk]:
-            counts.update(_of_attempt(attempt))
+            counts.update(_count_attempt(attempt))
         yield run, +counts
 
 
-def _of_run(run: Run, attempts: list[dict[str, Any]], remedies: set[str]) -> Counts:
+def _count_run(run: Run, attempts: list[dict[str, Any]], remedies: set[str]) -> Counts:
     counts = Counter(
         {f"runs:{LIVE if run.is_live else run.state}": 1, "unpriced-runs": int(run.has_unknown_cost)}
     )
@@ -57,7 +57,7 @@ def _of_run(run: Run, attempts: list[dict[str, Any]], remedies: set[str]) -> Cou
         each["stage__name"] == StageName.APPLY and each["cause"] != Cause.INTERRUPTED for each in attempts
     )
     if run.state == Run.State.COMPLETED and run.verified and tries:
-        counts[f"green:{min(tries, MOST_ATTEMPTS_SHOWN)}"] = 1
+        counts[f"green:{min(tries, MAX_ATTEMPTS_SHOWN)}"] = 1
     if run.rescued and run.state == Run.State.COMPLETED:
         counts[f"rescued:{Action.MOVE if Action.MOVE in remedies else Action.REPEAT}"] = 1
     if run.rescued and run.state == Run.State.FAILED:
@@ -65,7 +65,7 @@ def _of_run(run: Run, attempts: list[dict[str, Any]], remedies: set[str]) -> Cou
     return counts
 
 
-def _of_attempt(attempt: dict[str, Any]) -> dict[str, int]:
+def _count_attempt(attempt: dict[str, Any]) -> dict[str, int]:
     agent = attempt["agent"]
     cost = attempt["cost_usd"]
     priced = int(cost is not None)

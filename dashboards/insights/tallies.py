@@ -1,6 +1,6 @@
-"""Bringing the tallies up to date when someone looks, so that runs never pay for them.
+"""The tallies are brought up to date when someone looks, so that runs never pay for them.
 
-Every change to a run's standing is audited, and audit entries are numbered in the order of their
+Every change to a run's state is audited, and audit entries are numbered in the order of their
 commits. So the entries past a cursor name exactly the runs that need counting again.
 """
 
@@ -19,27 +19,28 @@ RUNS_AT_ONCE = 200  # few enough for one INSERT on SQLite
 _ENTRIES_AT_ONCE = 5000
 
 
-def catch_up() -> bool:
+def update_tallies() -> bool:
     """Does a bounded share of the work, and says whether that was all of it."""
     cursor, _ = TallyCursor.objects.get_or_create(pk=1)
-    news = AuditEntry.objects.filter(seq__gt=cursor.seq).order_by("seq").values_list("seq", "run_id")
-    entries = list(news[:_ENTRIES_AT_ONCE])
+    new_entries = AuditEntry.objects.filter(seq__gt=cursor.seq).order_by("seq").values_list("seq", "run_id")
+    entries = list(new_entries[:_ENTRIES_AT_ONCE])
     if not entries:
         return True
     run_ids: set[int] = set()
     for reached, run_id in entries:  # noqa: B007 (the last one reached is the new cursor)
-        run_ids |= {run_id} if run_id else set()
+        if run_id:
+            run_ids.add(run_id)
         if len(run_ids) == RUNS_AT_ONCE:
             break
     counted = list(count_runs(run_ids))
     # An IntegrityError means that a project was removed meanwhile. The next look starts over.
     with suppress(IntegrityError), transaction.atomic():
         if TallyCursor.objects.filter(pk=1, seq=cursor.seq).update(seq=reached):  # else another did it
-            _store(counted)
+            _store_run_tallies(counted)
     return reached == entries[-1][0] and len(entries) < _ENTRIES_AT_ONCE
 
 
-def _store(counted: list[tuple[Run, Counts]]) -> None:
+def _store_run_tallies(counted: list[tuple[Run, Counts]]) -> None:
     earlier = RunTally.objects.in_bulk([run.pk for run, _ in counted])
     tallies = []
     changes = dict[tuple[date, int], Counts]()

@@ -3,7 +3,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from dashboards.insights.figures import OUTCOMES, Figures
-from dashboards.insights.tallies import catch_up
+from dashboards.insights.tallies import update_tallies
 from dashboards.numbers import whole_number
 from supervision.agents.registry import load_registry
 from supervision.engine.errors import Refused
@@ -11,15 +11,15 @@ from supervision.engine.profiles import BUILT_IN_PROFILES
 from supervision.models import Project
 
 _PERIODS = (7, 30, 90)  # in days
-_USUAL_PERIOD = 30
+_DEFAULT_PERIOD = 30
 
 
 @require_safe
 def insights(request: HttpRequest) -> HttpResponse:
     days = whole_number(request.GET.get("days"))
-    days = days if days in _PERIODS else _USUAL_PERIOD
+    days = days if days in _PERIODS else _DEFAULT_PERIOD
     project_id = whole_number(request.GET.get("project"))
-    is_caught_up = catch_up()
+    is_caught_up = update_tallies()
     context = {
         "figures": Figures(days, project_id, _free_agents()),
         "is_caught_up": is_caught_up,

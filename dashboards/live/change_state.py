@@ -1,4 +1,4 @@
-"""A small reading of the database for each thing that pages follow. When it differs, there is news."""
+"""A snapshot is a cheap reading of all that live pages follow. When two differ, there is news."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -10,34 +10,46 @@ from supervision.models import Event, Run
 from supervision.models.runs import LIVE_STATES
 from supervision.runs.audit_trail import last_seq
 
-_SHOWN = ("pk", "token", "state", "need", "order", "stage", "attempt_number", "cost_usd", "disposition")
+_SHOWN_FIELDS = (
+    "pk",
+    "token",
+    "state",
+    "need",
+    "order",
+    "stage",
+    "attempt_number",
+    "cost_usd",
+    "disposition",
+)
 
 
 @dataclass(frozen=True)
-class Marks:
+class Snapshot:
     audit: int = 0
     board: int = 0
     last_lines: dict[int, str] = field(default_factory=dict)  # of the runs that are running
-    stories: dict[int, int] = field(default_factory=dict)  # by run: all that its page shows but output
+    run_versions: dict[int, int] = field(default_factory=dict)  # each a hash of the page, less its output
     last_seqs: dict[int, int] = field(default_factory=dict)
 
-    def news(self, run_id: int | None) -> dict[str, Any]:
-        """By topic."""
-        story = self.stories.get(run_id) if run_id else None
-        return {"audit": self.audit, "board": self.board, "lines": self.last_lines, "run": story}
+    def by_topic(self, run_id: int | None) -> dict[str, Any]:
+        run_version = self.run_versions.get(run_id) if run_id else None
+        return {"audit": self.audit, "board": self.board, "lines": self.last_lines, "run": run_version}
 
 
-def read_marks(followed_runs: Collection[int]) -> Marks:
+def read_snapshot(followed_runs: Collection[int]) -> Snapshot:
     audit = last_seq()
-    live = list(Run.objects.filter(state__in=LIVE_STATES).values_list("last_line", *_SHOWN))
-    story = Event.objects.filter(run=OuterRef("pk"), is_output=False).order_by("-seq").values("seq")[:1]
+    live = list(Run.objects.filter(state__in=LIVE_STATES).values_list("last_line", *_SHOWN_FIELDS))
+    own_events = Event.objects.filter(run=OuterRef("pk"), is_output=False)
+    last_own_seq = own_events.order_by("-seq").values("seq")[:1]
     followed = list(
-        Run.objects.filter(pk__in=followed_runs).values_list("last_seq", *_SHOWN, Subquery(story))
+        Run.objects.filter(pk__in=followed_runs).values_list(
+            "last_seq", *_SHOWN_FIELDS, Subquery(last_own_seq)
+        )
     )
-    return Marks(
+    return Snapshot(
         audit=audit,
         board=hash((audit, frozenset(row[1:] for row in live))),
         last_lines={pk: line for line, pk, _, state, *_ in live if state == Run.State.RUNNING},
-        stories={row[1]: hash(row[1:]) for row in followed},
+        run_versions={row[1]: hash(row[1:]) for row in followed},
         last_seqs={row[1]: row[0] for row in followed},
     )

@@ -1,4 +1,4 @@
-"""The websocket at /ws/live/?topic=board&run=7. docs/dashboard.md describes its messages.
+"""Live pages use the websocket at /ws/live/?topic=board&run=7. docs/dashboard.md describes its messages.
 
 The browser asks for each batch of lines by its cursor. So no line is lost or doubled, whatever was
 dropped, and a slow reader makes nothing pile up on the server.
@@ -17,7 +17,7 @@ from django.http import QueryDict
 from django.http.cookie import parse_cookie
 
 from dashboards.live.origin import is_own_origin
-from dashboards.live.queries import lines_after, may_watch, read
+from dashboards.live.queries import is_signed_in, lines_after, run_query
 from dashboards.live.watcher import Subscription, watcher
 from dashboards.numbers import whole_number
 from supervision.runs.connections import OUTAGES
@@ -41,7 +41,7 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
     channel_layer_alias = "none"  # the watcher listens for the whole process
 
     async def dispatch(self, message: dict[str, Any]) -> None:
-        """Without Channels' trip to a thread for each message, to close connections that we never open."""
+        """Skips Channels' trip to a thread for each message, which closes connections that we never open."""
         await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
@@ -55,7 +55,7 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
         if not is_own_origin(headers.get("origin", ""), headers.get("host", "")):
             await self.close()
             return
-        # Accepted first, since a browser is not told why a handshake failed. Nothing is sent unchecked.
+        # Accepted first, since a browser is not sent why a handshake failed. Nothing is sent unchecked.
         await self.accept()
         self._serving = asyncio.create_task(self._serve(self._subscription, query.getlist("topic")))
 
@@ -79,7 +79,7 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
     async def _serve(self, subscription: Subscription, topics: list[str]) -> None:
         try:
             await self._check_session()
-            with watcher.telling(subscription):
+            with watcher.subscribed(subscription):
                 async with asyncio.TaskGroup() as tasks:
                     tasks.create_task(self._send_news(subscription, topics))
                     tasks.create_task(self._send_lines(subscription))
@@ -93,17 +93,17 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
             await self.close(SERVER_ERROR)
 
     async def _send_news(self, subscription: Subscription, topics: list[str]) -> None:
-        told: dict[str, Any] = {}
+        sent: dict[str, Any] = {}
         while True:
             await subscription.has_news.wait()
             subscription.has_news.clear()
-            news = subscription.marks.news(subscription.run_id)
-            fresh = {
-                topic: mark for topic, mark in news.items() if topic in topics and told.get(topic) != mark
+            news = subscription.snapshot.by_topic(subscription.run_id)
+            changed = {
+                topic: value for topic, value in news.items() if topic in topics and sent.get(topic) != value
             }
-            if fresh:
-                told |= fresh
-                await self._send_checked({"news": fresh})
+            if changed:
+                sent |= changed
+                await self._send_checked({"news": changed})
                 await asyncio.sleep(NEWS_SECONDS)
 
     async def _send_lines(self, subscription: Subscription) -> None:
@@ -113,7 +113,7 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
             cursor = self._cursor
             if cursor is None or cursor >= subscription.last_seq:
                 continue
-            lines = await read(lines_after, subscription.run_id, cursor)
+            lines = await run_query(lines_after, subscription.run_id, cursor)
             if lines and cursor == self._cursor:
                 self._cursor = None
                 await self._send_checked({"lines": lines | {"newest": subscription.last_seq}})
@@ -129,6 +129,6 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
 
     async def _check_session(self) -> None:
         if time.monotonic() - self._checked_at >= RECHECK_SECONDS:
-            if not await read(may_watch, self._session_key):
+            if not await run_query(is_signed_in, self._session_key):
                 raise SignedOut
             self._checked_at = time.monotonic()

@@ -1,4 +1,4 @@
-"""What websockets read from the database, on one thread that keeps its connection."""
+"""Websockets read the database on one thread, which keeps its connection."""
 
 import asyncio
 from collections.abc import Callable
@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 _reader = ThreadPoolExecutor(max_workers=1, thread_name_prefix="live-reader")
 
 
-async def read(query: Callable[..., Result], *arguments: Any) -> Result:
+async def run_query(query: Callable[..., Result], *arguments: Any) -> Result:
     def run() -> Result:
         try:
             return query(*arguments)
@@ -31,8 +31,8 @@ async def read(query: Callable[..., Result], *arguments: Any) -> Result:
     return await asyncio.get_running_loop().run_in_executor(_reader, run)
 
 
-def may_watch(session_key: str | None) -> bool:
-    """Read afresh, so that a sign-out, a new password or a disabled account ends an open socket."""
+def is_signed_in(session_key: str | None) -> bool:
+    """Reads the session afresh, so that a sign-out, a new password or a disabled account ends a socket."""
     request = HttpRequest()
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
     return role_of(get_user(request)) is not None

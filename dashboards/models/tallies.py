@@ -1,4 +1,4 @@
-"""Running totals for Insights, so that its cost doesn't grow with history. All can be derived again."""
+"""Running totals keep the cost of Insights from growing with history. All can be derived again."""
 
 from django.db import models
 
@@ -6,7 +6,7 @@ from supervision.models import Project, Run
 
 
 class DayTally(models.Model):
-    """The sum of the tallies of a project's runs that started on one day."""
+    """A day's tally sums those of a project's runs that started on that day."""
 
     day = models.DateField()
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
@@ -20,7 +20,7 @@ class DayTally(models.Model):
 
 
 class RunTally(models.Model):
-    """What a run last added to its day, kept so that it can be taken out again when the run changes."""
+    """A run's tally is what it last added to its day, kept to be taken out when the run changes."""
 
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="+")
     day = models.DateField()
@@ -35,7 +35,7 @@ class RunTally(models.Model):
 
 
 class TallyCursor(models.Model):
-    """The one row that says how far along the audit trail the tallies have got."""
+    """This one row says how far along the audit trail the tallies have got."""
 
     seq = models.BigIntegerField(default=0)
 

@@ -18,7 +18,7 @@ from supervision.notifications.notices import TOPICS, latest_notices, news, noti
 from supervision.runs.audit_trail import last_seq
 
 _RECENT = 20
-_MOST_AT_ONCE = 5
+_MAX_AT_ONCE = 5
 
 
 @require_safe
@@ -28,12 +28,12 @@ def notifications(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 @require_safe
-def since(request: HttpRequest) -> JsonResponse:
-    """For static/js/notifications.js. Without a cursor it learns where the trail ends."""
+def notices_since(request: HttpRequest) -> JsonResponse:
+    """Answers static/js/notifications.js, which without a cursor learns where the trail ends."""
     end = last_seq()
     cursor = whole_number(request.GET.get("after"))
     entries = news().filter(seq__gt=end if cursor is None else cursor, seq__lte=end)
-    newest = list(entries.exclude(actor=actor_of(request)).order_by("-seq")[:_MOST_AT_ONCE])
+    newest = list(entries.exclude(actor=actor_of(request)).order_by("-seq")[:_MAX_AT_ONCE])
     return JsonResponse({"cursor": end, "notices": [asdict(notice_of(entry)) for entry in reversed(newest)]})
 
 
@@ -71,13 +71,13 @@ def remove_target(request: HttpRequest, target_id: int) -> HttpResponse:
 def _page(request: HttpRequest, form: TargetForm, status: int = HTTPStatus.OK) -> HttpResponse:
     context = {
         "notices": latest_notices(_RECENT),
-        "targets": [(each, _heard_by(each)) for each in _targets_with_their_state()],
+        "targets": [(each, _describe_topics(each)) for each in _targets_with_their_state()],
         "form": form,
     }
     return render(request, "notifications/page.html", context, status=status)
 
 
-def _heard_by(target: NotificationTarget) -> str:
+def _describe_topics(target: NotificationTarget) -> str:
     labels = [topic.label.lower() for kind, topic in TOPICS.items() if kind in target.kinds]
     return "every event" if len(labels) == len(TOPICS) else f"when {' or '.join(labels)}"
 

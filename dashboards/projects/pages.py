@@ -1,4 +1,4 @@
-"""What every page under a project shares."""
+"""Every page under a project loads it, checks the role and reports a problem in the same way."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -32,22 +32,24 @@ def project_page(*, posting: Role | None = None) -> Callable[[View], View]:
             if posting and request.method == "POST":
                 require(request.user, posting)
             project = get_object_or_404(Project, pk=project_id)
-            is_lost = True
+            is_repository_missing = True
             try:
                 open_repository(project.root)
-                is_lost = False
+                is_repository_missing = False
                 return view(request, project, **kwargs)
             except Refused as refusal:
                 if request.method == "POST":
                     raise
-                return _problem(request, project, refusal, is_lost)
+                return _problem_page(request, project, refusal, is_repository_missing)
 
         return page
 
     return decorate
 
 
-def _problem(request: HttpRequest, project: Project, refusal: Refused, is_lost: bool) -> HttpResponse:
-    context = {"project": project, "problem": str(refusal), "is_lost": is_lost}
+def _problem_page(
+    request: HttpRequest, project: Project, refusal: Refused, is_repository_missing: bool
+) -> HttpResponse:
+    context = {"project": project, "problem": str(refusal), "is_repository_missing": is_repository_missing}
     status = HTTPStatus.NOT_FOUND if isinstance(refusal, NoSuchChange) else HTTPStatus.OK
     return render(request, "projects/problem.html", context, status=status)

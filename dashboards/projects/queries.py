@@ -1,4 +1,4 @@
-"""What the projects' pages read. No query's cost follows the number of runs that have ended."""
+"""The projects' pages read through these queries. None costs more as ended runs pile up."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ RECENT_RUNS = 8
 @dataclass(frozen=True)
 class ProjectCard:
     project: Project
-    is_there: bool
+    folder_exists: bool
     live: dict[str, int]  # by status
     last_run: Run | None
 
@@ -36,8 +36,8 @@ class ChangeRow:
 
 
 @dataclass(frozen=True)
-class Checks:
-    """What will check a run's work, or why that can't be told."""
+class GateSetup:
+    """This holds the gates that will check a run's work, or why they can't be read."""
 
     settings: ProjectSettings | None
     gates: list[tuple[Gate, str | None]]  # each with the reason that it can't start
@@ -45,8 +45,8 @@ class Checks:
 
 
 def project_cards() -> list[ProjectCard]:
-    projects = list(Project.objects.annotate(last_run_id=_newest(project=OuterRef("pk"))))
-    last_runs = _shown().in_bulk([project.last_run_id or 0 for project in projects])
+    projects = list(Project.objects.annotate(last_run_id=_newest_run_id(project=OuterRef("pk"))))
+    last_runs = _listed_runs().in_bulk([project.last_run_id or 0 for project in projects])
     live: dict[int, Counter[str]] = defaultdict(Counter)
     for run in Run.objects.filter(state__in=LIVE_STATES).only("project_id", "state", "need", "disposition"):
         live[run.project_id][run.status] += 1
@@ -59,27 +59,27 @@ def project_cards() -> list[ProjectCard]:
 def change_rows(project: Project) -> list[ChangeRow]:
     changes = list_changes(project.root)
     known = project.changes.filter(name__in=[change.name for change in changes])
-    newest = known.annotate(last_run_id=_newest(change=OuterRef("pk"))).values("last_run_id")
-    last_runs = {run.change.name: run for run in _shown().filter(pk__in=newest)}
+    newest = known.annotate(last_run_id=_newest_run_id(change=OuterRef("pk"))).values("last_run_id")
+    last_runs = {run.change.name: run for run in _listed_runs().filter(pk__in=newest)}
     return [ChangeRow(change, last_runs.get(change.name)) for change in changes]
 
 
-def recent_runs(**of: object) -> list[Run]:
-    return list(_shown().filter(**of).order_by("-pk")[:RECENT_RUNS])
+def recent_runs(**filters: object) -> list[Run]:
+    return list(_listed_runs().filter(**filters).order_by("-pk")[:RECENT_RUNS])
 
 
-def checks_of(project: Project) -> Checks:
+def gate_setup_of(project: Project) -> GateSetup:
     try:
         settings = load_settings(project.root)
     except Refused as refusal:
-        return Checks(None, [], str(refusal))
+        return GateSetup(None, [], str(refusal))
     gates = [(gate, gate_problem(gate, project.root, setup=settings.setup)) for gate in settings.gates]
-    return Checks(settings, gates)
+    return GateSetup(settings, gates)
 
 
-def _newest(**of: object) -> Subquery:
-    return Subquery(Run.objects.filter(**of).order_by("-pk").values("pk")[:1])
+def _newest_run_id(**filters: object) -> Subquery:
+    return Subquery(Run.objects.filter(**filters).order_by("-pk").values("pk")[:1])
 
 
-def _shown() -> QuerySet[Run]:
+def _listed_runs() -> QuerySet[Run]:
     return Run.objects.select_related("change").defer("harness", "settings")

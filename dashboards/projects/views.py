@@ -8,7 +8,7 @@ from dashboards.form_pages import form_page, posted
 from dashboards.htmx import is_htmx
 from dashboards.projects.forms import PathForm
 from dashboards.projects.pages import project_page
-from dashboards.projects.queries import change_rows, checks_of, project_cards, recent_runs
+from dashboards.projects.queries import change_rows, gate_setup_of, project_cards, recent_runs
 from dashboards.refusals import refusals_on
 from supervision.models import Project
 from supervision.runs import actions
@@ -23,7 +23,7 @@ def project_list(request: HttpRequest) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @requires(Role.ADMIN)
-def add(request: HttpRequest) -> HttpResponse:
+def add_project(request: HttpRequest) -> HttpResponse:
     form = PathForm(posted(request))
     if form.is_valid():
         with refusals_on(form, "path"):
@@ -33,13 +33,13 @@ def add(request: HttpRequest) -> HttpResponse:
 
 
 @project_page()
-def detail(request: HttpRequest, project: Project) -> HttpResponse:
+def project_detail(request: HttpRequest, project: Project) -> HttpResponse:
     rows = change_rows(project)
-    unrun = [row.change.name for row in rows if row.can_start and not row.last_run]
-    context = {"project": project, "rows": rows, "unrun": unrun, "runs": recent_runs(project=project)}
+    never_run = [row.change.name for row in rows if row.can_start and not row.last_run]
+    context = {"project": project, "rows": rows, "never_run": never_run, "runs": recent_runs(project=project)}
     if is_htmx(request):
         return render(request, "projects/parts/work.html", context)
-    return render(request, "projects/detail.html", context | {"checks": checks_of(project)})
+    return render(request, "projects/detail.html", context | {"gate_setup": gate_setup_of(project)})
 
 
 @project_page()
@@ -55,7 +55,7 @@ def exemplars(request: HttpRequest, project: Project) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @requires(Role.ADMIN)
-def location(request: HttpRequest, project_id: int) -> HttpResponse:
+def move_project(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=project_id)
     form = PathForm(posted(request), initial={"path": project.path})
     if form.is_valid():
@@ -69,7 +69,7 @@ def location(request: HttpRequest, project_id: int) -> HttpResponse:
 
 @require_POST
 @requires(Role.ADMIN)
-def remove(request: HttpRequest, project_id: int) -> HttpResponse:
+def remove_project(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=project_id)
     actions.remove_project(project=project, actor=actor_of(request))
     messages.success(request, f"Removed {project.name}. Its repository and branches are as they were.")

@@ -69,7 +69,7 @@ class FileView:
     hunks: list[tuple[str, list[DiffRow]]]
 
 
-class Diff:
+class PagedDiff:
     def __init__(self, patch: str) -> None:
         # The change's own documents go after the code.
         self.files = sorted(parse_patch(patch), key=lambda file: file.path.startswith("openspec/"))

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.urls import reverse
 
-from dashboards.runs.diffs import Diff, run_patch
+from dashboards.runs.diffs import PagedDiff, run_patch
 from supervision.engine.anchors import Anchor
 from supervision.models import Attempt, GateResult, Run
 from supervision.models.gates import as_anchors
@@ -33,7 +33,7 @@ class DiffLinks:
 
     def __init__(self, run: Run, attempt: Attempt) -> None:
         is_latest = attempt.tree == run.tree
-        self._diff = Diff(run_patch(run) if is_latest else attempt.diff)
+        self._diff = PagedDiff(run_patch(run) if is_latest else attempt.diff)
         files_url = reverse("runs:files", args=[run.pk])
         self._url_prefix = f"{files_url}?" if is_latest else f"{files_url}?attempt={attempt.pk}&"
 

@@ -99,7 +99,7 @@ def files_tab(request: HttpRequest, run_id: int) -> HttpResponse:
     except Refused as refusal:
         patch = ""
         problem = str(refusal)
-    diff = diffs.Diff(patch)
+    diff = diffs.PagedDiff(patch)
     diff_page = Paginator(diff.entries, diffs.PAGE_LINES).get_page(request.GET.get("page"))
     files, other_comments = diffs.build_file_views(diff_page, [] if newer else list(page.run.comments.all()))
     return page.render(

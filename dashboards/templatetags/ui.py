@@ -1,4 +1,4 @@
-"""The pieces that every page is built from. They need no {% load %}."""
+"""Every page is built from these tags and filters. They need no {% load %}."""
 
 import re
 from datetime import datetime
@@ -60,14 +60,16 @@ def duration(seconds: float | None) -> str:
 
 @register.filter
 def ago(moment: datetime | None) -> str:
-    """Such as "5m ago" or "in 2h 10m". static/js/clock.js keeps it current, in the same words."""
+    """Words a moment as "5m ago" or "in 2h 10m". static/js/clock.js keeps it current, in the same words."""
     if moment is None:
         return ""
     seconds = (moment - timezone.now()).total_seconds()
     if seconds >= 1:
         words = f"in {format_duration(seconds)}"
+    elif seconds > -60:
+        words = "just now"
     else:
-        words = "just now" if seconds > -60 else f"{format_duration(-seconds).split()[0]} ago"
+        words = f"{format_duration(-seconds).split()[0]} ago"
     exact = f"{timezone.localtime(moment):%Y-%m-%d %H:%M:%S %Z}"
     return format_html('<time datetime="{}" title="{}" data-ago>{}</time>', moment.isoformat(), exact, words)
 
@@ -75,20 +77,20 @@ def ago(moment: datetime | None) -> str:
 @register.filter
 def with_code(text: str) -> SafeString:
     """The supervisor writes commands between backticks."""
-    return _wrapped(re.split(r"`([^`\n]+)`", printable(text)), "<code>{}</code>")
+    return _wrap_odd_parts(re.split(r"`([^`\n]+)`", printable(text)), "<code>{}</code>")
 
 
 @register.filter
 def marked(text: str, search: str) -> SafeString:
     parts = re.split(f"({re.escape(search)})", text, flags=re.IGNORECASE) if search else [text]
-    return _wrapped(parts, "<mark>{}</mark>")
+    return _wrap_odd_parts(parts, "<mark>{}</mark>")
 
 
 @register.inclusion_tag("parts/post_button.html", takes_context=True)
 def post_button(
     context: Context, url: str, label: str, *, style: str = "", confirm: str = "", **fields: Any
 ) -> dict[str, Any]:
-    """A button that changes something. Further arguments are sent as fields."""
+    """Renders a button that changes something. Further arguments are sent as fields."""
     return {
         "url": url,
         "label": label,
@@ -101,16 +103,15 @@ def post_button(
 
 @register.simple_tag(takes_context=True)
 def link_to(context: Context, path: str, label: str, *also: str, exact: bool = False) -> SafeString:
-    """A link in a navigation, marked while the page is at or under its path, or under one of `also`."""
+    """Renders a navigation link, marked while the page is at or under its path or one of `also`."""
     here = getattr(context.get("request"), "path", "")
-    is_current = (here == path if exact else here.startswith(path)) or here.startswith(also)
+    is_at_path = here == path if exact else here.startswith(path)
+    is_current = is_at_path or here.startswith(also)
     return format_html(
         '<a href="{}"{}>{}</a>', path, SafeString(' aria-current="page"' if is_current else ""), label
     )
 
 
-def _wrapped(parts: list[str], around_every_second: str) -> SafeString:
-    pieces = (
-        format_html(around_every_second, part) if n % 2 else escape(part) for n, part in enumerate(parts)
-    )
+def _wrap_odd_parts(parts: list[str], markup: str) -> SafeString:
+    pieces = (format_html(markup, part) if n % 2 else escape(part) for n, part in enumerate(parts))
     return SafeString("".join(pieces))

@@ -53,7 +53,7 @@ _PLACEHOLDER = re.compile(r"<(?:\w+:)?(\w+)>")
 
 def seed(folder, runs, lines):
     """Returns the values for the routes' placeholders."""
-    from dashboards.insights.tallies import catch_up
+    from dashboards.insights.tallies import update_tallies
     from supervision.engine.causes import Cause
     from supervision.models import RunDiff
     from tests.support import history, rows
@@ -69,7 +69,7 @@ def seed(folder, runs, lines):
     row = "\n".join(["tests/test_cart.py::test_total PASSED"] * LINES_TO_A_ROW)
     rows.add_output(run, *[row] * (lines // LINES_TO_A_ROW), attempt=attempt)
     RunDiff.objects.create(run=run, patch="")
-    while not catch_up():  # a cost that is paid once for each run, not for each look
+    while not update_tallies():  # a cost that is paid once for each run, not for each look
         pass
     return {
         "project_id": projects[0].pk,

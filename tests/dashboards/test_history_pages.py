@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from dashboards.insights.tallies import catch_up
+from dashboards.insights.tallies import update_tallies
 from supervision.models import Decision, Worker
 from tests.support.history import add_history
 from tests.support.rows import make_project, make_run
@@ -33,7 +33,7 @@ def queries_of(client, path):
 @pytest.mark.django_db
 def test_each_makes_a_fixed_number_of_queries(client):
     client.force_login(User.objects.create_superuser("owner"))
-    catch_up()
+    update_tallies()
     counts = []
     for runs in (10, 150):
         grow(runs)

@@ -25,7 +25,7 @@ def page_of(client, decision):
 
 
 def verdicts(response):
-    return [(each.agent, each.verdict, each.rule) for each in response.context["reading"].candidates]
+    return [(each.agent, each.verdict, each.rule) for each in response.context["explained"].candidates]
 
 
 def test_a_move_shows_its_evidence_each_candidate_and_the_setting(client):
@@ -73,8 +73,8 @@ def test_the_click_is_not_offered_to_a_viewer_or_once_the_run_has_gone_on(client
 @pytest.mark.parametrize("harness", [HARNESS, ADVISE, {}, {"supervisor": {"mode": "off"}}])
 def test_every_cause_has_a_rule_and_a_setting_in_words(client, harness):
     for cause in Cause:
-        reading = page_of(client, decision_on(cause, harness)).context["reading"]
-        assert reading.rule_says and reading.setting, cause
+        explained = page_of(client, decision_on(cause, harness)).context["explained"]
+        assert explained.rule_text and explained.setting, cause
 
 
 def test_every_rule_of_the_table_is_worded():

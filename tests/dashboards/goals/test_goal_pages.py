@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pytest
 
 from dashboards.access import Role
-from dashboards.goals.chart import lay_out
+from dashboards.goals.chart import build_chart
 from dashboards.people.rules.tokens import make_token
 from supervision.engine.settings import Goal as Spec
 from supervision.goals import actions, history
@@ -188,13 +188,13 @@ def test_a_long_history_is_thinned_for_the_chart(project):
 
 def test_an_error_breaks_the_charts_line():
     points = [(START + timedelta(hours=n), value) for n, value in enumerate([0, 50, None, 100, 100])]
-    assert lay_out(Spec("g", 100), points, []).path == "M0.0 100.0H25.0V50.0H50.0M75.0 0.0H100.0V0.0"
+    assert build_chart(Spec("g", 100), points, []).path == "M0.0 100.0H25.0V50.0H50.0M75.0 0.0H100.0V0.0"
 
 
 @pytest.mark.parametrize(
     ("target", "value"), [(0, 0), (5, 5), (0.001, 0.0002), (-3, 1e100), (1e15, 1e15 + 1)]
 )
 def test_any_values_fit_inside_the_chart(target, value):
-    chart = lay_out(Spec("g", target, deadline=START - timedelta(days=9)), [(START, value)], [])
+    chart = build_chart(Spec("g", target, deadline=START - timedelta(days=9)), [(START, value)], [])
     places = [chart.target.y, chart.deadline.x, *map(float, re.findall(r"-?[\d.]+", chart.path))]
     assert all(0 <= place <= 100 for place in places)

@@ -95,7 +95,7 @@ def test_of_two_who_count_at_once_the_slower_stores_nothing(client, monkeypatch)
         monkeypatch.undo()
         Run.objects.update(state="completed")
         record_on_run(run, "supervisor", "run-completed", "It ended.")
-        tallies.catch_up()
+        tallies.update_tallies()
         return stale
 
     monkeypatch.setattr(tallies, "count_runs", overtaken)
@@ -129,7 +129,7 @@ def test_an_agents_name_stays_text(client):
 
 @pytest.mark.parametrize(("part", "said"), [(0, "0%"), (1, "1%"), (999, "99%"), (1000, "100%")])
 def test_a_share_is_not_rounded_to_none_or_all(part, said):
-    assert charts.share(part, 1000) == said
+    assert charts.format_share(part, 1000) == said
 
 
 def test_columns_stack_to_scale_under_a_round_top():

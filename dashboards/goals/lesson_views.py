@@ -1,4 +1,4 @@
-"""The page that lists, searches and edits a project's lessons."""
+"""These pages list, search and edit a project's lessons."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,14 +14,14 @@ from django.views.decorators.http import require_POST
 from dashboards.access import Role, actor_of, require, requires
 from dashboards.changes.forms import HypothesisForm
 from dashboards.form_pages import form_page, posted
-from dashboards.goals.forms import NewNoteForm, NoteForm
+from dashboards.goals.forms import LessonForm, NewLessonForm
 from dashboards.goals.lookups import chosen_project
 from dashboards.refusals import refusals_on
 from supervision.goals import memory
 from supervision.models import Hypothesis, Lesson, Project
 from supervision.runs import actions
 
-_LESSONS_A_PAGE = 30
+_PAGE_SIZE = 30
 
 
 def lesson_list(request: HttpRequest) -> HttpResponse:
@@ -32,10 +32,10 @@ def lesson_list(request: HttpRequest) -> HttpResponse:
     if project is None:
         return render(request, "goals/lessons.html")
     search = request.GET.get("q", "")
-    page = Paginator(memory.lessons_of(project, search), _LESSONS_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(memory.lessons_of(project, search), _PAGE_SIZE).get_page(request.GET.get("page"))
     return _save_or_show(
         request,
-        NewNoteForm(posted(request), project),
+        NewLessonForm(posted(request), project),
         lambda **values: memory.add_note(project=project, **values),
         "goals/lessons.html",
         {"project": project, "projects": projects, "search": search, "page": page},
@@ -47,7 +47,7 @@ def edit_lesson(request: HttpRequest, lesson_id: int) -> HttpResponse:
     lesson = get_object_or_404(Lesson, pk=lesson_id)
     return _save_or_show(
         request,
-        NoteForm(posted(request), initial=vars(lesson)),
+        LessonForm(posted(request), initial=vars(lesson)),
         lambda **values: memory.edit_lesson(lesson=lesson, **values),
         "goals/lesson_form.html",
         {"project": lesson.project},
@@ -71,7 +71,7 @@ def edit_hypothesis(request: HttpRequest, hypothesis_id: int) -> HttpResponse:
 def delete_lesson(request: HttpRequest, lesson_id: int) -> HttpResponse:
     lesson = get_object_or_404(Lesson, pk=lesson_id)
     memory.delete_lesson(lesson=lesson, actor=actor_of(request))
-    return _done(request, lesson.project, "Deleted. The audit trail keeps its text.")
+    return _back_to_lessons(request, lesson.project, "Deleted. The audit trail keeps its text.")
 
 
 @require_POST
@@ -79,7 +79,7 @@ def delete_lesson(request: HttpRequest, lesson_id: int) -> HttpResponse:
 def strike_hypothesis(request: HttpRequest, hypothesis_id: int) -> HttpResponse:
     hypothesis = get_object_or_404(Hypothesis, pk=hypothesis_id)
     actions.strike_hypothesis(hypothesis=hypothesis, actor=actor_of(request))
-    return _done(
+    return _back_to_lessons(
         request, hypothesis.change.project, f"Struck. The page of {hypothesis.change} can restore it."
     )
 
@@ -90,10 +90,10 @@ def _save_or_show(
     if form.is_valid():
         with refusals_on(form):
             save(actor=actor_of(request), **form.cleaned_data)
-            return _done(request, context["project"], "Saved the lesson.")
+            return _back_to_lessons(request, context["project"], "Saved the lesson.")
     return form_page(request, template, context | {"form": form})
 
 
-def _done(request: HttpRequest, project: Project, message: str) -> HttpResponse:
+def _back_to_lessons(request: HttpRequest, project: Project, message: str) -> HttpResponse:
     messages.success(request, message)
     return redirect(reverse("goals:lessons", query={"project": project.pk}))

@@ -1,4 +1,4 @@
-"""What is known of each agent. It reads only what is stored, and so starts no program."""
+"""An agent's status comes only from what is stored, so showing it starts no program."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from supervision.engine.causes import NEEDS_ANOTHER_AGENT, Cause
 from supervision.engine.records import from_plain
 from supervision.models import AgentHealth, Run
 
-_PROBE_LASTS = timedelta(hours=1)
+_PROBE_LIFETIME = timedelta(hours=1)
 _TONES = {  # in the order that the page lists them
     "down": "bad",
     "broken": "bad",
@@ -26,7 +26,7 @@ _TONES = {  # in the order that the page lists them
 
 
 @dataclass(frozen=True)
-class Listed:
+class AgentStatus:
     agent: Agent
     health: AgentHealth
     working: int
@@ -48,7 +48,7 @@ class Listed:
             return "down"
         if self.probe and not self.probe.is_ready:
             return "broken" if self.probe.installed else "not installed"
-        if self._last_failure_stands():
+        if self._last_failure_persists():
             return "failing"
         return "ready" if self.probe else "not checked"
 
@@ -58,11 +58,14 @@ class Listed:
 
     @property
     def is_absent(self) -> bool:
-        """Nothing is known of it but how to get it."""
+        """An absent agent has nothing to show but how to install it."""
         return self.state in ("not installed", "not checked") and not (self.health.failed_at or self.working)
 
-    def _last_failure_stands(self) -> bool:
-        """It doesn't pass by itself. A probe sees an installation, but not a sign-in or the network."""
+    def _last_failure_persists(self) -> bool:
+        """Such a failure doesn't pass by itself.
+
+        A probe sees an installation, but not a sign-in or the network.
+        """
         health = self.health
         if health.cause not in NEEDS_ANOTHER_AGENT or self.has_recovered or not health.failed_at:
             return False
@@ -70,28 +73,28 @@ class Listed:
         return not (health.cause == Cause.NOT_INSTALLED and is_found_since)
 
 
-def roster(registry: Registry) -> list[Listed]:
-    """Those that need attention first."""
+def agent_statuses(registry: Registry) -> list[AgentStatus]:
+    """Lists every agent, with those that need attention first."""
     known = AgentHealth.objects.in_bulk()
-    fresh_since = _fresh_since()
+    valid_since = _probes_valid_since()
     working = Counter(
         Run.objects.filter(state=Run.State.RUNNING, project__demo_agents_file="").values_list(
             "agent", flat=True
         )
     )
-    listed = []
+    statuses = []
     for agent in registry:
         health = known.get(agent.id) or AgentHealth(agent=agent.id)
-        needs_probe = health.probed_at is None or health.probed_at < fresh_since
-        listed.append(Listed(agent, health, working[agent.id], needs_probe))
-    return sorted(listed, key=lambda each: list(_TONES).index(each.state))
+        needs_probe = health.probed_at is None or health.probed_at < valid_since
+        statuses.append(AgentStatus(agent, health, working[agent.id], needs_probe))
+    return sorted(statuses, key=lambda each: list(_TONES).index(each.state))
 
 
-def _fresh_since() -> datetime:
+def _probes_valid_since() -> datetime:
     """A probe is out of date with age, or once agents.toml has changed."""
     now = timezone.now()
     try:
         edited = datetime.fromtimestamp(registry_path().stat().st_mtime, UTC)
     except OSError:
-        return now - _PROBE_LASTS
-    return edited if now - _PROBE_LASTS < edited <= now else now - _PROBE_LASTS
+        return now - _PROBE_LIFETIME
+    return edited if now - _PROBE_LIFETIME < edited <= now else now - _PROBE_LIFETIME

@@ -1,4 +1,4 @@
-"""The approaches that a change's next prompt says not to try again."""
+"""These pages manage the approaches that a change's next prompt says not to try again."""
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from dashboards.access import Role, actor_of, requires
 from dashboards.changes.forms import HypothesisForm
-from dashboards.changes.lookups import find
+from dashboards.changes.lookups import find_change
 from dashboards.form_pages import form_page, posted
 from dashboards.projects.pages import project_page
 from dashboards.refusals import back, refusals_on
@@ -15,7 +15,7 @@ from supervision.models import Hypothesis, Project
 from supervision.runs import actions
 
 _PAGE_SIZE = 50
-_SHOWN = (
+_SHOWN_FIELDS = (
     "invalidated_approach",
     "failure_reason",
     "author",
@@ -27,8 +27,8 @@ _SHOWN = (
 
 
 @project_page(posting=Role.OPERATOR)
-def listing(request: HttpRequest, project: Project, name: str) -> HttpResponse:
-    change = find(project, name)
+def hypothesis_list(request: HttpRequest, project: Project, name: str) -> HttpResponse:
+    change = find_change(project, name)
     form = HypothesisForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
@@ -36,7 +36,7 @@ def listing(request: HttpRequest, project: Project, name: str) -> HttpResponse:
             actions.add_hypothesis(change=row, actor=actor_of(request), **form.cleaned_data)
             return redirect("changes:hypotheses", project.pk, name)
     known = Hypothesis.objects.filter(change=change.row.pk if change.row else 0)
-    shown = known.select_related("attempt").only(*_SHOWN).order_by("struck", "-pk")
+    shown = known.select_related("attempt").only(*_SHOWN_FIELDS).order_by("struck", "-pk")
     page = Paginator(shown, _PAGE_SIZE).get_page(request.GET.get("page"))
     context = {"project": project, "change": change, "form": form, "page": page}
     return form_page(request, "changes/hypotheses.html", context)
@@ -44,7 +44,7 @@ def listing(request: HttpRequest, project: Project, name: str) -> HttpResponse:
 
 @require_POST
 @requires(Role.OPERATOR)
-def edit(request: HttpRequest, project_id: int, hypothesis_id: int) -> HttpResponse:
+def edit_hypothesis(request: HttpRequest, project_id: int, hypothesis_id: int) -> HttpResponse:
     hypothesis = get_object_or_404(Hypothesis, pk=hypothesis_id, change__project_id=project_id)
     actions.edit_hypothesis(
         hypothesis=hypothesis,
@@ -57,7 +57,9 @@ def edit(request: HttpRequest, project_id: int, hypothesis_id: int) -> HttpRespo
 
 @require_POST
 @requires(Role.OPERATOR)
-def strike(request: HttpRequest, project_id: int, hypothesis_id: int, struck: bool) -> HttpResponse:
+def strike_hypothesis(
+    request: HttpRequest, project_id: int, hypothesis_id: int, struck: bool
+) -> HttpResponse:
     hypothesis = get_object_or_404(Hypothesis, pk=hypothesis_id, change__project_id=project_id)
     actions.strike_hypothesis(hypothesis=hypothesis, actor=actor_of(request), struck=struck)
     return back(request)
