@@ -12,7 +12,7 @@ from dashboards.api.paging import CursorPagination, without_none
 from supervision import models
 from supervision.engine.goals.priority import Priority
 from supervision.engine.text import one_line
-from supervision.goals import actions, memory
+from supervision.goals import actions, lessons
 from supervision.goals.rows import declared_goals
 
 router = Router(tags=["goals"])
@@ -113,7 +113,7 @@ def send_value(request: HttpRequest, goal_id: int, body: Value) -> Any:
 @router.post("/goals/{int:goal_id}/check", response={202: Goal})
 def check_goal(request: HttpRequest, goal_id: int) -> Any:
     """A worker checks it within seconds."""
-    actions.ask_for_check(goal=_goal(goal_id), actor=actor_of(request))
+    actions.request_check(goal=_goal(goal_id), actor=actor_of(request))
     return Status(202, _goal(goal_id))
 
 
@@ -158,7 +158,7 @@ def list_lessons(request: HttpRequest, project_id: int) -> Any:
 @router.post("/projects/{int:project_id}/lessons", response={201: Lesson})
 def add_lesson(request: HttpRequest, project_id: int, body: Note) -> Any:
     return Status(
-        201, memory.add_note(project=project_of(project_id), text=body.text, actor=actor_of(request))
+        201, lessons.add_note(project=project_of(project_id), text=body.text, actor=actor_of(request))
     )
 
 

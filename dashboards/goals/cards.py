@@ -6,22 +6,22 @@ from functools import cached_property
 from django.utils import timezone
 
 from dashboards.goals.chart import Chart, build_chart
-from supervision.engine.goals.numbers import spelled
-from supervision.engine.goals.priority import Priority, gap_words, target_words
-from supervision.engine.goals.verdict import Action
+from supervision.engine.goals.numbers import format_number
+from supervision.engine.goals.priority import Priority, format_gap, format_target
+from supervision.engine.goals.verdict import GoalAction
 from supervision.engine.settings import Goal as Spec
-from supervision.goals.history import changes_of
+from supervision.goals.history import value_changes
 from supervision.models import CorrectiveTask, Goal, Run
 
 _MAX_POINTS = 400
 _MAX_TASKS = 50
 _BADGES = {
-    Action.CREATED: ("task raised", "warn"),
-    Action.OPEN_TASK: ("task open", "warn"),
-    Action.COOLDOWN: ("cooling down", "wait"),
-    Action.MET: ("met", "good"),
-    Action.ESCALATED: ("needs you", "bad"),
-    Action.ERROR: ("error", "bad"),
+    GoalAction.CREATED: ("task raised", "warn"),
+    GoalAction.OPEN_TASK: ("task open", "warn"),
+    GoalAction.COOLDOWN: ("cooling down", "wait"),
+    GoalAction.MET: ("met", "good"),
+    GoalAction.ESCALATED: ("needs you", "bad"),
+    GoalAction.ERROR: ("error", "bad"),
 }
 _PRIORITY_TONES = {
     Priority.CRITICAL: "bad",
@@ -56,7 +56,7 @@ class TaskCard:
     def effect(self) -> str:
         before = self.row.value_before
         after = self.row.value_after
-        return "" if after is None else f"{spelled(before)} → {spelled(after)}"
+        return "" if after is None else f"{format_number(before)} → {format_number(after)}"
 
 
 @dataclass
@@ -75,22 +75,22 @@ class GoalCard:
     def badge(self) -> tuple[str, str]:
         if not self.row.action or self.awaits_first_value:
             return "no value yet", "plain"
-        return _BADGES[Action(self.row.action)]
+        return _BADGES[GoalAction(self.row.action)]
 
     @property
     def value(self) -> str:
-        return "–" if self.row.value is None else spelled(self.row.value)
+        return "–" if self.row.value is None else format_number(self.row.value)
 
     @property
     def target(self) -> str:
-        return target_words(self.spec)
+        return format_target(self.spec)
 
     @property
     def gap(self) -> str:
         gap = self.row.gap
         if gap is None:
             return "–"
-        return gap_words(gap) if gap else "none"
+        return format_gap(gap) if gap else "none"
 
     @property
     def is_due(self) -> bool:
@@ -113,5 +113,5 @@ class GoalCard:
         last = self.row.measurements.order_by("pk").values_list("at", "value").last()
         if last is None or self.row.value is None:
             return None
-        points = sorted([*changes_of(self.row, _MAX_POINTS), last], key=lambda point: point[0])
+        points = sorted([*value_changes(self.row, _MAX_POINTS), last], key=lambda point: point[0])
         return build_chart(self.spec, points, [task.row for task in self.tasks])

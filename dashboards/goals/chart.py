@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from supervision.engine.goals.numbers import spelled
+from supervision.engine.goals.numbers import format_number
 from supervision.engine.settings import Goal
 from supervision.models import CorrectiveTask
 
@@ -63,7 +63,9 @@ def build_chart(goal: Goal, points: Sequence[Point], tasks: Sequence[CorrectiveT
     at, value = points[-1]
     return Chart(
         path=_step_path([(x(at), None if value is None else y(value)) for at, value in points]),
-        latest=None if value is None else Marker(x(at), y(value), f"{spelled(value)} at {_format_time(at)}"),
+        latest=None
+        if value is None
+        else Marker(x(at), y(value), f"{format_number(value)} at {_format_time(at)}"),
         target=Marker(y=y(goal.target)),
         deadline=Marker(x(goal.deadline), label=_format_time(goal.deadline)) if goal.deadline else None,
         levels=[Marker(y=y(level), label=_level_label(level, levels)) for level in levels],

@@ -63,7 +63,7 @@ def _edit(request: HttpRequest, project: Project, goal: Goal | None) -> HttpResp
                 name=form.cleaned_data["name"],
                 values=form.changed_values(),
                 is_new=goal is None,
-                seen=on_disk,
+                fingerprint=on_disk,
                 actor=actor_of(request),
             )
             messages.success(request, f"Saved {saved.name} in zqk.toml.")

@@ -9,7 +9,7 @@ from supervision.engine.goals.numbers import as_json
 from supervision.engine.keys import MAX_NAME_LENGTH
 from supervision.engine.settings import Goal, ProjectSettings
 from supervision.engine.text import printable
-from supervision.goals.memory import MAX_LESSON_CHARS
+from supervision.goals.lessons import MAX_LESSON_CHARS
 from supervision.models import Project
 
 

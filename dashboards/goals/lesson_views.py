@@ -17,7 +17,7 @@ from dashboards.form_pages import form_page, posted
 from dashboards.goals.forms import LessonForm, NewLessonForm
 from dashboards.goals.lookups import chosen_project
 from dashboards.refusals import refusals_on
-from supervision.goals import memory
+from supervision.goals import lessons
 from supervision.models import Hypothesis, Lesson, Project
 from supervision.runs import actions
 
@@ -32,11 +32,11 @@ def lesson_list(request: HttpRequest) -> HttpResponse:
     if project is None:
         return render(request, "goals/lessons.html")
     search = request.GET.get("q", "")
-    page = Paginator(memory.lessons_of(project, search), _PAGE_SIZE).get_page(request.GET.get("page"))
+    page = Paginator(lessons.search_lessons(project, search), _PAGE_SIZE).get_page(request.GET.get("page"))
     return _save_or_show(
         request,
         NewLessonForm(posted(request), project),
-        lambda **values: memory.add_note(project=project, **values),
+        lambda **values: lessons.add_note(project=project, **values),
         "goals/lessons.html",
         {"project": project, "projects": projects, "search": search, "page": page},
     )
@@ -48,7 +48,7 @@ def edit_lesson(request: HttpRequest, lesson_id: int) -> HttpResponse:
     return _save_or_show(
         request,
         LessonForm(posted(request), initial=vars(lesson)),
-        lambda **values: memory.edit_lesson(lesson=lesson, **values),
+        lambda **values: lessons.edit_lesson(lesson=lesson, **values),
         "goals/lesson_form.html",
         {"project": lesson.project},
     )
@@ -70,7 +70,7 @@ def edit_hypothesis(request: HttpRequest, hypothesis_id: int) -> HttpResponse:
 @requires(Role.OPERATOR)
 def delete_lesson(request: HttpRequest, lesson_id: int) -> HttpResponse:
     lesson = get_object_or_404(Lesson, pk=lesson_id)
-    memory.delete_lesson(lesson=lesson, actor=actor_of(request))
+    lessons.delete_lesson(lesson=lesson, actor=actor_of(request))
     return _back_to_lessons(request, lesson.project, "Deleted. The audit trail keeps its text.")
 
 

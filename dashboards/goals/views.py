@@ -9,9 +9,9 @@ from dashboards.goals.cards import GoalCard
 from dashboards.goals.lookups import chosen_project, goal_of, task_of
 from dashboards.refusals import back
 from supervision.engine.errors import Refused
-from supervision.engine.goals.numbers import Unreadable, read_number, spelled
+from supervision.engine.goals.numbers import Unreadable, format_number, read_number
 from supervision.engine.text import one_line
-from supervision.goals import actions, memory
+from supervision.goals import actions, lessons
 from supervision.goals.rows import declared_goals
 from supervision.models import Project
 
@@ -36,8 +36,8 @@ def goal_page(request: HttpRequest, goal_id: int) -> HttpResponse:
     changes = goal.measurements.filter(is_change=True).order_by("-at", "-pk")[:_CHANGES_SHOWN]
     context = {
         "goal": GoalCard(goal),
-        "lessons": memory.recall(goal),
-        "changes": [(each, "" if each.value is None else spelled(each.value)) for each in changes],
+        "lessons": lessons.lessons_for_goal(goal),
+        "changes": [(each, "" if each.value is None else format_number(each.value)) for each in changes],
     }
     return render(request, "goals/goal.html", context)
 
@@ -46,7 +46,7 @@ def goal_page(request: HttpRequest, goal_id: int) -> HttpResponse:
 @requires(Role.OPERATOR)
 def check(request: HttpRequest, goal_id: int) -> HttpResponse:
     goal = goal_of(goal_id)
-    actions.ask_for_check(goal=goal, actor=actor_of(request))
+    actions.request_check(goal=goal, actor=actor_of(request))
     messages.success(request, f"A worker will check {goal.name} in a moment.")
     return back(request, "/goals/")
 
@@ -68,7 +68,7 @@ def send_value(request: HttpRequest, goal_id: int) -> HttpResponse:
     except Unreadable:
         raise Refused(f'"{one_line(typed, 60)}" is not one clear number. Write it as 1234.5.') from None
     actions.record_value(goal=goal, value=value, actor=actor_of(request))
-    messages.success(request, f"Recorded {spelled(value)}.")
+    messages.success(request, f"Recorded {format_number(value)}.")
     return redirect("goals:goal", goal.pk)
 
 

@@ -1,1 +1,1 @@
-"""Measuring goals, and raising one corrective task at a time for those that fall short."""
+"""This package measures goals, and raises one corrective task at a time for those that fall short."""

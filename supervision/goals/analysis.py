@@ -1,4 +1,4 @@
-"""The analysis: asking the project's model for a task, and falling back on the rule."""
+"""The analysis asks the project's model for a task, and falls back on the rule."""
 
 import shutil
 import threading
@@ -14,7 +14,7 @@ from supervision.agents.run import run_agent
 from supervision.engine import budgets
 from supervision.engine.durations import format_duration
 from supervision.engine.errors import Refused
-from supervision.engine.goals.analysis import Case, analysis_prompt, rule_correction, second_prompt
+from supervision.engine.goals.analysis import GoalFacts, analysis_prompt, retry_prompt, rule_correction
 from supervision.engine.goals.answer import BadAnswer, Correction, read_answer
 from supervision.engine.harness import Harness
 from supervision.engine.profiles import AgentEntry
@@ -33,33 +33,35 @@ ANSWER_SECONDS = 300
 
 
 @dataclass(frozen=True)
-class Finding:
+class AnalysisResult:
     correction: Correction
     model: str = ""  # empty where the rule wrote it
     why_no_model: str = ""
 
 
-def analyse(context: Context, case: Case, task_id: int) -> Finding:
-    """Never fails for the model's sake. Raises Stopped."""
+def analyse(context: Context, facts: GoalFacts, task_id: int) -> AnalysisResult:
+    """A failure of the model falls back on the rule. Only Stopped is raised."""
     analysis = context.settings.analysis
     if analysis is None:
-        return Finding(rule_correction(case), why_no_model="zqk.toml names no model under [analysis].")
-    prompt = analysis_prompt(case)
+        return AnalysisResult(
+            rule_correction(facts), why_no_model="zqk.toml names no model under [analysis]."
+        )
+    prompt = analysis_prompt(facts)
     try:
         for _ in range(2):
-            answer = context.masker.mask(_ask(context, prompt, task_id))
+            answer = context.masker.mask(_ask_model(context, prompt, task_id))
             try:
-                correction = read_answer(answer, case.roles, case.priority)
-                return Finding(correction, one_line(analysis.agent or analysis.model or ""))
+                correction = read_answer(answer, facts.roles, facts.priority)
+                return AnalysisResult(correction, one_line(analysis.agent or analysis.model or ""))
             except BadAnswer as problem:
-                prompt = second_prompt(case, answer, str(problem))
+                prompt = retry_prompt(facts, answer, str(problem))
                 why = f"The model's answer could not be used, twice. {problem}"
     except (ChatError, Refused, LockBusy) as error:
         why = f"The model gave no answer. {error}"
-    return Finding(rule_correction(case), why_no_model=one_line(context.masker.mask(why), 600))
+    return AnalysisResult(rule_correction(facts), why_no_model=one_line(context.masker.mask(why), 600))
 
 
-def _ask(context: Context, prompt: str, task_id: int) -> str:
+def _ask_model(context: Context, prompt: str, task_id: int) -> str:
     analysis = context.settings.analysis
     allowance = _allowance(context)
     assert analysis is not None
@@ -79,14 +81,14 @@ def _allowance(context: Context) -> budgets.Allowance:
     return budgets.allowance(*limits, daily.daily_usd, daily.daily_tokens)
 
 
-def _spend(context: Context, usage: Usage) -> None:
+def _record_usage(context: Context, usage: Usage) -> None:
     context.project.analysis_usage.create(
         input_tokens=usage.input_tokens, output_tokens=usage.output_tokens, cost_usd=usage.cost_usd
     )
 
 
 def _ask_endpoint(context: Context, endpoint: Endpoint, prompt: str) -> str:
-    """On a thread of its own, so that a server that hangs holds up neither the goal nor a shutdown."""
+    """Asks on its own thread, so that a server that hangs holds up neither the goal nor a shutdown."""
     reply: Future[tuple[str, Usage]] = Future()
 
     def fetch() -> None:
@@ -103,12 +105,12 @@ def _ask_endpoint(context: Context, endpoint: Endpoint, prompt: str) -> str:
         if time.monotonic() > deadline:
             raise ChatError(f"It took over {format_duration(ANSWER_SECONDS)}.")
     text, usage = reply.result()
-    _spend(context, usage)
+    _record_usage(context, usage)
     return text
 
 
 def _ask_agent(context: Context, name: str, prompt: str, allowance: budgets.Allowance, task_id: int) -> str:
-    """It may read a copy of the main branch, which is thrown away with anything that it writes there."""
+    """The agent may read a copy of the main branch, which is thrown away with all that it writes."""
     agent = registry_for(context.project)[name]
     folder = context.folder / f"analysis-{task_id}"
     folder.mkdir(parents=True, exist_ok=True)
@@ -127,8 +129,8 @@ def _ask_agent(context: Context, name: str, prompt: str, allowance: budgets.Allo
             max_cost_usd=allowance.cost_usd,
             max_tokens=allowance.tokens,
         )
-        result = run_agent(request, _Onlooker(context))
-        _spend(context, result.usage)
+        result = run_agent(request, _SilentListener(context))
+        _record_usage(context, result.usage)
     if result.ending is Ending.STOPPED:
         raise Stopped
     if result.ending is not Ending.SUCCEEDED:
@@ -137,7 +139,7 @@ def _ask_agent(context: Context, name: str, prompt: str, allowance: budgets.Allo
 
 
 @dataclass(frozen=True)
-class _Onlooker:
+class _SilentListener:
     """Only the agent's final message matters, and it is granted nothing."""
 
     context: Context

@@ -6,11 +6,11 @@ from contextlib import suppress
 from django.utils import timezone
 
 from supervision.engine.errors import Refused
-from supervision.engine.goals.verdict import Action
+from supervision.engine.goals.verdict import GoalAction
 from supervision.goals import rows
 from supervision.goals.check import check_goals, due_goals, fail_goals
 from supervision.goals.context import Context
-from supervision.goals.task_status import follow_tasks
+from supervision.goals.task_status import update_task_states
 from supervision.models import Project
 from supervision.processes.stopping import Stopped
 from supervision.runs.project_watch import is_left_to_other_hosts
@@ -39,10 +39,10 @@ def refresh_goals(project_id: int) -> None:
         return
     try:
         context = Context(project)
-        if rows.sync(project, context.settings):
-            follow_tasks(context)
+        if rows.sync_goals(project, context.settings):
+            update_task_states(context)
             # A commit or a new setting may have fixed the goals that are in error.
-            project.goals.filter(action=Action.ERROR).update(due_at=timezone.now())
+            project.goals.filter(action=GoalAction.ERROR).update(due_at=timezone.now())
     except Refused as refusal:
         fail_goals(project, str(refusal))
 

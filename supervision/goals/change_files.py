@@ -1,4 +1,4 @@
-"""A corrective task's change in the user's checkout: writing it, and taking it away again."""
+"""A corrective task's change is written into the user's checkout, and may be removed again."""
 
 import hashlib
 import re
@@ -21,7 +21,7 @@ from supervision.workspace.files.save import fingerprint
 from supervision.workspace.git.repository import open_repository
 
 
-def free_name(task: CorrectiveTask) -> str:
+def unused_change_name(task: CorrectiveTask) -> str:
     """The task's number keeps it apart from every other validator's choice."""
     project = task.goal.project
     letters = unicodedata.normalize("NFKD", task.goal.name.casefold()).encode("ascii", "ignore").decode()
@@ -30,7 +30,7 @@ def free_name(task: CorrectiveTask) -> str:
     return next(name for name in names if _is_free(project, name))
 
 
-def write(context: Context, task: CorrectiveTask, role: Role) -> str:
+def write_task_change(context: Context, task: CorrectiveTask, role: Role) -> str:
     """Returns the folder's digest. Safe to repeat after a crash: the folder comes whole or not at all."""
     root = context.project.root
     if not change_folder(root, task.change).exists():
@@ -43,8 +43,8 @@ def write(context: Context, task: CorrectiveTask, role: Role) -> str:
     return _digest(change_folder(root, task.change))
 
 
-def remove(task: CorrectiveTask) -> str:
-    """Only while it is all ZQK's own work. Returns a sentence on what was left, if anything was."""
+def remove_task_change(task: CorrectiveTask) -> str:
+    """Removes the change if no one has touched it. Returns a sentence on what was left, if anything."""
     root = task.goal.project.root
     path = change_path(task.change)
     folder = change_folder(root, task.change)

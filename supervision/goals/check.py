@@ -1,4 +1,4 @@
-"""One check of a project's goals: follow the open tasks, measure, then validate."""
+"""A check of a project's goals updates their open tasks, measures them, then validates them."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,8 +11,8 @@ from supervision.engine.errors import Refused
 from supervision.goals import history, rows
 from supervision.goals.context import Context
 from supervision.goals.measurement import measure
-from supervision.goals.task_status import follow_tasks
-from supervision.goals.validator import Outcome, report_error, validate
+from supervision.goals.task_status import update_task_states
+from supervision.goals.validator import CheckOutcome, error_outcome, validate
 from supervision.models import Goal, Project
 from supervision.processes.locks import hold_lock
 from supervision.runs import actions
@@ -20,22 +20,22 @@ from supervision.runs import actions
 _RETRY_SECONDS = 300  # how soon a check that was killed halfway is made again, at the latest
 
 
-def check_goals(context: Context, *, only_due: bool = False) -> Iterator[Outcome]:
-    """An outcome for each goal, in the order of zqk.toml. Raises Refused and Stopped."""
+def check_goals(context: Context, *, only_due: bool = False) -> Iterator[CheckOutcome]:
+    """Yields an outcome for each goal, in the order of zqk.toml. Raises Refused and Stopped."""
     actions.notice_merges(context.project)  # `zqk goals check` may have no worker to have done it
-    goals = rows.sync(context.project, context.settings)
+    goals = rows.sync_goals(context.project, context.settings)
     if not goals:
         return
-    follow_tasks(context)
+    update_task_states(context)
     with hold_lock(context.folder / "measuring.lock", should_stop=context.should_stop, lock_wait=math.inf):
-        goals = [goal for goal in goals if _take(goal, only_due)]
+        goals = [goal for goal in goals if _claim_goal(goal, only_due)]
         errors = _measure(context, [goal for goal in goals if goal.spec.command])
     for goal in goals:
         taken_until = goal.due_at
         goal.refresh_from_db()
-        yield _conclude(context, goal, errors.get(goal.pk))
+        yield _validate_or_report(context, goal, errors.get(goal.pk))
         # Unless something has made it due again meanwhile.
-        Goal.objects.filter(pk=goal.pk, due_at=taken_until).update(due_at=_in(goal.spec.every))
+        Goal.objects.filter(pk=goal.pk, due_at=taken_until).update(due_at=_seconds_from_now(goal.spec.every))
 
 
 def due_goals() -> QuerySet[Goal]:
@@ -43,16 +43,16 @@ def due_goals() -> QuerySet[Goal]:
 
 
 def fail_goals(project: Project, error: str) -> None:
-    """For a fault that keeps all of a project's goals from being checked."""
+    """Records a fault that keeps all of a project's goals from being checked."""
     for goal_id in rows.declared_goals().filter(project=project).values_list("pk", flat=True):
-        with rows.locked(goal_id) as goal:
-            goal.due_at = _in(min(goal.spec.every, _RETRY_SECONDS))
-            rows.say_error(goal, error)
+        with rows.locked_goal(goal_id) as goal:
+            goal.due_at = _seconds_from_now(min(goal.spec.every, _RETRY_SECONDS))
+            rows.record_error(goal, error)
 
 
-def _take(goal: Goal, only_due: bool) -> bool:
+def _claim_goal(goal: Goal, only_due: bool) -> bool:
     """Of the workers that find a goal due, one measures it."""
-    goal.due_at = _in(min(goal.spec.every, _RETRY_SECONDS))
+    goal.due_at = _seconds_from_now(min(goal.spec.every, _RETRY_SECONDS))
     return bool(
         (due_goals() if only_due else Goal.objects.all()).filter(pk=goal.pk).update(due_at=goal.due_at)
     )
@@ -60,27 +60,27 @@ def _take(goal: Goal, only_due: bool) -> bool:
 
 def _measure(context: Context, goals: Sequence[Goal]) -> dict[int, str]:
     """Stores each reading, and returns the errors by goal."""
-    unsettled = {goal.pk: history.unsettled_tasks(goal) for goal in goals}
+    unmeasured = {goal.pk: history.unmeasured_tasks(goal) for goal in goals}
     errors = {}
     for goal, reading in measure(context, goals):
-        with rows.locked(goal.pk) as held:
-            history.store(held, reading, context.now(), unsettled[goal.pk])
+        with rows.locked_goal(goal.pk) as held:
+            history.store_measurement(held, reading, context.now(), unmeasured[goal.pk])
         if reading.error:
             errors[goal.pk] = reading.error
     return errors
 
 
-def _conclude(context: Context, goal: Goal, error: str | None) -> Outcome:
+def _validate_or_report(context: Context, goal: Goal, error: str | None) -> CheckOutcome:
     """One goal's fault doesn't keep the others from being validated."""
     if error:
-        return report_error(context, goal, error)
+        return error_outcome(context, goal, error)
     try:
         return validate(context, goal)
     except Refused as refusal:
-        with rows.locked(goal.pk) as held:
-            rows.say_error(held, str(refusal))
-        return report_error(context, held, str(refusal))
+        with rows.locked_goal(goal.pk) as held:
+            rows.record_error(held, str(refusal))
+        return error_outcome(context, held, str(refusal))
 
 
-def _in(seconds: float) -> datetime:
+def _seconds_from_now(seconds: float) -> datetime:
     return timezone.now() + timedelta(seconds=seconds)

@@ -1,4 +1,4 @@
-"""What every step of a check of one project needs."""
+"""The context holds what every step of one project's check needs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Context:
         self.settings = load_settings(self.repository.root)
 
     def now(self) -> datetime:
-        """The time that the rules go by. Schedules and claims always go by the real one."""
+        """Returns the time that the rules go by. Schedules and claims always go by the real one."""
         return self.fixed_time or timezone.localtime()
 
     @cached_property

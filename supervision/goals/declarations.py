@@ -1,4 +1,4 @@
-"""Adding, editing and removing a goal in zqk.toml, with the rest of the file as it was."""
+"""These functions add, edit and remove a goal in zqk.toml, and leave the rest of the file as it was."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -15,9 +15,15 @@ from supervision.workspace.files.toml_comments import entries_in_place, keys_in_
 
 
 def save_goal(
-    *, project: Project, name: str, values: Mapping[str, Any], is_new: bool, seen: str | None, actor: str
+    *,
+    project: Project,
+    name: str,
+    values: Mapping[str, Any],
+    is_new: bool,
+    fingerprint: str | None,
+    actor: str,
 ) -> Goal:
-    """Sets the keys in `values`, and drops those that are None. `seen` is the file's fingerprint."""
+    """Sets the keys in `values`, and drops those that are None. `fingerprint` is the file's, as read."""
 
     def add(document: TOMLDocument) -> None:
         entry = {"name": name} | {key: value for key, value in values.items() if value is not None}
@@ -27,7 +33,7 @@ def save_goal(
             _entries(document).append(entry)
 
     def edit(document: TOMLDocument) -> None:
-        entry = _entries(document)[_place_of(document, name)]
+        entry = _entries(document)[_index_of(document, name)]
         with keys_in_place(entry):
             for key, value in values.items():
                 if value is None:
@@ -35,19 +41,21 @@ def save_goal(
                 else:
                     entry[key] = value
 
-    edit_settings(project=project, mutate=add if is_new else edit, expected_fingerprint=seen, actor=actor)
+    edit_settings(
+        project=project, mutate=add if is_new else edit, expected_fingerprint=fingerprint, actor=actor
+    )
     goals_of(project)
     return project.goals.get(name=name)
 
 
 def remove_goal(*, goal: Goal, actor: str) -> None:
-    """Its history is kept, and comes back with a goal of the same name."""
+    """Removes a goal. Its history is kept, and comes back with a goal of the same name."""
 
     goals_of(goal.project)  # refuses a file whose goals are malformed
 
     def remove(document: TOMLDocument) -> None:
         with entries_in_place(document, "goals"):
-            del _entries(document)[_place_of(document, goal.name)]
+            del _entries(document)[_index_of(document, goal.name)]
             if not _entries(document):
                 del document["goals"]
 
@@ -59,7 +67,7 @@ def _entries(document: TOMLDocument) -> Any:
     return document.get("goals", [])
 
 
-def _place_of(document: TOMLDocument, name: str) -> int:
+def _index_of(document: TOMLDocument, name: str) -> int:
     names = [printable(entry.get("name", "").strip()) for entry in _entries(document)]
     if name not in names:
         raise Refused(

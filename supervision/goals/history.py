@@ -1,4 +1,4 @@
-"""Storing what was measured, and what that says of the tasks that have ended."""
+"""A goal's history stores what was measured, and what that says of the tasks that have ended."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import F, Window
 from django.db.models.functions import Mod, RowNumber
 
-from supervision.engine.goals.numbers import spelled
+from supervision.engine.goals.numbers import format_number
 from supervision.engine.goals.verdict import has_improved
 from supervision.engine.text import one_line, printable
 from supervision.goals import rows
@@ -17,13 +17,15 @@ from supervision.runs.audit import SUPERVISOR
 LANDED_STATES = (CorrectiveTask.State.MERGED, CorrectiveTask.State.DONE)
 
 
-def unsettled_tasks(goal: Goal) -> list[int]:
-    """The tasks whose work has landed, and whose effect has yet to be measured."""
+def unmeasured_tasks(goal: Goal) -> list[int]:
+    """Lists the tasks whose work has landed, and whose effect has yet to be measured."""
     return list(goal.tasks.filter(state__in=LANDED_STATES, value_after=None).values_list("pk", flat=True))
 
 
-def store(goal: Goal, reading: MeasuredValue, at: datetime, unsettled: Collection[int]) -> Measurement:
-    """The caller holds the goal. A reading speaks only for tasks that were `unsettled` before it began."""
+def store_measurement(
+    goal: Goal, reading: MeasuredValue, at: datetime, unmeasured: Collection[int]
+) -> Measurement:
+    """The caller holds the goal. A reading speaks only for tasks that were `unmeasured` before it began."""
     last = goal.measurements.order_by("pk").last()
     measurement = goal.measurements.create(
         at=at,
@@ -35,18 +37,18 @@ def store(goal: Goal, reading: MeasuredValue, at: datetime, unsettled: Collectio
     )
     goal.checked_at = at
     if reading.value is None:
-        rows.say_error(goal, reading.error)
+        rows.record_error(goal, reading.error)
         return measurement
     goal.value = reading.value
     goal.first_value = goal.first_value or reading.value or None
-    for task in goal.tasks.filter(pk__in=unsettled, value_after=None):
+    for task in goal.tasks.filter(pk__in=unmeasured, value_after=None):
         task.value_after = reading.value
         task.save(update_fields=["value_after"])
-        learn_from(task, _effect(goal, task.value_before, reading.value), at)
+        record_lesson(task, _describe_effect(goal, task.value_before, reading.value), at)
     return measurement
 
 
-def learn_from(task: CorrectiveTask, outcome: str, at: datetime) -> None:
+def record_lesson(task: CorrectiveTask, outcome: str, at: datetime) -> None:
     approach = f" Its approach: {one_line(task.description, 300)}" if task.model else ""
     text = f'The task "{task.name}" was {task.state}. {outcome}{approach}'
     goal = task.goal
@@ -55,18 +57,21 @@ def learn_from(task: CorrectiveTask, outcome: str, at: datetime) -> None:
     )
 
 
-def changes_of(goal: Goal, most: int) -> list[tuple[datetime, float | None]]:
-    """When the value changed, and to what, oldest first; None is an error. Thinned evenly to about `most`."""
+def value_changes(goal: Goal, limit: int) -> list[tuple[datetime, float | None]]:
+    """Lists when the value changed and to what, oldest first.
+
+    None is an error. A long list is thinned evenly to about `limit`.
+    """
     changes = goal.measurements.filter(is_change=True).order_by("at", "pk")
-    step = changes.count() // most + 1
+    step = changes.count() // limit + 1
     if step > 1:
         numbered = changes.annotate(number=Window(RowNumber(), order_by=["at", "pk"]))
         changes = numbered.annotate(rest=Mod(F("number"), step)).filter(rest=1)
     return list(changes.values_list("at", "value"))
 
 
-def _effect(goal: Goal, before: float, after: float) -> str:
+def _describe_effect(goal: Goal, before: float, after: float) -> str:
     if after == before:
-        return f"It did not move {goal.name}, which stayed at {spelled(after)}."
+        return f"It did not move {goal.name}, which stayed at {format_number(after)}."
     way = "toward" if has_improved(goal.spec, before, after) else "away from"
-    return f"It moved {goal.name} from {spelled(before)} to {spelled(after)}, {way} the target."
+    return f"It moved {goal.name} from {format_number(before)} to {format_number(after)}, {way} the target."

@@ -1,4 +1,4 @@
-"""Starting and ending a corrective task."""
+"""These functions start and end a corrective task."""
 
 from contextlib import suppress
 from datetime import datetime
@@ -25,8 +25,8 @@ _AUDIT_KINDS = {
 }
 
 
-def start(context: Context, task: CorrectiveTask, actor: str) -> Run:
-    """From the main branch, where the goal is measured. However often it is asked, there is one run."""
+def start_task_run(context: Context, task: CorrectiveTask, actor: str) -> Run:
+    """Starts the task's one run from the main branch, where the goal is measured."""
     return actions.start_run(
         project=context.project,
         change=task.change,
@@ -42,18 +42,20 @@ def start_if_automatic(context: Context, goal: Goal) -> None:
     if not (goal.spec.auto_start and task and task.state == State.OPEN) or task.person or task.runs.exists():
         return
     try:
-        start(context, task, SUPERVISOR)
+        start_task_run(context, task, SUPERVISOR)
         problem = ""
     except Refused as refusal:
         problem = one_line(str(refusal), 1000)
     if problem != task.start_problem:
-        with rows.locked(goal.pk) as goal:
+        with rows.locked_goal(goal.pk) as goal:
             goal.tasks.filter(pk=task.pk).update(start_problem=problem)
             if problem:
-                rows.audit(goal, AuditKind.GOAL_ERROR, f"Could not start {task.change}. {problem}", task=task)
+                rows.audit_goal(
+                    goal, AuditKind.GOAL_ERROR, f"Could not start {task.change}. {problem}", task=task
+                )
 
 
-def end(
+def end_task(
     goal: Goal, task: CorrectiveTask, state: str, why: str, *, now: datetime, actor: str = SUPERVISOR
 ) -> None:
     """The caller holds the goal. A task that has ended already is left as it is."""
@@ -64,15 +66,15 @@ def end(
     goal.due_at = timezone.now()
     if state != State.MERGED:
         with suppress(Refused):
-            why += change_files.remove(task)
+            why += change_files.remove_task_change(task)
     if state == State.DISCARDED:
         failed = task.runs.filter(state=Run.State.FAILED).last()
         outcome = f"Its run failed: {one_line(failed.reason, 300)}" if failed else "Its work was not merged."
-        history.learn_from(task, outcome, now)
-    rows.audit(goal, _AUDIT_KINDS[State(state)], why, actor=actor, task=task)
+        history.record_lesson(task, outcome, now)
+    rows.audit_goal(goal, _AUDIT_KINDS[State(state)], why, actor=actor, task=task)
 
 
-def drop_unbegun_runs(task: CorrectiveTask) -> None:
+def discard_unstarted_runs(task: CorrectiveTask) -> None:
     """A run that no worker has touched is as pending as a task that waits for its click."""
     for run_id in task.runs.filter(state=Run.State.QUEUED, host="").values_list("pk", flat=True):
         with suppress(Refused):

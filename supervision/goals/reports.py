@@ -1,19 +1,19 @@
-"""Goals and tasks as `zqk goals check --json` prints them."""
+"""These reports are what `zqk goals check --json` prints of goals and tasks."""
 
 from typing import Any
 
 from supervision.engine.goals.numbers import as_json
 from supervision.engine.goals.priority import Priority
-from supervision.engine.goals.verdict import Action
-from supervision.goals.validator import Outcome
+from supervision.engine.goals.verdict import GoalAction
+from supervision.goals.validator import CheckOutcome
 from supervision.models import CorrectiveTask
 
 
-def outcome_report(outcome: Outcome) -> dict[str, Any]:
+def outcome_report(outcome: CheckOutcome) -> dict[str, Any]:
     """An error has no value: the last good one would pass for today's."""
     goal = outcome.goal
     task = outcome.goal.open_task
-    is_known = outcome.action is not Action.ERROR
+    is_known = outcome.action is not GoalAction.ERROR
     return {
         "goal": goal.name,
         "value": as_json(goal.value) if is_known else None,

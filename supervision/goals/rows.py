@@ -1,4 +1,4 @@
-"""Keeping goals' rows in step with zqk.toml, and the one way that a row changes."""
+"""Goals' rows are kept in step with zqk.toml, and are changed under `locked_goal`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from supervision.engine.goals.verdict import Action, Verdict
+from supervision.engine.goals.verdict import GoalAction, GoalVerdict
 from supervision.engine.records import to_plain
 from supervision.engine.settings import ProjectSettings
 from supervision.engine.text import printable
@@ -17,11 +17,11 @@ from supervision.runs.audit import SUPERVISOR, record
 from supervision.runs.audit_kinds import AuditKind
 
 _AUDIT_KINDS = {
-    Action.OPEN_TASK: AuditKind.GOAL_OPEN_TASK,
-    Action.COOLDOWN: AuditKind.GOAL_COOLDOWN,
-    Action.MET: AuditKind.GOAL_MET,
-    Action.ESCALATED: AuditKind.GOAL_ESCALATED,
-    Action.ERROR: AuditKind.GOAL_ERROR,
+    GoalAction.OPEN_TASK: AuditKind.GOAL_OPEN_TASK,
+    GoalAction.COOLDOWN: AuditKind.GOAL_COOLDOWN,
+    GoalAction.MET: AuditKind.GOAL_MET,
+    GoalAction.ESCALATED: AuditKind.GOAL_ESCALATED,
+    GoalAction.ERROR: AuditKind.GOAL_ERROR,
 }
 
 
@@ -29,8 +29,8 @@ def declared_goals() -> QuerySet[Goal]:
     return Goal.objects.filter(is_declared=True).select_related("project")
 
 
-def sync(project: Project, settings: ProjectSettings) -> list[Goal]:
-    """The rows of the goals that the file declares, in its order. A new or edited one is due at once."""
+def sync_goals(project: Project, settings: ProjectSettings) -> list[Goal]:
+    """Returns the rows of the goals that the file declares, in order. A new or edited one is due at once."""
     known = {goal.name: goal for goal in project.goals.all()}
     goals = []
     for spec in settings.goals:
@@ -46,8 +46,8 @@ def sync(project: Project, settings: ProjectSettings) -> list[Goal]:
 
 
 @contextmanager
-def locked(goal_id: int) -> Iterator[Goal]:
-    """The goal as it is now. It and its tasks are the block's alone, and what is set on it is saved."""
+def locked_goal(goal_id: int) -> Iterator[Goal]:
+    """Locks the goal and its tasks for the block, and saves what is set on the goal."""
     with transaction.atomic():
         goal = (
             Goal.objects.select_for_update(of=["self"], no_key=True).select_related("project").get(pk=goal_id)
@@ -56,25 +56,25 @@ def locked(goal_id: int) -> Iterator[Goal]:
         goal.save()
 
 
-def say(goal: Goal, verdict: Verdict) -> None:
-    """The validator's word on a goal that the caller holds. The audit trail hears each occasion once."""
+def record_verdict(goal: Goal, verdict: GoalVerdict) -> None:
+    """Stores a verdict on a goal that the caller holds. Each occasion is audited once."""
     goal.action = verdict.action
     goal.reason = printable(verdict.reason)
     occasion = f"{verdict.action} {verdict.occasion}"
     if occasion != goal.audited:
         goal.audited = occasion
-        audit(goal, _AUDIT_KINDS[verdict.action], verdict.reason, task=goal.open_task)
+        audit_goal(goal, _AUDIT_KINDS[verdict.action], verdict.reason, task=goal.open_task)
 
 
-def say_error(goal: Goal, error: str) -> None:
+def record_error(goal: Goal, error: str) -> None:
     """A spell of errors is audited once, whatever each one says."""
-    if goal.action != Action.ERROR:
-        audit(goal, AuditKind.GOAL_ERROR, error)
-    goal.action = Action.ERROR
+    if goal.action != GoalAction.ERROR:
+        audit_goal(goal, AuditKind.GOAL_ERROR, error)
+    goal.action = GoalAction.ERROR
     goal.reason = printable(error)
 
 
-def audit(
+def audit_goal(
     goal: Goal,
     kind: AuditKind,
     reason: str,

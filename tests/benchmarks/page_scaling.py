@@ -86,11 +86,11 @@ def seed(folder, runs, lines):
 def seed_goal(run, readings):
     from django.utils import timezone
 
-    from supervision.goals.rows import sync
+    from supervision.goals.rows import sync_goals
     from supervision.models import Lesson, Measurement
     from supervision.workspace.config.project_settings import load_settings
 
-    [goal] = sync(run.project, load_settings(run.project.root))
+    [goal] = sync_goals(run.project, load_settings(run.project.root))
     Measurement.objects.bulk_create(
         Measurement(
             goal=goal,

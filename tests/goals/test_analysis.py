@@ -5,7 +5,7 @@ import threading
 import pytest
 import tomlkit
 
-from supervision.goals import analysis, change_files, memory
+from supervision.goals import analysis, change_files, lessons
 from supervision.models import Change, CorrectiveTask
 from supervision.runs.actions import add_hypothesis, strike_hypothesis
 from supervision.runs.spending import spent_today
@@ -29,7 +29,7 @@ def test_the_model_is_told_the_case_and_only_the_lessons_that_bear_on_it(make_sh
                 change=change, actor="a", invalidated_approach=approach, failure_reason="No."
             )
         strike_hypothesis(hypothesis=last, actor="a")
-        memory.add_note(project=shop.project, text="Coverage skips vendor/", actor="a")
+        lessons.add_note(project=shop.project, text="Coverage skips vendor/", actor="a")
         task = shop.check()["task"]
 
     (prompt,) = [request.text for request in model.requests]

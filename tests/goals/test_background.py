@@ -36,7 +36,7 @@ def look(monkeypatch):
 
 def test_a_goal_is_checked_when_it_is_due_and_an_idle_look_sends_nothing(shop, look):
     assert [look(), look(), look()] == [["follow_project"], ["check_due_goals"], []]
-    actions.ask_for_check(goal=shop.goal, actor="owner")
+    actions.request_check(goal=shop.goal, actor="owner")
     assert [look(), look()] == [["check_due_goals"], []]
     assert shop.goal.measurements.count() == 2
 

@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from supervision.engine.errors import Refused
-from supervision.engine.goals.numbers import spelled
-from supervision.engine.goals.priority import gap_words, target_words
-from supervision.engine.goals.verdict import Action
+from supervision.engine.goals.numbers import format_number
+from supervision.engine.goals.priority import format_gap, format_target
+from supervision.engine.goals.verdict import GoalAction
 from supervision.engine.spelling import correction
 from supervision.engine.text import one_line
 from zqk_site.bootstrap import start_django
@@ -16,7 +16,7 @@ from zqk_site.cli.moments import parse_now
 from zqk_site.cli.terminal import local_actor, say, say_json, warn
 
 if TYPE_CHECKING:
-    from supervision.goals.validator import Outcome
+    from supervision.goals.validator import CheckOutcome
     from supervision.models import CorrectiveTask, Project
 
 
@@ -61,12 +61,14 @@ def _check(project: "Project", now: datetime | None, *, as_json: bool) -> None:
     send_before_exit()  # there may be no server to tell of an escalation
 
 
-def _as_text(outcome: "Outcome") -> str:
+def _as_text(outcome: "CheckOutcome") -> str:
     goal = outcome.goal
     lines = [f"{goal.name}: {outcome.action}", outcome.reason]
-    if goal.value is not None and goal.gap and outcome.action is not Action.ERROR:
-        lines[0] += f" ({spelled(goal.value)}, target {target_words(goal.spec)}, gap {gap_words(goal.gap)})"
-    if outcome.action is Action.ESCALATED:
+    if goal.value is not None and goal.gap and outcome.action is not GoalAction.ERROR:
+        lines[0] += (
+            f" ({format_number(goal.value)}, target {format_target(goal.spec)}, gap {format_gap(goal.gap)})"
+        )
+    if outcome.action is GoalAction.ESCALATED:
         lines.append(f"Resume it with: zqk goals resume {shlex.quote(goal.name)}")
     if (task := goal.open_task) and task.state == task.State.OPEN:
         lines.append(_next_step(task))

@@ -1,1 +1,1 @@
-"""The rules of goals: reading a number, the gap, priority, patience, and the words for a model."""
+"""These are the rules of goals: reading a number, the gap, priority, cooldowns and the model's prompt."""

@@ -1,4 +1,4 @@
-"""Reading the analysis model's answer. Only its words, a role and a priority are taken from it."""
+"""Only a task's words, a role and a priority are read from the analysis model's answer."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from supervision.engine.goals.priority import Priority, within_a_step
+from supervision.engine.goals.priority import Priority, clamp_to_one_step
 from supervision.engine.settings import Role
 from supervision.engine.text import one_line, printable, shorten
 
@@ -16,12 +16,12 @@ MAX_ANSWER_CHARS = 200_000
 _NAME_CHARS = 120
 _CAUSE_CHARS = 2000
 _DESCRIPTION_CHARS = 8000
-_MOST_OBJECTS_TRIED = 200
+_MAX_OBJECTS_TRIED = 200
 _PRIORITIES = {priority.label: priority for priority in Priority}
 
 
 class BadAnswer(ValueError):
-    """Its message goes back to the model."""
+    """The message goes back to the model."""
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,14 @@ def read_answer(text: str, roles: Sequence[Role], rule: Priority) -> Correction:
         name=one_line(_text(task, "name"), _NAME_CHARS),
         description=shorten(_text(task, "description"), _DESCRIPTION_CHARS),
         role=_choice(task, "assigned_to_role", [role.name for role in roles]),
-        priority=within_a_step(_PRIORITIES[_choice(task, "priority", list(_PRIORITIES))], rule),
+        priority=clamp_to_one_step(_PRIORITIES[_choice(task, "priority", list(_PRIORITIES))], rule),
     )
 
 
 def _objects_in(text: str) -> Iterator[dict[str, Any]]:
-    decoder, end = json.JSONDecoder(strict=False), 0  # models put bare line breaks in strings
-    for opening in islice(re.finditer(r'\{\s*"', text), _MOST_OBJECTS_TRIED):
+    decoder = json.JSONDecoder(strict=False)  # models put bare line breaks in strings
+    end = 0
+    for opening in islice(re.finditer(r'\{\s*"', text), _MAX_OBJECTS_TRIED):
         if opening.start() >= end:
             try:
                 found, end = decoder.raw_decode(text, opening.start())

@@ -1,4 +1,4 @@
-"""Choosing the few lessons that bear on a goal."""
+"""This module chooses the few lessons that bear on a goal."""
 
 import math
 import re
@@ -10,9 +10,9 @@ from enum import StrEnum
 
 from supervision.engine.settings import Goal
 
-MOST_LESSONS = 6
+MAX_LESSONS = 6
 
-_MOST_OF_ITS_OWN = 4  # leaves room for what was learned elsewhere
+_MAX_OWN_LESSONS = 4  # leaves room for what was learned elsewhere
 _STEM_LETTERS = 6
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _IDEOGRAPHS = re.compile("[\u3040-\u9fff]+")
@@ -23,33 +23,33 @@ _COMMON = re.compile(
 )
 
 
-class Source(StrEnum):
+class LessonSource(StrEnum):
     HYPOTHESIS = "hypothesis"
     TASK = "task"
     NOTE = "note"
 
 
 @dataclass(frozen=True)
-class Recalled:
-    source: Source
+class RecalledLesson:
+    source: LessonSource
     id: int
     text: str
     at: datetime
     goal: str = ""  # the goal that it was learned on, if any
 
 
-def relevant(goal: Goal, lessons: Sequence[Recalled]) -> list[Recalled]:
-    """The latest of the goal's own, then those that share the most telling words with it."""
+def relevant_lessons(goal: Goal, lessons: Sequence[RecalledLesson]) -> list[RecalledLesson]:
+    """Returns the goal's own latest lessons, then those that share the rarest words with it."""
     by_text = {lesson.text: lesson for lesson in sorted(lessons, key=lambda each: each.goal == goal.name)}
     distinct = sorted(by_text.values(), key=lambda lesson: lesson.at, reverse=True)
     own = [lesson for lesson in distinct if lesson.goal == goal.name]
-    own.sort(key=lambda lesson: lesson.source is not Source.NOTE)  # a person's word comes first
+    own.sort(key=lambda lesson: lesson.source is not LessonSource.NOTE)  # a person's word comes first
     others = [lesson for lesson in distinct if lesson.goal != goal.name]
-    related = _by_likeness(f"{goal.name} {goal.description} {goal.command or ''}", others)
-    return [*own[:_MOST_OF_ITS_OWN], *related, *own[_MOST_OF_ITS_OWN:]][:MOST_LESSONS]
+    related = _rank_by_similarity(f"{goal.name} {goal.description} {goal.command or ''}", others)
+    return [*own[:_MAX_OWN_LESSONS], *related, *own[_MAX_OWN_LESSONS:]][:MAX_LESSONS]
 
 
-def _by_likeness(query: str, lessons: Sequence[Recalled]) -> list[Recalled]:
+def _rank_by_similarity(query: str, lessons: Sequence[RecalledLesson]) -> list[RecalledLesson]:
     """A rare word counts for more than a common one, and a long lesson's words for less."""
     wanted = _stems(query)
     stems = [_stems(lesson.text) for lesson in lessons]

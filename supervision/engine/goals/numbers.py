@@ -1,14 +1,14 @@
-"""Reading a command's last line as a person means it, and writing numbers back."""
+"""A command's last line is read as a person means it, and numbers are formatted for people."""
 
 import re
 import unicodedata
 
 from supervision.engine.text import one_line, printable
 
-LARGEST = 1e100
+MAX_VALUE = 1e100
 
-_LONGEST_LINE = 300
-_MOST_WORDS = 3
+_MAX_LINE_LENGTH = 300
+_MAX_WORDS = 3
 _GROUP_MARKS = "_'’\u00a0\u202f\u2009"
 # Digits inside a word, as in "utf8" or "list2.csv", are no number.
 _NUMBER = re.compile(
@@ -35,20 +35,20 @@ def read_number(output: str) -> float:
     lines = [line.strip() for line in printable(output).replace("\ufeff", "").split("\n") if line.strip()]
     if not lines:
         raise Unreadable("It printed nothing. Make its last line the number.")
-    line = "".join(map(_ascii_digit, lines[-1][: _LONGEST_LINE + 1])).replace("−", "-")
+    line = "".join(map(_ascii_digit, lines[-1][: _MAX_LINE_LENGTH + 1])).replace("−", "-")
     try:
         return _number_in(line)
     except Unreadable as problem:
         raise Unreadable(f'Its last line, "{one_line(lines[-1], 120)}", {problem}') from None
 
 
-def spelled(number: float) -> str:
-    """With thousands marked, and enough digits that a near miss doesn't read as the target."""
+def format_number(number: float) -> str:
+    """Marks thousands, and keeps enough digits that a near miss doesn't read as the target."""
     return f"{number + 0.0:,.12g}"
 
 
 def as_json(number: float | None) -> float | None:
-    """81, not 81.0."""
+    """A whole number is written as 81, not 81.0."""
     return int(number) if number is not None and abs(number) < 2**53 and number == int(number) else number
 
 
@@ -69,17 +69,17 @@ def _number_in(line: str) -> float:
     after = line[found[0].end() :]
     if _MULTIPLIER.match(after) or _GLUED_DIGITS.match(after):
         raise Unreadable("is ambiguous: what follows the digits may change their size. Print it in full.")
-    if len(line) > _LONGEST_LINE or _is_prose(before, after):
+    if len(line) > _MAX_LINE_LENGTH or _is_prose(before, after):
         raise Unreadable(f"is ambiguous: {found[0][0]} may not be the measurement. Print the number alone.")
     value = _value_of(found[0][0])
-    if abs(value) > LARGEST:
+    if abs(value) > MAX_VALUE:
         raise Unreadable("is too large a number. Print it in a larger unit.")
     return value
 
 
 def _is_prose(before: str, after: str) -> bool:
     is_label = before.rstrip().endswith((":", "="))
-    is_wordy = len(after.split()) > _MOST_WORDS or (len(before.split()) > _MOST_WORDS and not is_label)
+    is_wordy = len(after.split()) > _MAX_WORDS or (len(before.split()) > _MAX_WORDS and not is_label)
     return is_wordy or bool(_DOUBT.search(before) or re.search(r"(?i)\bnot\b|n['’]t\b", after))
 
 

@@ -1,9 +1,9 @@
-"""How far a goal falls short, and how urgent that is."""
+"""These rules say how far a goal falls short, and how urgent that is."""
 
 from datetime import datetime, timedelta
 from enum import IntEnum
 
-from supervision.engine.goals.numbers import LARGEST, spelled
+from supervision.engine.goals.numbers import MAX_VALUE, format_number
 from supervision.engine.settings import Goal
 
 _LAST_DAY = timedelta(days=1)
@@ -26,16 +26,16 @@ _PACES = {Priority.CRITICAL: 2.0, Priority.HIGH: 0.3, Priority.MEDIUM: 0.05}
 
 
 def shortfall(goal: Goal, value: float) -> float:
-    """Zero or less where the goal is met."""
+    """The shortfall is zero or less where the goal is met."""
     return goal.target - value if goal.direction == "at-least" else value - goal.target
 
 
 def gap_of(goal: Goal, value: float, first_value: float | None) -> float:
-    """The shortfall as a share of the target or, for a target of 0, of the first value that wasn't 0."""
+    """The gap is the shortfall as a share of the target or, for a target of 0, of the first nonzero value."""
     short = shortfall(goal, value)
     if short <= 0:
         return 0.0
-    return float(f"{min(short / abs(goal.target or first_value or value), LARGEST):.9g}")
+    return float(f"{min(short / abs(goal.target or first_value or value), MAX_VALUE):.9g}")
 
 
 def priority_of(goal: Goal, gap: float, now: datetime, first_checked: datetime) -> Priority:
@@ -44,16 +44,16 @@ def priority_of(goal: Goal, gap: float, now: datetime, first_checked: datetime) 
     return next((level for level, pace in _PACES.items() if min(gap, 1) >= pace * left), Priority.LOW)
 
 
-def within_a_step(wanted: Priority, rule: Priority) -> Priority:
+def clamp_to_one_step(wanted: Priority, rule: Priority) -> Priority:
     return Priority(min(max(wanted, rule - 1), rule + 1))
 
 
-def target_words(goal: Goal) -> str:
-    return f"{goal.direction.replace('-', ' ')} {spelled(goal.target)}"
+def format_target(goal: Goal) -> str:
+    return f"{goal.direction.replace('-', ' ')} {format_number(goal.target)}"
 
 
-def gap_words(gap: float) -> str:
-    return "under 0.1%" if 0 < gap < 0.001 else f"{spelled(round(gap * 100, 1))}%"
+def format_gap(gap: float) -> str:
+    return "under 0.1%" if 0 < gap < 0.001 else f"{format_number(round(gap * 100, 1))}%"
 
 
 def _share_left(goal: Goal, now: datetime, first_checked: datetime) -> float:

@@ -182,7 +182,7 @@ def test_a_long_history_is_thinned_for_the_chart(project):
         Measurement(goal=contacts, at=START + timedelta(minutes=n), value=n, is_change=True)
         for n in range(3000)
     )
-    values = [value for _, value in history.changes_of(contacts, 100)]
+    values = [value for _, value in history.value_changes(contacts, 100)]
     assert (90 < len(values) <= 100, values[0], max(values) > 2900) == (True, 0, True)
 
 

@@ -1,6 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
-from supervision.engine.goals.lessons import MOST_LESSONS, Recalled, Source, relevant
+from supervision.engine.goals.lessons import MAX_LESSONS, LessonSource, RecalledLesson, relevant_lessons
 from supervision.engine.settings import Goal
 
 GOAL = Goal("coverage", 90, "Line coverage of the parser", "scripts/measure")
@@ -8,7 +8,10 @@ GOAL = Goal("coverage", 90, "Line coverage of the parser", "scripts/measure")
 
 def lessons(*texts, goal=""):
     start = datetime(2026, 1, 1, tzinfo=UTC)
-    return [Recalled(Source.TASK, n, text, start + timedelta(days=n), goal) for n, text in enumerate(texts)]
+    return [
+        RecalledLesson(LessonSource.TASK, n, text, start + timedelta(days=n), goal)
+        for n, text in enumerate(texts)
+    ]
 
 
 def texts(found):
@@ -17,15 +20,15 @@ def texts(found):
 
 def test_an_old_lesson_that_fits_beats_many_new_ones_that_do_not():
     known = lessons("Mocking the parsers left it uncovered", *(f"The logo is shade {n}" for n in range(50)))
-    assert texts(relevant(GOAL, known)) == ["Mocking the parsers left it uncovered"]
+    assert texts(relevant_lessons(GOAL, known)) == ["Mocking the parsers left it uncovered"]
 
 
 def test_a_rare_shared_word_counts_for_more_than_a_common_one():
     known = lessons("The parser hides branches", *(f"Line {n} is too long" for n in range(20)))
-    found = relevant(GOAL, known)
-    assert (found[0].text, len(found)) == ("The parser hides branches", MOST_LESSONS)
+    found = relevant_lessons(GOAL, known)
+    assert (found[0].text, len(found)) == ("The parser hides branches", MAX_LESSONS)
 
 
 def test_the_goals_own_latest_lessons_come_first_and_leave_room_for_others():
     known = lessons(*"abcdefgh", goal="coverage") + lessons("Coverage skips generated code", "h")
-    assert texts(relevant(GOAL, known)) == ["h", "g", "f", "e", "Coverage skips generated code", "d"]
+    assert texts(relevant_lessons(GOAL, known)) == ["h", "g", "f", "e", "Coverage skips generated code", "d"]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from supervision.engine.goals.numbers import Unreadable, read_number, spelled
+from supervision.engine.goals.numbers import Unreadable, format_number, read_number
 
 READ = {
     "87.5%": 87.5,
@@ -65,4 +65,4 @@ def test_what_is_no_clear_number_is_named(output):
 
 @given(st.floats(-1e30, 1e30))
 def test_a_number_that_zqk_prints_reads_back(number):
-    assert read_number(spelled(number)) == pytest.approx(number)
+    assert read_number(format_number(number)) == pytest.approx(number)

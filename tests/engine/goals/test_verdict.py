@@ -2,11 +2,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from supervision.engine.goals.verdict import Standing, judge
+from supervision.engine.goals.verdict import GoalState, evaluate_goal
 from supervision.engine.settings import Goal
 
 RAISED = datetime(2026, 1, 1, 10, 2, tzinfo=UTC)
-CASES = {  # minutes later, the standing, the action, its words
+CASES = {  # minutes later, the state, the action, its words
     "short": (0, {}, "created", "81 against a target of at least 90"),
     "met beats all": (0, {"value": 90, "open_since": RAISED, "is_escalated": True}, "met", "Met"),
     "open": (5, {"open_since": RAISED, "cooling_since": RAISED}, "open-task", "task open since 10:02."),
@@ -24,7 +24,9 @@ CASES = {  # minutes later, the standing, the action, its words
 
 @pytest.mark.parametrize("name", CASES)
 def test_the_validators_rule(name):
-    minutes, standing, action, words = CASES[name]
-    verdict = judge(Goal("g", 90), Standing(**{"value": 81} | standing), RAISED + timedelta(minutes=minutes))
+    minutes, state, action, words = CASES[name]
+    verdict = evaluate_goal(
+        Goal("g", 90), GoalState(**{"value": 81} | state), RAISED + timedelta(minutes=minutes)
+    )
     assert verdict.action == action
     assert words in verdict.reason
