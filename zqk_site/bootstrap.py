@@ -28,8 +28,8 @@ def start_django(*, migrate: bool = True) -> None:
 
     django.setup()
     if migrate:
-        from zqk_site.schema import bring_up_to_date
+        from zqk_site.schema import migrate_database
 
-        bring_up_to_date()
+        migrate_database()
     gc.freeze()
     atexit.register(gc.freeze)  # the last collection, at exit, would only delay it

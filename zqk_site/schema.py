@@ -1,4 +1,4 @@
-"""Migrating the database, safely when several processes start at once."""
+"""The database is migrated under a lock, so that several processes may start at once."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -19,9 +19,9 @@ _POSTGRESQL_LOCK = 0x7A716B  # "zqk"
 _OWN_APPS = ("supervision", "dashboards")
 
 
-def bring_up_to_date() -> None:
+def migrate_database() -> None:
     try:
-        with migrating_alone():
+        with migration_lock():
             executor = MigrationExecutor(connection)
             refuse_if_newer(executor.loader, "The database")
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
@@ -60,7 +60,7 @@ def copy_before_migrating() -> None:
 
 
 @contextmanager
-def migrating_alone() -> Iterator[None]:
+def migration_lock() -> Iterator[None]:
     if connection.vendor == "sqlite":
         with hold_lock(home_folder("locks") / "migrate.lock"):
             yield

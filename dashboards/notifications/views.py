@@ -14,7 +14,7 @@ from dashboards.numbers import whole_number
 from dashboards.refusals import refusals_on
 from supervision.models import Delivery, NotificationTarget
 from supervision.notifications import targets
-from supervision.notifications.notices import TOPICS, latest_notices, news, notice_of
+from supervision.notifications.notices import TOPICS, latest_notices, notice_of, notifiable_entries
 from supervision.runs.audit_trail import last_seq
 
 _RECENT = 20
@@ -32,7 +32,7 @@ def notices_since(request: HttpRequest) -> JsonResponse:
     """Answers static/js/notifications.js, which without a cursor learns where the trail ends."""
     end = last_seq()
     cursor = whole_number(request.GET.get("after"))
-    entries = news().filter(seq__gt=end if cursor is None else cursor, seq__lte=end)
+    entries = notifiable_entries().filter(seq__gt=end if cursor is None else cursor, seq__lte=end)
     newest = list(entries.exclude(actor=actor_of(request)).order_by("-seq")[:_MAX_AT_ONCE])
     return JsonResponse({"cursor": end, "notices": [asdict(notice_of(entry)) for entry in reversed(newest)]})
 

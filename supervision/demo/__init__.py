@@ -1,1 +1,1 @@
-"""The demo: a sample repository, the real worker and gates, and a scripted model."""
+"""The demo runs the real worker and gates on a sample repository, with a scripted model."""

@@ -1,4 +1,4 @@
-"""The demo's agent: the real local tool loop, talking to a scripted model on loopback."""
+"""The demo's agent is the real local tool loop, talking to a scripted model on loopback."""
 
 import json
 import threading
@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from supervision.agents.local import serve
-from supervision.demo.script import Reply, replies_to
+from supervision.demo.script import ScriptedReply, replies_to
 
 _THINKING_SECONDS = 0.6  # slow enough to watch
 
@@ -28,7 +28,7 @@ class _ScriptedModel(BaseHTTPRequestHandler):
         """Standard error is the agent's, and would show on the run's page."""
 
 
-def _chunk(reply: Reply, turn: int) -> dict[str, Any]:
+def _chunk(reply: ScriptedReply, turn: int) -> dict[str, Any]:
     delta: dict[str, Any] = {"role": "assistant", "content": reply.text}
     if reply.tool:
         function = {"name": reply.tool, "arguments": json.dumps(reply.arguments)}

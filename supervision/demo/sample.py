@@ -1,4 +1,4 @@
-"""The demo's repository: a shop whose discount is wrong, with a change to mend it and a goal."""
+"""The demo's repository is a shop whose discount is wrong, with a change to fix it and a goal."""
 
 import json
 import shlex

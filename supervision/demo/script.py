@@ -1,4 +1,4 @@
-"""What the scripted model says. It reads the prompt only to know which of its few parts is wanted."""
+"""The scripted model reads the prompt only to choose which of these replies to give."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from supervision.demo.sample import CART, CHANGE, FAULTY_LINE
 
 _DISCOUNTED = "    goods = goods * (100 - discount_percent) // 100\n    return goods + shipping(goods)"
-_MENDED = "    return goods * (100 - discount_percent) // 100 + shipping(goods)"
+_FIXED = "    return goods * (100 - discount_percent) // 100 + shipping(goods)"
 _DOCSTRINGS = {
     "def subtotal(items):": "What the goods cost, from pairs of price and quantity.",
     "def shipping(goods):": "The fee for goods of that value, before any discount.",
@@ -14,43 +14,48 @@ _DOCSTRINGS = {
 
 
 @dataclass(frozen=True)
-class Reply:
+class ScriptedReply:
     text: str
     tool: str = ""
     arguments: dict[str, str] = field(default_factory=dict)
 
 
-def replies_to(prompt: str) -> list[Reply]:
+def replies_to(prompt: str) -> list[ScriptedReply]:
     heading = re.search(r"^# Change `(.+)`: (\w+)$", prompt, re.MULTILINE)
     change, stage = heading.groups() if heading else ("", "")
-    read = Reply("I'll read the cart first.", "read", {"path": CART})
+    read = ScriptedReply("I'll read the cart first.", "read", {"path": CART})
     if stage in ("review", "verify"):
-        return [read, Reply("The code does what each task asks, and the gates have passed.")]
+        return [read, ScriptedReply("The code does what each task asks, and the gates have passed.")]
     if stage == "apply" and change == CHANGE:
         return [read, *(_second_try() if "Invalidated approach" in prompt else _first_try(prompt, change))]
     if stage == "apply" and "docstring" in prompt:
         edits = [_edit("", line, f'{line}\n    """{text}"""') for line, text in _DOCSTRINGS.items()]
-        return [read, *edits, *_ticks(prompt, change), Reply("Every function in shop/ now has a docstring.")]
-    return [Reply("I am the demo's scripted model, and know only the demo's own changes.")]
+        return [
+            read,
+            *edits,
+            *_tick_tasks(prompt, change),
+            ScriptedReply("Every function in shop/ now has a docstring."),
+        ]
+    return [ScriptedReply("I am the demo's scripted model, and know only the demo's own changes.")]
 
 
-def _first_try(prompt: str, change: str) -> list[Reply]:
+def _first_try(prompt: str, change: str) -> list[ScriptedReply]:
     return [
         _edit("The discount covers the fee too. I'll discount the goods first.", FAULTY_LINE, _DISCOUNTED),
-        *_ticks(prompt, change),
-        Reply("I discount the goods first, then work out the shipping on the result."),
+        *_tick_tasks(prompt, change),
+        ScriptedReply("I discount the goods first, then work out the shipping on the result."),
     ]
 
 
-def _second_try() -> list[Reply]:
+def _second_try() -> list[ScriptedReply]:
     why = "The notes show what I broke: discounted goods fall below the free-shipping threshold."
-    return [_edit(why, _DISCOUNTED, _MENDED), Reply("Shipping is now worked out before the discount.")]
+    return [_edit(why, _DISCOUNTED, _FIXED), ScriptedReply("Shipping is now worked out before the discount.")]
 
 
-def _edit(text: str, old: str, new: str, path: str = CART) -> Reply:
-    return Reply(text, "edit", {"path": path, "old": old, "new": new})
+def _edit(text: str, old: str, new: str, path: str = CART) -> ScriptedReply:
+    return ScriptedReply(text, "edit", {"path": path, "old": old, "new": new})
 
 
-def _ticks(prompt: str, change: str) -> list[Reply]:
+def _tick_tasks(prompt: str, change: str) -> list[ScriptedReply]:
     tasks = re.findall(r"^- \[ \] (.+)$", prompt, re.MULTILINE)
     return [_edit("", f"[ ] {task}", f"[x] {task}", f"openspec/changes/{change}/tasks.md") for task in tasks]

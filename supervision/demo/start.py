@@ -1,4 +1,4 @@
-"""Laying out a sample repository and starting its change."""
+"""Starting the demo creates a sample repository and runs its change."""
 
 import shutil
 import sys
@@ -27,8 +27,8 @@ def start_demo(*, actor: str) -> Run:
     return actions.start_run(project=project, change=sample.CHANGE, actor=actor)
 
 
-def keep_the_users_agents_out(run: Run) -> None:
-    """For a throw-away home: its Agents page, and any project added to it, get the stand-ins too."""
+def install_stand_in_agents(run: Run) -> None:
+    """Gives a throw-away home the stand-ins too, so that it never starts the user's own agents."""
     shutil.copyfile(run.project.demo_agents_file, registry_path())
 
 

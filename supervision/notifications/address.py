@@ -1,4 +1,4 @@
-"""Where people reach the dashboard, for links that are read outside it."""
+"""The dashboard's address is kept for links that are read outside it."""
 
 from contextlib import suppress
 
@@ -15,7 +15,7 @@ def remember_address(address: str) -> None:
 
 
 def site_address() -> str:
-    """ZQK_PUBLIC_URL, or where this home was last served. Empty where it never was."""
+    """Returns ZQK_PUBLIC_URL, or where this home was last served, or nothing if it never was."""
     with suppress(FileNotFoundError):
         return settings.ZQK_PUBLIC_URL or (home_folder() / _FILE).read_text().strip()
     return ""

@@ -1,4 +1,4 @@
-"""Which audit entries are news, and their words. Nothing in a run knows of notifications."""
+"""Some kinds of audit entry become notices. Nothing in a run knows of notifications."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from supervision.runs.audit_trail import data_of
 
 Tone = Literal["info", "success", "warning", "failure"]
 
-_MOST_CHARACTERS = 600
+_MAX_CHARACTERS = 600
 
 
 class Topic(NamedTuple):
@@ -44,13 +44,13 @@ class Notice:
     at: datetime | None = None
 
 
-def news(kinds: Iterable[str] = TOPICS) -> QuerySet[AuditEntry]:
+def notifiable_entries(kinds: Iterable[str] = TOPICS) -> QuerySet[AuditEntry]:
     return AuditEntry.objects.filter(kind__in=list(kinds))
 
 
 def latest_notices(count: int) -> list[Notice]:
-    """A query for each kind, which its index answers. One for all would sort every run's entries."""
-    entries = [entry for kind in TOPICS for entry in news([kind]).order_by("-seq")[:count]]
+    """Each kind has its own indexed query, since one for all would sort every run's entries."""
+    entries = [entry for kind in TOPICS for entry in notifiable_entries([kind]).order_by("-seq")[:count]]
     return [notice_of(entry) for entry in sorted(entries, key=lambda entry: -entry.seq)[:count]]
 
 
@@ -61,7 +61,7 @@ def notice_of(entry: AuditEntry) -> Notice:
     project = PurePath(entry.project_path).name
     return Notice(
         title=f"{one_line(project, 40)}: {one_line(subject, 80)} {topic.headline}",
-        text=one_line(entry.reason, _MOST_CHARACTERS),
+        text=one_line(entry.reason, _MAX_CHARACTERS),
         tone=topic.tone,
         path="/goals/" if is_goal else f"/runs/{entry.run_id}/",
         seq=entry.seq,

@@ -1,4 +1,4 @@
-"""From the audit trail to each target, once, under any number of workers."""
+"""The sender delivers each notice to each target once, under any number of workers."""
 
 import logging
 import threading
@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from supervision.models import AuditEntry, Delivery, NotificationTarget
 from supervision.notifications import transport
-from supervision.notifications.notices import news, notice_of
+from supervision.notifications.notices import notice_of, notifiable_entries
 from supervision.runs.wakeups import send_task
 
 # The wait after each failed try: about eight hours in all, so a service can be down for a night.
@@ -25,8 +25,8 @@ _BATCH = 500
 logger = logging.getLogger(__name__)
 
 
-def dispatch(queue: str) -> None:
-    """The periodic job. It only reads the database and wakes tasks, since a service may hang."""
+def wake_senders(queue: str) -> None:
+    """This periodic job only reads the database and wakes tasks, since a service may hang."""
     for target_id in due_targets():
         send_task("send_notifications", target_id, queue=queue)
 
@@ -37,7 +37,7 @@ def due_targets() -> list[int]:
     if not targets:
         return []
     for target in targets:
-        _collect(target)
+        _create_deliveries(target)
     now = timezone.now()
     in_flight = Delivery.objects.filter(
         target=OuterRef("target"), state=Delivery.State.SENDING, due_at__gt=now
@@ -47,17 +47,17 @@ def due_targets() -> list[int]:
 
 
 def send_due(target_id: int, should_stop: Callable[[], bool] = lambda: False) -> None:
-    while not should_stop() and (delivery := _claim(target_id)):
+    while not should_stop() and (delivery := _claim_delivery(target_id)):
         try:
             notice = notice_of(AuditEntry.objects.get(seq=delivery.entry_seq))
             problem = transport.send(notice, delivery.target.url)
         except Exception as error:  # a plugin's message may quote the address, so only its kind is kept
             problem = f"Sending failed with {type(error).__name__}."
-        _settle(delivery, problem)
+        _record_result(delivery, problem)
 
 
 def send_before_exit() -> None:
-    """For a command that has no server behind it. What it can't send waits for the next worker."""
+    """Sends for a command that has no server behind it. What is left waits for the next worker."""
     deadline = time.monotonic() + EXIT_SECONDS
 
     def send(target_id: int) -> None:
@@ -79,9 +79,9 @@ def send_before_exit() -> None:
         thread.join(max(deadline - time.monotonic(), 0))
 
 
-def _collect(target: NotificationTarget) -> None:
+def _create_deliveries(target: NotificationTarget) -> None:
     """Whoever moves the target's cursor makes the deliveries, in the same transaction."""
-    entries = news(target.kinds).filter(seq__gt=target.cursor)
+    entries = notifiable_entries(target.kinds).filter(seq__gt=target.cursor)
     if target.project:
         entries = entries.filter(project_path=target.project.path)
     found = list(entries.order_by("seq").values_list("seq", flat=True)[:_BATCH])
@@ -92,8 +92,8 @@ def _collect(target: NotificationTarget) -> None:
             Delivery.objects.bulk_create(Delivery(target=target, entry_seq=seq) for seq in found)
 
 
-def _claim(target_id: int) -> Delivery | None:
-    """The oldest that is due, after any whose sender died."""
+def _claim_delivery(target_id: int) -> Delivery | None:
+    """Claims a delivery whose sender died, or else the oldest that is due."""
     now = timezone.now()
     due = Delivery.objects.filter(target=target_id, due_at__lte=now).select_related("target")
     delivery = due.filter(state=Delivery.State.SENDING).first() or due.order_by("entry_seq").first()
@@ -111,7 +111,7 @@ def _claim(target_id: int) -> Delivery | None:
     return delivery if won else None
 
 
-def _settle(delivery: Delivery, problem: str) -> None:
+def _record_result(delivery: Delivery, problem: str) -> None:
     ours = Delivery.objects.filter(pk=delivery.pk, tries=delivery.tries)
     if not problem:
         ours.update(state=Delivery.State.SENT, due_at=None, problem="")

@@ -1,4 +1,4 @@
-"""Adding, testing and removing targets. The audit trail gets a target's name and service, never its URL."""
+"""These functions add, test and remove targets. The audit trail never gets a target's URL."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ MAX_NAME_CHARACTERS = 80
 def add_target(
     *, name: str, url: str, actor: str, kinds: Sequence[str] = tuple(TOPICS), project: Project | None = None
 ) -> NotificationTarget:
-    """It hears of what happens from now on."""
+    """Adds a target, which is told of what happens from now on."""
     name = one_line(name, MAX_NAME_CHARACTERS)
     url = url.strip()
     if "://" in name:
@@ -32,7 +32,7 @@ def add_target(
             target = NotificationTarget.objects.create(
                 name=name, service=service, url=url, kinds=list(kinds), project=project, cursor=last_seq()
             )
-            _record(target, actor, AuditKind.NOTIFICATION_TARGET_ADDED)
+            _audit_target(target, actor, AuditKind.NOTIFICATION_TARGET_ADDED)
     except IntegrityError as error:
         raise Refused(f'There is a target called "{name}" already. Choose another name.') from error
     return target
@@ -40,23 +40,23 @@ def add_target(
 
 @transaction.atomic
 def remove_target(*, target: NotificationTarget, actor: str) -> None:
-    """What was still waiting for it is dropped."""
+    """Removes a target, and drops what was still waiting for it."""
     target.delete()
-    _record(target, actor, AuditKind.NOTIFICATION_TARGET_REMOVED)
+    _audit_target(target, actor, AuditKind.NOTIFICATION_TARGET_REMOVED)
 
 
 def send_test(*, target: NotificationTarget, actor: str) -> None:
     notice = Notice(
         "ZQK: a test", f"{actor} is checking that notifications arrive.", "info", "/notifications/"
     )
-    _record(target, actor, AuditKind.NOTIFICATION_TARGET_TESTED)
+    _audit_target(target, actor, AuditKind.NOTIFICATION_TARGET_TESTED)
     if problem := transport.send(notice, target.url):
         raise Refused(
             f"The test did not reach {target.name}. {problem} If its address is wrong, add it anew."
         )
 
 
-def _record(target: NotificationTarget, actor: str, kind: AuditKind) -> None:
+def _audit_target(target: NotificationTarget, actor: str, kind: AuditKind) -> None:
     verb = kind.verb
     record(
         actor,

@@ -1,4 +1,4 @@
-"""Handing a notice to Apprise, which is imported only then: it takes a while to load."""
+"""Apprise carries each notice. It is imported only when needed, because it is slow to load."""
 
 import logging
 import re
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 TIMEOUT_SECONDS = 30
 
 # Chat services read mentions, tags and links out of plain text too. A space of no width breaks each.
-_MEANS_SOMETHING = re.compile(r"(?<=@)(?<![A-Za-z0-9]@)|(?<=<)(?=\S)|(?<=\])(?=[(\[])")
+_MENTION_OR_LINK = re.compile(r"(?<=@)(?<![A-Za-z0-9]@)|(?<=<)(?=\S)|(?<=\])(?=[(\[])")
 _HTTP_STATUS = re.compile(r"error=(\d{3})\b")
 
 # Its own lines can quote an address.
@@ -22,25 +22,27 @@ logging.getLogger("apprise").propagate = False
 
 
 def service_of(url: str) -> str:
-    return str(_plugin(url).service_name)
+    return str(_apprise_plugin(url).service_name)
 
 
 def as_plain_text(text: str) -> str:
-    return _MEANS_SOMETHING.sub("\u200b", text)
+    return _MENTION_OR_LINK.sub("\u200b", text)
 
 
 def send(notice: Notice, url: str) -> str:
-    """Why it was not delivered, in words that hold no part of the address. Empty where it was."""
+    """Returns why the notice was not delivered, with no part of the address, or nothing if it was."""
     from apprise import Apprise, NotifyFormat
 
     try:
-        sender = Apprise(_plugin(url))
+        sender = Apprise(_apprise_plugin(url))
     except Refused as refusal:
         return str(refusal)
-    address = site_address()
+    body = as_plain_text(notice.text or notice.title)
+    if address := site_address():
+        body += f"\n{address}{notice.path}"
     with sender.notify(
         title=as_plain_text(notice.title),
-        body=(as_plain_text(notice.text or notice.title) + (f"\n{address}{notice.path}" if address else "")),
+        body=body,
         notify_type=notice.tone,
         body_format=NotifyFormat.TEXT,  # so that Apprise escapes it for a service that takes markup
         timeout=TIMEOUT_SECONDS,
@@ -49,12 +51,12 @@ def send(notice: Notice, url: str) -> str:
         if result:
             return ""
         status = _HTTP_STATUS.search(" ".join(line.message for line in result.logs()))
-    return (
-        f"The service answered {status[1]}." if status else "The service could not be reached, or refused it."
-    )
+    if status:
+        return f"The service answered {status[1]}."
+    return "The service could not be reached, or refused it."
 
 
-def _plugin(url: str) -> "NotifyBase":
+def _apprise_plugin(url: str) -> "NotifyBase":
     from apprise import Apprise, AppriseAsset
 
     asset = AppriseAsset(app_id="ZQK", app_desc="ZQK", app_url=site_address(), async_mode=False)

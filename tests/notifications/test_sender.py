@@ -108,7 +108,7 @@ def test_what_a_dead_worker_was_sending_is_taken_over_once_its_lease_is_up(webho
     aim_at(webhook)
     happen(change="first")
     happen(change="second")
-    sender._claim(*sender.due_targets())
+    sender._claim_delivery(*sender.due_targets())
 
     send()
     assert webhook.titles == []

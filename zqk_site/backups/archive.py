@@ -1,4 +1,4 @@
-"""The backup file: a zip of a manifest, the database, and the home's few files of lasting worth."""
+"""A backup file is a zip of a manifest, the database, and the home's few files of lasting worth."""
 
 import json
 import shutil

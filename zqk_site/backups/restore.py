@@ -1,4 +1,4 @@
-"""Bringing a backup back. All of it is checked, and what it replaces is saved, before anything changes."""
+"""A restore checks the whole backup, and saves what it replaces, before anything changes."""
 
 import shutil
 import sqlite3
@@ -20,20 +20,20 @@ from supervision.runs.audit_kinds import AuditKind
 from supervision.workspace.home import home_folder
 from zqk_site.backups import archive, rows
 from zqk_site.backups.files import dated_path, drafting, workbench
-from zqk_site.backups.save import holds_data, save_backup
-from zqk_site.schema import migrating_alone, refuse_if_newer
+from zqk_site.backups.save import database_has_tables, save_backup
+from zqk_site.schema import migration_lock, refuse_if_newer
 
-_RUNS = Run._meta.db_table
+_RUN_TABLE = Run._meta.db_table
 
 
 def restore_backup(source: Path, *, actor: str) -> Path:
     """Returns where the data that it replaced is kept."""
     # A worker takes this lock as it starts, so none can come up half way through.
-    with migrating_alone(), workbench() as folder:
+    with migration_lock(), workbench() as folder:
         _refuse_while_workers_live()
         _unpack_and_check(source, folder)
         last_run_id = _last_run_id()
-        kept = _keep_present_data()
+        kept = _back_up_current_data()
         _replace_database(folder / archive.DATABASE)
         _never_reuse_run_ids(last_run_id)
         for name in archive.HOME_FILES:
@@ -63,8 +63,8 @@ def _refuse_while_workers_live() -> None:
 def _unpack_and_check(source: Path, folder: Path) -> None:
     try:
         archive.unpack(source, folder)
-        with rows.opened(folder / archive.DATABASE) as database:
-            _check(database, source)
+        with rows.open_sqlite(folder / archive.DATABASE) as database:
+            _check_database(database, source)
             executor = MigrationExecutor(database)
             executor.migrate(executor.loader.graph.leaf_nodes())
             Worker.objects.using(database.alias).all().delete()
@@ -75,20 +75,20 @@ def _unpack_and_check(source: Path, folder: Path) -> None:
         ) from error
 
 
-def _check(database: Database, source: Path) -> None:
+def _check_database(database: Database, source: Path) -> None:
     with database.cursor() as cursor:
         (verdict,) = cursor.execute("PRAGMA integrity_check(1)").fetchone()
     if verdict != "ok":
         raise DatabaseError(verdict)
-    if _RUNS not in database.introspection.table_names():
+    if _RUN_TABLE not in database.introspection.table_names():
         raise Refused(f"{source} holds no ZQK database. Name a file that `zqk backup` wrote.")
     refuse_if_newer(MigrationExecutor(database).loader, f"The backup {source}")
 
 
-def _keep_present_data() -> Path:
+def _back_up_current_data() -> Path:
     kept = dated_path("before-restore", ".zip")
     try:
-        if holds_data():
+        if database_has_tables():
             save_backup(kept)
             return kept
     except (DatabaseError, sqlite3.DatabaseError) as error:
@@ -121,7 +121,7 @@ def _replace_database(path: Path) -> None:
         return
     executor = MigrationExecutor(connection)
     executor.migrate(executor.loader.graph.leaf_nodes())
-    with rows.opened(path) as database:
+    with rows.open_sqlite(path) as database:
         rows.copy_rows(database, connection)
 
 
@@ -138,13 +138,15 @@ def _never_reuse_run_ids(last_used: int) -> None:
     last_used = max(last_used, _last_run_id())
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
-            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s AND seq < %s", [_RUNS, last_used])
+            cursor.execute(
+                "DELETE FROM sqlite_sequence WHERE name = %s AND seq < %s", [_RUN_TABLE, last_used]
+            )
             cursor.execute(
                 "INSERT INTO sqlite_sequence SELECT %s, %s "
                 "WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = %s)",
-                [_RUNS, last_used, _RUNS],
+                [_RUN_TABLE, last_used, _RUN_TABLE],
             )
         else:
             cursor.execute(
-                "SELECT setval(pg_get_serial_sequence(%s, 'id'), %s, false)", [_RUNS, last_used + 1]
+                "SELECT setval(pg_get_serial_sequence(%s, 'id'), %s, false)", [_RUN_TABLE, last_used + 1]
             )

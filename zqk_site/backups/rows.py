@@ -1,4 +1,4 @@
-"""Copying every row from one database to another of a different kind."""
+"""These functions copy every row from one database to another of a different kind."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,8 +17,8 @@ _BATCH_ROWS = 200
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Database]:
-    """A SQLite file as a second database of Django's."""
+def open_sqlite(path: Path) -> Iterator[Database]:
+    """Opens a SQLite file as a second database of Django's."""
     wanted = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": path}}
     database = connections[_ALIAS] = Sqlite(connections.configure_settings(wanted)["default"], _ALIAS)
     try:
@@ -28,15 +28,15 @@ def opened(path: Path) -> Iterator[Database]:
         del connections[_ALIAS]
 
 
-def migrate_like(model: Database, database: Database) -> None:
+def copy_schema(source: Database, target: Database) -> None:
     """Gives an empty database the other's tables, even where that one is a release behind."""
-    executor = MigrationExecutor(database)
-    executor.migrate(_applied(model))
+    executor = MigrationExecutor(target)
+    executor.migrate(_latest_applied_migrations(source))
 
 
 def copy_rows(source: Database, target: Database) -> None:
-    """All or nothing. Both must have had the same migrations."""
-    state = MigrationExecutor(source).loader.project_state(_applied(source))
+    """Copies all rows or none. Both databases must have had the same migrations."""
+    state = MigrationExecutor(source).loader.project_state(_latest_applied_migrations(source))
     models = state.apps.get_models(include_auto_created=True)
     tables = [model._meta.db_table for model in models]
     with transaction.atomic(target.alias), target.cursor() as cursor:
@@ -48,7 +48,7 @@ def copy_rows(source: Database, target: Database) -> None:
             cursor.execute(statement)
 
 
-def _applied(database: Database) -> list[tuple[str, str]]:
+def _latest_applied_migrations(database: Database) -> list[tuple[str, str]]:
     loader = MigrationExecutor(database).loader
     applied = {key for key in loader.graph.nodes if key in loader.applied_migrations}
     # Only the last of each line: to migrate to an earlier one would mean going back to it.
@@ -60,12 +60,12 @@ def _applied(database: Database) -> list[tuple[str, str]]:
 
 
 def _copy_table(model: type[Model], source: Database, target: Database) -> None:
-    """Plain INSERTs, since `bulk_create` would stamp `auto_now_add` fields afresh."""
+    """Uses plain INSERTs, since `bulk_create` would stamp `auto_now_add` fields afresh."""
     fields = model._meta.concrete_fields
     quote = target.ops.quote_name
     columns = ", ".join(quote(str(field.column)) for field in fields)
-    places = ", ".join(["%s"] * len(fields))
-    insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({places})"
+    placeholders = ", ".join(["%s"] * len(fields))
+    insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({placeholders})"
     stored = (
         model._base_manager.using(source.alias).order_by().values_list(*(each.attname for each in fields))
     )

@@ -1,4 +1,4 @@
-"""Making a backup while servers and workers carry on."""
+"""A backup is made while servers and workers carry on."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from zqk_site.backups.files import copy_sqlite, workbench
 from zqk_site.schema import refuse_if_newer
 
 
-def holds_data() -> bool:
+def database_has_tables() -> bool:
     return "supervision_run" in connection.introspection.table_names()
 
 
@@ -26,9 +26,9 @@ def save_backup(target: Path) -> None:
 
 
 def _copy_postgresql(path: Path) -> None:
-    with transaction.atomic(), connection.cursor() as cursor, rows.opened(path) as copy:
+    with transaction.atomic(), connection.cursor() as cursor, rows.open_sqlite(path) as copy:
         cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
         cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")  # it waits for the copy
         refuse_if_newer(MigrationLoader(connection), "The database")  # its new tables would be left out
-        rows.migrate_like(connection, copy)
+        rows.copy_schema(connection, copy)
         rows.copy_rows(connection, copy)

@@ -11,7 +11,7 @@ from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.workspace.home import home_path
 from zqk_site.backups.files import dated_path
-from zqk_site.backups.save import holds_data, save_backup
+from zqk_site.backups.save import database_has_tables, save_backup
 from zqk_site.bootstrap import start_django
 from zqk_site.cli.terminal import say
 
@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     start_django(migrate=False)  # a backup before an upgrade must find the database as it was
     try:
-        if not holds_data():
+        if not database_has_tables():
             raise Refused(
                 f"There is nothing to back up: ZQK has never run with the home {home_path()} and this "
                 "database. Check ZQK_HOME and ZQK_DATABASE_URL."

@@ -20,9 +20,9 @@ def run(args: argparse.Namespace) -> int:
             del os.environ[name]
         os.environ["ZQK_HOME"] = home
         start_django()
-        from supervision.demo.start import keep_the_users_agents_out, start_demo
+        from supervision.demo.start import install_stand_in_agents, start_demo
 
-        keep_the_users_agents_out(start_demo(actor=local_actor()))
+        install_stand_in_agents(start_demo(actor=local_actor()))
         say("The demo's model is scripted; the worker, git and the gates are real. Nothing is kept.")
         server.serve(with_worker=True)
     return 0
