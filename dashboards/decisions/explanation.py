@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dashboards.decisions.wording import RULES, RuleWording
-from supervision.engine.decision import Action, Obstacle
+from supervision.engine.decision import Action, FallbackRule
 from supervision.engine.durations import format_duration
 
 
@@ -77,7 +77,7 @@ class DecisionExplanation:
         rule = candidate["rule"] or ""
         why = candidate["why"]
         if candidate["taken"]:
-            if rule == Obstacle.DOWN:
+            if rule == FallbackRule.DOWN:
                 why = f"it is back soonest: {why}"
             else:
                 why = "it is the first that no rule stops"

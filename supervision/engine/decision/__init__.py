@@ -1,7 +1,7 @@
-"""What happens after a failure: repeat, move or none. `rules.decide` is the place to start reading."""
+"""A decision says what follows a failure: repeat, move or none. Start reading at `rules.decide`."""
 
 from supervision.engine.decision.inputs import Failure, History, Outage, Situation
-from supervision.engine.decision.outcome import Action, Candidate, Obstacle, Ruling
+from supervision.engine.decision.outcome import Action, Candidate, FallbackRule, Ruling
 from supervision.engine.decision.preview import preview, preview_table
 from supervision.engine.decision.rules import MAX_INTERRUPTIONS, decide
 from supervision.engine.decision.waits import MAX_WAIT_SECONDS
@@ -12,8 +12,8 @@ __all__ = [
     "Action",
     "Candidate",
     "Failure",
+    "FallbackRule",
     "History",
-    "Obstacle",
     "Outage",
     "Ruling",
     "Situation",

@@ -1,52 +1,55 @@
-"""Which of a stage's fallbacks may take it over."""
+"""These rules say which of a stage's fallbacks may take it over."""
 
 from collections.abc import Sequence
 
 from supervision.engine.decision.inputs import Failure, Situation
-from supervision.engine.decision.outcome import Candidate, Obstacle
+from supervision.engine.decision.outcome import Candidate, FallbackRule
 from supervision.engine.decision.waits import seconds_until
 from supervision.engine.durations import format_duration
 
 
-def weigh_fallbacks(failure: Failure, situation: Situation) -> tuple[Candidate, ...]:
+def evaluate_fallbacks(failure: Failure, situation: Situation) -> tuple[Candidate, ...]:
     listed = situation.harness.policy.fallbacks.get(failure.stage, ())
-    return tuple(Candidate(agent, *_obstacle(agent, failure, situation)) for agent in listed)
+    return tuple(Candidate(agent, *_rule_against(agent, failure, situation)) for agent in listed)
 
 
-def _obstacle(agent: str, failure: Failure, situation: Situation) -> tuple[Obstacle | None, str]:
+def _rule_against(agent: str, failure: Failure, situation: Situation) -> tuple[FallbackRule | None, str]:
     policy = situation.harness.policy
     if agent == failure.agent or agent in situation.history.tried:
-        return Obstacle.ALREADY_TRIED, "this stage has already run on it"
+        return FallbackRule.ALREADY_TRIED, "this stage has already run on it"
     profile = situation.profiles.get(agent)
     if profile is None:
-        return Obstacle.UNREGISTERED, "it is no longer in agents.toml"
+        return FallbackRule.UNREGISTERED, "it is no longer in agents.toml"
     failed = situation.profiles.get(failure.agent)
     if not policy.allow_provider_change and (failed is None or failed.provider != profile.provider):
-        return Obstacle.PROVIDER, f"{profile.provider} is another provider and allowProviderChange is false"
+        return (
+            FallbackRule.PROVIDER,
+            f"{profile.provider} is another provider and allowProviderChange is false",
+        )
     if not policy.allow_cost_increase and not profile.is_free:
-        return Obstacle.COST, "it is not local and allowCostIncrease is false"
+        return FallbackRule.COST, "it is not local and allowCostIncrease is false"
     outage = situation.down.get(agent)
     if outage and outage.back_at is None:
-        return Obstacle.DOWN, f"it {outage.cause.phrase}"
+        return FallbackRule.DOWN, f"it {outage.cause.phrase}"
     if outage and outage.back_at and (seconds := seconds_until(outage.back_at, situation.now)):
-        return Obstacle.DOWN, f"it {outage.cause.phrase}, and is back in {format_duration(seconds)}"
+        return FallbackRule.DOWN, f"it {outage.cause.phrase}, and is back in {format_duration(seconds)}"
     return None, "no rule stops it"
 
 
-def comebacks(candidates: Sequence[Candidate], situation: Situation) -> dict[str, float]:
-    """For each fallback that is allowed but down, the seconds until it is back, where that is known."""
+def seconds_until_back(candidates: Sequence[Candidate], situation: Situation) -> dict[str, float]:
+    """Gives the wait for each fallback that is allowed but down, where it is known."""
     return {
         each.agent: seconds_until(back_at, situation.now)
         for each in candidates
-        if each.rule is Obstacle.DOWN and (back_at := situation.down[each.agent].back_at)
+        if each.rule is FallbackRule.DOWN and (back_at := situation.down[each.agent].back_at)
     }
 
 
-def setting_that_frees(candidates: Sequence[Candidate], situation: Situation) -> str:
-    """The change to the harness that would let through the first fallback that an allowance stopped."""
+def setting_to_allow(candidates: Sequence[Candidate], situation: Situation) -> str:
+    """Names the harness setting that would allow the first fallback stopped by provider or cost."""
     for each in candidates:
-        if each.rule in (Obstacle.PROVIDER, Obstacle.COST):
-            needs = ["supervisor.allowProviderChange"] if each.rule is Obstacle.PROVIDER else []
+        if each.rule in (FallbackRule.PROVIDER, FallbackRule.COST):
+            needs = ["supervisor.allowProviderChange"] if each.rule is FallbackRule.PROVIDER else []
             if (
                 not situation.profiles[each.agent].is_free
                 and not situation.harness.policy.allow_cost_increase

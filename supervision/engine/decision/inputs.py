@@ -1,4 +1,4 @@
-"""All that a decision depends on."""
+"""A decision depends on these values and nothing else."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ class Failure:
 
 @dataclass(frozen=True)
 class History:
-    """The stage so far, in this run."""
+    """The history is what has happened to the stage so far, in this run."""
 
     attempts_spent: int = 1  # counting the one that has just failed, if it was started
     tried: tuple[str, ...] = ()  # the failing agent counts as tried whether or not it is here
@@ -39,7 +39,7 @@ class History:
 
 @dataclass(frozen=True)
 class Outage:
-    """What another run has learnt of an agent."""
+    """An outage is what another run has learnt of an agent."""
 
     cause: Cause
     back_at: datetime | None = None

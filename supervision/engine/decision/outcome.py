@@ -1,4 +1,4 @@
-"""A decision, as pages, the audit trail and the terminal all show it."""
+"""A ruling is a decision as pages, the audit trail and the terminal all show it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -14,8 +14,8 @@ class Action(StrEnum):
     NONE = "none"
 
 
-class Obstacle(StrEnum):
-    """The rules that stop a fallback, in the order that they are tried."""
+class FallbackRule(StrEnum):
+    """These rules stop a fallback, and are tried in this order."""
 
     ALREADY_TRIED = "already-tried"
     UNREGISTERED = "unregistered"
@@ -26,10 +26,10 @@ class Obstacle(StrEnum):
 
 @dataclass(frozen=True)
 class Candidate:
-    """One of the stage's fallbacks."""
+    """A candidate is one of the stage's fallbacks."""
 
     agent: str
-    rule: Obstacle | None  # None where nothing stops it
+    rule: FallbackRule | None  # None where nothing stops it
     why: str
     taken: bool = False
 

@@ -1,9 +1,9 @@
-"""What the rules work with before it is put into words."""
+"""A remedy returns a plan, which is put into words here as a ruling."""
 
 from dataclasses import dataclass, replace
 
 from supervision.engine.causes import Cause
-from supervision.engine.decision.fallbacks import setting_that_frees
+from supervision.engine.decision.fallbacks import setting_to_allow
 from supervision.engine.decision.inputs import Failure, Situation
 from supervision.engine.decision.outcome import Action, Candidate, Ruling
 from supervision.engine.durations import format_duration
@@ -26,9 +26,9 @@ class Plan:
         return Plan(rule, None, because, setting, self.candidates, self.pick, offer=self.agent)
 
 
-def explained(plan: Plan, failure: Failure, situation: Situation) -> Ruling:
+def explain_plan(plan: Plan, failure: Failure, situation: Situation) -> Ruling:
     action = _action(plan, failure)
-    passed_over = _before_the_pick(plan)
+    passed_over = _passed_over(plan)
     goes_on = action is not Action.NONE
     return Ruling(
         action=action,
@@ -36,16 +36,20 @@ def explained(plan: Plan, failure: Failure, situation: Situation) -> Ruling:
         cause=failure.cause,
         from_agent=failure.agent,
         rule=plan.rule,
-        reason=" ".join([_opening(failure), *map(_passing_over, passed_over), _closing(plan, failure)]),
+        reason=" ".join(
+            [
+                _describe_failure(failure),
+                *map(_describe_passed_over, passed_over),
+                _describe_step(plan, failure),
+            ]
+        ),
         agent=plan.agent,
         passed_over=passed_over,
         candidates=tuple(
             replace(each, taken=each.agent == plan.agent and action is Action.MOVE)
             for each in plan.candidates
         ),
-        setting=plan.setting
-        or setting_that_frees(passed_over, situation)
-        or _missing_fallback(plan, failure),
+        setting=plan.setting or setting_to_allow(passed_over, situation) or _missing_fallback(plan, failure),
         wait_seconds=plan.wait_seconds,
         spends_attempt=goes_on and plan.spends_attempt,
         fresh_conversation=plan.fresh_conversation,
@@ -56,11 +60,11 @@ def explained(plan: Plan, failure: Failure, situation: Situation) -> Ruling:
 
 def as_advice(would: Ruling, failure: Failure, situation: Situation) -> Ruling:
     """Nothing starts; the reason says what `act` would have done."""
-    rest = would.reason.removeprefix(_opening(failure)).strip()
+    rest = would.reason.removeprefix(_describe_failure(failure)).strip()
     acts = would.action is not Action.NONE
     return replace(
-        explained(Plan("advise"), failure, situation),
-        reason=f"{_opening(failure)} The supervisor only advises, so nothing starts. Under act: {rest}",
+        explain_plan(Plan("advise"), failure, situation),
+        reason=f"{_describe_failure(failure)} The supervisor only advises, so nothing starts. Under act: {rest}",
         candidates=tuple(replace(each, taken=False) for each in would.candidates),
         setting='Set supervisor.mode to "act" to have this done unattended.' if acts else would.setting,
         would=would,
@@ -75,28 +79,28 @@ def _action(plan: Plan, failure: Failure) -> Action:
 
 
 def _was_cut_off(failure: Failure) -> bool:
-    """Its provider ended a conversation that was otherwise sound."""
+    """Says whether the provider ended a conversation that was otherwise sound."""
     causes = (Cause.RATE_LIMITED, Cause.SERVER_ERROR, Cause.QUOTA, Cause.NETWORK)
     return failure.cause in causes and not failure.of_work and not failure.skipping
 
 
-def _before_the_pick(plan: Plan) -> tuple[Candidate, ...]:
+def _passed_over(plan: Plan) -> tuple[Candidate, ...]:
     agents = [each.agent for each in plan.candidates]
     return plan.candidates[: agents.index(plan.pick)] if plan.pick in agents else plan.candidates
 
 
-def _opening(failure: Failure) -> str:
+def _describe_failure(failure: Failure) -> str:
     what = failure.what_happened or failure.cause.phrase
     skipped = ", as an earlier attempt found, so it was not started" if failure.skipping else ""
     thrashing = f", and is thrashing: {failure.thrashing.rstrip('.')}" if failure.thrashing else ""
     return f"{failure.stage}: {failure.agent} {what} ({failure.cause}){skipped}{thrashing}."
 
 
-def _passing_over(candidate: Candidate) -> str:
+def _describe_passed_over(candidate: Candidate) -> str:
     return f"Passed over {candidate.agent} ({candidate.rule}: {candidate.why})."
 
 
-def _closing(plan: Plan, failure: Failure) -> str:
+def _describe_step(plan: Plan, failure: Failure) -> str:
     wait = f" in {format_duration(plan.wait_seconds)}" if plan.wait_seconds else ""
     step = {
         Action.REPEAT: f"Repeat on {plan.agent}{wait}",

@@ -1,4 +1,4 @@
-"""What would happen: decisions for failures that haven't."""
+"""A preview is the decision for a failure that hasn't happened."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -27,7 +27,7 @@ def preview(
 def preview_table(
     harness: Harness, profiles: Profiles, wait_for_network: float | None = None
 ) -> dict[Cause, dict[StageName, Ruling]]:
-    """For each cause and stage, the decision when the first attempt of the stage's own agent fails so."""
+    """Gives the decision for each cause and stage, when the stage's own agent fails at its first attempt."""
     stages = [stage for stage in AGENT_STAGES if stage not in harness.skipped_stages]
     situation = Situation(harness, profiles, _ANY_TIME, wait_for_network=wait_for_network)
     return {

@@ -1,13 +1,13 @@
-"""The decision table. Rules rather than a model, so that every decision can be explained and is free."""
+"""This is the decision table. It is rules, not a model, so every decision is free and explainable."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from supervision.engine.causes import Cause
-from supervision.engine.decision.fallbacks import comebacks, weigh_fallbacks
+from supervision.engine.decision.fallbacks import evaluate_fallbacks, seconds_until_back
 from supervision.engine.decision.inputs import Failure, Situation
 from supervision.engine.decision.outcome import Ruling
-from supervision.engine.decision.plans import Plan, as_advice, explained
+from supervision.engine.decision.plans import Plan, as_advice, explain_plan
 from supervision.engine.decision.waits import MAX_WAIT_SECONDS, backoff, stated_wait
 from supervision.engine.durations import format_duration
 from supervision.engine.harness import Mode
@@ -24,11 +24,11 @@ def decide(failure: Failure, situation: Situation) -> Ruling:
     remedy = _remedy_for(failure)
     mode = situation.harness.policy.mode
     if mode is Mode.ACT or remedy in _IN_EVERY_MODE:
-        return _carry_out(remedy, failure, situation)
+        return _apply_remedy(remedy, failure, situation)
     if mode is Mode.ADVISE:
-        return as_advice(_carry_out(remedy, failure, _as_under_act(situation)), failure, situation)
+        return as_advice(_apply_remedy(remedy, failure, _as_under_act(situation)), failure, situation)
     off = Plan("off", because="the supervisor is off", setting='Set supervisor.mode to "advise" or "act".')
-    return explained(off, failure, situation)
+    return explain_plan(off, failure, situation)
 
 
 def _remedy_for(failure: Failure) -> Remedy:
@@ -37,12 +37,14 @@ def _remedy_for(failure: Failure) -> Remedy:
     return _REMEDIES[failure.cause]
 
 
-def _carry_out(remedy: Remedy, failure: Failure, situation: Situation) -> Ruling:
-    plan = _within_limits(remedy(failure, situation), situation)
-    return explained(replace(plan, spends_attempt=False) if failure.skipping else plan, failure, situation)
+def _apply_remedy(remedy: Remedy, failure: Failure, situation: Situation) -> Ruling:
+    plan = _apply_limits(remedy(failure, situation), situation)
+    if failure.skipping:
+        plan = replace(plan, spends_attempt=False)
+    return explain_plan(plan, failure, situation)
 
 
-def _within_limits(plan: Plan, situation: Situation) -> Plan:
+def _apply_limits(plan: Plan, situation: Situation) -> Plan:
     if plan.agent is None:
         return plan
     if situation.spent_ceiling:
@@ -81,11 +83,12 @@ def _wait_and_repeat(failure: Failure, situation: Situation) -> Plan:
 
 
 def _move(failure: Failure, situation: Situation, own_reset: float | None = None) -> Plan:
-    """To the first fallback that no rule stops; failing that, to whoever is back soonest."""
-    candidates = weigh_fallbacks(failure, situation)
+    """Moves to the first fallback that no rule stops, or else to whoever is back soonest."""
+    candidates = evaluate_fallbacks(failure, situation)
     if pick := next((each.agent for each in candidates if each.rule is None), None):
         return Plan("fallback", pick, candidates=candidates, pick=pick)
-    waits = ({} if own_reset is None else {failure.agent: own_reset}) | comebacks(candidates, situation)
+    waits = {} if own_reset is None else {failure.agent: own_reset}
+    waits |= seconds_until_back(candidates, situation)
     because = "no fallback is allowed" if candidates else f"{failure.stage} has no fallback"
     if not waits:
         return Plan("no-fallback", because=because, candidates=candidates)
@@ -107,12 +110,12 @@ def _move_or_await_reset(failure: Failure, situation: Situation) -> Plan:
 
 def _move_or_await_network(failure: Failure, situation: Situation) -> Plan:
     move = _move(failure, situation)
-    patience = situation.wait_for_network
-    if patience is None or (move.rule == "fallback" and situation.has_attempt_left):
+    max_wait = situation.wait_for_network
+    if max_wait is None or (move.rule == "fallback" and situation.has_attempt_left):
         return move
-    left = patience - situation.history.network_failing_seconds
+    left = max_wait - situation.history.network_failing_seconds
     if left <= 0:
-        spent = f"{move.because}, and wait_for_network ({format_duration(patience)}) has run out"
+        spent = f"{move.because}, and wait_for_network ({format_duration(max_wait)}) has run out"
         return move if move.agent else replace(move, because=spent, setting="Raise wait_for_network.")
     # Time bounds these repeats. Were they to spend attempts, a long outage would end the run in seconds.
     return Plan(

@@ -1,4 +1,4 @@
-"""How long to wait before the next attempt."""
+"""These rules say how long to wait before the next attempt."""
 
 from datetime import datetime
 
@@ -11,7 +11,7 @@ _MAX_DOUBLINGS = 16
 
 
 def stated_wait(failure: Failure, situation: Situation) -> float | None:
-    """What the provider asked for. Told both a wait and a reset time, the later one holds."""
+    """Returns the wait that the provider asked for. Of a wait and a reset time, the later one holds."""
     waits = [] if failure.retry_after_seconds is None else [max(failure.retry_after_seconds, 0)]
     if failure.resets_at is not None:
         # A reset that has passed may be two clocks disagreeing: back off rather than hammer.

@@ -1,4 +1,4 @@
-"""The harness: who runs each stage, how freely, and what the supervisor may do.
+"""The harness says who runs each stage, how freely, and what the supervisor may do.
 
 The files keep OpenSpec-UI's format. `schema` says what one file may hold, `merge` lays a change's file
 over the global one, and `values` is the typed result.
@@ -12,8 +12,8 @@ from supervision.engine.harness.values import (
     DEFAULT_AGENT,
     Allowlist,
     AwaitStep,
-    Budget,
     Harness,
+    HarnessBudget,
     Mode,
     Policy,
     RawHarness,
@@ -25,8 +25,8 @@ __all__ = [
     "EDITOR_CHAT",
     "Allowlist",
     "AwaitStep",
-    "Budget",
     "Harness",
+    "HarnessBudget",
     "InvalidHarness",
     "Mode",
     "Policy",

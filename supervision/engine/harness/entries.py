@@ -40,57 +40,58 @@ _CAPS = {
 }
 
 
-def agent_id(value: Any, place: KeyPath) -> Iterator[Problem]:
+def agent_id(value: Any, path: KeyPath) -> Iterator[Problem]:
     if not isinstance(value, str):
-        yield place.wrong(value, 'an agent\'s id, such as "claude-cli"')
+        yield path.wrong(value, 'an agent\'s id, such as "claude-cli"')
     elif value == EDITOR_CHAT:
-        yield place.problem(f'can\'t be "{EDITOR_CHAT}"', "The editor's chat is valid only in stepAgents.")
-    elif value not in place.profiles:
-        fix = f"{correction(value, place.profiles)} An agent of your own goes in agents.toml first."
-        yield place.problem(f"is {quoted(value)}, which is not a known agent", fix)
-    elif not place.profiles[value].known_to_openspec_ui:
+        yield path.problem(f'can\'t be "{EDITOR_CHAT}"', "The editor's chat is valid only in stepAgents.")
+    elif value not in path.profiles:
+        fix = f"{correction(value, path.profiles)} An agent of your own goes in agents.toml first."
+        yield path.problem(f"is {quoted(value)}, which is not a known agent", fix)
+    elif not path.profiles[value].known_to_openspec_ui:
         cause = f"is {quoted(value)}, which OpenSpec-UI doesn't know"
-        yield place.problem(cause, "ZQK accepts it; OpenSpec-UI would reject this file.", Severity.NOTE)
+        yield path.problem(cause, "ZQK accepts it; OpenSpec-UI would reject this file.", Severity.NOTE)
 
 
-def task_entry(value: Any, place: KeyPath) -> Iterator[Problem]:
+def task_entry(value: Any, path: KeyPath) -> Iterator[Problem]:
     if not isinstance(value, dict):
-        yield from agent_id(value, place)
+        yield from agent_id(value, path)
         return
     agent = value.get("agent")
-    profile = place.profiles.get(agent) if isinstance(agent, str) else None
-    yield from record({"agent": agent_id, **_options(profile)}, needs=["agent"])(value, place)
+    profile = path.profiles.get(agent) if isinstance(agent, str) else None
+    yield from record({"agent": agent_id, **_options(profile)}, required=["agent"])(value, path)
 
 
-def stage_entry(value: Any, place: KeyPath) -> Iterator[Problem]:
+def stage_entry(value: Any, path: KeyPath) -> Iterator[Problem]:
     entry = as_object(value)
     if entry.get("agent") != EDITOR_CHAT:
-        yield from task_entry(value, place)
+        yield from task_entry(value, path)
         return
-    yield place.problem(
+    yield path.problem(
         "is the editor's chat, which ZQK can't start", "Name another agent to run it here.", Severity.NOTE
     )
     for option in entry:
         if option != "agent":
-            yield place.at(option).problem(f"is not an option of {EDITOR_CHAT}", "Remove it.")
+            yield path.at(option).problem(f"is not an option of {EDITOR_CHAT}", "Remove it.")
 
 
 def _options(profile: AgentProfile | None) -> dict[str, Shape]:
-    """Each option's shape for this agent. An unknown agent's options can't be judged."""
+    """Gives each option's shape for this agent. An unknown agent's options can't be judged."""
     if profile is None:
-        return dict.fromkeys(("model", "effort", "customAgent", "budget"), lambda value, place: iter(()))
+        return dict.fromkeys(("model", "effort", "customAgent", "budget"), lambda value, path: iter(()))
 
-    def not_taken(value: Any, place: KeyPath) -> Iterator[Problem]:
-        yield place.problem(f"is not an option of {profile.id}", "Remove it, or choose another agent.")
+    def not_taken(value: Any, path: KeyPath) -> Iterator[Problem]:
+        yield path.problem(f"is not an option of {profile.id}", "Remove it, or choose another agent.")
 
     cap = profile.budget_key
+    budget: Shape = not_taken
+    if cap:
+        budget = record(dict.fromkeys(_CAPS, not_taken) | {cap: _CAPS[cap]}, required=[cap])
     return {
         "model": _name("._:/-") if profile.takes_model else not_taken,
         "effort": one_of(*profile.efforts) if profile.efforts else not_taken,
         "customAgent": _name("._:-") if profile.takes_custom_agent else not_taken,
-        "budget": record(dict.fromkeys(_CAPS, not_taken) | {cap: _CAPS[cap]}, needs=[cap])
-        if cap
-        else not_taken,
+        "budget": budget,
     }
 
 

@@ -1,4 +1,4 @@
-"""Laying a change's harness over the global one."""
+"""A change's harness is merged over the global one."""
 
 from collections.abc import Iterator
 from copy import deepcopy
@@ -15,7 +15,7 @@ _MERGED_ONE_LEVEL_DEEP = ("supervisor", "branches", "archive")
 
 
 def resolve(global_raw: Any, change_raw: Any, profiles: Profiles) -> Harness:
-    """The harness in force, or `InvalidHarness`. An absent file is `{}`."""
+    """Returns the harness in force, or raises `InvalidHarness`. An absent file is `{}`."""
     if errors := errors_in(validate(global_raw, Scope.GLOBAL, profiles)):
         raise InvalidHarness(errors, Scope.GLOBAL)
     if errors := errors_in(check(change_raw, Scope.CHANGE, profiles, global_raw)):
@@ -24,7 +24,7 @@ def resolve(global_raw: Any, change_raw: Any, profiles: Profiles) -> Harness:
 
 
 def check(raw: Any, scope: Scope, profiles: Profiles, global_raw: RawHarness | None = None) -> list[Problem]:
-    """A file's own problems and, for a change's, those that show once it lies over a valid global one."""
+    """Lists a file's own problems and, for a change's, those that show once it is merged."""
     problems = validate(raw, scope, profiles)
     if scope is Scope.CHANGE and not errors_in(problems):
         problems += _conflicts(Harness.from_merged(merge(global_raw or {}, raw)))
@@ -32,7 +32,7 @@ def check(raw: Any, scope: Scope, profiles: Profiles, global_raw: RawHarness | N
 
 
 def merge(global_raw: RawHarness, change_raw: RawHarness) -> RawHarness:
-    """Two valid files as one."""
+    """Merges two valid files into one."""
     merged = global_raw | change_raw
     for key in _MERGED_ONE_LEVEL_DEEP:
         if key in merged:

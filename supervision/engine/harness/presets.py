@@ -1,4 +1,4 @@
-"""The harness that a new change starts with."""
+"""A preset is the harness that a new change starts with."""
 
 from collections.abc import Sequence
 from enum import StrEnum

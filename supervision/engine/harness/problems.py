@@ -40,7 +40,7 @@ def errors_in(problems: Iterable[Problem]) -> list[Problem]:
 
 
 class InvalidHarness(Refused):
-    """Carries its problems, so that a form can put each beside its field."""
+    """The error carries its problems, so that a form can put each beside its field."""
 
     def __init__(self, problems: Sequence[Problem], scope: Scope, file: str = "") -> None:
         self.problems = tuple(problems)

@@ -1,4 +1,4 @@
-"""What one harness file may hold."""
+"""The schema says what one harness file may hold."""
 
 import re
 from collections.abc import Iterator
@@ -21,6 +21,7 @@ from supervision.engine.harness.shapes import (
     KeyPath,
     change_only,
     distinct,
+    in_sequence,
     is_positive,
     list_of,
     mapping,
@@ -28,7 +29,6 @@ from supervision.engine.harness.shapes import (
     one_of,
     record,
     satisfying,
-    then,
 )
 from supervision.engine.harness.values import Mode, RawHarness
 from supervision.engine.profiles import Profiles
@@ -38,38 +38,38 @@ _UNUSED_KEYS = ("hints", "allowAgentMessages", "branches", "archive")
 
 
 def validate(raw: object, scope: Scope, profiles: Profiles) -> list[Problem]:
-    """Every error, warning and note of one file, taken alone. `check` adds the rules across files."""
+    """Lists every error, warning and note of one file alone. `check` adds the rules across files."""
     return list(_FILE(raw, KeyPath(scope, profiles)))
 
 
-def _step_agents(value: Any, place: KeyPath) -> Iterator[Problem]:
+def _step_agents(value: Any, path: KeyPath) -> Iterator[Problem]:
     current = without_old_forms(value) if isinstance(value, dict) else value
-    yield from record(dict.fromkeys(AGENT_STAGES, stage_entry))(current, place)
+    yield from record(dict.fromkeys(AGENT_STAGES, stage_entry))(current, path)
 
 
-def _one_position(step: dict[str, Any], place: KeyPath) -> Iterator[Problem]:
+def _one_position(step: dict[str, Any], path: KeyPath) -> Iterator[Problem]:
     if ("before" in step) == ("after" in step):
-        yield place.problem("needs exactly one position", 'Give it either "before" or "after".')
+        yield path.problem("needs exactly one position", 'Give it either "before" or "after".')
 
 
-def _editor_chat_is_assisted(raw: RawHarness, place: KeyPath) -> Iterator[Problem]:
+def _editor_chat_is_assisted(raw: RawHarness, path: KeyPath) -> Iterator[Problem]:
     level = raw.get("autonomyLevel", Autonomy.ASSISTED)
     for stage, entry in without_old_forms(raw.get("stepAgents", {})).items():
         if as_object(entry)["agent"] == EDITOR_CHAT and level != Autonomy.ASSISTED:
             fix = 'Name another agent, or set autonomyLevel to "assisted".'
-            yield place.at("stepAgents").at(stage).problem(f'can\'t be "{EDITOR_CHAT}" under {level}', fix)
+            yield path.at("stepAgents").at(stage).problem(f'can\'t be "{EDITOR_CHAT}" under {level}', fix)
 
 
-def _unused(raw: RawHarness, place: KeyPath) -> Iterator[Problem]:
+def _unused(raw: RawHarness, path: KeyPath) -> Iterator[Problem]:
     for key in _UNUSED_KEYS:
         if key in raw:
-            yield place.at(key).problem("is unused by ZQK", "It is kept for OpenSpec-UI.", Severity.NOTE)
+            yield path.at(key).problem("is unused by ZQK", "It is kept for OpenSpec-UI.", Severity.NOTE)
 
 
 _SUPERVISOR = record(
     {
         "mode": change_only(one_of(*Mode), Mode.ACT),
-        "fallback": record(dict.fromkeys(AGENT_STAGES, then(list_of(agent_id), distinct))),
+        "fallback": record(dict.fromkeys(AGENT_STAGES, in_sequence(list_of(agent_id), distinct))),
         "allowCostIncrease": change_only(BOOLEAN),
         "allowProviderChange": change_only(BOOLEAN),
         "silentAfterSeconds": WHOLE_NUMBER,
@@ -101,7 +101,7 @@ _STEP = record(
         "after": one_of(*StageName),
         "maxWaitSeconds": NUMBER,
     },
-    needs=["step", "param"],
+    required=["step", "param"],
 )
 
 _KEYS = record(
@@ -112,33 +112,33 @@ _KEYS = record(
         "maxStageAttempts": WHOLE_NUMBER,
         "reviewGate": record(
             {"mode": change_only(one_of("human-required", "agent-sufficient"), "agent-sufficient")},
-            needs=["mode"],
+            required=["mode"],
             lenient=True,
         ),
         "checkpoints": record(
             {"requireConfirmationBetweenSteps": change_only(BOOLEAN, False)},
-            needs=["requireConfirmationBetweenSteps"],
+            required=["requireConfirmationBetweenSteps"],
             lenient=True,
         ),
-        "budget": then(
+        "budget": in_sequence(
             _BUDGET, not_above("maxStageCostUsd", "maxCostUsd"), not_above("maxStageTokens", "maxTokens")
         ),
-        "timeout": then(_TIMEOUT, not_above("maxStageSeconds", "maxRunSeconds")),
-        "skipStages": then(list_of(one_of(StageName.REVIEW), may_be_empty=True), distinct),
+        "timeout": in_sequence(_TIMEOUT, not_above("maxStageSeconds", "maxRunSeconds")),
+        "skipStages": in_sequence(list_of(one_of(StageName.REVIEW), may_be_empty=True), distinct),
         "gitStageAllowlist": change_only(
-            record({"remotes": list_of(TEXT), "branches": list_of(TEXT)}, needs=["remotes", "branches"])
+            record({"remotes": list_of(TEXT), "branches": list_of(TEXT)}, required=["remotes", "branches"])
         ),
         "taskAgents": change_only(
             mapping(
                 lambda key: re.fullmatch(r"[0-9]+(\.[0-9]+)*", key), "a task's number, as in 2.1", task_entry
             )
         ),
-        "steps": change_only(list_of(then(_STEP, _one_position), may_be_empty=True)),
-        "hints": record({"enabled": BOOLEAN}, needs=["enabled"], lenient=True),
+        "steps": change_only(list_of(in_sequence(_STEP, _one_position), may_be_empty=True)),
+        "hints": record({"enabled": BOOLEAN}, required=["enabled"], lenient=True),
         "allowAgentMessages": BOOLEAN,
         "branches": record({"rebaseWhenBehind": BOOLEAN, "followMain": BOOLEAN}),
         "archive": record({"whenLanded": BOOLEAN}),
     }
 )
 
-_FILE = then(_KEYS, _editor_chat_is_assisted, _unused)
+_FILE = in_sequence(_KEYS, _editor_chat_is_assisted, _unused)

@@ -1,4 +1,4 @@
-"""The parts that the schema is built from. A shape looks at one value and yields its problems."""
+"""The schema is built from shapes. A shape looks at one value and yields its problems."""
 
 import json
 import sys
@@ -16,7 +16,7 @@ MOVE_TO_CHANGE = "Set it in a change's own harness.json instead."
 
 @dataclass(frozen=True)
 class KeyPath:
-    """Where a value stands."""
+    """A key path says where a value stands in its file."""
 
     scope: Scope
     profiles: Profiles
@@ -35,7 +35,9 @@ class KeyPath:
 
     def wrong(self, value: object, wanted: str) -> Problem:
         in_quotes = isinstance(value, str) and "number" in wanted and value.replace(".", "").isdigit()
-        return self.problem(f"is {quoted(value)}", f"It must be {wanted}{', without quotes' * in_quotes}.")
+        if in_quotes:
+            wanted += ", without quotes"
+        return self.problem(f"is {quoted(value)}", f"It must be {wanted}.")
 
 
 Shape = Callable[[Any, KeyPath], Iterator[Problem]]
@@ -48,7 +50,7 @@ def quoted(value: object) -> str:
 
 
 def is_positive(value: Any) -> bool:
-    """Not a boolean, NaN, or a number too large for JavaScript."""
+    """A boolean, NaN, or a number too large for JavaScript does not count."""
     return type(value) in (int, float) and 0 < value <= sys.float_info.max
 
 
@@ -58,9 +60,9 @@ def is_whole(value: Any) -> bool:
 
 
 def satisfying(holds: Callable[[Any], object], wanted: str) -> Shape:
-    def shape(value: Any, place: KeyPath) -> Iterator[Problem]:
+    def shape(value: Any, path: KeyPath) -> Iterator[Problem]:
         if not holds(value):
-            yield place.wrong(value, wanted)
+            yield path.wrong(value, wanted)
 
     return shape
 
@@ -72,20 +74,20 @@ TEXT = satisfying(lambda value: isinstance(value, str) and value, "text that is 
 
 
 def one_of(*choices: str) -> Shape:
-    def shape(value: Any, place: KeyPath) -> Iterator[Problem]:
+    def shape(value: Any, path: KeyPath) -> Iterator[Problem]:
         if value not in choices:
             written = value if isinstance(value, str) else ""
-            yield place.problem(f"can't be {quoted(value)}", correction(written, choices))
+            yield path.problem(f"can't be {quoted(value)}", correction(written, choices))
 
     return shape
 
 
-def then(*shapes: Shape) -> Shape:
-    """Each in turn until one finds an error, so that a later one may rely on the earlier."""
+def in_sequence(*shapes: Shape) -> Shape:
+    """Tries each shape until one finds an error, so that a later one may rely on the earlier."""
 
-    def shape(value: Any, place: KeyPath) -> Iterator[Problem]:
+    def shape(value: Any, path: KeyPath) -> Iterator[Problem]:
         for each in shapes:
-            problems = list(each(value, place))
+            problems = list(each(value, path))
             yield from problems
             if errors_in(problems):
                 return
@@ -94,76 +96,76 @@ def then(*shapes: Shape) -> Shape:
 
 
 def change_only(inner: Shape, *values: object) -> Shape:
-    """Refused in the global file: the key itself, or just these values of it."""
+    """Refuses the key in the global file, or just these values of it."""
 
-    def shape(value: Any, place: KeyPath) -> Iterator[Problem]:
-        if place.scope is Scope.GLOBAL and (not values or value in values):
+    def shape(value: Any, path: KeyPath) -> Iterator[Problem]:
+        if path.scope is Scope.GLOBAL and (not values or value in values):
             what = f"can't be {quoted(value)}" if values else "is not allowed"
-            yield place.problem(f"{what} in the global file", MOVE_TO_CHANGE)
+            yield path.problem(f"{what} in the global file", MOVE_TO_CHANGE)
 
-    return then(inner, shape) if values else then(shape, inner)
+    return in_sequence(inner, shape) if values else in_sequence(shape, inner)
 
 
-def record(fields: Mapping[str, Shape], *, needs: Sequence[str] = (), lenient: bool = False) -> Shape:
-    """An object with known keys. A lenient one only warns of others, as OpenSpec-UI lets them pass."""
+def record(fields: Mapping[str, Shape], *, required: Sequence[str] = (), lenient: bool = False) -> Shape:
+    """A record has known keys. A lenient one only warns of others, as OpenSpec-UI lets them pass."""
 
-    def shape(value: Any, place: KeyPath) -> Iterator[Problem]:
+    def shape(value: Any, path: KeyPath) -> Iterator[Problem]:
         if not isinstance(value, dict):
-            yield place.wrong(value, f"an object, with keys such as {', '.join(list(fields)[:3])}")
+            yield path.wrong(value, f"an object, with keys such as {', '.join(list(fields)[:3])}")
             return
         for name, inner in value.items():
             if name in fields:
-                yield from fields[name](inner, place.at(name))
+                yield from fields[name](inner, path.at(name))
             elif lenient:
                 cause = "is not a known key, so it has no effect"
-                yield place.at(name).problem(cause, correction(name, fields), Severity.WARNING)
+                yield path.at(name).problem(cause, correction(name, fields), Severity.WARNING)
             else:
-                yield place.at(name).problem("is not a known key", correction(name, fields))
-        for name in needs:
+                yield path.at(name).problem("is not a known key", correction(name, fields))
+        for name in required:
             if name not in value:
-                yield place.at(name).problem("is missing", f"Add it, or remove {place.key}.")
+                yield path.at(name).problem("is missing", f"Add it, or remove {path.key}.")
 
     return shape
 
 
 def mapping(key_holds: Callable[[str], object], key_wanted: str, inner: Shape) -> Shape:
-    """An object whose keys the user chooses."""
+    """A mapping is an object whose keys the user chooses."""
 
-    def shape(value: Any, place: KeyPath) -> Iterator[Problem]:
+    def shape(value: Any, path: KeyPath) -> Iterator[Problem]:
         if not isinstance(value, dict):
-            yield place.wrong(value, f"an object in which each key is {key_wanted}")
+            yield path.wrong(value, f"an object in which each key is {key_wanted}")
             return
         for name, each in value.items():
             if not key_holds(name):
-                yield place.at(name).problem(f"is not {key_wanted}", "Rename the key.")
-            yield from inner(each, place.at(name))
+                yield path.at(name).problem(f"is not {key_wanted}", "Rename the key.")
+            yield from inner(each, path.at(name))
 
     return shape
 
 
 def list_of(inner: Shape, *, may_be_empty: bool = False) -> Shape:
-    def shape(value: Any, place: KeyPath) -> Iterator[Problem]:
+    def shape(value: Any, path: KeyPath) -> Iterator[Problem]:
         if not isinstance(value, list):
-            yield place.wrong(value, "a list, in square brackets")
+            yield path.wrong(value, "a list, in square brackets")
         elif not value and not may_be_empty:
-            yield place.problem("is an empty list", "Add an item, or remove the key.")
+            yield path.problem("is an empty list", "Add an item, or remove the key.")
         else:
             for index, each in enumerate(value):
-                yield from inner(each, place.item(index))
+                yield from inner(each, path.item(index))
 
     return shape
 
 
-def distinct(names: list[str], place: KeyPath) -> Iterator[Problem]:
+def distinct(names: list[str], path: KeyPath) -> Iterator[Problem]:
     for name in dict.fromkeys(names):
         if names.count(name) > 1:
-            yield place.problem(f"lists {quoted(name)} more than once", "Keep the first.")
+            yield path.problem(f"lists {quoted(name)} more than once", "Keep the first.")
 
 
 def not_above(part: str, whole: str) -> Shape:
-    def shape(limits: dict[str, float], place: KeyPath) -> Iterator[Problem]:
+    def shape(limits: dict[str, float], path: KeyPath) -> Iterator[Problem]:
         if part in limits and whole in limits and limits[part] > limits[whole]:
-            cause = f"is {limits[part]}, above {place.key}.{whole} ({limits[whole]})"
-            yield place.at(part).problem(cause, f"Lower it, or raise {whole}.")
+            cause = f"is {limits[part]}, above {path.key}.{whole} ({limits[whole]})"
+            yield path.at(part).problem(cause, f"Lower it, or raise {whole}.")
 
     return shape

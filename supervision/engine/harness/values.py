@@ -1,4 +1,4 @@
-"""The harness in force for a change, with every default filled in."""
+"""These types hold the harness in force for a change, with every default filled in."""
 
 import re
 from collections.abc import Mapping
@@ -26,7 +26,7 @@ class Mode(StrEnum):
 
 @dataclass(frozen=True)
 class Policy:
-    """What the supervisor may do."""
+    """The policy says what the supervisor may do."""
 
     mode: Mode
     fallbacks: Mapping[StageName, tuple[str, ...]]  # every agent stage is a key
@@ -37,7 +37,7 @@ class Policy:
 
 
 @dataclass(frozen=True)
-class Budget:
+class HarnessBudget:
     max_cost_usd: float | None
     max_stage_cost_usd: float | None
     max_tokens: int | None
@@ -54,7 +54,7 @@ class Timeouts:
 
 @dataclass(frozen=True)
 class Allowlist:
-    """Where the git stage may push. Empty, it allows nothing."""
+    """The allowlist says where the git stage may push. An empty one allows nothing."""
 
     remotes: tuple[str, ...]
     branches: tuple[str, ...]
@@ -65,7 +65,7 @@ class Allowlist:
 
 @dataclass(frozen=True)
 class AwaitStep:
-    """A wait for another change, on one side of a stage."""
+    """This step waits for another change, on one side of a stage."""
 
     change: str
     position: Literal["before", "after"]
@@ -81,7 +81,7 @@ class Harness:
     agent_sufficient: bool  # the review gate: whether the git stage runs with no person's review
     max_attempts: int
     policy: Policy
-    budget: Budget
+    budget: HarnessBudget
     timeouts: Timeouts
     skipped_stages: frozenset[StageName]
     allowlist: Allowlist
@@ -103,18 +103,20 @@ class Harness:
             checkpoints=autonomy is Autonomy.ASSISTED or (autonomy is Autonomy.SEMI_AUTONOMOUS and confirms),
             agent_sufficient=raw.get("reviewGate", {}).get("mode") == "agent-sufficient",
             max_attempts=int(raw.get("maxStageAttempts", 1)),
-            policy=_policy(raw.get("supervisor", {})),
-            budget=_budget(raw.get("budget", {})),
-            timeouts=Timeouts(_whole(timeout, "maxRunSeconds"), _whole(timeout, "maxStageSeconds")),
+            policy=_read_policy(raw.get("supervisor", {})),
+            budget=_read_budget(raw.get("budget", {})),
+            timeouts=Timeouts(
+                _optional_int(timeout, "maxRunSeconds"), _optional_int(timeout, "maxStageSeconds")
+            ),
             skipped_stages=frozenset(map(StageName, raw.get("skipStages", ()))),
             allowlist=Allowlist(tuple(allowed.get("remotes", ())), tuple(allowed.get("branches", ()))),
             task_agents={number: read_entry(entry) for number, entry in raw.get("taskAgents", {}).items()},
-            steps=tuple(map(_step, raw.get("steps", ()))),
+            steps=tuple(map(_read_step, raw.get("steps", ()))),
             raw=raw,
         )
 
     def stages_from(self, first: StageName) -> tuple[StageName, ...]:
-        """The stages of a run that starts at this one."""
+        """Lists the stages of a run that starts at this one."""
         left_out = self.skipped_stages if self.agent_sufficient else self.skipped_stages | {StageName.GIT}
         order = list(StageName)
         return tuple(stage for stage in order[order.index(first) :] if stage not in left_out)
@@ -125,7 +127,7 @@ class Harness:
         return own if own.agent == agent else AgentEntry(agent)
 
     def delegate_for(self, task: Task) -> AgentEntry | None:
-        """The agent that a task is handed to. taskAgents beats a marker in tasks.md."""
+        """Returns the agent that a task is handed to. taskAgents beats a marker in tasks.md."""
         if task.human_only:
             return None
         if task.number in self.task_agents:
@@ -133,7 +135,7 @@ class Harness:
         return AgentEntry(task.delegated_to) if task.delegated_to else None
 
 
-def _policy(raw: RawHarness) -> Policy:
+def _read_policy(raw: RawHarness) -> Policy:
     return Policy(
         mode=Mode(raw.get("mode", Mode.ADVISE)),
         fallbacks={stage: tuple(raw.get("fallback", {}).get(stage, ())) for stage in AGENT_STAGES},
@@ -144,23 +146,23 @@ def _policy(raw: RawHarness) -> Policy:
     )
 
 
-def _budget(raw: RawHarness) -> Budget:
-    return Budget(
+def _read_budget(raw: RawHarness) -> HarnessBudget:
+    return HarnessBudget(
         max_cost_usd=raw.get("maxCostUsd"),
         max_stage_cost_usd=raw.get("maxStageCostUsd"),
-        max_tokens=_whole(raw, "maxTokens"),
-        max_stage_tokens=_whole(raw, "maxStageTokens"),
+        max_tokens=_optional_int(raw, "maxTokens"),
+        max_stage_tokens=_optional_int(raw, "maxStageTokens"),
         max_context_share=raw.get("maxContextShare"),
         max_cost=raw.get("maxCost", {}),
     )
 
 
-def _step(raw: RawHarness) -> AwaitStep:
+def _read_step(raw: RawHarness) -> AwaitStep:
     position: Literal["before", "after"] = "before" if "before" in raw else "after"
     return AwaitStep(raw["param"], position, StageName(raw[position]), raw.get("maxWaitSeconds"))
 
 
-def _whole(raw: RawHarness, key: str) -> int | None:
+def _optional_int(raw: RawHarness, key: str) -> int | None:
     return int(raw[key]) if key in raw else None
 
 
