@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from dashboards.access import Role, actor_of, requires
 from dashboards.changes.forms import QueueForm
-from dashboards.changes.plans import Outlook, outlook
+from dashboards.changes.start_preview import StartPreview, preview_start
 from dashboards.form_pages import form_page, posted
 from dashboards.projects.pages import project_page
 from dashboards.refusals import refusals_on
@@ -28,7 +28,7 @@ MOST_CHANGES = 100
 class QueueRow:
     """A change in the queue, with the queries that move it up and leave it out."""
 
-    outlook: Outlook
+    preview: StartPreview
     earlier: str
     without: str
 
@@ -55,19 +55,19 @@ def queue(request: HttpRequest, project: Project) -> HttpResponse:
             messages.success(request, f"Queued {counted(len(runs), 'run')}.")
             return redirect(f"{reverse('board')}?project={project.pk}")
     live = dict(project.runs.filter(state__in=LIVE_STATES).values_list("change__name", "pk"))
-    outlooks = [
-        Outlook(name, problem=f"Run {live[name]} of it is still live.")
+    previews = [
+        StartPreview(name, problem=f"Run {live[name]} of it is still live.")
         if name in live
-        else outlook(project, name)
+        else preview_start(project, name)
         for name in names
     ]
-    places = [_row(each, names, index) for index, each in enumerate(outlooks)]
-    is_blocked = any(place.outlook.problem for place in places)
+    places = [_row(each, names, index) for index, each in enumerate(previews)]
+    is_blocked = any(place.preview.problem for place in places)
     context = {"project": project, "form": form, "places": places, "is_blocked": is_blocked}
     return form_page(request, "changes/queue.html", context)
 
 
-def _row(seen: Outlook, names: list[str], index: int) -> QueueRow:
+def _row(seen: StartPreview, names: list[str], index: int) -> QueueRow:
     others = names[:index] + names[index + 1 :]
     up = max(index - 1, 0)
     earlier = [*others[:up], names[index], *others[up:]]

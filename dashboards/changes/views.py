@@ -6,7 +6,7 @@ from dashboards.access import Role, actor_of, requires
 from dashboards.changes.documents import blocks_of
 from dashboards.changes.forms import NewChangeForm, StartForm
 from dashboards.changes.lookups import find_change
-from dashboards.changes.plans import gate_warnings, outlook
+from dashboards.changes.start_preview import gate_warnings, preview_start
 from dashboards.form_pages import form_page, posted
 from dashboards.htmx import is_htmx
 from dashboards.projects.pages import project_page
@@ -53,7 +53,7 @@ def change_detail(request: HttpRequest, project: Project, name: str) -> HttpResp
     tasks = change.files.tasks
     context |= {
         "form": form,
-        "outlook": outlook(project, name) if change.is_open else None,
+        "preview": preview_start(project, name) if change.is_open else None,
         "gate_warnings": gate_warnings(project) if change.is_open else [],
         "proposal": blocks_of(change.files.proposal),
         "design": blocks_of(change.files.design),

@@ -55,7 +55,7 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
         if not is_own_origin(headers.get("origin", ""), headers.get("host", "")):
             await self.close()
             return
-        # Accepted first, since a browser is not sent why a handshake failed. Nothing is sent unchecked.
+        # Accepted first, since a browser is not told why a handshake failed. Nothing is sent unchecked.
         await self.accept()
         self._serving = asyncio.create_task(self._serve(self._subscription, query.getlist("topic")))
 

@@ -60,11 +60,12 @@ def explain_plan(plan: Plan, failure: Failure, situation: Situation) -> Ruling:
 
 def as_advice(would: Ruling, failure: Failure, situation: Situation) -> Ruling:
     """Nothing starts; the reason says what `act` would have done."""
-    rest = would.reason.removeprefix(_describe_failure(failure)).strip()
+    opening = _describe_failure(failure)
+    rest = would.reason.removeprefix(opening).strip()
     acts = would.action is not Action.NONE
     return replace(
         explain_plan(Plan("advise"), failure, situation),
-        reason=f"{_describe_failure(failure)} The supervisor only advises, so nothing starts. Under act: {rest}",
+        reason=f"{opening} The supervisor only advises, so nothing starts. Under act: {rest}",
         candidates=tuple(replace(each, taken=False) for each in would.candidates),
         setting='Set supervisor.mode to "act" to have this done unattended.' if acts else would.setting,
         would=would,

@@ -77,7 +77,7 @@ def test_pages_hold_still_while_entries_are_added(client, monkeypatch):
 
 def test_an_export_follows_the_filters(client, shop):
     lines = downloaded(client.get("/audit/export.jsonl?change=fix")).splitlines()
-    assert [json.loads(line)["reason"] for row in lines] == ["First.", "Third."]
+    assert [json.loads(line)["reason"] for line in lines] == ["First.", "Third."]
     response = client.get("/audit/export.csv?actor=supervisor")
     assert response["Content-Disposition"] == 'attachment; filename="zqk-audit.csv"'
     assert len(downloaded(response).splitlines()) == 2

@@ -133,6 +133,9 @@ def test_a_share_is_not_rounded_to_none_or_all(part, said):
 
 
 def test_columns_stack_to_scale_under_a_round_top():
-    chart = charts.column_chart([("1 May", "", [("good", 20), ("plain", 0), ("bad", 10)])], str, least=2)
+    chart = charts.column_chart([("1 May", "", [("good", 20), ("plain", 0), ("bad", 10)])], str, min_top=2)
     assert chart.ticks == ["40", "20.0", "0"]
-    assert [(b.y, b.height) for b in chart.columns[0].blocks] == [("50.00%", "50.00%"), ("25.00%", "25.00%")]
+    assert [(b.y, b.height) for b in chart.columns[0].segments] == [
+        ("50.00%", "50.00%"),
+        ("25.00%", "25.00%"),
+    ]

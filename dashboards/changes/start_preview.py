@@ -1,4 +1,4 @@
-"""What a person should see before starting a change."""
+"""A preview shows a person what would run, and what stands in the way, before they start a change."""
 
 from dataclasses import dataclass, field
 
@@ -13,7 +13,7 @@ from supervision.runs.config import registry_for
 
 
 @dataclass(frozen=True)
-class Outlook:
+class StartPreview:
     name: str
     plan: RunPlan | None = None
     warnings: list[str] = field(default_factory=list)
@@ -21,20 +21,20 @@ class Outlook:
 
     @property
     def stages(self) -> list[tuple[str, str]]:
-        """Each with its agent. Archive and git have none."""
+        """Pairs each stage with its agent. Archive and git have none."""
         if self.plan is None:
             return []
         agents = self.plan.harness.agents
         return [(stage, agents[stage].agent if stage in agents else "") for stage in self.plan.stages]
 
 
-def outlook(project: Project, name: str) -> Outlook:
+def preview_start(project: Project, name: str) -> StartPreview:
     try:
         registry = registry_for(project)
         plan = actions.plan_run(project.root, name, registry)
     except Refused as refusal:
-        return Outlook(name, problem=str(refusal))
-    return Outlook(name, plan, [*_absent_agents(plan, registry), *plan.warnings])
+        return StartPreview(name, problem=str(refusal))
+    return StartPreview(name, plan, [*_absent_agents(plan, registry), *plan.warnings])
 
 
 def gate_warnings(project: Project) -> list[str]:
