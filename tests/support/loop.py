@@ -161,7 +161,7 @@ class Loop(Home):
             # Django is running already, and the test's process must not be set up as a command's is.
             patch.setattr(bootstrap, "claim_environment", lambda: None)
             patch.setattr(django, "setup", lambda: None)
-            patch.setattr(schema, "bring_up_to_date", lambda: None)
+            patch.setattr(schema, "migrate_database", lambda: None)
             patch.setattr(gc, "freeze", lambda: None)
             patch.setattr(signal, "signal", lambda *_: None)
             if args[0] == "run" or "--follow" in args:
