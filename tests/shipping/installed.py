@@ -13,8 +13,8 @@ from pathlib import Path
 
 import httpx
 
-from tests.shipping.programs import finished, running
 from tests.support.needs import ROOT
+from tests.support.programs import finished, running
 from tests.support.repos import git, make_repo
 from tests.support.zqk import Zqk, add_change, wait_for
 

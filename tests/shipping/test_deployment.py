@@ -6,8 +6,8 @@ import httpx
 import pytest
 
 from supervision.engine.errors import Refused
-from tests.shipping.programs import manage
 from tests.support.needs import ROOT
+from tests.support.programs import manage
 from tests.support.repos import make_repo
 from tests.support.zqk import add_change
 from zqk_site import variables

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.shipping.programs import running
+from tests.support.programs import running
 from tests.support.zqk import Zqk
 
 both_set_ups = pytest.mark.parametrize(

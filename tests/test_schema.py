@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.shipping.programs import manage
+from tests.support.programs import manage
 
 
 def query(database, statement):

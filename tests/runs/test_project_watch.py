@@ -1,0 +1,61 @@
+import shutil
+
+import pytest
+
+from supervision.models import Run
+from supervision.runs import project_watch
+from supervision.runs.worker_process import WorkerProcess
+from tests.support.repos import commit, git, make_repo
+from tests.support.rows import make_project, make_run
+
+
+@pytest.fixture
+def repo(db, tmp_path):
+    """A project with no goals, and a completed run on the branch zqk/fix."""
+    repo = make_repo(tmp_path / "shop", {"n.txt": "1"})
+    base = git(repo, "rev-parse", "HEAD")
+    git(repo, "switch", "-qc", "zqk/fix")
+    tip = commit(repo, {"n.txt": "2"})
+    git(repo, "switch", "-q", "main")
+    make_run("fix", project=make_project(path=str(repo)), state="completed", base_commit=base, tip=tip)
+    return repo
+
+
+@pytest.fixture
+def poll(monkeypatch):
+    """Polls once, looks for merges wherever the poll asks, and returns how many projects that was."""
+    watch = project_watch.ProjectWatch(WorkerProcess(slots=1))
+    sent = []
+    monkeypatch.setattr(project_watch, "send_task", lambda name, project_id, queue: sent.append(project_id))
+
+    def poll():
+        sent.clear()
+        watch.poll()
+        for project_id in sent:
+            project_watch.notice_outside_merges(project_id)
+        return len(sent)
+
+    return poll
+
+
+def test_a_merge_made_outside_is_noticed_with_no_help_from_goals(repo, poll):
+    assert [poll(), poll()] == [1, 0]
+    assert Run.objects.get().disposition == ""
+
+    git(repo, "merge", "zqk/fix")
+
+    assert poll() == 1
+    assert Run.objects.get().disposition == "merged"
+
+
+def test_a_move_of_a_runs_own_branch_wakes_nothing(repo, poll):
+    poll()
+    git(repo, "branch", "-f", "zqk/fix", "main")
+    assert poll() == 0
+
+
+def test_a_repository_that_has_gone_leaves_its_runs_as_they_were(repo, poll):
+    poll()
+    shutil.rmtree(repo)
+    assert poll() == 1
+    assert Run.objects.get().disposition == ""
