@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class PeriodicJob:
-    """Keep it short: slow work belongs in a task that the job sends."""
+    """A job must be short. Slow work belongs in a task that the job sends."""
 
     every_seconds: float
     work: Callable[[], None]
@@ -56,8 +56,11 @@ def jobs_for(worker_process: WorkerProcess, awake: KeepAwake) -> list[PeriodicJo
 def run_schedule(worker_process: WorkerProcess) -> None:
     awake = KeepAwake()
     jobs = jobs_for(worker_process, awake)
-    while not worker_process.stopping.is_set():
+    while True:
+        # Stopping sets this event too, so it is cleared before the check and no stop is slept through.
         worker_process.slot_freed.clear()
+        if worker_process.stopping.is_set():
+            break
         for job in jobs:
             if time.monotonic() - job.last_run >= job.every_seconds:
                 job.last_run = time.monotonic()

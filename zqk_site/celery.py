@@ -13,12 +13,12 @@ class _Task(Task):
     def __call__(self, *args: Any, **kwargs: Any) -> None:
         try:
             super().__call__(*args, **kwargs)
-        except OUTAGES as error:  # the work is still due, so the schedule sends it again
+        except OUTAGES as error:  # The work is still due, so the schedule sends it again.
             note_outage(error)
 
 
 app = Celery("zqk", fixups=[], task_cls=_Task)
-app.set_default()  # Celery's "current app" is otherwise only the importing thread's
+app.set_default()  # Celery's "current app" is otherwise only the importing thread's.
 app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,
@@ -37,7 +37,7 @@ if settings.ZQK_REDIS_URL:
         "global_keyprefix": "zqk:",
         "socket_connect_timeout": 2,
         "socket_timeout": 5,
-        "max_retries": 0,  # of a sender: a worker's reading has its own, without end
+        "max_retries": 0,  # This is for sending. A worker that reads retries without end.
         "visibility_timeout": settings.ZQK_LEASE_SECONDS,
     }
 else:

@@ -36,7 +36,7 @@ class Server:
         return cls("127.0.0.1", 0)
 
     def serve(self, *, with_worker: bool) -> None:
-        """Until Ctrl-C or SIGTERM. Django must have been started."""
+        """Serves until Ctrl-C or SIGTERM. Django must have been started."""
         # Daphne installs Twisted's reactor as it is imported, which only a server should pay for.
         from daphne.server import Server as Daphne
         from django.conf import settings
@@ -61,31 +61,31 @@ class Server:
         )
         with ExitStack() as stack:
             if with_worker:
-                stack.callback(_WorkerProcess().stop)
+                stack.callback(_WorkerSubprocess().stop)
             daphne.run()
 
 
-class _WorkerProcess:
-    """Started again whenever it dies."""
+class _WorkerSubprocess:
+    """The server's worker, which is started again whenever it dies."""
 
     def __init__(self) -> None:
         self._stopping = threading.Event()
-        # Never written to: the worker stops when this end closes, however this process ends.
-        self._leash, self._held = os.pipe()
+        # Nothing is written to this pipe. The worker stops when it closes, however this process ends.
+        self._read_end, self._write_end = os.pipe()
         self._keeper = threading.Thread(target=self._keep_alive, name="worker-keeper", daemon=True)
         self._keeper.start()
 
     def stop(self) -> None:
         self._stopping.set()
-        os.close(self._held)
+        os.close(self._write_end)
         self._keeper.join()
 
     def _keep_alive(self) -> None:
         command = [sys.executable, "-P", "-m", "zqk_site", "worker", "--until-stdin-closes"]
         while True:
-            # A session of its own, so that Ctrl-C reaches only the server, which then stops it in order.
+            # The worker has its own session, so that Ctrl-C reaches only the server, which stops it.
             worker = subprocess.run(
-                command, stdin=self._leash, env=user_environment(), start_new_session=True
+                command, stdin=self._read_end, env=user_environment(), start_new_session=True
             )
             if self._stopping.wait(_RESTART_SECONDS):
                 return

@@ -16,6 +16,9 @@ SHARED_QUEUE = "runs"
 # For a queue that only this process reads: how to start one of its tasks while the broker is down.
 shortcuts: dict[str, Callable[[str, tuple[object, ...]], None]] = {}
 
+# A queue in here has no broker behind it: its tasks go straight to this process's threads.
+in_process_queues: dict[str, Callable[[str, tuple[object, ...]], None]] = {}
+
 _BROKER_REST_SECONDS = 10.0
 _broker_failed_at = float("-inf")
 
@@ -34,6 +37,9 @@ def send_task(name: str, *args: object, queue: str = SHARED_QUEUE) -> None:
     """Sends one of `supervision.tasks` once the current transaction has committed."""
 
     def send() -> None:
+        if submit := in_process_queues.get(queue):
+            submit(name, args)
+            return
         is_sent = _on_broker(lambda app: app.send_task(name, args, queue=queue, ignore_result=True))
         if not is_sent and queue in shortcuts:
             shortcuts[queue](name, args)

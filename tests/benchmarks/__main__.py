@@ -8,7 +8,16 @@ import platform
 import subprocess
 import sys
 
-NAMES = ("hand_over", "live_lines", "flood", "many_runs", "start_up", "anchor_throughput", "page_scaling")
+NAMES = (
+    "hand_over",
+    "live_lines",
+    "flood",
+    "many_runs",
+    "start_up",
+    "run_exit",
+    "anchor_throughput",
+    "page_scaling",
+)
 # These time one part alone, for whoever tunes it.
 PARTS = ("agent_driver", "guarded_processes", "snapshots")
 

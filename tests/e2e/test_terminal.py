@@ -1,13 +1,15 @@
-"""`zqk status`, `logs`, `cancel`, `approve`, `retry` and `users`, and notifications from real workers."""
+"""The commands on runs and people as real processes, and notifications from real workers."""
 
+import os
+import pty
 import signal
 
 import httpx
 import pytest
 
 from tests.support.racing import race
-from tests.support.repos import make_repo
-from tests.support.shop import FIX
+from tests.support.repos import git, make_repo, write_files
+from tests.support.shop import FIX, GATE
 from tests.support.webhook import Webhook
 from tests.support.zqk import add_change, wait_for
 
@@ -41,6 +43,58 @@ def test_a_failed_run_is_read_and_retried_with_no_server_and_each_end_is_notifie
         assert webhook.titles[1:] == ["shop: fix completed"]
     assert "Write fixed." in actor.prompts()[1]
     assert zqk("status", "1", "--json").json["actions"][0] == "merge"
+
+
+@embedded
+@pytest.mark.slow
+def test_the_terminal_alone_goes_from_init_to_a_merged_change(zqk, tmp_path):
+    test = "def test_app():\n    assert open('app.txt').read() == 'fixed\\n'\n"
+    files = {"app.txt": "broken\n", "pytest.ini": "", "tests/test_app.py": test}
+    repo = make_repo(tmp_path / "theirs", files)
+    zqk.actor(apply=FIX)
+
+    for command in ("init", "new Fix --agent actor", "run fix", "diff fix", "merge fix"):
+        ran = zqk(*command.split(), cwd=repo)
+        assert ran.code == 0 and "No gate" not in ran.err, ran
+
+    assert (repo / "app.txt").read_text() == "fixed\n"
+    assert git(repo, "branch", "--list", "zqk/*") == ""
+
+
+@embedded
+@pytest.mark.slow
+@pytest.mark.parametrize("is_stopped", [False, True], ids=["to-its-end", "sigterm"])
+def test_the_result_comes_while_a_slow_teardown_goes_on(zqk, repo, tmp_path, is_stopped):
+    go, done = tmp_path / "go", tmp_path / "done"
+    teardown = f"touch {go}.asked; until [ -e {go} ]; do sleep 0.1; done; touch {done}; exit 4"
+    write_files(repo, {"zqk.toml": f'teardown = "{teardown}"\n{GATE}'})
+    zqk.actor(apply=FIX)
+    started = zqk.start("run", add_change(repo), "--json", cwd=repo)
+
+    if is_stopped:
+        wait_for(go.with_suffix(".asked").exists)
+        ran = started.stop()
+    else:
+        started.says("Waiting for teardown")
+        assert '"completed"' in started.out.read_text()
+        go.touch()
+        ran = started.finish()
+        assert done.exists() and "teardown exited 4" in ran.err
+
+    assert (ran.code, ran.json["outcome"]) == (0, "completed")
+
+
+@embedded
+@pytest.mark.slow
+def test_discard_asks_at_a_terminal(zqk, repo):
+    zqk.actor(apply=FIX)
+    zqk.run(repo, add_change(repo))
+    keyboard, terminal = pty.openpty()
+    with open(keyboard), open(terminal):
+        for answer, code, branches in [(b"\n", 1, "zqk/fix"), (b"y\n", 0, "")]:
+            os.write(keyboard, answer)
+            assert zqk("discard", "fix", stdin=terminal).code == code
+            assert git(repo, "branch", "--list", "zqk/*").strip() == branches
 
 
 @embedded

@@ -20,7 +20,7 @@ import threading
 import time
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import closing, redirect_stderr, redirect_stdout
 from datetime import timedelta
 
 import django
@@ -164,8 +164,7 @@ class Loop(Home):
             patch.setattr(schema, "migrate_database", lambda: None)
             patch.setattr(gc, "freeze", lambda: None)
             patch.setattr(signal, "signal", lambda *_: None)
-            if args[0] == "run" or "--follow" in args:
-                patch.setattr("zqk_site.cli.running.tail.working", self._working)
+            patch.setattr("zqk_site.cli.running.tail.CommandWorker", lambda _: _CommandWorker(self))
             if cwd:
                 patch.chdir(cwd)
             try:
@@ -173,24 +172,6 @@ class Loop(Home):
             except SystemExit as stop:
                 code = stop.code
         return Ran(code, out.getvalue(), err.getvalue())
-
-    @contextmanager
-    def _working(self, **_):
-        """Takes the place of the Celery worker that a command starts when it follows a run."""
-        has_left = threading.Event()
-
-        def work():
-            with closing(connection):
-                self.run_to_rest()
-                while not has_left.wait(0.05):
-                    self.run_to_rest()
-
-        working = self._background.submit(work)
-        try:
-            yield self.worker_process
-        finally:
-            has_left.set()
-            working.result()
 
     def audit(self):
         return self("audit", "export").lines
@@ -210,3 +191,29 @@ class Loop(Home):
         self._background.shutdown()
         self._travel.stop()
         self._keeper.result()
+
+
+class _CommandWorker:
+    """Takes the place of the worker that a command starts when it follows a run."""
+
+    def __init__(self, loop):
+        self._loop = loop
+        self._has_left = threading.Event()
+        self._working = loop._background.submit(self._work)
+
+    def _work(self):
+        with closing(connection):
+            self._loop.run_to_rest()
+            while not self._has_left.wait(0.05):
+                self._loop.run_to_rest()
+
+    def submit(self, task, args):
+        self._loop._messages.append((task, args))
+
+    def release_runs(self):
+        self._has_left.set()
+        self._working.result()
+
+    def close(self, keep_waiting):
+        self.release_runs()
+        return True

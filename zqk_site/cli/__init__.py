@@ -22,8 +22,16 @@ COMMANDS = {
     "status": "List runs and what they wait for.",
     "logs": "Print a run's log.",
     "approve": "Let a run past its checkpoint, or answer its agent's request.",
-    "retry": "Give a stopped run another attempt.",
+    "tick": "Mark one of a run's human-only tasks as done.",
+    "diff": "Print a run's work against its base.",
+    "merge": "Merge completed runs into the branches that they started from.",
+    "retry": "Give a stopped run another attempt, or send its work back with a note.",
+    "resume": "Continue a run that was cancelled or taken over, or end its wait.",
+    "update": "Merge the base branch's new commits into a run.",
+    "take-over": "Stop a run's agent, and work in its worktree yourself.",
+    "run-gates": "Run the gates on a run's worktree, with no agent.",
     "cancel": "Stop a run.",
+    "discard": "Delete a run's worktree and branch.",
     "goals": "Measure the repository's goals.",
     "audit": "Export or verify the audit trail.",
     "harness": "Check a harness file, or explain the decision that it gives.",
@@ -67,7 +75,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if name == chosen:
-            module = import_module(f"{__name__}.{name}")
+            module = import_module(f"{__name__}.{name.replace('-', '_')}")
             module.configure(command)
             command.set_defaults(run_command=module.run)
     return parser

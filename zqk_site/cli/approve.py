@@ -3,8 +3,8 @@
 import argparse
 
 from supervision.engine.errors import Refused
-from zqk_site.cli.resolve_run import add_follow_argument, add_run_argument, follow_after_action, pick_run
-from zqk_site.cli.terminal import local_actor, say
+from zqk_site.cli.resolve_run import add_follow_argument, add_run_argument, pick_run
+from zqk_site.cli.terminal import say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,19 +25,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     picked = pick_run(args.run, args.repo)
     from supervision.models import Run
-    from supervision.runs import actions
+    from supervision.runs.action_arguments import PermissionAnswer, RunNote
+    from supervision.runs.actions import Act
+    from zqk_site.cli.running.perform import follow_after_action, perform
 
     is_request = picked.need == Run.Need.PERMISSION or args.request is not None
     if args.note and (is_request or not args.deny):
         raise Refused("--note goes only with --deny at a checkpoint. Leave it out.")
     if is_request:
-        request_id = args.request if args.request is not None else picked.permission_requests.latest("pk").pk
-        acted = actions.answer_permission(
-            run_id=picked.pk, actor=local_actor(), granted=not args.deny, request_id=request_id
-        )
+        request_id = args.request
+        if request_id is None:
+            request_id = picked.permission_requests.latest("pk").pk
+        answer = PermissionAnswer(request_id=request_id, granted=not args.deny)
+        acted = perform(picked, Act.ANSWER_PERMISSION, answer)
     elif args.deny:
-        acted = actions.reject(run_id=picked.pk, actor=local_actor(), note=args.note)
+        acted = perform(picked, Act.REJECT, RunNote(note=args.note))
     else:
-        acted = actions.approve(run_id=picked.pk, actor=local_actor())
+        acted = perform(picked, Act.APPROVE)
     say(acted.last_line)
     return follow_after_action(acted, follow=args.follow)

@@ -6,9 +6,9 @@ import time
 from supervision.engine.errors import Refused
 from zqk_site.cli import EXIT_REFUSED
 from zqk_site.cli.resolve_run import add_run_argument, pick_run
-from zqk_site.cli.terminal import local_actor, say, warn
+from zqk_site.cli.terminal import say, warn
 
-_PATIENCE_SECONDS = 20.0
+_WAIT_SECONDS = 20.0
 _POLL_SECONDS = 0.2
 
 
@@ -17,17 +17,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """One that has just ended doesn't keep the others from being stopped."""
+    """A run that has just ended doesn't keep the others from being stopped."""
     picked = dict.fromkeys(pick_run(typed, args.repo) for typed in args.run)
-    from supervision.runs import actions
+    from supervision.runs.actions import Act
+    from zqk_site.cli.running.perform import perform
 
     stopping = []
     for each in picked:
         try:
-            stopping.append(actions.cancel(run_id=each.pk, actor=local_actor()))
+            stopping.append(perform(each, Act.CANCEL))
         except Refused as refusal:
             warn(f"zqk: {refusal}")
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _WAIT_SECONDS
     for each in stopping:
         while each.is_live and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)

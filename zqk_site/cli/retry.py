@@ -1,22 +1,30 @@
-"""`zqk retry`: give a stopped run another attempt."""
+"""`zqk retry`: give a stopped run another attempt, or send its work back with a note."""
 
 import argparse
 
-from zqk_site.cli.resolve_run import add_follow_argument, add_run_argument, follow_after_action, pick_run
-from zqk_site.cli.terminal import local_actor, say
+from supervision.engine.errors import Refused
+from supervision.runs.action_arguments import Retry
+from zqk_site.cli.resolve_run import add_action_arguments, add_follow_argument, add_run_argument, pick_run
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_run_argument(parser)
-    parser.add_argument("--agent", metavar="ID", help="another agent for the stage")
-    parser.add_argument("--note", default="", help="a word for the agent's prompt")
+    add_action_arguments(parser, Retry)
     add_follow_argument(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     picked = pick_run(args.run, args.repo)
-    from supervision.runs import actions
+    from supervision.runs.actions import Act, available
+    from zqk_site.cli.running.perform import run_action_command
 
-    retried = actions.retry_run(run_id=picked.pk, actor=local_actor(), agent=args.agent, note=args.note)
-    say(f"Run {retried.pk} of {retried.change.name} has one more attempt.")
-    return follow_after_action(retried, follow=args.follow)
+    acts = available(picked)
+    can_only_go_back = Act.SEND_COMMENTS in acts and Act.RETRY not in acts
+    if not (can_only_go_back and args.note.strip()):
+        return run_action_command(picked, Act.RETRY, args)
+    if args.agent:
+        raise Refused(
+            f"Run {picked.pk} has not failed ({picked.status}), so the note goes to its own agent. "
+            "Leave out --agent."
+        )
+    return run_action_command(picked, Act.SEND_COMMENTS, args)

@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _listed(repo: str | None, everything: bool) -> "list[Run]":
-    """The most pressing last, next to the prompt."""
+    """Returns the runs to list, with the most pressing last, next to the prompt."""
     runs = runs_of(repo).defer("harness", "settings")
     from supervision.models.runs import LIVE_STATES
 
@@ -58,8 +58,7 @@ def _row(run: "Run") -> tuple[object, ...]:
 
 def _describe(run: "Run") -> None:
     from supervision.models import Run
-    from supervision.runs.actions import available
-    from zqk_site.cli.running.questions import what_next
+    from zqk_site.cli.running.next_steps import you_can
 
     say(f"Run {run.pk} of {run.change.name}, in {run.project.path}")
     facts = {
@@ -69,7 +68,6 @@ def _describe(run: "Run") -> None:
         "Worktree": run.worktree,
         "Cost": _cost(run),
         "Why": run.reason,
-        "You can": ", ".join(act.replace("_", " ") for act in available(run)),
     }
     lines = [*facts.items(), *(("Task", task) for task in run.human_tasks)]
     lines += [("Warning", warning) for warning in run.warnings]
@@ -79,7 +77,7 @@ def _describe(run: "Run") -> None:
     for label, text in lines:
         if text:
             say(f"  {label:<9} {text}".replace("\n", "\n" + " " * 12))
-    if (run.need or not run.is_live) and not run.disposition and (advice := what_next(run)):
+    if advice := you_can(run):
         say(advice)
 
 

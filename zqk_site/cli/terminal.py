@@ -20,8 +20,12 @@ def say_json(value: object) -> None:
     print(json.dumps(value, default=str), flush=True)
 
 
+def has_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
 def local_actor() -> str:
-    """Who is at this terminal, as the audit trail names them."""
+    """Returns the name that the audit trail gives the person at this terminal."""
     try:
         name = getpass.getuser()
     except (KeyError, OSError):

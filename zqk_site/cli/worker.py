@@ -1,3 +1,5 @@
+"""`zqk worker`: work on any run until stopped."""
+
 import argparse
 import os
 import signal
@@ -21,14 +23,14 @@ def run(args: argparse.Namespace) -> int:
     if args.slots is not None and args.slots < 1:
         raise Refused("--slots must be 1 or more.")
     start_django()
-    from zqk_site.worker import working
+    from zqk_site.worker import shared_worker
 
-    asked_to_stop: SimpleQueue[None] = SimpleQueue()  # unlike an Event, safe in a signal handler
+    asked_to_stop: SimpleQueue[None] = SimpleQueue()  # Unlike an Event, it is safe in a signal handler.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: asked_to_stop.put(None))
     if args.until_stdin_closes:
         threading.Thread(target=_put_at_end_of_input, args=[asked_to_stop], daemon=True).start()
-    with working(slots=args.slots) as worker_process:
+    with shared_worker(args.slots) as worker_process:
         if not args.until_stdin_closes:
             worker = worker_process.worker
             say(f"Worker {worker.name} is ready, with {worker.slots} slots. Ctrl-C stops it.")
@@ -40,5 +42,5 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _put_at_end_of_input(queue: SimpleQueue[None]) -> None:
-    os.read(sys.stdin.fileno(), 1)  # nothing is ever written
+    os.read(sys.stdin.fileno(), 1)  # Nothing is ever written.
     queue.put(None)

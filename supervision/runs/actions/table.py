@@ -61,6 +61,7 @@ RUN_ACTIONS: dict[Act, RunAction] = {
         command="zqk approve {run}",
         label="Answer",
         confirmation="The agent has your answer.",
+        wakes_run=True,
     ),
     Act.TICK_TASK: RunAction(
         function=control.tick_task,

@@ -46,3 +46,10 @@ def test_a_folder_that_is_no_repository_or_has_no_commit_is_refused(loop, tmp_pa
 
     assert (plain.code, empty.code) == (2, 2)
     assert "git init" in plain.err and "no commit yet" in empty.err
+
+
+def test_queued_runs_never_share_a_branch(loop, repo):
+    loop.actor()
+    git(repo, "branch", "zqk/fix")
+    ran = loop("run", add_change(repo), add_change(repo, "fix-2"), "--repo", repo, "--detach", "--json")
+    assert [each["branch"] for each in ran.lines] == ["zqk/fix-2", "zqk/fix-2-2"]

@@ -1,1 +1,1 @@
-"""The parts of `zqk run` that need the database."""
+"""The parts of the commands on runs that need Django. Import them only once it has been started."""

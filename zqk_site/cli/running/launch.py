@@ -16,27 +16,23 @@ from supervision.runs.reports import report
 from supervision.workspace.files.paths import key_of
 from supervision.workspace.git.repository import open_repository
 from supervision.workspace.home import home_folder
-from zqk_site.cli.running.exits import exit_code
-from zqk_site.cli.running.questions import has_terminal
-from zqk_site.cli.running.tail import Follower
-from zqk_site.cli.terminal import local_actor, say, say_json, warn
+from zqk_site.cli.running.tail import LogTail
+from zqk_site.cli.terminal import has_terminal, local_actor, say, say_json, warn
 
 
 def launch(args: argparse.Namespace) -> int:
-    with ExitStack() as claims:
-        runs = _start_or_pick_up(args, claims)
-        if args.detach:
-            _say_queued(runs, args.json)
-        else:
-            Follower(runs, write=warn if args.json else say, with_output=args.verbose).follow()
-    runs = list(Run.objects.filter(pk__in=[run.pk for run in runs]).select_related("change").order_by("pk"))
+    with ExitStack() as locks:
+        runs = _start_or_pick_up(args, locks)
+        if not args.detach:
+            return LogTail(runs, as_json=args.json, with_output=args.verbose).follow()
+    _say_queued(runs, args.json)
     if args.json:
         for run in runs:
             say_json(report(run))
-    return 0 if args.detach else exit_code(runs)
+    return 0
 
 
-def _start_or_pick_up(args: argparse.Namespace, claims: ExitStack) -> list[Run]:
+def _start_or_pick_up(args: argparse.Namespace, locks: ExitStack) -> list[Run]:
     """Every change is checked before any starts, so that a refusal changes nothing."""
     root = open_repository(args.repo).root
     known = Project.objects.filter(path=str(root)).first() if str(root).isprintable() else None
@@ -47,7 +43,7 @@ def _start_or_pick_up(args: argparse.Namespace, claims: ExitStack) -> list[Run]:
         after = _latest_run(known, args.after)
     runs = {}
     for name in plans:
-        if run := _run_to_pick_up(known, root, name, claims, args.detach):
+        if run := _run_to_pick_up(known, root, name, locks, args.detach):
             runs[name] = run
 
     actor = local_actor()
@@ -68,10 +64,10 @@ def _latest_run(project: Project | None, change: str) -> Run:
 
 
 def _run_to_pick_up(
-    project: Project | None, root: Path, name: str, claims: ExitStack, detach: bool
+    project: Project | None, root: Path, name: str, locks: ExitStack, detach: bool
 ) -> Run | None:
-    """The change's live run, if this command may carry it on. Refused if it is someone else's."""
-    is_only_follower = _claim_following(root, name, claims)
+    """Returns the change's live run, if it has one. It refuses a run that this command may not carry on."""
+    is_only_follower = _lock_following(root, name, locks)
     run = Run.objects.filter(project=project, change__name=name, state__in=LIVE_STATES).first()
     if run is None and not is_only_follower:
         raise Refused(f"Another `zqk run` is starting {name}. See `zqk status`.")
@@ -84,16 +80,17 @@ def _run_to_pick_up(
     return run
 
 
-def _claim_following(root: Path, name: str, claims: ExitStack) -> bool:
-    """A run looks deserted between its start and its worker's. This tells that from one that is."""
+def _lock_following(root: Path, name: str, locks: ExitStack) -> bool:
+    """Takes the lock that tells a run whose worker is still starting from one that has no worker."""
     key = key_of(root / name)
-    file = claims.enter_context((home_folder("locks") / f"following-{key}.lock").open("w"))
+    file = locks.enter_context((home_folder("locks") / f"following-{key}.lock").open("w"))
     return try_lock(file.fileno())
 
 
 def _say_queued(runs: list[Run], as_json: bool) -> None:
+    write = warn if as_json else say
     for run in runs:
-        (warn if as_json else say)(f"Queued {run.change.name} as run {run.pk}, on {run.branch}.")
+        write(f"Queued {run.change.name} as run {run.pk}, on {run.branch}.")
         for warning in run.warnings:
             warn(f"Warning: {warning}")
     if not all(map(presence.is_attended, runs)):

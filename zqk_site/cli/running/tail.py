@@ -1,9 +1,10 @@
-"""Following runs in a terminal, with a worker of its own where they have none."""
+"""Following runs in a terminal, with a worker of the command's own where they have none."""
 
+import os
 import signal
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from django.db import DatabaseError, InterfaceError, connection
 
@@ -12,87 +13,156 @@ from supervision.models import Run
 from supervision.notifications.sender import send_before_exit
 from supervision.runs import actions, presence
 from supervision.runs.dependencies import with_dependencies
+from supervision.runs.reports import report
 from zqk_site.cli.log_printer import LogPrinter
-from zqk_site.cli.running import questions
-from zqk_site.cli.terminal import local_actor
-from zqk_site.worker import working
+from zqk_site.cli.running.exits import EXIT_FAILED, exit_code
+from zqk_site.cli.running.next_steps import you_can
+from zqk_site.cli.running.questions import TerminalQuestions
+from zqk_site.cli.terminal import local_actor, say, say_json, warn
+from zqk_site.worker import CommandWorker
 
-_POLL_SECONDS = 0.1
-_LOOK_FOR_A_WORKER_SECONDS = 2.0
-_TIDYING_SECONDS = 10.0
+_POLL_SECONDS = 0.05
+_WORKER_CHECK_SECONDS = 2.0
+# The result waits this long for the clean-up. After that it is printed, and the clean-up goes on.
+_CLEAN_UP_SECONDS = 10.0
+# The worker's last tasks get this long before the command mentions them, or leaves them after a signal.
+_LAST_TASKS_SECONDS = 2.0
+_COMMANDS_FOR_EACH_OF_SEVERAL = 2
 
 
-class Follower:
-    def __init__(self, runs: list[Run], *, write: Callable[[str], None], with_output: bool) -> None:
-        self._runs = (
-            Run.objects.filter(pk__in=[run.pk for run in runs]).select_related("change").order_by("pk")
-        )
-        self._write = write
-        self._stories = [
-            LogPrinter(run.pk, write, with_output, label=f"[{run.change.name}] " if len(runs) > 1 else "")
-            for run in runs
-        ]
-        self._asker = questions.Asker()
+class LogTail:
+    """Prints the runs' logs as they grow, asks their questions, and reports how they end."""
+
+    def __init__(
+        self, runs: list[Run], *, as_json: bool = False, with_output: bool = False, after_seq: int = 0
+    ) -> None:
+        ids = [run.pk for run in runs]
+        self._runs = Run.objects.filter(pk__in=ids).select_related("change").order_by("pk")
+        self._as_json = as_json
+        self._write = warn if as_json else say
+        self._printers = []
+        for run in runs:
+            label = f"[{run.change.name}] " if len(runs) > 1 else ""
+            self._printers.append(LogPrinter(run.pk, self._write, with_output, label, cursor=after_seq))
+        self._questions = TerminalQuestions()
         self._signals: list[int] = []
-        self._has_own_worker = False
-        self._looked_at = float("-inf")
+        self._worker: CommandWorker | None = None
+        self._checked_worker_at = float("-inf")
 
-    def follow(self) -> None:
-        """Until each run has ended or needs a person who isn't here. Ctrl-C cancels; SIGTERM only leaves."""
+    def follow(self) -> int:
+        """Follows until each run has ended or needs a person who isn't here, and returns the exit status.
+
+        Ctrl-C cancels the runs. SIGTERM, or a second Ctrl-C, only leaves them.
+        """
+        status = EXIT_FAILED
+        with self._recording_signals():
+            try:
+                while not self._must_leave() and self._poll_through_outages():
+                    time.sleep(_POLL_SECONDS)
+                self._wait_for_clean_up()
+                if self._worker:
+                    self._worker.release_runs()
+                status = self._report()
+            finally:
+                self._close_worker(status)
+        return status
+
+    @contextmanager
+    def _recording_signals(self) -> Iterator[None]:
+        before = {}
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, lambda number, _: self._signals.append(number))
-        with ExitStack() as worker:
-            while not self._is_told_to_leave() and self._look_patiently(worker):
-                time.sleep(_POLL_SECONDS)
-            self._await_tidying()
-        for story in self._stories:
-            story.catch_up()
-        for run in with_dependencies(self._runs.all()):
-            if advice := questions.what_next(run):
-                self._write(advice)
-        if self._has_own_worker:
-            send_before_exit()
+            before[number] = signal.signal(number, lambda received, _: self._signals.append(received))
+        try:
+            yield
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
 
-    def _is_told_to_leave(self) -> bool:
+    def _must_leave(self) -> bool:
         return len(self._signals) > 1 or any(number != signal.SIGINT for number in self._signals)
 
-    def _look_patiently(self, worker: ExitStack) -> bool:
+    def _poll_through_outages(self) -> bool:
         try:
-            return self._look(worker)
+            return self._poll()
         except (DatabaseError, InterfaceError):
             connection.close()
             time.sleep(1)
             return True
 
-    def _look(self, worker: ExitStack) -> bool:
-        """Whether there is more to wait for."""
+    def _poll(self) -> bool:
+        """Prints what is new, and returns whether there is more to wait for."""
         live = [run for run in self._runs.all() if run.is_live]
-        for story in self._stories:
-            story.catch_up()
+        self._print_logs()
         if signal.SIGINT in self._signals:
             for run in live:
-                with suppress(Refused):  # it is already being cancelled, or has just ended
+                with suppress(Refused):  # It is already being cancelled, or has just ended.
                     actions.cancel(run_id=run.pk, actor=local_actor())
             return bool(live)
         awaited = with_dependencies(live)
-        self._find_a_worker(awaited, worker)
-        self._asker.ask(awaited)
-        return not all(any(map(self._asker.is_stuck, with_dependencies([run]))) for run in live)
+        self._start_worker_if_needed(awaited)
+        self._questions.ask(awaited)
+        return not all(self._is_blocked(run) for run in live)
 
-    def _find_a_worker(self, live: list[Run], worker: ExitStack) -> None:
-        if self._has_own_worker or time.monotonic() - self._looked_at < _LOOK_FOR_A_WORKER_SECONDS:
+    def _is_blocked(self, run: Run) -> bool:
+        return any(self._questions.is_unanswerable(each) for each in with_dependencies([run]))
+
+    def _print_logs(self) -> None:
+        for printer in self._printers:
+            printer.catch_up()
+
+    def _start_worker_if_needed(self, live: list[Run]) -> None:
+        if self._worker or time.monotonic() - self._checked_worker_at < _WORKER_CHECK_SECONDS:
             return
-        self._looked_at = time.monotonic()
+        self._checked_worker_at = time.monotonic()
         if not all(map(presence.is_attended, live)):
-            worker.enter_context(working(only_runs=[run.pk for run in live]))
-            self._has_own_worker = True
+            self._worker = CommandWorker([run.pk for run in live])
 
-    def _await_tidying(self) -> None:
-        """So that the branch can be checked out as soon as the command returns."""
-        deadline = time.monotonic() + _TIDYING_SECONDS
-        while (
-            not self._signals
-            and time.monotonic() < deadline
-            and self._runs.filter(needs_tidying=True).exists()
-        ):
+    def _wait_for_clean_up(self) -> None:
+        """Gives the clean-up a moment, so that the branch can be checked out once the result is printed."""
+        pending = self._runs.filter(needs_tidying=True)
+        if self._worker and not self._must_leave():
+            # A run that was cancelled while no worker held it would wait for the schedule.
+            for run in pending.filter(state=Run.State.CANCELLED):
+                self._worker.submit("tidy_run", (run.pk,))
+        deadline = time.monotonic() + _CLEAN_UP_SECONDS
+        while not self._signals and time.monotonic() < deadline and pending.exists():
             time.sleep(_POLL_SECONDS / 4)
+
+    def _report(self) -> int:
+        self._print_logs()
+        runs = list(self._runs.all())
+        shown = with_dependencies(runs)
+        most = _COMMANDS_FOR_EACH_OF_SEVERAL if len(shown) > 1 else None
+        for run in shown:
+            if run.is_live and not run.need:
+                self._write(f"Run {run.pk} is not over. `zqk serve`, or `zqk run` again, carries it on.")
+            elif advice := you_can(run, most=most):
+                self._write(advice)
+        if self._as_json:
+            for run in runs:
+                say_json(report(run))
+        return exit_code(runs)
+
+    def _close_worker(self, status: int) -> None:
+        """Waits for a slow teardown, which would die with this process. The exit status is already fixed."""
+        if self._worker is None:
+            return
+        earlier_signals = len(self._signals)
+        has_explained = False
+
+        def keep_waiting(seconds: float) -> bool:
+            nonlocal has_explained
+            if seconds < _LAST_TASKS_SECONDS:
+                return True
+            if self._must_leave() or len(self._signals) > earlier_signals:
+                return False
+            if not has_explained:
+                warn("Waiting for teardown to end. Ctrl-C leaves it to the next worker.")
+                has_explained = True
+            return True
+
+        if not self._worker.close(keep_waiting):
+            os._exit(status)  # An ordinary exit would wait for the worker's threads.
+        send_before_exit()
+        if has_explained:
+            self._print_logs()  # The teardown may have left a warning.

@@ -1,0 +1,18 @@
+"""`zqk update`: merge the base branch's new commits into a run."""
+
+import argparse
+
+from zqk_site.cli.resolve_run import add_follow_argument, add_run_argument, pick_run
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_run_argument(parser)
+    add_follow_argument(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    picked = pick_run(args.run, args.repo)
+    from supervision.runs.actions import Act
+    from zqk_site.cli.running.perform import run_action_command
+
+    return run_action_command(picked, Act.UPDATE_FROM_BASE, args)
