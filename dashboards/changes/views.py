@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from dashboards.access import Role, actor_of, requires
-from dashboards.changes.documents import blocks_of
+from dashboards.changes.documents import render_document
 from dashboards.changes.forms import NewChangeForm, StartForm
 from dashboards.changes.lookups import find_change
 from dashboards.changes.start_preview import gate_warnings, preview_start
@@ -55,8 +55,8 @@ def change_detail(request: HttpRequest, project: Project, name: str) -> HttpResp
         "form": form,
         "preview": preview_start(project, name) if change.is_open else None,
         "gate_warnings": gate_warnings(project) if change.is_open else [],
-        "proposal": blocks_of(change.files.proposal),
-        "design": blocks_of(change.files.design),
+        "proposal": render_document(change.files.proposal),
+        "design": render_document(change.files.design),
         "tasks": tasks[:_TASKS_SHOWN],
         "tasks_done": sum(task.done for task in tasks),
         "tasks_total": len(tasks),
