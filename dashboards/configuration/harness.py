@@ -103,7 +103,7 @@ class HarnessEditor(Editor):
             self._save(raw, actor)
 
     def save_text(self, text: str, actor: str) -> None:
-        self._save(parse_json(text, self.path).value, actor)
+        self._save(parse_json(text, self.path), actor)
 
     def _save(self, raw: RawHarness, actor: str) -> None:
         actions.save_harness(

@@ -110,15 +110,16 @@ def test_a_wrong_option_is_refused_with_the_fix(harness, option, words):
 BAD_FILES = {
     "misspelt key": (
         '{\n"supervisor": {\n"fallbak": {}}}',
-        'line 3: supervisor.fallbak is not a known key. Did you mean "fallback"?',
+        'supervisor.fallbak is not a known key. Did you mean "fallback"?',
     ),
-    "list item": ('{"skipStages": [\n"review",\n"apply"]}', "line 3: skipStages[1]"),
-    "missing key": ('{\n"reviewGate":\n{}}', "line 2: reviewGate.mode is missing"),
-    "duplicate": ('{"budget": {},\n"budg\\u0065t": {}}', "line 2: budget is set twice, first on line 1"),
-    "NaN": ('{"budget": {\n"other": NaN}}', "line 2: NaN is not a finite number"),
+    "list item": ('{"skipStages": [\n"review",\n"apply"]}', "skipStages[1]"),
+    "missing key": ('{\n"reviewGate":\n{}}', "reviewGate.mode is missing"),
+    "duplicate": ('{"budget": {},\n"budg\\u0065t": {}}', "budget is set twice"),
+    "NaN": ('{"budget": {\n"other": NaN}}', "NaN is not a finite number"),
     "overflow": ('{"maxStageAttempts": 1e999}', "not a finite number"),
     "long number": ('{"maxStageAttempts": ' + "9" * 5000 + "}", "not a finite number"),
-    "nesting": ("[" * 100_000, "nested over 32 deep"),
+    "nesting": ("[" * 100_000, "nested more than 32 levels deep"),
+    "closed nesting": ("[" * 33 + "]" * 33, "nested more than 32 levels deep"),
     "size": (" " * 300_000 + "{}", "over 256 KB"),
     "open strings": ('"\\' * 100_000, "not valid JSON"),
     "fence": ("```json\n{}\n```", "Markdown fence"),
@@ -129,6 +130,7 @@ BAD_FILES = {
     "curly quotes": ("{“budget”: {}}", "plain double quotes"),
     "no-break space": ('{\u00a0"budget": {}}', "U+00A0"),
     "conflict": ("{\n<<<<<<< HEAD\n}", "merge conflict"),
+    "no comma": ('{"budget": {}\n"hints": {}}', "line 2, column 1: not valid JSON"),
     "cut short": ('{"budget": {', "ends early"),
     "Latin-1": ('{\n"é": 1}'.encode("latin-1"), "line 2: this is not UTF-8"),
     "terminal escape": ('{"\\u001b[2J\\ud800": 1}', "not a known key"),
@@ -136,7 +138,7 @@ BAD_FILES = {
 
 
 @pytest.mark.parametrize("name", BAD_FILES)
-def test_a_bad_file_is_refused_with_its_line_and_fix(harness, name):
+def test_a_bad_file_is_refused_with_its_place_and_fix(harness, name):
     content, words = BAD_FILES[name]
     code, _, err = harness("check", content, "--scope", "change")
     assert code == 2
@@ -153,9 +155,7 @@ def test_a_file_saved_on_windows_gives_the_same_decision(harness, encoding):
 def test_a_misspelt_ceiling_is_a_warning(harness):
     code, out, _ = harness("check", {"budget": {"maxCostUSD": 5}})
     assert code == 0
-    assert (
-        'line 3: budget.maxCostUSD is not a known key, so it has no effect. Did you mean "maxCostUsd"?' in out
-    )
+    assert 'budget.maxCostUSD is not a known key, so it has no effect. Did you mean "maxCostUsd"?' in out
 
 
 def test_a_users_own_agent_is_valid_with_a_note(harness, zqk_home):

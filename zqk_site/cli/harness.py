@@ -79,7 +79,9 @@ def _check(args: argparse.Namespace, profiles: Profiles) -> int:
 
 
 def _say_verdict(valid: bool, message: str, problems: Sequence[Problem]) -> None:
-    say_json({"valid": valid, "message": message, "problems": [asdict(each) for each in problems]})
+    # `line` is a field of the output, but a problem is placed by its key.
+    listed = [asdict(each) | {"line": None} for each in problems]
+    say_json({"valid": valid, "message": message, "problems": listed})
 
 
 def _explain(args: argparse.Namespace, profiles: Profiles) -> int:

@@ -24,15 +24,13 @@ class Problem:
     cause: str  # words that follow the key
     fix: str
     severity: Severity = Severity.ERROR
-    line: int | None = None  # where it was read from a file
 
     @property
     def is_warning(self) -> bool:
         return self.severity is Severity.WARNING
 
     def __str__(self) -> str:
-        where = f"line {self.line}: " if self.line else ""
-        return f"{where}{self.key or 'The file'} {self.cause}. {self.fix}"
+        return f"{self.key or 'The file'} {self.cause}. {self.fix}"
 
 
 def errors_in(problems: Iterable[Problem]) -> list[Problem]:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from supervision.engine.harness import (
 )
 from supervision.engine.profiles import Profiles
 from supervision.workspace.changes.read import HARNESS, change_folder
-from supervision.workspace.files.json_files import JsonDocument, parse_json
+from supervision.workspace.files.json_files import parse_json
 from supervision.workspace.files.paths import inside
 from supervision.workspace.files.save import ABSENT, fingerprint, save_text
 from supervision.workspace.files.text import is_present, read_text
@@ -89,10 +89,8 @@ def harness_text(raw: RawHarness) -> str:
 def check_file(path: Path, scope: Scope, profiles: Profiles, below: RawHarness) -> HarnessFile:
     """A file that must exist, anywhere. `below` is the valid global harness that a change's lies over."""
     stamp = fingerprint(path) if path.is_file() else ""  # a pipe can be read only once
-    document = _parse(read_text(path), path)
-    problems = check(document.value, scope, profiles, below)
-    placed = tuple(replace(each, line=document.line_of(each.key)) for each in problems)
-    return HarnessFile(path, scope, document.value, stamp, placed)
+    raw = _parse(read_text(path), path)
+    return HarnessFile(path, scope, raw, stamp, tuple(check(raw, scope, profiles, below)))
 
 
 def global_raw_beside(path: Path, profiles: Profiles) -> RawHarness:
@@ -113,7 +111,7 @@ def _read_optional(root: Path, change: str | None, profiles: Profiles, below: Ra
     return HarnessFile(path, _scope(change), {}, ABSENT)
 
 
-def _parse(text: str, path: Path) -> JsonDocument:
+def _parse(text: str, path: Path) -> Any:
     if len(text) > MAX_HARNESS_CHARS:
         raise Refused(f"{path} is over {MAX_HARNESS_CHARS >> 10} KB, the limit for a harness. Shorten it.")
     return parse_json(text, path)

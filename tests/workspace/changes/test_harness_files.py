@@ -21,7 +21,7 @@ def test_no_files_mean_the_defaults(tmp_path):
 
 def test_a_fault_is_blamed_on_the_file_that_holds_it(tmp_path):
     write_files(tmp_path, {GLOBAL: '{\n"autonomyLevel": "autonomous"}', OWN: "{}"})
-    with pytest.raises(InvalidHarness, match=r"agent-harness\.json is invalid: line 2: autonomyLevel"):
+    with pytest.raises(InvalidHarness, match=r"agent-harness\.json is invalid: autonomyLevel"):
         load_harness(tmp_path, "a", PROFILES)
 
 
