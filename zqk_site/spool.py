@@ -14,6 +14,8 @@ from typing import Any
 from kombu.transport import virtual
 from kombu.utils import json
 
+from supervision.processes.atomic import atomic_write
+
 
 class Channel(virtual.Channel):
     def _folder(self, queue: str) -> Path:
@@ -28,12 +30,8 @@ class Channel(virtual.Channel):
     def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
         folder = self._folder(queue)
         folder.mkdir(parents=True, exist_ok=True)
-        draft = folder / f"{time.time_ns()}-{uuid.uuid4().hex}.tmp"
-        try:
+        with atomic_write(folder / f"{time.time_ns()}-{uuid.uuid4().hex}.msg") as draft:
             draft.write_text(json.dumps(message))
-            draft.rename(draft.with_suffix(".msg"))
-        finally:
-            draft.unlink(missing_ok=True)
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         for name in self._waiting(queue):
@@ -43,7 +41,7 @@ class Channel(virtual.Channel):
                 path.unlink()  # of workers that race, only one succeeds here
                 return json.loads(content)
             except (OSError, ValueError):
-                continue  # taken, or cut short by a power loss; the reconciler sends it again
+                continue  # Another worker took it, or it is damaged and the reconciler sends it again.
         raise Empty
 
     def _size(self, queue: str) -> int:

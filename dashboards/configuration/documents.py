@@ -5,7 +5,6 @@ from typing import Any
 
 from dashboards.configuration.fields import Row, Section, Setting, Table, Values, fields_in
 from supervision.engine.text import one_line
-from supervision.workspace.files.toml_comments import entries_in_place, keys_in_place
 
 PLACE = "at"  # in a row: where its entry stands in the file's list; empty for a new one
 
@@ -65,24 +64,21 @@ def _put(document: Document, key: str, value: Any) -> None:
         if name not in document and value is not None:
             _put(document, name, {})
         _put(document.get(name, {}), rest, value)
-        return
-    with keys_in_place(document):
-        if value is None:
-            document.pop(name, None)
-        else:
-            document[name] = value
+    elif value is None:
+        document.pop(name, None)
+    else:
+        document[name] = value
 
 
 def _write_table(document: Document, table: Table, rows: list[Row]) -> None:
-    with entries_in_place(document, table.key):
-        entries = look_up(document, table.key)
-        if not rows or not entries:
-            _put(document, table.key, None)
-            _put(document, table.key, _new_entries(table, rows) or None)
-        elif table.is_named:
-            _update_named(entries, table, rows)
-        else:
-            _update_listed(entries, table, rows)
+    entries = look_up(document, table.key)
+    if not rows or not entries:
+        _put(document, table.key, None)
+        _put(document, table.key, _new_entries(table, rows) or None)
+    elif table.is_named:
+        _update_named(entries, table, rows)
+    else:
+        _update_listed(entries, table, rows)
 
 
 def _new_entries(table: Table, rows: list[Row]) -> Any:

@@ -18,6 +18,7 @@ from supervision.runs import actions
 from supervision.runs.config import registry_for
 from supervision.workspace.config.project_settings import SETTINGS_FILE, load_settings, parse_settings
 from supervision.workspace.config.starter_settings import detected_keys
+from supervision.workspace.files.toml_edits import edited_toml
 from supervision.workspace.files.toml_files import InvalidKey, parse_toml
 
 
@@ -56,10 +57,9 @@ class TomlEditor(Editor):
                 review.inherited[field.key] = Inherited("", "detected")
             elif isinstance(field, Setting):
                 review.inherited[field.key] = Inherited(field.default, "default")
-        document = tomlkit.parse(self.text())
-        self._write(values, document)
+        text = edited_toml(self.text(), partial(self._write, values))
         try:
-            parse_settings(tomlkit.dumps(document), self.path)
+            parse_settings(text, self.path)
         except InvalidKey as invalid:
             review.problems.append((".".join(map(str, invalid.keys)), invalid.problem))
         return review

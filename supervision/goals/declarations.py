@@ -11,7 +11,6 @@ from supervision.engine.text import one_line, printable
 from supervision.goals.actions import goals_of
 from supervision.models import Goal, Project
 from supervision.runs.actions.settings import edit_settings
-from supervision.workspace.files.toml_comments import entries_in_place, keys_in_place
 
 
 def save_goal(
@@ -27,19 +26,17 @@ def save_goal(
 
     def add(document: TOMLDocument) -> None:
         entry = {"name": name} | {key: value for key, value in values.items() if value is not None}
-        with entries_in_place(document, "goals"):
-            if "goals" not in document:
-                document["goals"] = tomlkit.aot()
-            _entries(document).append(entry)
+        if "goals" not in document:
+            document["goals"] = tomlkit.aot()
+        _entries(document).append(entry)
 
     def edit(document: TOMLDocument) -> None:
         entry = _entries(document)[_index_of(document, name)]
-        with keys_in_place(entry):
-            for key, value in values.items():
-                if value is None:
-                    entry.pop(key, None)
-                else:
-                    entry[key] = value
+        for key, value in values.items():
+            if value is None:
+                entry.pop(key, None)
+            else:
+                entry[key] = value
 
     edit_settings(
         project=project, mutate=add if is_new else edit, expected_fingerprint=fingerprint, actor=actor
@@ -54,10 +51,9 @@ def remove_goal(*, goal: Goal, actor: str) -> None:
     goals_of(goal.project)  # refuses a file whose goals are malformed
 
     def remove(document: TOMLDocument) -> None:
-        with entries_in_place(document, "goals"):
-            del _entries(document)[_index_of(document, goal.name)]
-            if not _entries(document):
-                del document["goals"]
+        del _entries(document)[_index_of(document, goal.name)]
+        if not _entries(document):
+            del document["goals"]
 
     edit_settings(project=goal.project, mutate=remove, expected_fingerprint=None, actor=actor)
     goals_of(goal.project)

@@ -10,6 +10,8 @@ import threading
 from collections import deque
 from pathlib import Path
 
+from supervision.processes.atomic import atomic_write
+
 # What git sets for its hooks and aliases. Each would point a child's git at the user's checkout.
 GIT_LOCATION_VARIABLES = frozenset(
     {
@@ -81,10 +83,8 @@ def _launcher_folder() -> Path:
     folder = _private_temporary_folder() / hashlib.sha256(os.fsencode(script)).hexdigest()[:12]
     if not (folder / "zqk").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
-            draft.write(os.fsencode(script))
-        os.chmod(draft.name, 0o700)
-        os.replace(draft.name, folder / "zqk")
+        with atomic_write(folder / "zqk", 0o700) as draft:
+            draft.write_bytes(os.fsencode(script))
     return folder
 
 

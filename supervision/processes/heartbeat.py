@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from supervision.engine.errors import Refused
+from supervision.processes.atomic import PRIVATE, atomic_write
 
 VARIABLE = "SUPERVISED_HEARTBEAT"
 
@@ -19,9 +20,8 @@ def file_for(token: str) -> Path:
 def announce(file: Path, seconds: float) -> None:
     """The latest word stands, so a short one ends a long one early."""
     try:
-        with tempfile.NamedTemporaryFile("w", dir=file.parent, prefix=file.name, delete=False) as draft:
-            draft.write(str(time.monotonic() + seconds))
-        os.replace(draft.name, file)
+        with atomic_write(file, PRIVATE) as draft:
+            draft.write_text(str(time.monotonic() + seconds))
     except OSError as error:
         raise Refused(
             f"Can't write the heartbeat to {file}: {error.strerror}. "

@@ -1,10 +1,11 @@
 """ZQK's own folder: the database, worktrees, secret key and agents.toml."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from supervision.engine.errors import Refused
+from supervision.processes.atomic import PRIVATE, atomic_write
+from supervision.processes.locks import locked_folder
 
 
 def home_path() -> Path:
@@ -34,10 +35,8 @@ def home_token(name: str) -> str:
     """A random value that is made once and kept in the folder, the same for processes that race."""
     path = home_folder() / name
     if not path.exists():
-        draft = path.with_name(f".{name}.{os.getpid()}.{os.urandom(4).hex()}")
-        draft.touch(mode=0o600)
-        draft.write_text(os.urandom(32).hex())
-        with suppress(FileExistsError):
-            os.link(draft, path)
-        draft.unlink()
+        with locked_folder(path.parent):
+            if not path.exists():
+                with atomic_write(path, PRIVATE) as draft:
+                    draft.write_text(os.urandom(32).hex())
     return path.read_text().strip()

@@ -1,6 +1,5 @@
 """Writing the files that backups are made of. They hold secrets, so only their owner may read them."""
 
-import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
+from supervision.processes.atomic import PRIVATE, atomic_write
 from supervision.workspace.home import home_folder
 
 
@@ -20,19 +20,6 @@ def dated_path(name: str, suffix: str, folder: Path | None = None) -> Path:
 
 
 @contextmanager
-def drafting(path: Path) -> Iterator[Path]:
-    """An empty file, mode 0600, that takes the path only once it is whole and on the disk."""
-    descriptor, draft = tempfile.mkstemp(prefix=".zqk-", suffix=".part", dir=path.parent)
-    try:
-        yield Path(draft)
-        os.fsync(descriptor)
-        os.replace(draft, path)
-    finally:
-        os.close(descriptor)
-        Path(draft).unlink(missing_ok=True)
-
-
-@contextmanager
 def workbench() -> Iterator[Path]:
     """In the home, since the system's temporary folder is often small, or in memory."""
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=home_folder("backups")) as folder:
@@ -41,5 +28,5 @@ def workbench() -> Iterator[Path]:
 
 def copy_sqlite(source: Path, target: Path) -> None:
     """The database as it was at one moment. Writers are not held up."""
-    with drafting(target) as draft, closing(sqlite3.connect(source, timeout=20)) as database:
+    with atomic_write(target, PRIVATE) as draft, closing(sqlite3.connect(source, timeout=20)) as database:
         database.execute("VACUUM INTO ?", [str(draft)])

@@ -15,11 +15,12 @@ from django.utils import timezone
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.models import Run, Worker
+from supervision.processes.atomic import PRIVATE, atomic_write
 from supervision.runs import audit, presence
 from supervision.runs.audit_kinds import AuditKind
 from supervision.workspace.home import home_folder
 from zqk_site.backups import archive, rows
-from zqk_site.backups.files import dated_path, drafting, workbench
+from zqk_site.backups.files import dated_path, workbench
 from zqk_site.backups.save import database_has_tables, save_backup
 from zqk_site.schema import migration_lock, refuse_if_newer
 
@@ -38,7 +39,7 @@ def restore_backup(source: Path, *, actor: str) -> Path:
         _never_reuse_run_ids(last_run_id)
         for name in archive.HOME_FILES:
             if (folder / name).exists():
-                with drafting(settings.ZQK_HOME / name) as draft:
+                with atomic_write(settings.ZQK_HOME / name, PRIVATE) as draft:
                     shutil.copyfile(folder / name, draft)
         audit.record(
             actor, AuditKind.RESTORED, f"Restored the backup {source.name}.", data={"replaced": kept.name}

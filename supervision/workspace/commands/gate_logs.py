@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -39,9 +40,6 @@ def stream_findings(
 
 
 def _decoded(stream: BinaryIO) -> Iterator[str]:
-    piece = stream.read(_PIECE_BYTES)
-    decoder = codecs.getincrementaldecoder(detect_encoding(piece))(errors="replace")
-    while piece:
-        yield decoder.decode(piece)
-        piece = stream.read(_PIECE_BYTES)
-    yield decoder.decode(b"", final=True)
+    first = stream.read(_PIECE_BYTES)
+    rest = iter(lambda: stream.read(_PIECE_BYTES), b"")
+    return codecs.iterdecode(chain([first], rest), detect_encoding(first), errors="replace")

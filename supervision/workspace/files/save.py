@@ -1,15 +1,14 @@
-"""Saving people's files: whole or not at all, as they had them, and never over an edit made meanwhile."""
+"""Saves people's files whole or not at all, as they had them, and never over an edit made meanwhile."""
 
 import codecs
 import hashlib
 import os
-import secrets
-import stat
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from supervision.engine.errors import Refused
+from supervision.processes.atomic import atomic_write
 from supervision.processes.locks import locked_folder
 from supervision.workspace.files.text import MAX_TEXT_BYTES, detect_encoding, read_text, unreadable
 
@@ -39,7 +38,8 @@ def save_text(path: Path, text: str, expected_fingerprint: str | None) -> str:
             if len(new) > MAX_TEXT_BYTES:
                 raise Refused(f"{path} would be over {MAX_TEXT_BYTES >> 20} MB, the limit. Shorten it.")
             if new != old:
-                _replace(target, new)
+                with atomic_write(target) as draft:
+                    draft.write_bytes(new)
     except OSError as error:
         raise Refused(
             f"Can't save {path}: {error.strerror}. It is as it was; check its permissions and the free space."
@@ -58,17 +58,14 @@ def edit_toml(
     Returns the text before and after.
     """
     # These are slow to load, and most callers only save text.
-    import tomlkit
-
+    from supervision.workspace.files.toml_edits import edited_toml
     from supervision.workspace.files.toml_files import parse_toml
 
     content = _content(path)
     _refuse_if_changed(path, content, expected_fingerprint)
     before = "" if content is None else read_text(path)
-    parse_toml(before, path)  # for its message, where the file is broken already
-    document = tomlkit.parse(before)
-    mutate(document)
-    after = tomlkit.dumps(document)
+    parse_toml(before, path)  # This gives the better message where the file is broken already.
+    after = edited_toml(before, mutate)
     validate(after, path)
     save_text(path, after, _fingerprint(content))
     return before, after
@@ -106,17 +103,3 @@ def _encoded_like(old: bytes, text: str) -> bytes:
         if old.startswith(mark):
             return mark + text.encode(big_endian, errors="replace")
     return text.encode(encoding, errors="replace")
-
-
-def _replace(target: Path, content: bytes) -> None:
-    draft = target.with_name(f".zqk-{secrets.token_hex(6)}.tmp")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                os.fchmod(file.fileno(), stat.S_IMODE(target.stat().st_mode))
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

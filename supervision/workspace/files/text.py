@@ -1,36 +1,23 @@
-"""Reading text files as people's editors save them."""
+"""Reads text files as people's editors save them."""
 
-import codecs
+import json
 from pathlib import Path
 
 from supervision.engine.errors import Refused
 
 MAX_TEXT_BYTES = 4 * 1024 * 1024
 
-# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
 
 def detect_encoding(head: bytes) -> str:
-    """The encoding that a file's first bytes show; UTF-8 where they show none."""
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    sample = head[:200]
-    for encoding, high_bytes in (("utf-16-le", sample[1::2]), ("utf-16-be", sample[::2])):
-        if len(sample) >= 4 and high_bytes.count(0) > len(high_bytes) * 0.7:
-            return encoding
-    return "utf-8"
+    """Returns UTF-8, UTF-16 or UTF-32, by the byte-order mark or else by the first character's zero bytes.
+
+    JSON allows just these encodings, so its detector fits. A statistical one misreads short files.
+    """
+    return json.detect_encoding(head)
 
 
 def read_text(path: Path) -> str:
-    """The file's text with plain newlines, or a refusal that names the file and the cause."""
+    """Returns the file's text with plain newlines, or raises a refusal that names the file and the cause."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_TEXT_BYTES + 1)
