@@ -46,7 +46,7 @@ def jobs_for(worker_process: WorkerProcess, awake: KeepAwake) -> list[PeriodicJo
         PeriodicJob(2, lambda: sender.wake_senders(worker_process.queue)),
         PeriodicJob(3, ProjectWatch(worker_process).poll),
         PeriodicJob(3, lambda: send_due_checks(worker_process)),
-        PeriodicJob(5, reconciler.tidy_ended_runs),
+        PeriodicJob(5, reconciler.clean_up_ended_runs),
         PeriodicJob(5, Retention(settings.ZQK_KEEP_OUTPUT).remove_old_output),
         PeriodicJob(10, lambda: awake.set(unfinished.exists())),
         PeriodicJob(60, reconciler.forget_dead_workers),

@@ -5,7 +5,7 @@ from celery import Task, shared_task
 from supervision.goals import background as goals
 from supervision.notifications import sender
 from supervision.runs import project_watch
-from supervision.runs.execution import loop, tidying
+from supervision.runs.execution import cleanup, loop
 from supervision.runs.log_context import logging_for
 
 
@@ -15,9 +15,9 @@ def drive_run(task: Task, run_id: int) -> None:
 
 
 @shared_task(name="tidy_run")
-def tidy_run(run_id: int) -> None:
+def clean_up_run(run_id: int) -> None:
     with logging_for(run_id):
-        tidying.tidy(run_id)
+        cleanup.clean_up_run(run_id)
 
 
 @shared_task(name="send_notifications", bind=True)

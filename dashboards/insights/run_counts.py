@@ -4,8 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from django.db.models import Q
-
 from supervision.engine.causes import Cause
 from supervision.engine.decision import Action
 from supervision.engine.stages import StageName
@@ -35,7 +33,7 @@ def count_runs(run_ids: Collection[int]) -> Iterator[tuple[Run, Counts]]:
     """Counts the runs in three queries, however many there are."""
     attempts = defaultdict(list)
     remedies = defaultdict(set)
-    started = Attempt.objects.filter(~Q(prompt=""), run_id__in=run_ids, started_at__isnull=False)
+    started = Attempt.objects.filter(uses_agent=True, run_id__in=run_ids, started_at__isnull=False)
     for attempt in started.values(*_ATTEMPT_FIELDS):
         attempts[attempt["run_id"]].append(attempt)
     acted = Decision.objects.filter(run_id__in=run_ids).exclude(action=Action.NONE)

@@ -47,7 +47,7 @@ def log_download(request: HttpRequest, run_id: int) -> StreamingHttpResponse:
 @require_safe
 def prompt_tab(request: HttpRequest, run_id: int) -> HttpResponse:
     page = RunPage(request, run_id)
-    prompted = page.run.attempts.exclude(prompt="").select_related("stage").defer("diff")
+    prompted = page.run.attempts.filter(uses_agent=True).select_related("stage").defer("diff")
     return page.render("prompt", attempt=page.selected_attempt or prompted.last())
 
 

@@ -1,19 +1,20 @@
 """The workers, what each holds, and why each run in the queue is still there."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 
 from django.utils import timezone
 
 from supervision.engine.text import counted
 from supervision.models import Run, Worker
+from supervision.runs.capacity import ProjectCapacity
 from supervision.runs.presence import is_alive
 
 QUEUE_SHOWN = 20
 
 
 @dataclass(frozen=True)
-class Member:
+class WorkerRow:
     worker: Worker
     is_alive: bool
     runs: list[Run]
@@ -47,14 +48,14 @@ class Fleet:
         for run in self.running:
             held[run.worker].append(run)
         workers = Worker.objects.order_by("hostname", "started_at")
-        self.members = [Member(worker, is_alive(worker), held[worker.name]) for worker in workers]
+        self.members = [WorkerRow(worker, is_alive(worker), held[worker.name]) for worker in workers]
         self.alive = [member for member in self.members if member.is_alive]
         self.slots = sum(member.worker.slots for member in self.alive)
         living = {member.worker.name for member in self.alive}
         self.orphans = [run for run in self.running if run.worker not in living]
         due = runs.filter(state__in=[Run.State.QUEUED, Run.State.WAITING], due_at__lte=timezone.now())
         self.queue_length = due.count()
-        self._running_by_project = Counter(run.project_id for run in self.running)
+        self._capacity = ProjectCapacity()
         self.queue = [
             (run, self._why_queued(run)) for run in due.order_by("-priority", "due_at", "pk")[:QUEUE_SHOWN]
         ]
@@ -65,7 +66,7 @@ class Fleet:
         if not takers:
             where = " on the machine that holds its worktree" if run.host else ""
             return f"No worker{where} can take it. Start one with `zqk worker`."
-        if limit and self._running_by_project[run.project_id] >= limit:
+        if limit and not self._capacity.free_places(run.project_id, limit):
             return f"Its project works on {counted(limit, 'run')} at a time (`max_concurrent_runs`)."
         if all(member.is_full for member in takers):
             return "Every slot is in use."

@@ -69,6 +69,7 @@ class Attempt(models.Model):
     resume_session = models.TextField(blank=True)
     compact_prompt = models.BooleanField(default=False)
     rolled_back_to = models.PositiveIntegerField(null=True)  # the attempt whose tree it starts from
+    uses_agent = models.BooleanField(default=False)  # false where only ZQK's own checks run
     prompt = models.TextField(blank=True)
 
     outcome = models.TextField(choices=AttemptOutcome, default=AttemptOutcome.PENDING)
@@ -109,10 +110,10 @@ class Attempt(models.Model):
         return f"attempt {self.number} by {self.agent}"
 
     @classmethod
-    def at_work(cls, agent: str) -> int:
+    def count_running(cls, agent: str) -> int:
         """How many of that agent's programs are running now."""
         working = cls.objects.filter(agent=agent, outcome=AttemptOutcome.RUNNING, agent_finished=False)
-        return working.filter(run__state=Run.State.RUNNING).exclude(prompt="").count()
+        return working.filter(run__state=Run.State.RUNNING).filter(uses_agent=True).count()
 
     @property
     def entry(self) -> AgentEntry:

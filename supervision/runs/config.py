@@ -11,8 +11,6 @@ from supervision.workspace.git.repository import open_repository
 from supervision.workspace.git.worktree import Worktree
 from supervision.workspace.home import home_path
 
-SETUP_SECONDS, TEARDOWN_SECONDS = 3600, 600
-
 
 def registry_for(project: Project) -> Registry:
     return load_registry(Path(project.demo_agents_file) if project.is_demo else None)

@@ -1,4 +1,4 @@
-"""Putting a failure to the decision table, and carrying out the answer. The caller holds the run."""
+"""Putting a failure to the decision table, and acting on its ruling. The caller holds the run."""
 
 import random
 from datetime import datetime, timedelta
@@ -33,32 +33,32 @@ def make_decision(
         spent_ceiling=spending.reached_ceiling(run, spending.spend_of(run, stage)),
         jitter=random.random(),
     )
-    answer = decide(failure, situation)
+    ruling = decide(failure, situation)
     decision = Decision.objects.create(
         run=run,
         stage=stage,
         attempt=None if failure.skipping else attempt,
-        action=answer.action,
-        cause=answer.cause,
+        action=ruling.action,
+        cause=ruling.cause,
         evidence=attempt.evidence,
         fix=attempt.fix,
-        from_agent=answer.from_agent,
-        to_agent=answer.agent or "",
-        reason=printable(answer.reason),
-        explanation=answer.to_json(),
-        due_at=now + timedelta(seconds=answer.wait_seconds) if answer.wait_seconds else None,
+        from_agent=ruling.from_agent,
+        to_agent=ruling.agent or "",
+        reason=printable(ruling.reason),
+        explanation=ruling.to_json(),
+        due_at=now + timedelta(seconds=ruling.wait_seconds) if ruling.wait_seconds else None,
     )
     _announce(run, decision)
-    return answer, decision
+    return ruling, decision
 
 
-def carry_out(run: Run, answer: Ruling, decision: Decision) -> None:
+def apply_ruling(run: Run, ruling: Ruling, decision: Decision) -> None:
     """Ends the run or makes it wait. Otherwise its worker goes straight on with the next attempt."""
-    if answer.action is Action.NONE:
+    if ruling.action is Action.NONE:
         is_quoted = decision.evidence and decision.cause not in (Cause.GATE_FAILED, Cause.STALLED)
         said = f'The evidence: "{decision.evidence}"' if is_quoted else decision.evidence
         reason = " ".join(filter(None, [decision.reason, said, decision.fix]))
-        states.fail(run, reason, at_ceiling=answer.rule == "ceiling")
+        states.fail(run, reason, at_ceiling=ruling.rule == "ceiling")
         return
     run.rescued = True
     if decision.due_at:

@@ -1,6 +1,5 @@
 """Offering due runs to this worker: those that it can see, and that no limit would send straight back."""
 
-from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -14,6 +13,7 @@ from supervision.agents.registry import load_registry
 from supervision.engine.errors import Refused
 from supervision.models import Attempt, Run
 from supervision.runs import presence, states
+from supervision.runs.capacity import ProjectCapacity
 from supervision.runs.leases import due_runs
 from supervision.runs.locking import locked
 from supervision.runs.wakeups import send_task
@@ -21,38 +21,46 @@ from supervision.runs.worker_process import WorkerProcess
 
 _PATIENCE_FOR_ANOTHER_HOST = timedelta(hours=1)
 
+# Each run that waits for another host is told so once, and not on every round.
+_noted_unseen: set[tuple[int, int, str]] = set()
+
 
 def wake_due_runs(worker_process: WorkerProcess) -> None:
     next_agent = Attempt.objects.filter(run=OuterRef("pk"), outcome=Attempt.Outcome.PENDING).values("agent")
     due = due_runs(worker_process.worker.only_runs).annotate(next_agent=Subquery(next_agent))
-    fields = ("host", "state", "reason", "next_agent", "project_id", "project__path")
     free_slots = worker_process.worker.slots - len(worker_process.held)
-    if free_slots <= 0 or not (rows := list(due.values("pk", *fields, "settings__max_concurrent_runs"))):
+    if free_slots <= 0:
         return
-    running = Counter(Run.objects.filter(state=Run.State.RUNNING).values_list("project_id", flat=True))
+    fields = ("pk", "host", "state", "token", "next_agent", "project_id", "project__path")
+    rows = list(due.values(*fields, "settings__max_concurrent_runs"))
+    if not rows:
+        return
+    capacity = ProjectCapacity()
     places = _free_places() if any(row["next_agent"] for row in rows) else {}
     for row in rows:
-        limit, project = row["settings__max_concurrent_runs"], row["project_id"]
+        project_id = row["project_id"]
         agent = row["next_agent"] if row["state"] == Run.State.WAITING else None
         if not row["host"] and not Path(row["project__path"]).is_dir():
-            _note_unseen(worker_process, row["pk"], project, row["project__path"], row["reason"])
-        elif free_slots > 0 and not (limit and running[project] >= limit) and places.get(agent, 1) > 0:
+            _note_unseen(worker_process, row["pk"], row["token"], project_id, row["project__path"])
+            continue
+        has_place = capacity.free_places(project_id, row["settings__max_concurrent_runs"]) > 0
+        if free_slots > 0 and has_place and places.get(agent, 1) > 0:
             free_slots -= 1
-            running[project] += 1
+            capacity.take_place(project_id)
             if agent in places:
                 places[agent] -= 1
             send_task("drive_run", row["pk"], queue=worker_process.queue)
 
 
 def _free_places() -> dict[str | None, int]:
-    """Of each agent that has a limit. Admission enforces it; this spares the waiting runs a futile turn."""
+    """Counts them for each agent with a limit. Admission enforces it; this spares runs a futile turn."""
     with suppress(Refused):  # each run then says what is wrong with agents.toml
         limited = [agent for agent in load_registry() if agent.max_concurrent]
-        return {agent.id: (agent.max_concurrent or 0) - Attempt.at_work(agent.id) for agent in limited}
+        return {agent.id: (agent.max_concurrent or 0) - Attempt.count_running(agent.id) for agent in limited}
     return {}
 
 
-def _note_unseen(worker_process: WorkerProcess, run_id: int, project_id: int, path: str, reason: str) -> None:
+def _note_unseen(worker_process: WorkerProcess, run_id: int, token: int, project_id: int, path: str) -> None:
     """The run waits for another host's worker, unless its repository is more likely to have gone."""
     waiting = f"Waiting for a worker that can see {path}. If it has moved, point the project at it."
     if any(worker.host != settings.ZQK_HOST_ID for worker in presence.live_workers()):
@@ -64,8 +72,9 @@ def _note_unseen(worker_process: WorkerProcess, run_id: int, project_id: int, pa
             or Run.objects.filter(project_id=project_id, host=settings.ZQK_HOST_ID).exists()
             or due_runs().filter(pk=run_id, due_at__lt=timezone.now() - _PATIENCE_FOR_ANOTHER_HOST).exists()
         )
-    if reason == waiting and not is_gone:
+    if (run_id, token, path) in _noted_unseen and not is_gone:
         return
+    _noted_unseen.add((run_id, token, path))
     with locked(run_id) as run:
         if run.host or not run.due_at or run.project.path != path:
             return

@@ -27,8 +27,11 @@ def outages(project: Project) -> dict[str, Outage]:
     return {health.agent: Outage(Cause(health.cause), health.back_at) for health in down}
 
 
-def note_failure(agent: str, diagnosis: Diagnosis) -> None:
-    now, back_at = timezone.now(), diagnosis.resets_at
+def note_failure(project: Project, agent: str, diagnosis: Diagnosis) -> None:
+    if project.is_demo:
+        return
+    now = timezone.now()
+    back_at = diagnosis.resets_at
     if back_at is None and diagnosis.retry_after_seconds:
         back_at = now + timedelta(seconds=diagnosis.retry_after_seconds)
     _note(
@@ -41,13 +44,15 @@ def note_failure(agent: str, diagnosis: Diagnosis) -> None:
     )
 
 
-def note_success(attempt: Attempt) -> None:
-    """One that began after an outage was noted shows that the agent is back early."""
+def note_success(project: Project, attempt: Attempt) -> None:
+    """An attempt that began after an outage was noted shows that the agent is back early."""
+    if project.is_demo:
+        return
     _note(attempt.agent, succeeded_at=timezone.now())
     AgentHealth.objects.filter(agent=attempt.agent, failed_at__lt=attempt.started_at).update(back_at=None)
 
 
-def give_another_chance(agent: str) -> None:
+def clear_outage(agent: str) -> None:
     AgentHealth.objects.filter(agent=agent).update(back_at=None)
 
 
@@ -59,7 +64,7 @@ def check_agent(agent: str) -> AgentHealth:
 
 def check_again(*, agent: str, actor: str) -> AgentHealth:
     """A person's "check again": the next run that wants the agent will try it."""
-    give_another_chance(agent)
+    clear_outage(agent)
     health = check_agent(agent)
     record(actor, AuditKind.AGENT_CHECKED, f"{actor} had {agent} checked again.")
     return health

@@ -14,8 +14,10 @@ from django.utils import timezone
 
 from supervision.models import Project, Run, Worker
 from supervision.runs.announcements import announce_runs
+from supervision.runs.capacity import ProjectCapacity
 from supervision.runs.connections import OUTAGES, note_outage, retry_on_db_outage
 from supervision.runs.locking import locked
+from supervision.runs.states import CLAIMABLE
 
 
 class LeaseLost(Exception):
@@ -67,7 +69,7 @@ def due_runs(only_runs: Sequence[int] = ()) -> QuerySet[Run]:
     return (
         runs_among(only_runs)
         .filter(
-            state__in=[Run.State.QUEUED, Run.State.WAITING],
+            state__in=CLAIMABLE,
             due_at__lte=timezone.now(),
             host__in=["", settings.ZQK_HOST_ID],
         )
@@ -102,7 +104,7 @@ def _within_project_limit(run: Run, worker: Worker) -> bool:
     if not limit:
         return True
     Project.objects.select_for_update(no_key=True).get(pk=run.project_id)  # claims in a project take turns
-    free = limit - Run.objects.filter(project_id=run.project_id, state=Run.State.RUNNING).count()
+    free = int(ProjectCapacity().free_places(run.project_id, limit))
     # One that waited may be waiting for its agent, and must not hold up those behind it.
     line = due_runs(worker.only_runs).filter(Q(state=Run.State.QUEUED) | Q(pk=run.pk), project=run.project)
     return free > 0 and run.pk in list(line.values_list("pk", flat=True)[:free])

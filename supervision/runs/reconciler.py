@@ -15,7 +15,7 @@ from supervision.runs.wakeups import send_task
 from supervision.runs.worker_process import WorkerProcess
 
 _FORGET_SILENT_WORKERS = timedelta(days=1)
-_TIDIED_AT_ONCE = 4
+_CLEANED_UP_AT_ONCE = 4
 
 
 class Reconciler:
@@ -43,9 +43,9 @@ class Reconciler:
     def release_dependents(self) -> None:
         release_dependents(runs_among(self.worker_process.worker.only_runs))
 
-    def tidy_ended_runs(self) -> None:
+    def clean_up_ended_runs(self) -> None:
         untidy = Run.objects.filter(needs_tidying=True, host=settings.ZQK_HOST_ID)
-        for run_id in untidy.values_list("pk", flat=True)[:_TIDIED_AT_ONCE]:
+        for run_id in untidy.values_list("pk", flat=True)[:_CLEANED_UP_AT_ONCE]:
             send_task("tidy_run", run_id, queue=self.worker_process.queue)
 
     def forget_dead_workers(self) -> None:

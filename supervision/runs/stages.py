@@ -1,7 +1,7 @@
 """A run's stages and the attempts that wait in them. Each function takes a run that the caller holds."""
 
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 
 from django.db.models import Max
 
@@ -11,18 +11,35 @@ from supervision.models import Attempt, Run, Stage
 from supervision.runs.config import harness_of
 
 
+@dataclass(frozen=True)
+class NextAttempt:
+    """An attempt that is yet to be queued. Its fields are those of `Attempt`."""
+
+    entry: AgentEntry
+    purpose: str = Attempt.Purpose.WORK
+    counted: bool = True
+    reason: str = ""
+    note: str = ""
+    delegate: str = ""
+    open_tasks: Sequence[str] = ()
+    restored_files: Sequence[str] = ()
+    resume_session: str = ""
+    compact_prompt: bool = False
+    agent_finished: bool = False
+
+
 def stage_of(run: Run, name: StageName) -> Stage:
-    """Made if the run began after it, as when a person sends verified work back."""
+    """The stage is made if the run began after it, as when a person sends verified work back."""
     stage, _ = run.stages.get_or_create(name=name, defaults={"position": list(StageName).index(name)})
     return stage
 
 
 def follow_harness(run: Run) -> None:
-    """After it was read again: review and git run only if it still wants them."""
+    """Fits the stages to a harness that was read again: review and git run only if it still wants them."""
     wanted = harness_of(run).stages_from(StageName.PROPOSE)
     unwanted = run.stages.exclude(name__in=wanted).exclude(state=Stage.State.PASSED)
     run.attempts.filter(stage__in=unwanted, outcome=Attempt.Outcome.PENDING).delete()
-    unwanted.filter(name=StageName.GIT).delete()  # it has no attempts to keep
+    unwanted.filter(name=StageName.GIT).delete()  # It has no attempts to keep.
     unwanted.update(state=Stage.State.SKIPPED)
     if StageName.GIT in wanted:
         stage_of(run, StageName.GIT)
@@ -42,7 +59,8 @@ def reopen(run: Run, stage: Stage) -> None:
 
 
 def own_entry(run: Run, stage: Stage) -> AgentEntry:
-    harness, name = harness_of(run), StageName(stage.name)
+    harness = harness_of(run)
+    name = StageName(stage.name)
     return harness.entry_for(name, stage.moved_to or harness.agents[name].agent)
 
 
@@ -57,38 +75,47 @@ def attempts_spent(stage: Stage) -> int:
     return stage.attempts.filter(counted=True).exclude(outcome=Attempt.Outcome.PENDING).count()
 
 
-def options_of(entry: AgentEntry) -> dict[str, Any]:
-    return {key: value for key, value in asdict(entry).items() if key != "agent" and value is not None}
-
-
-def replace_waiting_attempt(run: Run, stage: Stage, entry: AgentEntry, **fields: Any) -> Attempt:
+def queue_attempt(run: Run, stage: Stage, attempt: NextAttempt) -> Attempt:
+    """Writes the run's one pending attempt, in place of any other. This is how every attempt begins."""
     run.attempts.filter(outcome=Attempt.Outcome.PENDING).delete()
-    return queue_attempt(run, stage, entry, **fields)
+    fields = asdict(attempt)
+    options = {key: value for key, value in fields.pop("entry").items() if value is not None}
+    return Attempt.objects.create(
+        run=run,
+        stage=stage,
+        number=(stage.attempts.aggregate(last=Max("number"))["last"] or 0) + 1,
+        agent=options.pop("agent"),
+        options=options,
+        rolled_back_to=_rolled_back_to(run, stage),
+        **fields,
+    )
 
 
-def queue_attempt(run: Run, stage: Stage, entry: AgentEntry, **fields: Any) -> Attempt:
-    number = (stage.attempts.aggregate(last=Max("number"))["last"] or 0) + 1
-    fields |= {
-        "agent": entry.agent,
-        "options": options_of(entry),
-        "rolled_back_to": _gone_back_to(run, stage),
-    }
-    return Attempt.objects.create(run=run, stage=stage, number=number, **fields)
+def queue_gates_only(run: Run, stage: Stage, reason: str) -> Attempt:
+    """Reopens the stage for an attempt that starts no agent and isn't counted."""
+    reopen(run, stage)
+    check = NextAttempt(own_entry(run, stage), purpose=Attempt.Purpose.CHECK, counted=False, reason=reason)
+    return queue_attempt(run, stage, check)
 
 
-def _gone_back_to(run: Run, stage: Stage) -> int | None:
-    """The attempt whose tree the run has, where that is not the last one put to the gates."""
+def repeat_of(attempt: Attempt) -> NextAttempt:
+    """Returns another attempt at the same job, by the same agent."""
+    purpose = attempt.purpose
+    is_merged = purpose == Attempt.Purpose.UPDATE and attempt.agent_finished
+    if is_merged or purpose == Attempt.Purpose.CHECK:
+        purpose = Attempt.Purpose.WORK
+    return NextAttempt(
+        attempt.entry,
+        purpose=purpose,
+        note=attempt.note,
+        delegate=attempt.delegate,
+        open_tasks=attempt.open_tasks,
+    )
+
+
+def _rolled_back_to(run: Run, stage: Stage) -> int | None:
+    """Returns the attempt whose tree the run has, where that is not the last one put to the gates."""
     gated = list(stage.attempts.exclude(code_id="").values_list("tree", "number"))
-    return dict(gated).get(run.tree) if gated and gated[-1][0] != run.tree else None
-
-
-def same_job_as(attempt: Attempt) -> dict[str, Any]:
-    """The fields that another go at a failed attempt's job takes over."""
-    is_merged = attempt.purpose == Attempt.Purpose.UPDATE and attempt.agent_finished
-    is_plain_work = is_merged or attempt.purpose == Attempt.Purpose.CHECK
-    return {
-        "purpose": Attempt.Purpose.WORK if is_plain_work else attempt.purpose,
-        "note": attempt.note,
-        "delegate": attempt.delegate,
-        "open_tasks": attempt.open_tasks,
-    }
+    if not gated or gated[-1][0] == run.tree:
+        return None
+    return dict(gated).get(run.tree)

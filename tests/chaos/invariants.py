@@ -62,7 +62,7 @@ def no_attempt_went_past_its_limit(after):
         retries = AuditEntry.objects.filter(run_id=stage.run_id, kind="run-retried").count()
         if len(attempts) - interrupted > allowed or interrupted > MAX_INTERRUPTIONS + 1 + retries:
             yield f"{stage} of run {stage.run_id} had {len(attempts)} attempts, {interrupted} interrupted"
-    stored = Counter(Attempt.objects.exclude(prompt="").values_list("run_id", flat=True))
+    stored = Counter(Attempt.objects.filter(uses_agent=True).values_list("run_id", flat=True))
     for run_id, extra in (after.noted("starts") - stored).items():
         yield f"run {run_id} started an agent {extra} more times than it has attempts"
 
@@ -97,7 +97,7 @@ def each_line_is_stored_once(after):
     for run in Run.objects.all():
         if list(run.events.order_by("seq").values_list("seq", flat=True)) != list(range(1, run.last_seq + 1)):
             yield f"the log of {run} is not numbered 1 to {run.last_seq}"
-        for attempt in run.attempts.exclude(prompt=""):
+        for attempt in run.attempts.filter(uses_agent=True):
             lines = _lines(attempt.events)
             expected = len(lines) if attempt.cause == Cause.INTERRUPTED else LINES
             if [int(number) for _, number in lines] != list(range(expected)):

@@ -11,10 +11,10 @@ pytestmark = pytest.mark.django_db
 def test_only_a_success_that_began_after_an_outage_ends_it_early():
     run = make_run()
     under_way = make_attempt(run)
-    health.note_failure("claude-cli", Diagnosis(Cause.QUOTA, retry_after_seconds=3600))
+    health.note_failure(run.project, "claude-cli", Diagnosis(Cause.QUOTA, retry_after_seconds=3600))
 
-    health.note_success(under_way)
+    health.note_success(run.project, under_way)
     assert "claude-cli" in health.outages(run.project)
 
-    health.note_success(make_attempt(run))
+    health.note_success(run.project, make_attempt(run))
     assert health.outages(run.project) == {}

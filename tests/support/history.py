@@ -109,6 +109,7 @@ class _History:
             number=run.attempt_number,
             agent=run.agent,
             prompt="Do the tasks.",
+            uses_agent=True,
             outcome="failed" if cause else "completed",
             cause=cause,
             agent_finished=worked,

@@ -137,7 +137,7 @@ class Loop(Home):
         """The worker's periodic jobs that move runs on. Add a new kind of due work here."""
         self._reconciler.reclaim_lost_runs()
         self._reconciler.release_dependents()
-        self._reconciler.tidy_ended_runs()
+        self._reconciler.clean_up_ended_runs()
         due = self._scheduled_runs().filter(due_at__lte=timezone.now())
         for run in due.order_by("-priority", "due_at", "pk"):
             self._messages.append(("drive_run", [run.pk]))

@@ -49,6 +49,7 @@ def make_attempt(run, stage="apply", **fields):
         "agent": "claude-cli",
         "outcome": "completed",
         "started_at": timezone.now(),
+        "uses_agent": "prompt" in fields,
     }
     return Attempt.objects.create(run=run, stage=stage, **defaults | fields)
 

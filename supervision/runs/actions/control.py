@@ -1,8 +1,9 @@
 """Answering, stopping and taking over a run."""
 
 from supervision.engine.errors import Refused
+from supervision.engine.stages import StageName
 from supervision.engine.text import one_line
-from supervision.models import Attempt, Run, Worker
+from supervision.models import Run, Worker
 from supervision.runs import presence, stages, states
 from supervision.runs.actions.availability import Act, locked_for_action
 from supervision.runs.audit import record_action
@@ -16,7 +17,7 @@ def cancel(*, run_id: int, actor: str) -> Run:
             run.order = Run.Order.CANCEL
             run.ordered_by = actor
         else:
-            states.cancel(run, f"Cancelled by {actor}.", actor)
+            states.cancel(run, actor)
     return run
 
 
@@ -44,7 +45,7 @@ def approve(*, run_id: int, actor: str, seen: int | None = None) -> Run:
             run.after = None
         elif run.need == Run.Need.NO_CHANGE:
             what = "going on with no change to the code"
-            _queue_gates(run, f"{actor} approved {what}.")
+            stages.queue_gates_only(run, stages.stage_of(run, StageName.APPLY), f"{actor} approved {what}.")
         record_action(run, actor, AuditKind.RUN_APPROVED, f"{actor} approved {what}.")
         states.queue(run)
     return run
@@ -54,7 +55,7 @@ def reject(*, run_id: int, actor: str, note: str = "") -> Run:
     """Cancels a run at its checkpoint. The note says why."""
     with locked_for_action(run_id, Act.REJECT) as run:
         why = f": {one_line(note, 1000)}" if note.strip() else "."
-        states.cancel(run, f"Rejected by {actor} before {run.stage}{why}", actor)
+        states.cancel(run, actor, f"Rejected by {actor} before {run.stage}{why}")
     return run
 
 
@@ -66,7 +67,7 @@ def answer_permission(*, run_id: int, actor: str, granted: bool, request_id: int
             raise Refused("That request is over, and the agent has made another. Read it, then answer.")
         request.granted = granted
         request.save(update_fields=["granted"])
-        states.carry_on(run)
+        states.clear_need(run)
         verb = "granted" if granted else "denied"
         reason = f"{actor} {verb} {run.agent}'s request: {request.title}"
         kind = AuditKind.PERMISSION_GRANTED if granted else AuditKind.PERMISSION_DENIED
@@ -90,10 +91,3 @@ def tick_task(*, run_id: int, actor: str, task: str) -> Run:
 def _has_live_worker(run: Run) -> bool:
     worker = Worker.objects.filter(name=run.worker).first()
     return run.state == Run.State.RUNNING and worker is not None and presence.is_alive(worker)
-
-
-def _queue_gates(run: Run, reason: str) -> None:
-    last = run.attempts.select_related("stage").latest("pk")
-    stages.replace_waiting_attempt(
-        run, last.stage, last.entry, purpose=Attempt.Purpose.CHECK, counted=False, reason=reason
-    )

@@ -29,7 +29,7 @@ def discard(*, run_id: int, actor: str) -> Run:
     """Discards the run's work. Its worktree and its branch are removed, and its record stays."""
     with locked_for_action(run_id, Act.DISCARD) as run:
         if run.is_live:
-            states.cancel(run, f"Cancelled by {actor}.", actor)
+            states.cancel(run, actor)
         was_at = f" Its last commit was {run.tip}." if run.tip else ""
         states.dispose(run, Run.Disposition.DISCARDED, f"{actor} discarded {run.branch}.{was_at}", actor)
     return run

@@ -1,9 +1,8 @@
 """The actions that send a stopped run back to work. It stays the same run, on the same branch."""
 
-from typing import Any
+from dataclasses import replace
 
 from supervision.engine.errors import Refused
-from supervision.engine.profiles import AgentEntry
 from supervision.engine.stages import AGENT_STAGES, StageName
 from supervision.engine.text import counted, printable
 from supervision.models import Attempt, Run, Stage
@@ -14,6 +13,7 @@ from supervision.runs.audit import record_action
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.config import harness_of, registry_for
 from supervision.runs.dependencies import wait_for_dependency
+from supervision.runs.stages import NextAttempt
 from supervision.workspace.changes.harness_files import load_harness
 from supervision.workspace.config.project_settings import load_settings
 from supervision.workspace.git.repository import open_repository
@@ -46,7 +46,7 @@ def resume(*, run_id: int, actor: str) -> Run:
         record_action(run, actor, AuditKind.RUN_RESUMED, reason)
         last = run.attempts.select_related("stage").last()
         if last and last.outcome == Attempt.Outcome.PENDING:
-            health.give_another_chance(last.agent)
+            health.clear_outage(last.agent)
         elif last and last.outcome != Attempt.Outcome.COMPLETED and last.stage == stages.current_stage(run):
             _queue_repeat(run, last.stage, reason, grant=last.outcome == Attempt.Outcome.FAILED)
         _wake(run)
@@ -59,9 +59,9 @@ def run_gates_only(*, run_id: int, actor: str) -> Run:
         reason = f"{actor} asked for the gates only."
         current = stages.current_stage(run)
         stage = current if current and current.name == StageName.VERIFY else _stage_for_rework(run)
-        _rework(
-            run, stage, actor, AuditKind.RUN_GATES_ONLY, reason, purpose=Attempt.Purpose.CHECK, counted=False
-        )
+        record_action(run, actor, AuditKind.RUN_GATES_ONLY, reason)
+        stages.queue_gates_only(run, stage, reason)
+        states.queue(run)
     return run
 
 
@@ -71,9 +71,10 @@ def update_from_base(*, run_id: int, actor: str) -> Run:
         reason = f"{actor} asked for an update from {run.base_branch}."
         stage = _stage_for_rework(run)
         _grant_attempt(run, stage)
-        _rework(
-            run, stage, actor, AuditKind.RUN_UPDATED, reason, purpose=Attempt.Purpose.UPDATE, counted=False
-        )
+        record_action(run, actor, AuditKind.RUN_UPDATED, reason)
+        entry = stages.own_entry(run, stage)
+        _queue(run, stage, NextAttempt(entry, purpose=Attempt.Purpose.UPDATE, counted=False, reason=reason))
+        states.queue(run)
     return run
 
 
@@ -89,9 +90,10 @@ def send_comments(*, run_id: int, actor: str, note: str = "") -> Run:
         )
         stage = _stage_for_rework(run)
         _grant_attempt(run, stage)
-        attempt = _rework(
-            run, stage, actor, AuditKind.COMMENTS_SENT, reason, note=printable(check_length(note))
-        )
+        note = printable(check_length(note))
+        record_action(run, actor, AuditKind.COMMENTS_SENT, reason, {"note": note} if note else None)
+        attempt = _queue(run, stage, NextAttempt(stages.own_entry(run, stage), reason=reason, note=note))
+        states.queue(run)
         run.comments.filter(pk__in=comments).update(sent_with=attempt)
     return run
 
@@ -124,16 +126,15 @@ def _tasks_left_open(run: Run) -> list[str]:
 
 def _queue_repeat(run: Run, stage: Stage, reason: str, note: str = "", *, grant: bool) -> None:
     last = run.attempts.last()
-    fields: dict[str, Any] = {"open_tasks": _tasks_left_open(run)}
-    entry = stages.own_entry(run, stage)
+    following = NextAttempt(stages.own_entry(run, stage), open_tasks=_tasks_left_open(run))
     if last and last.stage_id == stage.pk:
-        fields = stages.same_job_as(last)
-        entry = last.entry if last.delegate and not stage.moved_to else entry
+        entry = last.entry if last.delegate and not stage.moved_to else following.entry
+        following = replace(stages.repeat_of(last), entry=entry)
         if last.outcome == Attempt.Outcome.CANCELLED and not grant:
-            fields["resume_session"] = last.session_id
+            following = replace(following, resume_session=last.session_id)
     if grant:
         _grant_attempt(run, stage)
-    _queue(run, stage, entry, **fields | ({"note": note} if note else {}), reason=reason, counted=grant)
+    _queue(run, stage, replace(following, note=note or following.note, reason=reason, counted=grant))
 
 
 def _stage_for_rework(run: Run) -> Stage:
@@ -149,19 +150,12 @@ def _grant_attempt(run: Run, stage: Stage) -> None:
     stage.save(update_fields=["granted_attempts"])
 
 
-def _rework(run: Run, stage: Stage, actor: str, kind: AuditKind, reason: str, **fields: Any) -> Attempt:
-    record_action(run, actor, kind, reason, {"note": fields["note"]} if fields.get("note") else None)
-    attempt = _queue(run, stage, stages.own_entry(run, stage), reason=reason, **fields)
-    states.queue(run)
-    return attempt
-
-
-def _queue(run: Run, stage: Stage, entry: AgentEntry, **fields: Any) -> Attempt:
+def _queue(run: Run, stage: Stage, following: NextAttempt) -> Attempt:
     waiting = run.comments.filter(sent_with__outcome=Attempt.Outcome.PENDING)
     comments = list(waiting.values_list("pk", flat=True))
-    health.give_another_chance(entry.agent)
+    health.clear_outage(following.entry.agent)
     stages.reopen(run, stage)
-    attempt = stages.replace_waiting_attempt(run, stage, entry, **fields)
+    attempt = stages.queue_attempt(run, stage, following)
     run.comments.filter(pk__in=comments).update(sent_with=attempt)
     return attempt
 

@@ -1,20 +1,20 @@
-"""The run loop. All of a run's state is in the database, so any step may be its worker's last."""
+"""The life of a run. All of its state is in the database, so any step may be its worker's last."""
 
 import logging
 
 from supervision.engine.errors import Refused
-from supervision.engine.stages import StageName
-from supervision.engine.text import one_line
+from supervision.engine.text import counted, one_line
 from supervision.models import Run
 from supervision.processes.locks import LockBusy
 from supervision.processes.stopping import Stopped
 from supervision.runs import states
 from supervision.runs.connections import OUTAGES, note_outage
-from supervision.runs.execution import closing, preparation, recovery
-from supervision.runs.execution.attempts import attempt_stage
-from supervision.runs.execution.awaiting import must_await
-from supervision.runs.execution.job import Interrupted, Job
-from supervision.runs.execution.tidying import tidy
+from supervision.runs.execution import gates, recovery, worktree
+from supervision.runs.execution.attempt import run_attempt
+from supervision.runs.execution.await_steps import wait_for_other_changes
+from supervision.runs.execution.cleanup import clean_up_run
+from supervision.runs.execution.context import RunContext
+from supervision.runs.execution.stages import AGENT_STAGES, OTHER_STAGES
 from supervision.runs.leases import Lease, LeaseLost
 from supervision.runs.log_context import logging_for
 from supervision.runs.stages import current_stage
@@ -33,58 +33,69 @@ def drive(run_id: int, worker_process: WorkerProcess) -> None:
                 if lease is None:
                     return
                 logger.info("Taken up by worker %s", worker_process.worker.name)
-                _work_or_say_why(lease)
-            tidy(run_id)
+                _work_and_record_errors(lease)
+            clean_up_run(run_id)
         except LeaseLost:
             logger.info("The run is no longer this worker's")
 
 
-def _work_or_say_why(lease: Lease) -> None:
+def _work(context: RunContext) -> None:
+    # 1. Make the worktree, or find it as the last worker or a person left it.
+    if context.run.order == Run.Order.CANCEL and not context.run.worktree:
+        raise Stopped
+    worktree.open_worktree(context)
+    recovery.recover_lost_attempt(context)
+    if not context.holds_lease:
+        return
+
+    # 2. Run `setup`, and learn how the gates fare before the change.
+    worktree.prepare(context)
+    gates.baselines(context)
+
+    # 3. Take steps. One that ends the run, pauses it or makes it wait gives up the lease.
+    while context.holds_lease:
+        context.stop_if_interrupted()
+        stage = current_stage(context.run)
+        if wait_for_other_changes(context, stage):
+            return
+        if stage is None:
+            _complete(context)
+        elif stage.name in AGENT_STAGES:
+            run_attempt(context, stage)
+        else:
+            OTHER_STAGES[stage.name](context, stage)
+
+
+def _complete(context: RunContext) -> None:
+    with context.fenced() as run:
+        attempts = counted(run.attempts.filter(uses_agent=True).count(), "attempt")
+        opening = "Completed"
+        if not run.verified:
+            opening = "Completed, unverified: no gate checked it. It is"
+        states.complete(run, f"{opening} on the branch {run.branch}, after {attempts}.")
+
+
+def _work_and_record_errors(lease: Lease) -> None:
+    """Whatever goes wrong, the run is left in a state that says why."""
     try:
-        job = Job(lease)
+        context = RunContext(lease)
         try:
-            _work(job)
-        except (Interrupted, Stopped):
-            recovery.put_down(job)
+            _work(context)
+        except Stopped:
+            recovery.release_run(context)
     except LeaseLost:
         raise
     except LockBusy:
-        recovery.put_off(lease, _FILES_IN_USE)
+        recovery.defer_run(lease, _FILES_IN_USE)
     except OUTAGES as error:
         note_outage(error)
-        recovery.put_off(lease, f"The database failed in the middle of a step: {one_line(str(error))}.")
+        recovery.defer_run(lease, f"The database failed in the middle of a step: {one_line(str(error))}.")
     except Exception as error:
         with lease.fenced() as run:
-            states.fail(run, _in_words(error))
+            states.fail(run, _describe_error(error))
 
 
-def _work(job: Job) -> None:
-    if job.run.order == Run.Order.CANCEL and not job.run.worktree:
-        raise Interrupted
-    preparation.open_worktree(job)
-    recovery.recover(job)
-    if job.is_ours:
-        preparation.make_ready(job)
-    while job.is_ours:
-        job.stop_if_interrupted()
-        _step(job)
-
-
-def _step(job: Job) -> None:
-    stage = current_stage(job.run)
-    if must_await(job, stage):
-        return
-    if stage is None:
-        closing.complete(job)
-    elif stage.name == StageName.ARCHIVE:
-        closing.archive(job, stage)
-    elif stage.name == StageName.GIT:
-        closing.publish(job, stage)
-    else:
-        attempt_stage(job, stage)
-
-
-def _in_words(error: Exception) -> str:
+def _describe_error(error: Exception) -> str:
     if isinstance(error, Refused):
         return str(error)
     if isinstance(error, OSError):

@@ -2,50 +2,65 @@
 
 import time
 
+from supervision.agents import run as agent_program
 from supervision.agents.contract import AgentRequest, AgentResult, PermissionRequest
-from supervision.agents.run import run_agent
 from supervision.engine.budgets import Allowance
 from supervision.engine.durations import format_duration
 from supervision.engine.stages import Autonomy
+from supervision.engine.text import printable
 from supervision.engine.transcript import Entry, Usage
 from supervision.models import Attempt, Event, Run
 from supervision.runs import spending, states
 from supervision.runs.audit import SUPERVISOR, record_on_run
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.connections import OUTAGES, note_outage, retry_on_db_outage
-from supervision.runs.execution.job import Job
-from supervision.runs.execution.transcripts import Transcript
+from supervision.runs.execution.context import RunContext
+from supervision.runs.transcripts import Transcript
 
 _ANSWER_POLL_SECONDS = 0.25
 _USAGE_EVERY_SECONDS = 1.0
 
 
-def let_agent_work(job: Job, attempt: Attempt, prompt: str, allowance: Allowance) -> AgentResult:
+def run_agent(context: RunContext, attempt: Attempt, prompt: str, allowance: Allowance) -> AgentResult:
     request = AgentRequest(
-        agent=job.registry[attempt.agent],
+        agent=context.registry[attempt.agent],
         entry=attempt.entry,
         prompt=prompt,
-        worktree=job.folder,
-        lock_path=job.lock,
-        environment=job.environment(),
-        autonomy=job.harness.autonomy,
+        worktree=context.folder,
+        lock_path=context.lock,
+        environment=context.environment(),
+        autonomy=context.harness.autonomy,
         resume_session=attempt.resume_session or None,
         timeout_seconds=allowance.seconds,
-        idle_seconds=job.settings.watchdog.idle,
-        silent_warning_seconds=job.harness.policy.silent_after_seconds,
-        max_context_share=job.harness.budget.max_context_share,
+        idle_seconds=context.settings.watchdog.idle,
+        silent_warning_seconds=context.harness.policy.silent_after_seconds,
+        max_context_share=context.harness.budget.max_context_share,
         max_cost_usd=allowance.cost_usd,
         max_tokens=allowance.tokens,
         session_usage=spending.of_session(attempt),
-        masker=job.masker,
+        masker=context.masker,
     )
-    with Transcript(job.lease, attempt) as transcript:
-        return run_agent(request, _Listener(job, attempt, transcript))
+    with Transcript(context.lease, attempt) as transcript:
+        return agent_program.run_agent(request, _Listener(context, attempt, transcript))
+
+
+def store_result(context: RunContext, run: Run, attempt: Attempt, result: AgentResult) -> None:
+    """Copies what the agent reported onto its attempt. The caller holds the run, and saves the attempt."""
+    attempt.exit_code = result.exit_code
+    attempt.session_id = printable(result.session_id or "")
+    attempt.last_words = printable(result.last_words)
+    attempt.denied = list(result.denied)
+    attempt.active_seconds = result.active_seconds
+    if result.usage != attempt.usage:
+        spending.record_usage(run, attempt, result.usage)
+    did_work = attempt.agent_finished or attempt.diff or result.usage.tokens
+    if did_work and result.usage.cost_usd is None and not context.registry[attempt.agent].profile.is_free:
+        run.has_unknown_cost = True
 
 
 class _Listener:
-    def __init__(self, job: Job, attempt: Attempt, transcript: Transcript) -> None:
-        self._job = job
+    def __init__(self, context: RunContext, attempt: Attempt, transcript: Transcript) -> None:
+        self._context = context
         self._attempt = attempt
         self._transcript = transcript
         self._unsaved_usage: Usage | None = None
@@ -63,13 +78,13 @@ class _Listener:
         outlook = ", but shows other signs of life" if busy else ", and shows no other sign of life"
         text = f"{self._attempt.agent} has printed nothing for {format_duration(seconds)}{outlook}."
         self._transcript.flush()
-        self._job.say(text, self._attempt, Event.Kind.WARNING)
+        self._context.log(text, self._attempt, Event.Kind.WARNING)
 
     def permission(self, request: PermissionRequest) -> bool:
         self._transcript.flush()
-        is_autonomous = self._job.harness.autonomy is Autonomy.AUTONOMOUS
+        is_autonomous = self._context.harness.autonomy is Autonomy.AUTONOMOUS
         asks = f"{self._attempt.agent} asks: {request.title}"
-        with self._job.fenced() as run:
+        with self._context.fenced() as run:
             asked = run.permission_requests.create(
                 attempt=self._attempt,
                 title=request.title,
@@ -85,19 +100,20 @@ class _Listener:
                 states.ask_person(run, Run.Need.PERMISSION, asks)
         while asked.granted is None and not self.should_stop():
             time.sleep(_ANSWER_POLL_SECONDS)
-            retry_on_db_outage(lambda: asked.refresh_from_db(fields=["granted"]), self._job.should_stop)
+            retry_on_db_outage(lambda: asked.refresh_from_db(fields=["granted"]), self._context.should_stop)
         return bool(asked.granted)
 
     def should_stop(self) -> bool:
         try:
             self._save_usage()
-        except OUTAGES as error:  # no reason to end the agent: the next save has the total
+        except OUTAGES as error:  # This is no reason to end the agent: the next save has the total.
             note_outage(error)
-        return self._job.should_stop()
+        return self._context.should_stop()
 
     def _save_usage(self) -> None:
-        """As it goes, so that a crash doesn't hide what was spent and other runs' ceilings count it."""
+        """Saves usage as it comes, so that a crash doesn't hide it and other runs' ceilings count it."""
         if self._unsaved_usage and time.monotonic() - self._usage_saved_at >= _USAGE_EVERY_SECONDS:
-            with self._job.fenced() as run:
+            with self._context.fenced() as run:
                 spending.record_usage(run, self._attempt, self._unsaved_usage)
-            self._unsaved_usage, self._usage_saved_at = None, time.monotonic()
+            self._unsaved_usage = None
+            self._usage_saved_at = time.monotonic()

@@ -11,27 +11,28 @@ from supervision.models import Run, Stage
 from supervision.runs import states
 from supervision.runs.audit import SUPERVISOR, record_action
 from supervision.runs.audit_kinds import AuditKind
-from supervision.runs.execution.job import Job
+from supervision.runs.execution.context import RunContext
 from supervision.workspace.changes.read import archived_folder, change_folder
 
 _LOOK_EVERY = timedelta(seconds=10)
 _ORDER = list(StageName)
 
 
-def must_await(job: Job, stage: Stage | None) -> bool:
-    """Whether a step that comes before `stage` (None: the run's end) has put off or ended the run."""
+def wait_for_other_changes(context: RunContext, stage: Stage | None) -> bool:
+    """Makes the run wait, or fails it, for a step before `stage` (None: the end). Says whether it did."""
     reached = _ORDER.index(StageName(stage.name)) if stage else len(_ORDER)
-    for step in job.harness.steps:
+    for step in context.harness.steps:
         key = f"{step.position} {step.stage}: {step.change}"
         is_due = _ORDER.index(step.stage) + (step.position == "after") <= reached
-        if is_due and job.run.awaited.get(key, "") is not None and _waits(job, step, key):
+        if is_due and context.run.awaited.get(key, "") is not None and _wait_for(context, step, key):
             return True
     return False
 
 
-def _waits(job: Job, step: AwaitStep, key: str) -> bool:
-    has_landed, now = _has_landed(job, step.change), timezone.now()
-    with job.fenced() as run:
+def _wait_for(context: RunContext, step: AwaitStep, key: str) -> bool:
+    has_landed = _has_landed(context, step.change)
+    now = timezone.now()
+    with context.fenced() as run:
         if has_landed:
             run.awaited[key] = None
             return False
@@ -40,11 +41,9 @@ def _waits(job: Job, step: AwaitStep, key: str) -> bool:
             run.awaited[key] = now.isoformat()
             record_action(run, SUPERVISOR, AuditKind.RUN_WAITING, reason)
         waited = (now - datetime.fromisoformat(run.awaited[key])).total_seconds()
-        left = (
-            timedelta(seconds=min(step.max_wait_seconds - waited, 86_400))
-            if step.max_wait_seconds
-            else _LOOK_EVERY
-        )
+        left = _LOOK_EVERY
+        if step.max_wait_seconds:
+            left = timedelta(seconds=min(step.max_wait_seconds - waited, 86_400))
         if left > timedelta():
             states.wait(run, reason, until=now + min(left, _LOOK_EVERY))
         else:
@@ -56,8 +55,8 @@ def _waits(job: Job, step: AwaitStep, key: str) -> bool:
     return True
 
 
-def _has_landed(job: Job, change: str) -> bool:
-    project = job.run.project
+def _has_landed(context: RunContext, change: str) -> bool:
+    project = context.run.project
     if archived_folder(project.root, change) and not change_folder(project.root, change).exists():
         return True
     return project.runs.filter(change__name=change, disposition=Run.Disposition.MERGED).exists()

@@ -3,32 +3,33 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from supervision.agents.registry import Registry
 from supervision.engine.exemplars import Exemplar
+from supervision.engine.text import printable
 from supervision.models import Attempt, Event, Run
 from supervision.processes.environment import child_environment
 from supervision.processes.locks import hold_lock
 from supervision.processes.masking import Masker
+from supervision.processes.stopping import Stopped
 from supervision.runs import config, connections
 from supervision.runs.events import add_event
 from supervision.runs.leases import Lease
+from supervision.runs.transcripts import Transcript
 from supervision.workspace.changes.read import ChangeFiles, read_change
 from supervision.workspace.commands.python_paths import worktree_environment
 from supervision.workspace.commands.shell import Shell
 from supervision.workspace.git.worktree import Worktree
 
-_LOCK_WAIT_SECONDS = 3.0  # then the run gives up its slot, and waits
+_LOCK_WAIT_SECONDS = 3.0  # After this the run gives up its slot, and waits.
 _LOOK_AT_FILES_SECONDS = 1.0
+_LIVE_CHARACTERS = 200_000  # Past this, a command's output is only in its own log.
 
 
-class Interrupted(Exception):
-    """A person has given an order, the worker is shutting down, or the lease is lost."""
-
-
-class Job:
+class RunContext:
     def __init__(self, lease: Lease) -> None:
         self.lease = lease
         self.run = Run.objects.select_related("project", "change").get(pk=lease.run_id)
@@ -36,7 +37,7 @@ class Job:
         self.settings = config.settings_of(self.run)
         self.lock = config.worktree_lock(self.run.pk)
         self.scratch = config.scratch_folder(self.run.pk)
-        self.exemplars: dict[tuple[str, ...], Exemplar | None] = {}  # by failing files
+        self.exemplars: dict[tuple[str, ...], Exemplar | None] = {}  # The key is the failing files.
         self._found_intact_at = time.monotonic()
 
     @cached_property
@@ -47,56 +48,63 @@ class Job:
     def worktree(self) -> Worktree:
         return config.worktree_of(self.run)
 
+    @cached_property
+    def masker(self) -> Masker:
+        return config.masker_for(self.run.project, self.settings)
+
     @property
     def folder(self) -> Path:
         return self.worktree.path
 
     @property
-    def is_ours(self) -> bool:
-        """False once a step has ended, paused or put off the run, which gives up the lease."""
+    def holds_lease(self) -> bool:
+        """This turns false once a step has ended the run, paused it or made it wait."""
         return self.run.token == self.lease.token
 
     @contextmanager
     def fenced(self) -> Iterator[Run]:
-        """The only way to write to the database. Raises LeaseLost."""
+        """This is the only way to write to the database. Raises LeaseLost."""
         with self.lease.fenced() as run:
             yield run
         self.run = run
 
     @contextmanager
-    def tending(self) -> Iterator[Worktree]:
-        """The only way for the worker itself to touch the files: no agent is in them meanwhile."""
+    def locked_worktree(self) -> Iterator[Worktree]:
+        """This is the only way for the worker itself to touch the files: no agent is in them meanwhile."""
         with hold_lock(self.lock, lock_wait=_LOCK_WAIT_SECONDS):
             self.lease.confirm()
             yield self.worktree
 
-    def say(self, text: str, attempt: Attempt | None = None, kind: str = Event.Kind.PROGRESS) -> None:
+    def log(self, text: str, attempt: Attempt | None = None, kind: str = Event.Kind.PROGRESS) -> None:
         with self.fenced() as run:
             add_event(run, kind, text, attempt=attempt)
 
     def should_stop(self) -> bool:
-        """For whatever runs in the worktree. One that has been deleted or orphaned ends it too."""
+        """Tells a program in the worktree to stop. A worktree that was deleted or orphaned stops it too."""
         if time.monotonic() - self._found_intact_at > _LOOK_AT_FILES_SECONDS:
-            if not ((self.folder / ".git").exists() and self.worktree.repository.git_dir.exists()):
+            if not (self.folder / ".git").exists() or not self.worktree.repository.git_dir.exists():
                 return True
             self._found_intact_at = time.monotonic()
         return self.is_interrupted()
 
     def is_interrupted(self) -> bool:
-        """Every long wait keeps asking this, so it is also where the thread gives its connection back."""
+        """Says whether a person has given an order, the worker is shutting down, or the lease is lost.
+
+        Every long wait keeps asking this, so it is also where the thread gives its connection back.
+        """
         answer = self.lease.is_interrupted()
         connections.release_connection()
         return answer
 
     def stop_if_interrupted(self) -> None:
         if self.lease.is_interrupted():
-            raise Interrupted
+            raise Stopped
 
     def change_files(self) -> ChangeFiles:
         return read_change(self.folder, self.run.change.name)
 
     def path_of(self, folder: Path) -> str:
-        """A folder of the worktree, as git spells it."""
+        """Returns a folder of the worktree as git spells it."""
         return folder.resolve().relative_to(self.folder.resolve()).as_posix()
 
     def environment(self) -> dict[str, str]:
@@ -108,12 +116,24 @@ class Job:
         )
 
     def shell(self) -> Shell:
-        """For use while `tending`, which already holds the lock."""
+        """Returns a shell for use inside `locked_worktree`, which already holds the lock."""
         return Shell(self.folder, self.environment(), self.masker, should_stop=self.should_stop)
 
-    @cached_property
-    def masker(self) -> Masker:
-        return config.masker_for(self.run.project, self.settings)
+    @contextmanager
+    def logged_shell(self, attempt: Attempt | None = None) -> Iterator[Shell]:
+        """Yields a shell that takes the worktree's lock itself, and writes to the run's live log."""
+        with Transcript(self.lease, attempt, limit=_LIVE_CHARACTERS) as transcript:
+
+            def show(text: str) -> None:
+                transcript.add(Event.Kind.COMMAND_OUTPUT, printable(text).removesuffix("\n"))
+
+            try:
+                yield replace(self.shell(), lock=self.lock, on_output=show)
+            except Stopped:
+                self.stop_if_interrupted()
+                self.worktree.snapshot()  # This refuses if the worktree or the repository has gone.
+                raise
+        self.stop_if_interrupted()
 
     @cached_property
     def _plain_environment(self) -> dict[str, str]:

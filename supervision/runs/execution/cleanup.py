@@ -1,4 +1,4 @@
-"""Clearing up after a run that has ended. Work that is not merged is never removed without being asked."""
+"""Cleaning up after a run that has ended. Work that is not merged is never removed without being asked."""
 
 import shutil
 from contextlib import suppress
@@ -13,27 +13,27 @@ from supervision.runs import config
 from supervision.runs.events import add_warning
 from supervision.runs.locking import locked
 from supervision.workspace.commands.python_paths import worktree_environment
-from supervision.workspace.commands.run import run_command
+from supervision.workspace.commands.shell import Shell
 from supervision.workspace.git.trees import tree_of
 from supervision.workspace.git.worktree import Worktree
 
 
-def tidy(run_id: int) -> None:
-    """Safe to call twice, and beside a retry: that needs the same lock, and makes the worktree again."""
+def clean_up_run(run_id: int) -> None:
+    """This is safe to call twice, and beside a retry, which takes the same lock and remakes the worktree."""
     lock = config.worktree_lock(run_id)
-    untidy = Run.objects.select_related("project").filter(pk=run_id, needs_tidying=True)
-    if not untidy.exists():
+    due = Run.objects.select_related("project").filter(pk=run_id, needs_tidying=True)
+    if not due.exists():
         return
     evict(lock, only_if_paused=True)
     with suppress(LockBusy), hold_lock(lock, lock_wait=2):
-        run = untidy.first()
+        run = due.first()
         if run is None:
             return
         problems: list[str] = []
         try:
-            _clear_up(run, problems)
+            _remove_files(run, problems)
         except (Refused, OSError) as error:
-            problems.append(f"Could not clear up after the run: {error}")
+            problems.append(f"Could not clean up after the run: {error}")
         shutil.rmtree(config.scratch_folder(run_id), ignore_errors=True)
         with locked(run_id) as now:
             for problem in problems:
@@ -44,7 +44,7 @@ def tidy(run_id: int) -> None:
                 now.needs_tidying = False
 
 
-def _clear_up(run: Run, problems: list[str]) -> None:
+def _remove_files(run: Run, problems: list[str]) -> None:
     if run.disposition == Run.Disposition.DISCARDED and not run.project.root.exists():
         shutil.rmtree(config.worktree_folder(run.pk), ignore_errors=True)
         return
@@ -66,18 +66,11 @@ def _holds_uncommitted_work(run: Run, worktree: Worktree) -> bool:
 
 
 def _tear_down(run: Run, worktree: Worktree) -> list[str]:
-    settings, root = config.settings_of(run), run.project.root
+    settings = config.settings_of(run)
     if not settings.teardown:
         return []
+    root = run.project.root
     env = child_environment(run_id=run.pk, repo=root)
-    result = run_command(
-        settings.teardown,
-        worktree=worktree.path,
-        env=worktree_environment(env, repo=root, worktree=worktree.path, setup=settings.setup),
-        lock=None,
-        timeout=config.TEARDOWN_SECONDS,
-        log=config.scratch_folder(run.pk) / "teardown.log",
-        masker=Masker.for_environment(),
-    )
-    ending = "timed out" if result.timed_out else f"exited {result.exit_code}"
-    return [] if result.passed else [f"teardown {ending}: `{settings.teardown}`. Check what it left running."]
+    env = worktree_environment(env, repo=root, worktree=worktree.path, setup=settings.setup)
+    warning = Shell(worktree.path, env, Masker.for_environment()).tear_down(settings.teardown)
+    return [warning] if warning else []
