@@ -1,4 +1,8 @@
-"""A POST that is sent again with the same Idempotency-Key is done once, and gets the same answer."""
+"""A POST that is sent again with the same Idempotency-Key is done once, and gets the same answer.
+
+This replays any route's answer, for one person and for a day. `Run.idempotency_key` is another thing:
+it is saved in the transaction that starts a run, so that a page's form which is sent twice starts one.
+"""
 
 import hashlib
 import re
@@ -24,7 +28,8 @@ _POLL_SECONDS = 0.1
 
 def at_most_once(request: HttpRequest, user: User, act: Callable[[], HttpResponse]) -> HttpResponse:
     """The key is claimed by a unique constraint before anything is done, so a race has one winner."""
-    key, fingerprint = _key_of(request), _fingerprint(request)
+    key = _key_of(request)
+    fingerprint = _fingerprint(request)
     IdempotentRequest.objects.filter(created_at__lte=timezone.now() - KEPT_FOR).delete()
     deadline = time.monotonic() + WAIT_SECONDS
     while True:
@@ -32,7 +37,7 @@ def at_most_once(request: HttpRequest, user: User, act: Callable[[], HttpRespons
             user=user, key=key, defaults={"fingerprint": fingerprint}
         )
         if is_ours:
-            return _keep(claim, act())
+            return _store_answer(claim, act())
         if claim.fingerprint != fingerprint:
             message = f"That {HEADER} was used for another request. Give each request a key of its own."
             raise ApiError(HTTPStatus.UNPROCESSABLE_ENTITY, "key-reused", message)
@@ -40,7 +45,7 @@ def at_most_once(request: HttpRequest, user: User, act: Callable[[], HttpRespons
             headers = {"Content-Type": "application/json", "Idempotent-Replayed": "true"}
             return HttpResponse(bytes(claim.answer), status=claim.status, headers=headers)
         if time.monotonic() > deadline:
-            raise _still_going()
+            raise _in_progress_error()
         time.sleep(_POLL_SECONDS)
 
 
@@ -55,7 +60,7 @@ def _fingerprint(request: HttpRequest) -> str:
     return hashlib.sha256(request.get_full_path().encode() + b"\n" + request.body).hexdigest()
 
 
-def _keep(claim: IdempotentRequest, response: HttpResponse) -> HttpResponse:
+def _store_answer(claim: IdempotentRequest, response: HttpResponse) -> HttpResponse:
     """A refusal changed nothing, so it frees the key. A server's error may have, so it doesn't."""
     row = IdempotentRequest.objects.filter(pk=claim.pk)
     if HTTPStatus.BAD_REQUEST <= response.status_code < HTTPStatus.INTERNAL_SERVER_ERROR:
@@ -65,7 +70,7 @@ def _keep(claim: IdempotentRequest, response: HttpResponse) -> HttpResponse:
     return response
 
 
-def _still_going() -> ApiError:
+def _in_progress_error() -> ApiError:
     message = (
         f"The first request with that {HEADER} has no answer yet. Send this one again shortly. "
         "If the server was stopped meanwhile, see how things stand and use a new key."

@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    start_django(migrate=False)  # a backup before an upgrade must find the database as it was
+    start_django(migrate=False)  # A backup before an upgrade must find the database as it was.
     try:
         if not database_has_tables():
             raise Refused(

@@ -64,7 +64,8 @@ def _read(name: str, agent_id: str) -> Turn:
 
 
 def _as_json(name: str, diagnosis: Diagnosis) -> dict[str, object]:
-    wait, reset = diagnosis.retry_after_seconds, diagnosis.resets_at
+    wait = diagnosis.retry_after_seconds
+    reset = diagnosis.resets_at
     return {
         "cause": diagnosis.cause.value,
         "evidence": diagnosis.evidence,
@@ -76,7 +77,8 @@ def _as_json(name: str, diagnosis: Diagnosis) -> dict[str, object]:
 
 
 def _as_text(name: str, diagnosis: Diagnosis) -> str:
-    wait, reset = diagnosis.retry_after_seconds, diagnosis.resets_at
+    wait = diagnosis.retry_after_seconds
+    reset = diagnosis.resets_at
     details = {
         "evidence": diagnosis.evidence,
         "wait": wait is not None and format_duration(wait),

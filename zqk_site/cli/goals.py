@@ -58,7 +58,7 @@ def _check(project: "Project", now: datetime | None, *, as_json: bool) -> None:
             say_json(outcome_report(outcome))
         else:
             say(_as_text(outcome))
-    send_before_exit()  # there may be no server to tell of an escalation
+    send_before_exit()  # There may be no server to send an escalation.
 
 
 def _as_text(outcome: "CheckOutcome") -> str:

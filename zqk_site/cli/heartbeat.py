@@ -25,6 +25,6 @@ def run(args: argparse.Namespace) -> int:
         raise Refused(f"--for {error}.") from error
     if file := os.environ.get(heartbeat.VARIABLE):
         heartbeat.announce(Path(file), seconds)
-    else:  # not a failure: the same script is also run by hand
+    else:  # This is no failure, because the same script is also run by hand.
         warn("zqk: not inside a run, so there is no watchdog to tell.")
     return 0

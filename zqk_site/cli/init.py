@@ -14,7 +14,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     root = open_repository(args.repo).root
-    path, found = root / SETTINGS_FILE, detect(root)
+    path = root / SETTINGS_FILE
+    found = detect(root)
     write_starter(path, found)
     say(f"Wrote {path}")
     if found.setup:

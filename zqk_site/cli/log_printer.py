@@ -19,7 +19,7 @@ class LogPrinter:
     run_id: int
     write: Callable[[str], None]
     with_output: bool = False
-    label: str = ""  # tells apart runs that share a terminal
+    label: str = ""  # It tells apart runs that share a terminal.
     cursor: int = 0
 
     def catch_up(self) -> None:
@@ -35,7 +35,7 @@ def _texts(event: Event) -> Iterator[str]:
     if event.is_output:
         is_call = event.kind == EntryKind.TOOL_CALL and data.get("title")
         yield indent(f"> {data['title']}" if is_call else event.text, "    ")
-    elif event.kind != Event.Kind.AUDIT and data.get("action") != Action.NONE:  # the failure repeats that
+    elif event.kind != Event.Kind.AUDIT and data.get("action") != Action.NONE:  # The failure says the same.
         yield f"{timezone.localtime(event.at):%H:%M:%S}  {_MARKS.get(event.kind, '')}{event.text}"
         if data.get("evidence"):
             yield f"          Evidence: {data['evidence']}"

@@ -28,7 +28,8 @@ def run(args: argparse.Namespace) -> int:
         warn("No worker has this run, so nothing happens until you start `zqk serve` or `zqk worker`.")
     while args.follow and picked.is_live:
         time.sleep(_POLL_SECONDS)
-        picked.refresh_from_db(fields=["state"])  # before the log, so that its last lines are not missed
+        # The state is read before the log, so that the last lines are not missed.
+        picked.refresh_from_db(fields=["state"])
         log.catch_up()
     return 0
 

@@ -5,7 +5,7 @@ from supervision.engine.text import one_line
 
 
 def parse_now(text: str) -> datetime:
-    """The value of --now. A time with no offset is in UTC."""
+    """Parses the value of --now. A time with no offset is in UTC."""
     try:
         moment = datetime.fromisoformat(text)
     except ValueError as error:

@@ -86,7 +86,8 @@ def _link(args: argparse.Namespace) -> None:
 
     person = accounts.first_admin() if args.name is None else accounts.find_person(args.name)
     make = links.make_link if args.name is None else links.make_invitation
-    path, address = make(person=person, actor=local_actor()), site_address()
+    path = make(person=person, actor=local_actor())
+    address = site_address()
     warn(f"This signs {person.username} in once, within {links.LIFETIME_HOURS} hours:")
     say(address + path)
     if not address:
@@ -111,7 +112,7 @@ def _password(args: argparse.Namespace) -> None:
 
 
 def _read_password() -> str:
-    """Never an argument, which other users and the shell's history would see."""
+    """A password is never an argument, which other users and the shell's history would see."""
     try:
         if not sys.stdin.isatty():
             return sys.stdin.buffer.readline().decode("utf-8-sig").rstrip("\r\n")

@@ -215,6 +215,9 @@ def test_a_broken_file_is_mended_as_text_but_never_over_another_edit(client, url
 
 def test_a_key_in_a_command_stays_out_of_the_audit_trail(client, url, file):
     key = "ghp_" + "a1B2c3" * 6
-    send(client, url, {"setup": f"TOKEN={key} make"})
-    assert key in file.read_text()
-    assert key not in AuditEntry.objects.get(kind="settings-saved").data_json
+    password = "shapeless-but-known"
+    file.with_name(".env").write_text(f"DB_PASSWORD={password}\n")
+    send(client, url, {"setup": f"TOKEN={key} make {password}"})
+    assert key in file.read_text() and password in file.read_text()
+    audited = AuditEntry.objects.get(kind="settings-saved").data_json
+    assert key not in audited and password not in audited
