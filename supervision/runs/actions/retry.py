@@ -26,7 +26,8 @@ def retry_run(
     note = printable(check_length(note))
     with locked_for_action(run_id, Act.RETRY, seen) as run:
         _reload_configuration(run, agent)
-        reason = f"{actor} asked for another attempt{f' on {agent}' if agent else ''}."
+        on_agent = f" on {agent}" if agent else ""
+        reason = f"{actor} asked for another attempt{on_agent}."
         record_action(
             run, actor, AuditKind.RUN_RETRIED, reason, {"agent": agent, "note": note, "harness": run.harness}
         )
@@ -85,9 +86,8 @@ def send_comments(*, run_id: int, actor: str, note: str = "") -> Run:
         comments = list(run.comments.filter(sent_with=None).values_list("pk", flat=True))
         if not comments and not note.strip():
             raise Refused("There is nothing to send. Comment on a line of the diff, or write a note.")
-        reason = (
-            f"{actor} sent the work back with {counted(len(comments), 'comment') if comments else 'a note'}."
-        )
+        feedback = counted(len(comments), "comment") if comments else "a note"
+        reason = f"{actor} sent the work back with {feedback}."
         stage = _stage_for_rework(run)
         _grant_attempt(run, stage)
         note = printable(check_length(note))
@@ -141,7 +141,9 @@ def _stage_for_rework(run: Run) -> Stage:
     """Returns the propose stage until apply has begun, and apply from then on."""
     apply = stages.stage_of(run, StageName.APPLY)
     is_planned_here = run.stages.filter(name=StageName.PROPOSE).exists()
-    return stages.stage_of(run, StageName.PROPOSE) if is_planned_here and not apply.started_at else apply
+    if is_planned_here and not apply.started_at:
+        return stages.stage_of(run, StageName.PROPOSE)
+    return apply
 
 
 def _grant_attempt(run: Run, stage: Stage) -> None:

@@ -57,10 +57,10 @@ def clean_up(run: Run) -> None:
     """Removes a merged or discarded run's worktree and branch now, since there may be no worker to."""
     if run.host != settings.ZQK_HOST_ID:
         return
-    from supervision.tasks import tidy_run  # It loads a worker, which is slow.
+    from supervision.runs.execution.cleanup import clean_up_run  # It is slow to import.
 
     earlier_warnings = run.warnings
-    tidy_run.run(run.pk)
+    clean_up_run(run.pk)
     run.refresh_from_db()
     for warning in run.warnings:
         if warning not in earlier_warnings:
