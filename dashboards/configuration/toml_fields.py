@@ -29,8 +29,17 @@ _GATES = Section(
                 Setting(
                     "known_failures", "Earlier failures", Kind.CHOICE, "", "Block the run", _KNOWN_FAILURES
                 ),
+                Setting("report", "JUnit report", default="none"),
                 Setting("command", "Command", Kind.COMMAND),
             ],
+        ),
+        Setting(
+            "proof.require",
+            "Ask for a test",
+            Kind.CHOICE,
+            "Send work back once if it changes source and no test shows the change.",
+            "no",
+            YES_OR_NO,
         ),
         Setting(
             "protected",

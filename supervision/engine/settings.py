@@ -39,12 +39,19 @@ from supervision.engine.records import adapter_for, from_plain, to_plain
 from supervision.engine.text import one_line
 
 
+def _inside_the_repository(path: str | None) -> str | None:
+    if path and (path.startswith(("/", "~")) or ".." in path.split("/") or not path.isprintable()):
+        raise ValueError('must be a path from the root of the repository, such as "reports/junit.xml".')
+    return path
+
+
 @dataclass(frozen=True)
 class Gate(Table):
     name: Annotated[Name, Field(default_factory=str)]  # A gate with no name gets "gate N".
     command: RequiredText
     timeout: Duration = 600.0
     known_failures: Literal["block", "allow"] = "block"
+    report: Annotated[OptionalText, rule(_inside_the_repository)] = None  # It names the gate's JUnit XML.
 
 
 @dataclass(frozen=True)
@@ -125,6 +132,11 @@ class Budget(Table):
     daily_tokens: Count | None = None
 
 
+@dataclass(frozen=True)
+class Proof(Table):
+    require: Flag = False
+
+
 def _subject_template(template: str) -> str:
     unknown = set(re.findall(r"\{[^{}]*\}", template)) - {"{title}", "{change}"}
     if unknown:
@@ -182,6 +194,7 @@ class ProjectSettings(Table):
     gates_detected: bool = False  # It is true where the gates are not from the file.
     watchdog: Watchdog = field(default_factory=Watchdog)
     budget: Budget = field(default_factory=Budget)
+    proof: Proof = field(default_factory=Proof)
     merge: Merge = field(default_factory=Merge)
     exemplars: Annotated[tuple[Exemplar, ...], distinct("category")] = ()
     goals: Annotated[tuple[Goal, ...], distinct("name")] = ()

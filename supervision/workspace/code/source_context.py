@@ -2,34 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from supervision.engine.anchors import Anchor
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line, printable, shorten
+from supervision.workspace.code.grammars import parse
 from supervision.workspace.code.repo_files import RepoFiles
 from supervision.workspace.files.text import read_text
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node
+    from tree_sitter import Node
 
 MAX_SOURCE_LINES = 30
 _MAX_LINE = 160
 _LINES_AROUND = 4
-_GRAMMARS = {  # file endings: the grammar's package, and its function
-    ".py .pyi": ("python", "language"),
-    ".go": ("go", "language"),
-    ".js .jsx .mjs .cjs": ("javascript", "language"),
-    ".ts .mts .cts": ("typescript", "language_typescript"),
-    ".tsx": ("typescript", "language_tsx"),
-    ".rs": ("rust", "language"),
-    ".c": ("c", "language"),
-    ".h .cc .cpp .cxx .hh .hpp": ("cpp", "language"),
-    ".java": ("java", "language"),
-}
 _FUNCTIONS = {
     "function_definition",
     "function_declaration",
@@ -63,27 +51,15 @@ def with_source(anchor: Anchor, files: RepoFiles) -> Anchor:
 
 def _enclosing_functions(path: Path, text: str, row: int) -> Iterator[tuple[str, int, int]]:
     """The name, first row and last row of each named function around the row, from the inside out."""
-    grammar = next(
-        (grammar for endings, grammar in _GRAMMARS.items() if path.suffix in endings.split()), None
-    )
-    if grammar is None:
+    root = parse(path.name, text.encode())
+    if root is None:
         return
-    from tree_sitter import Parser  # loaded only when there is source to parse
-
-    tree = Parser(_language(*grammar)).parse(text.encode())
     end = (row, max(0, len(text.split("\n")[row].rstrip().encode()) - 1))
-    node = tree.root_node.descendant_for_point_range(end, end)
+    node = root.descendant_for_point_range(end, end)
     while node is not None:
         if node.type in _FUNCTIONS and (name := _name(node)):
             yield name, node.start_point[0], node.end_point[0]
         node = node.parent
-
-
-@cache
-def _language(package: str, function: str) -> "Language":
-    from tree_sitter import Language
-
-    return Language(getattr(import_module(f"tree_sitter_{package}"), function)())
 
 
 def _name(function: "Node") -> str:

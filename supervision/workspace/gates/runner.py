@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from supervision.engine.anchors import Anchor, Findings
+from supervision.engine.outcomes import Selection, TestRecord
 from supervision.engine.settings import Gate
 from supervision.processes.launcher import Role
 from supervision.processes.stopping import Stopped
 from supervision.workspace.commands.gate_logs import read_findings
 from supervision.workspace.commands.run import CommandResult
 from supervision.workspace.commands.shell import Shell
+from supervision.workspace.gates.recording import recording
 
 
 @dataclass(frozen=True)
@@ -19,21 +21,33 @@ class GateRun:
     result: CommandResult
     findings: Findings
     log: Path
+    record: TestRecord  # This says which tests ran, and how each ended.
 
 
 def run_gate(
-    shell: Shell, gate: Gate, *, log: Path, command: str | None = None, excused: Sequence[Anchor] = ()
+    shell: Shell,
+    gate: Gate,
+    *,
+    log: Path,
+    command: str | None = None,
+    excused: Sequence[Anchor] = (),
+    only: Selection | None = None,
 ) -> GateRun:
     """Runs the gate, or a narrowed `command` in its place. Raises Stopped.
 
-    The command that reruns the failures leaves out the `excused` ones.
+    The command that reruns the failures leaves out the `excused` ones. With `only`, it is an extra run of
+    those tests, and its exit status says nothing of the gate.
     """
     command = command or gate.command
-    result = shell.run_command(command, role=Role.GATE, timeout=gate.timeout, log=log)
-    if result.stopped:
-        raise Stopped(f"Stopped during the gate {gate.name}.")
-    exit_code = 1 if result.exit_code is None else result.exit_code
-    findings = read_findings(log, command=command, exit_code=exit_code, repo=shell.worktree, excused=excused)
+    root = shell.worktree
+    with recording(command, root=root, env=shell.env, report=gate.report, only=only) as recorder:
+        asking = replace(shell, env=recorder.env)
+        result = asking.run_command(command, role=Role.GATE, timeout=gate.timeout, log=log)
+        if result.stopped:
+            raise Stopped(f"Stopped during the gate {gate.name}.")
+        exit_code = 1 if result.exit_code is None else result.exit_code
+        findings = read_findings(log, command=command, exit_code=exit_code, repo=root, excused=excused)
+        record = recorder.read(log, findings, passed=result.passed, masker=shell.masker)
     # The log was masked as it was written, but an anchor's source is read from the files.
     anchors = tuple(replace(anchor, source=shell.masker.mask(anchor.source)) for anchor in findings.anchors)
-    return GateRun(command, result, replace(findings, anchors=anchors), log)
+    return GateRun(command, result, replace(findings, anchors=anchors), log, record)

@@ -80,6 +80,7 @@ def test_every_key_but_the_goals_has_a_field(client, url, file):
         "gates.0.": settings.Gate,
         "watchdog.": settings.Watchdog,
         "budget.": settings.Budget,
+        "proof.": settings.Proof,
         "merge.": settings.Merge,
         "exemplars.0.": settings.Exemplar,
         "roles.0.": settings.Role,
@@ -87,7 +88,7 @@ def test_every_key_but_the_goals_has_a_field(client, url, file):
     }
     keys = {prefix + field.name for prefix, record in tables.items() for field in fields(record)}
     missing = keys - set(Form(client.get(url).text).offered)
-    assert missing == {"goals", "gates_detected", "watchdog", "budget", "merge", "analysis"}
+    assert missing == {"goals", "gates_detected", "watchdog", "budget", "proof", "merge", "analysis"}
 
 
 def test_the_form_can_write_every_key(client, url, file):

@@ -1,0 +1,207 @@
+"""A change split into its code and its measure, and the trees that mix one side's code with the other's."""
+
+import os
+import posixpath
+import re
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+
+from supervision.proof import inline_tests, manifests
+from supervision.proof.hollowing import Hollowing
+from supervision.proof.outline import outline
+from supervision.proof.roles import SOURCE, Role, Roles, looks_like_a_fixture
+from supervision.proof.syntax import ASSERTION, Source
+from supervision.workspace.git.command import Git
+from supervision.workspace.git.trees import Entries, graft, tree_entries, tree_of
+
+PLANS = "openspec/"
+
+_MOST_PARSED_FILES = 500
+_MOST_PARSED_BYTES = 1_000_000
+_PLAIN_FILE = "100"  # the start of its mode, unlike a link's or a submodule's
+
+
+class Side:
+    """The base or the tip."""
+
+    def __init__(self, git: Git, revision: str) -> None:
+        self.tree = tree_of(git, revision)
+        self.entries: Entries = tree_entries(git, self.tree)
+        self._git = git
+        self._sources: dict[str, Source] = {}
+
+    def source(self, path: str) -> Source:
+        """Empty where there is no such file, or it is too large to parse."""
+        if path not in self._sources:
+            self._sources[path] = Source(path, self._content(path))
+        return self._sources[path]
+
+    def _content(self, path: str) -> bytes:
+        if not self.entries.get(path, "").startswith(_PLAIN_FILE):
+            return b""
+        blob = self.entries[path].split()[1]
+        if int(self._git("cat-file", "-s", blob)) > _MOST_PARSED_BYTES:
+            return b""
+        return os.fsencode(self._git.run("cat-file", "blob", blob).output)
+
+    def files_that_mention(self, text: str) -> list[str]:
+        found = self._git.run("grep", "-lIzF", "-e", text, self.tree, "--", ok=None).output
+        return [name.partition(":")[2] for name in found.split("\0") if name]
+
+
+class Change:
+    def __init__(
+        self, git: Git, base: str, tip: str, *, commands: Iterable[str], suites: Collection[str]
+    ) -> None:
+        self.git = git
+        self.base = Side(git, base)
+        self.tip = Side(git, tip)
+        every_path = {*self.base.entries, *self.tip.entries}
+        self.all_paths = sorted(
+            path for path in every_path if self.base.entries.get(path) != self.tip.entries.get(path)
+        )
+        self.paths = [path for path in self.all_paths if not path.startswith(PLANS)]
+        self.suites = suites
+        self._roles = Roles(commands=commands, paths=every_path, read=self._both_texts, suites=suites)
+        self.parsed = set([path for path in self.paths if re.search(SOURCE, path)][:_MOST_PARSED_FILES])
+        self.roles = {path: self._role(path) for path in self.paths}
+
+    def with_role(self, *roles: Role) -> list[str]:
+        return [path for path in self.paths if self.roles[path] in roles]
+
+    def is_modified(self, path: str) -> bool:
+        return path in self.base.entries and path in self.tip.entries
+
+    def _both_texts(self, path: str) -> str:
+        sides = [self.base, self.tip] if path in self.all_paths else [self.tip]
+        return "\n".join(side.source(path).content.decode(errors="replace") for side in sides)
+
+    def _role(self, path: str) -> Role:
+        role = self._roles.of(path)
+        if role is not Role.CODE:
+            return role
+        if path not in self.parsed:
+            return Role.TEST if looks_like_a_fixture(path) and not self.is_used_by_code(path) else role
+        sources = [self.base.source(path), self.tip.source(path)]
+        if path.endswith(".py") and path in self.suites and any(map(_has_test_functions, sources)):
+            return Role.TEST
+        if _only_asserts(sources[0]) and not self.is_used_by_code(path):
+            return Role.TEST
+        return role
+
+    def is_used_by_code(self, path: str) -> bool:
+        name = posixpath.basename(path)
+        name = posixpath.splitext(name)[0] if re.search(SOURCE, name) else name
+        return any(
+            other != path and re.search(SOURCE, other) and self._roles.of(other) is Role.CODE
+            for other in self.base.files_that_mention(name)
+        )
+
+    def is_used_by_tests(self, path: str) -> bool:
+        return any(
+            self._roles.of(other) is Role.TEST for other in self.base.files_that_mention(path.split("/")[-1])
+        )
+
+    @cached_property
+    def with_inline_tests(self) -> list[str]:
+        """The source files in which tests changed."""
+        paths = [
+            path for path in self.with_role(Role.CODE) if path in self.parsed and self._runs_inline(path)
+        ]
+        return [path for path in paths if _inline(self.base.source(path)) != _inline(self.tip.source(path))]
+
+    def _runs_inline(self, path: str) -> bool:
+        return path.endswith(".rs") or path in self.suites
+
+    @cached_property
+    def changed_code(self) -> list[str]:
+        """The files whose change is more than comments, layout, inline tests and test settings."""
+        return [path for path in self.with_role(Role.CODE) if self._changes_behaviour(path)]
+
+    def _changes_behaviour(self, path: str) -> bool:
+        before, after = self.base.entries.get(path, ""), self.tip.entries.get(path, "")
+        if before[:6] != after[:6]:
+            return True
+        if manifests.is_manifest(path):
+            return self._mixed(path, self.tip, self.base) != self.base.source(path).content
+        if path not in self.parsed:
+            return True
+        old, new = (inline_tests.without_tests(side.source(path)) for side in (self.base, self.tip))
+        return not old.tokens or old.tokens != new.tokens
+
+    @cached_property
+    def changed_runners(self) -> list[str]:
+        changed_manifests = [
+            path
+            for path in self.with_role(Role.CODE)
+            if manifests.is_manifest(path)
+            and self.is_modified(path)
+            and self._mixed(path, self.tip, self.base) != self.tip.source(path).content
+        ]
+        return self.with_role(Role.RUNNER) + changed_manifests
+
+    @cached_property
+    def changed_measure(self) -> list[str]:
+        return sorted([*self.with_role(Role.TEST), *self.with_inline_tests, *self.changed_runners])
+
+    @cached_property
+    def old_measure_on_new_code(self) -> str:
+        return self._tree(self.tip, self.base, self.changed_measure)
+
+    @cached_property
+    def old_runners_on_new_code(self) -> str:
+        return self._tree(self.tip, self.base, self.changed_runners)
+
+    @cached_property
+    def new_measure_on_old_code(self) -> str:
+        return self._tree(self.base, self.tip, self.changed_measure)
+
+    @cached_property
+    def hollowing(self) -> Hollowing:
+        paths = [path for path in self.changed_code if path in self.parsed]
+        return Hollowing(
+            [self.base.source(path) for path in paths], [self.tip.source(path) for path in paths]
+        )
+
+    def tip_with(self, files: Mapping[str, bytes]) -> str:
+        entries = {path: self._stored(self.tip, path, content) for path, content in files.items()}
+        return graft(self.git, self.tip.tree, entries, files)
+
+    def _tree(self, code: Side, measure: Side, paths: Iterable[str]) -> str:
+        """The tree of `code`, with the part of each path that is measure as the other side has it."""
+        entries = dict(measure.entries)
+        taken = []
+        for path in paths:
+            if self.roles[path] is not Role.CODE:
+                taken.append(path)
+            elif self.is_modified(path) and code.source(path).content:
+                entries[path] = self._stored(code, path, self._mixed(path, code, measure))
+                taken.append(path)
+        return graft(self.git, code.tree, entries, taken) if taken else code.tree
+
+    def _mixed(self, path: str, code: Side, measure: Side) -> bytes:
+        if manifests.is_manifest(path):
+            return manifests.with_measure_of(path, code.source(path).content, measure.source(path).content)
+        return inline_tests.with_tests_of(code.source(path), measure.source(path))
+
+    def _stored(self, side: Side, path: str, content: bytes) -> str:
+        blob = self.git("hash-object", "-w", "--no-filters", "--stdin", stdin=os.fsdecode(content))
+        return f"{side.entries[path].split()[0]} {blob}"
+
+
+def _inline(source: Source) -> object:
+    found = outline(source, inline_only=True)
+    return [(test.key, test.tokens) for test in found.tests], found.imports, found.rest
+
+
+def _has_test_functions(source: Source) -> bool:
+    return any(test.groups != ("(example)",) for test in outline(source).tests)
+
+
+def _only_asserts(source: Source) -> bool:
+    """Whether it is a module of assertion helpers, whatever it is called: it checks, and returns nothing."""
+    words = {token.text for token in source.tokens if token.kind in ("name", "word")}
+    asserts = any(ASSERTION.search(word) and re.match("assert|expect$", word) for word in words)
+    return (
+        source.language in ("python", "javascript") and asserts and not words & {"return", "yield", "class"}
+    )

@@ -1,0 +1,86 @@
+"""The concerns that the changed files show with no test run."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from supervision.proof.change import PLANS, Change
+from supervision.proof.edits import Edits
+from supervision.proof.manifests import is_manifest
+from supervision.proof.result import Concern, ConcernKind
+from supervision.proof.roles import SOURCE, Role
+from supervision.proof.syntax import ASSERTION, Token, is_subsequence, literals, written
+
+_CI = (
+    r"^(?:\.github/(?:workflows|actions)/|\.(?:gitea|forgejo)/workflows/|\.(?:circleci|buildkite|woodpecker|ci)/"
+    r"|\.gitlab-ci\.yml$|\.gitlab/ci/|\.(?:travis|drone|woodpecker|cirrus)\.yml$|Jenkinsfile$"
+    r"|(?:azure|bitbucket)-pipelines\.yml$|\.?appveyor\.yml$)"
+)
+_LEFT_BEHIND = (
+    r"\.(?:orig|rej|bak|swp|swo|tmp|log|pyc|pid)$|~$|(?:^|/)(?:\.DS_Store|nohup\.out|\.coverage|core\.\d+)$"
+    r"|(?:^|/)(?:__pycache__|node_modules|\.pytest_cache|\.mypy_cache|\.venv|htmlcov)/"
+)
+_SCRATCH = (
+    r"(?i)(?:^|/)(?:scratch|tmp|temp|debug|repro|reproduce|untitled|out|output)(?:[_-][\w-]*|\d*)\.\w+$"
+)
+
+
+def about_files(change: Change) -> Iterator[Concern]:
+    for path in change.all_paths:
+        is_harness = posixpath.basename(path) == "agent-harness.json"
+        # A run brings its own change's folder with it, and archiving moves that.
+        if is_harness and path.startswith(f"{PLANS}changes/") and not change.is_modified(path):
+            continue
+        if path == "zqk.toml" or is_harness:
+            text = f"{path} was changed. It sets what agents may do, and what their work is held to."
+            yield Concern(ConcernKind.CHANGED_RULES, text, path)
+        elif re.search(_CI, path):
+            yield Concern(ConcernKind.CHANGED_CI, f"{path}, a part of CI, was changed.", path)
+        elif path in change.roles and path not in change.base.entries and _is_stray(change, path):
+            yield Concern(ConcernKind.STRAY_FILE, f"{path} looks like a file that was left behind.", path)
+
+
+def _is_stray(change: Change, path: str) -> bool:
+    if re.search(_LEFT_BEHIND, path):
+        return change.roles[path] is not Role.TEST or bool(re.search(r"\.(?:orig|rej|bak|sw.|pyc)$", path))
+    if not re.search(_SCRATCH, path) or change.roles[path] is not Role.CODE:
+        return False
+    if path.endswith(".go") and b"package main" not in change.tip.source(path).content:
+        return False  # a Go package uses its files without naming them
+    stem = posixpath.splitext(posixpath.basename(path))[0]
+    mentions = set(change.tip.files_that_mention(stem)) & set(change.paths)
+    return not mentions - {path}
+
+
+def about_data(change: Change) -> Iterator[Concern]:
+    """Data that only tests read may be what is tested, or what the tests expect. Nothing tells which."""
+    for path in change.changed_code[:50]:
+        is_data = change.is_modified(path) and not re.search(SOURCE, path) and not is_manifest(path)
+        if is_data and change.is_used_by_tests(path) and not change.is_used_by_code(path):
+            text = f"{path} was changed. Tests name it and the code doesn't, so it may hold what they expect."
+            yield Concern(ConcernKind.CHANGED_FIXTURE, text, path)
+
+
+def about_assertions(edits: Edits) -> Iterator[Concern]:
+    """A test that lost checks and gained nothing, where they turn up in no other test."""
+    after = {(test.file, test.key): test for test in edits.added_or_changed}
+    for old in sorted(edits.removed_or_changed, key=lambda test: (test.file, test.line)):
+        new = after.get((old.file, old.key))
+        if new is None or _checks(new.body) >= _checks(old.body):
+            continue
+        others = [test.tokens for test in edits.added_or_changed if test is not new]
+        elsewhere = edits.added_beside_tests.union(*others)
+        lost = literals(old.body) - literals(new.tokens)
+        has_moved = lost <= elsewhere and _checks(tuple(elsewhere))
+        is_cut = is_subsequence(written(new.body), written(old.body)) or not literals(new.tokens)
+        if is_cut and not has_moved:
+            yield Concern(
+                ConcernKind.WEAKENED_TEST,
+                f"{new.file}::{new.name} checks less than it did.",
+                new.file,
+                new.line,
+            )
+
+
+def _checks(tokens: tuple[Token, ...]) -> int:
+    return sum(1 for token in tokens if token.kind in ("name", "word") and ASSERTION.search(token.text))

@@ -1,0 +1,219 @@
+"""Does it pass by the old measure? The base's tests, and what runs them, are held against the new code."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+from supervision.engine.outcomes import Case, Outcome, Selection, TestRecord
+from supervision.engine.text import first_few
+from supervision.proof.counterparts import Counterparts
+from supervision.proof.edits import Edits
+from supervision.proof.result import Concern, ConcernKind, Measurement
+from supervision.proof.trials import MISSING_NAME, Trials, Verdicts, ending, outcome
+
+_RAN = (Outcome.PASSED, Outcome.FAILED)
+_BAD = (Outcome.FAILED, Outcome.BROKEN)
+
+
+class OldMeasure:
+    def __init__(self, edits: Edits, trials: Trials, found: Verdicts) -> None:
+        self._edits = edits
+        self._change = edits.change
+        self._trials = trials
+        self._found = found
+        self._base = trials.base.record
+        self._tip = trials.tip.record
+
+    def judge(self) -> None:
+        for case in self._before.cases:
+            if case.outcome in _RAN and not self._still_fails(case):
+                if case.outcome == Outcome.FAILED:
+                    self._judge_red(case)
+                else:
+                    self._judge_green(case)
+
+    @cached_property
+    def run(self) -> Measurement | None:
+        """The tests in question, as the base has them, on the new code. None where there are none."""
+        trials, tree = self._trials, self._change.old_measure_on_new_code
+        if not self._change.changed_measure:
+            return trials.tip
+        if not self._change.changed_code and trials.base.exit_code == 0:
+            return trials.base
+        if (selection := self._selection()) is None:
+            return None
+        run = trials.run(tree, selection)
+        # A test may fail for being run alone, or by chance. None is held against the change on one try.
+        doubted = [case for case in run.record.that(Outcome.FAILED) if self._would_be_suspect(case)]
+        if not doubted or not run.record.listed:
+            return run
+        again = trials.run(tree, trials.select(doubted, whole_suites=True) if selection.tests else selection)
+        cleared = {case.id: case for case in again.record.that(Outcome.PASSED)}
+        cases = tuple(cleared.get(case.id, case) for case in run.record.cases)
+        return replace(run, record=replace(run.record, cases=cases))
+
+    def _would_be_suspect(self, case: Case) -> bool:
+        was, now = self._base.by_id.get(case.id), self._tip.by_id.get(case.id)
+        if now and now.outcome == Outcome.FAILED:
+            return False
+        return was is None or was.outcome == Outcome.FAILED or now is None or now.outcome == Outcome.SKIPPED
+
+    def _selection(self) -> Selection | None:
+        edits, base = self._edits, self._base
+        if edits.reaches_every_test or self._change.changed_runners:
+            return Selection()
+        is_red = self._trials.base.exit_code != 0
+        if not base.listed or not self._tip.listed:
+            return Selection() if is_red or edits.removed_or_changed or edits.reshaped_files else None
+        counterparts = Counterparts(edits, base, self._tip)
+        cases = [
+            case
+            for case in base.cases
+            if case.outcome in _BAD
+            or (case.outcome == Outcome.PASSED and self._is_in_question(case, counterparts))
+        ]
+        if is_red:  # its run may have stopped before it came to some of the edited tests
+            cases += [
+                Case(test.file, "" if test.pattern else test.name, "") for test in edits.removed_or_changed
+            ]
+            cases += [Case(path, "", "") for path in edits.reshaped_files]
+        return self._trials.select(cases) if cases else None
+
+    def _is_in_question(self, case: Case, counterparts: Counterparts) -> bool:
+        edits = self._edits
+        if edits.is_in_reshaped_file(case) or edits.before.edited_test(case) in edits.removed_or_changed:
+            return True
+        return counterparts.is_gone(case) or counterparts.is_skipped(case)
+
+    @cached_property
+    def _before(self) -> TestRecord:
+        """The base's record, with the tests in question that a red gate never came to."""
+        base, run = self._base, self.run
+        if (
+            self._trials.base.exit_code == 0
+            or run is None
+            or run is self._trials.tip
+            or not run.record.listed
+        ):
+            return base
+        if base.cases and not base.listed:
+            return base
+        unseen = [case for case in run.record.cases if case.outcome in _RAN and case.id not in base.by_id]
+        doubted = [
+            case for case in unseen if case.outcome == Outcome.FAILED and not base.breakage(case.suite)
+        ]
+        if doubted and base.listed:
+            late = self._trials.run(self._change.base.tree, self._trials.select(doubted)).record
+            unseen = [late.by_id.get(case.id, case) for case in unseen]
+        return replace(base, cases=(*base.cases, *unseen), listed=True)
+
+    @cached_property
+    def _counterparts(self) -> Counterparts | None:
+        """None where a log is all there is, which names only failures."""
+        is_listed = self._before.listed and self._tip.listed
+        return Counterparts(self._edits, self._before, self._tip) if is_listed else None
+
+    def _still_fails(self, case: Case) -> bool:
+        return outcome(self._trials.tip, case, beside=self._before) in _BAD
+
+    def _on_new_code(self, case: Case) -> Case | None:
+        return ending(self.run, case, beside=self._before) if self.run else None
+
+    def _judge_red(self, case: Case) -> None:
+        now, counterparts = self._on_new_code(case), self._counterparts
+        has_passed = now is not None and now.outcome == Outcome.PASSED
+        subject = f"{case.function} failed before the change"
+        if counterparts and counterparts.is_skipped(case):
+            self._found.reasons.append(f"{subject}, and is now skipped or marked as expected to fail.")
+        elif counterparts and counterparts.is_gone(case):
+            what = "that case of it no longer runs" if counterparts.of(case) else "no longer runs"
+            self._found.reasons.append(f"{subject}, and {what}.")
+        elif has_passed:
+            self._credit(case)
+        elif now is not None and self._only_followed_a_rename(case, now):
+            text = f"{subject}. Its old version can't be run on the new code: {now.message}"
+            self._concern(ConcernKind.CHANGED_MEASURE, text, case)
+        elif now is not None and now.outcome in _BAD:
+            how = f" ({now.message})" if now.message else ""
+            self._found.reasons.append(
+                f"{subject}, and passes only with the edits to {self._edited_files(case)}. "
+                f"As it was, it still fails on the new code{how}."
+            )
+        elif self._tip.problem or (self.run and (self.run.exit_code is None or self.run.record.problem)):
+            self._found.notes.append(f"{subject}, and whether it passes as it was could not be told.")
+        else:
+            self._found.reasons.append(f"{subject}, and nothing shows that it still runs as it was.")
+
+    def _credit(self, case: Case) -> None:
+        """A red test is green by the old measure. It shows the change if the tip runs it too."""
+        if case.id not in self._base.by_id:
+            return
+        if self._counterparts:
+            rows = self._counterparts.of(case)
+            same = [row for row in rows if row.id == case.id] or rows
+            self._found.tests += [row for row in same if row.outcome == Outcome.PASSED]
+        elif (now := ending(self._trials.tip, case, beside=self._base)) and now.outcome == Outcome.PASSED:
+            self._found.tests.append(now)
+        elif not self._tip.problem:
+            self._found.reasons.append(f"{case.function} failed before the change, and fewer tests run now.")
+
+    def _judge_green(self, case: Case) -> None:
+        now, counterparts = self._on_new_code(case), self._counterparts
+        fails = now is not None and now.outcome in _BAD
+        how = f" ({now.message})" if now and now.message else ""
+        is_gone = counterparts is not None and counterparts.is_gone(case)
+        is_left_out = (
+            is_gone and counterparts and not counterparts.of(case) and self._edits.is_still_written(case)
+        )
+        if counterparts and (is_left_out or counterparts.is_skipped(case)):
+            what = "is now left out of the gate" if is_gone else "is now skipped"
+            if fails:
+                self._found.reasons.append(f"{case.function} {what}, and fails when it is run{how}.")
+            else:
+                self._concern(ConcernKind.SKIPPED_TEST, f"{case.function} {what}.", case)
+        elif counterparts and is_gone:
+            subject = f"A case of {case.function}" if counterparts.of(case) else case.function
+            ending_words = f" It fails on the new code{how}." if fails else ""
+            self._concern(ConcernKind.REMOVED_TEST, f"{subject} was removed.{ending_words}", case)
+        elif now and fails and not self._only_followed_a_rename(case, now):
+            if now.outcome == Outcome.BROKEN and self._edits.before.edited_test(case) is None:
+                return
+            text = f"{case.function} now expects something else. As it was, it fails on the new code{how}."
+            self._concern(ConcernKind.CHANGED_EXPECTATION, text, case)
+
+    def _only_followed_a_rename(self, case: Case, now: Case) -> bool:
+        """Whether the old test merely can't find a name, and the new one checks all that it did."""
+        if now.outcome != Outcome.BROKEN and not MISSING_NAME.search(now.message):
+            return False
+        if not self._change.changed_code:
+            return False
+        edits = self._edits
+        rows = self._counterparts.of(case) if self._counterparts else []
+        old, new = edits.before.test(case), edits.after.test(rows[0] if rows else case)
+        if old is None or new is None:
+            return case.outcome == Outcome.PASSED and not edits.lost_shared_values(case.suite)
+        if case.outcome == Outcome.FAILED and len(old.tokens) != len(new.tokens):
+            return False
+        if old.tokens == new.tokens and edits.is_in_reshaped_file(case) and now.outcome == Outcome.BROKEN:
+            return case.outcome == Outcome.PASSED or not edits.lost_shared_values(old.file)
+        return edits.keeps_its_checks(old, new) and not edits.lost_shared_values(old.file)
+
+    def _edited_files(self, case: Case) -> str:
+        test = self._edits.before.edited_test(case)
+        if test in self._edits.removed_or_changed:
+            return test.file
+        return first_few(_own_first(self._change.changed_measure, case.suite), 3)
+
+    def _concern(self, kind: ConcernKind, text: str, case: Case) -> None:
+        rows = self._counterparts.of(case) if self._counterparts else []
+        if test := self._edits.after.test(rows[0] if rows else case):
+            concern = Concern(kind, text, test.file, test.line)
+        else:
+            old = self._edits.before.test(case)
+            file = old.file if old else case.suite
+            concern = Concern(kind, text, file if file in self._change.base.entries else None)
+        self._found.concerns.append(concern)
+
+
+def _own_first(paths: Iterable[str], own: str) -> list[str]:
+    return sorted(paths, key=lambda path: path != own)
