@@ -1,3 +1,4 @@
+import gc
 import signal
 from contextlib import closing
 
@@ -9,11 +10,6 @@ from tests.support.loop import Loop
 from tests.support.servers import PostgreSQL, Redis
 from tests.support.shop import make_shop
 from tests.support.zqk import Zqk
-
-# Rules that don't turn on the database or the broker are repeated on the second set-up only on request.
-SECOND_SET_UP_TIERS = {"test_main_job": []} | {
-    f"test_{name}": [pytest.mark.exhaustive] for name in ("first_start", "terminal")
-}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -95,7 +91,10 @@ def set_up():
 
 
 def pytest_generate_tests(metafunc):
-    """End-to-end tests run on both set-ups, unless they parametrize `set_up` or are marked `scale_out`."""
+    """End-to-end tests run on both set-ups, unless they parametrize `set_up` or are marked `scale_out`.
+
+    CI repeats on the second set-up only those marked `both_set_ups`, which turn on the database or broker.
+    """
     test = metafunc.definition
     if "set_up" not in metafunc.fixturenames or any(
         mark.args[0] == "set_up" for mark in test.iter_markers("parametrize")
@@ -104,8 +103,8 @@ def pytest_generate_tests(metafunc):
     if test.get_closest_marker("scale_out"):
         metafunc.parametrize("set_up", ["scale-out"])
     elif test.path.parent.name == "e2e" and not test.get_closest_marker("real_agent"):
-        tier = SECOND_SET_UP_TIERS.get(test.path.stem, [pytest.mark.slow])
-        again = pytest.param("scale-out", marks=[pytest.mark.scale_out, *tier])
+        tier = pytest.mark.slow if test.get_closest_marker("both_set_ups") else pytest.mark.exhaustive
+        again = pytest.param("scale-out", marks=[pytest.mark.scale_out, tier])
         metafunc.parametrize("set_up", ["embedded", again])
 
 
@@ -119,6 +118,11 @@ def zqk(request, tmp_path_factory, path_links, set_up):
             command.env["ZQK_DATABASE_URL"] = request.getfixturevalue("postgresql_url")
             command.env["ZQK_REDIS_URL"] = request.getfixturevalue("redis_server").url
         yield command
+
+
+def pytest_collection_finish():
+    """The collector would otherwise search every imported module and collected test, again and again."""
+    gc.freeze()
 
 
 def pytest_configure():

@@ -10,12 +10,11 @@ from tests.support.programs import running
 from tests.support.zqk import Zqk
 
 both_set_ups = pytest.mark.parametrize(
-    "set_up", ["embedded", pytest.param("scale-out", marks=pytest.mark.scale_out)]
+    "set_up", ["embedded", pytest.param("scale-out", marks=[pytest.mark.scale_out, pytest.mark.slow])]
 )
 ADD_RUN = (
     "import sys; sys.path.append({root!r}); from tests.support import rows; print(rows.make_run({name!r}).pk)"
 )
-NAMES = "print(*Run.objects.order_by('pk').values_list('change__name', flat=True))"
 KEEP_WRITING = """
 import time
 from zqk_site.bootstrap import start_django; start_django()
@@ -25,6 +24,13 @@ for _ in range(100_000):
     audit.record("test", "note", "One more.")
     print("written", flush=True)
 """
+
+
+def run_names(zqk):
+    rows = zqk.sql(
+        "SELECT name FROM supervision_run r JOIN supervision_change c ON c.id = change_id ORDER BY r.id"
+    )
+    return " ".join(name for (name,) in rows)
 
 
 @pytest.fixture
@@ -52,10 +58,10 @@ def test_a_restore_keeps_what_it_replaces_and_never_reuses_a_run_id(zqk, add_run
     assert "Run 1, first, goes on when a worker starts" in restored.out, restored.err
     assert (zqk.home / "secret-key").read_text() == key
     assert add_run("third") > second
-    assert zqk.python(NAMES) == "first third"
+    assert run_names(zqk) == "first third"
     (kept,) = zqk.home.glob("backups/*")
     assert zqk("restore", kept).code == 0
-    assert zqk.python(NAMES) == "first second"
+    assert run_names(zqk) == "first second"
 
 
 @both_set_ups
@@ -102,7 +108,7 @@ def test_a_bad_backup_changes_nothing(zqk, backup, tmp_path):
         refused = zqk("restore", tmp_path / name)
         assert (refused.code, cause in refused.err) == (2, True), refused.err
 
-    assert zqk.python(NAMES) == "first"
+    assert run_names(zqk) == "first"
     assert list(zqk.home.glob("backups/*")) == []
 
 
@@ -122,7 +128,7 @@ def test_a_damaged_database_is_set_aside(zqk, backup):
     restored = zqk("restore", backup)
 
     assert restored.code == 0, restored.err
-    assert zqk.python(NAMES) == "first"
+    assert run_names(zqk) == "first"
     assert next(zqk.home.glob("backups/*.damaged/zqk.sqlite3")).read_text() == "not a database at all"
 
 

@@ -35,6 +35,7 @@ def living(actor):
     return [pid for pid in map(int, actor.note("family").split()) if is_alive(pid)]
 
 
+@pytest.mark.both_set_ups
 def test_a_killed_workers_attempt_is_repeated_for_free_once_its_agent_is_dead(zqk, fleet, repo):
     actor = zqk.actor(apply=[FAMILY + WRITES_ON, NOTES_SURVIVORS + FIX])
     first = fleet.worker()
@@ -49,6 +50,7 @@ def test_a_killed_workers_attempt_is_repeated_for_free_once_its_agent_is_dead(zq
     assert (actor.folder / "alive").read_text() == ""
 
 
+@pytest.mark.both_set_ups
 def test_a_paused_worker_loses_its_run_and_leaves_it_alone_on_waking(zqk, fleet, repo):
     actor = zqk.actor(apply=[FAMILY + WRITES_ON, NOTES_SURVIVORS + held_until_released(FIX)])
     paused = fleet.worker()
@@ -130,6 +132,7 @@ def test_a_restart_after_each_failure_does_not_reset_the_count(zqk, fleet, repo)
     assert len(actor.prompts()) == 3
 
 
+@pytest.mark.both_set_ups
 def test_descendants_are_gone_after_success_timeout_and_cancel(zqk, fleet, repo):
     endings = {"passes": FIX, "times-out": "sleep 300", "is-cancelled": "sleep 300"}
     actors = {name: zqk.actor(name, apply=FAMILY + script) for name, script in endings.items()}

@@ -24,7 +24,8 @@ def test_the_demo_moves_fails_a_gate_and_passes_without_starting_the_users_agent
         zqk.env = {name: value for name, value in zqk.env.items() if not name.startswith("ZQK_")} | {
             "ZQK_HOME": str(home)
         }
-        wait_for(lambda: zqk.python("print(Run.objects.get(pk=1).is_live)") == "False")
+        zqk.home = home
+        wait_for(lambda: zqk.sql("SELECT id FROM supervision_run WHERE state IN ('completed', 'failed')"))
         story = zqk.python(
             "import json; print(json.dumps([[a.agent, a.cause] for a in Attempt.objects.all()]))"
         )

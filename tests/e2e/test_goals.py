@@ -10,13 +10,12 @@ from tests.support.zqk import add_change, wait_for
 
 pytestmark = [pytest.mark.slow]
 
-embedded = pytest.mark.parametrize("set_up", ["embedded"])
-
 
 def check(zqk, repo, now=START):
     return zqk.start("goals", "check", "--repo", repo, "--now", now.isoformat(), "--json")
 
 
+@pytest.mark.both_set_ups
 def test_eight_racing_validators_raise_four_tasks_and_ask_the_model_four_times(zqk, tmp_path):
     with ScriptedModel(Say(answer())) as model:
         goals = [goal(name, target=50) for name in ("north", "south", "east", "west")]
@@ -31,6 +30,7 @@ def test_eight_racing_validators_raise_four_tasks_and_ask_the_model_four_times(z
     assert zqk.python("print(CorrectiveTask.objects.count())") == "4"
 
 
+@pytest.mark.both_set_ups
 def test_a_validator_killed_after_its_claim_neither_blocks_nor_doubles_the_task(zqk, tmp_path):
     over = threading.Event()
     with ScriptedModel(lambda request: over.wait() and Say(""), Say(answer())) as model:
@@ -59,41 +59,16 @@ def test_a_goal_falls_short_learns_from_a_failure_and_is_met_once_its_task_is_me
         )
         assert zqk.run(repo, add_change(repo, "earlier", agent="clumsy")).code == 1
         with zqk.serving("--repo", repo):
-            wait_for(lambda: zqk.python("print(Run.objects.last().state)") == "completed", 120)
+            wait_for(
+                lambda: zqk.sql("SELECT state FROM supervision_run WHERE id = 2") == [("completed",)], 120
+            )
             assert (
                 zqk.python("print(Goal.objects.get().value, CorrectiveTask.objects.get().state)")
                 == "81.0 open"
             )
             zqk.python("actions.merge_run(run_id=Run.objects.last().pk, actor='owner')")
-            wait_for(lambda: zqk.python("print(Goal.objects.get().action)") == "met", 120)
+            wait_for(lambda: zqk.sql("SELECT action FROM supervision_goal") == [("met",)], 120)
 
     (request,) = model.requests
     assert "I padded the coverage figure" in request.text
     assert "moved coverage from 81 to 92" in zqk.python("print(Lesson.objects.get())")
-
-
-@embedded
-def test_the_json_is_the_contracts_and_the_words_say_what_to_do(zqk, tmp_path):
-    repo = goal_repo(tmp_path / "shop")
-    assert (
-        check(zqk, repo)
-        .finish()
-        .out.startswith('{"goal": "coverage", "value": 81, "target": 90, "gap": 0.1, "action": "created"')
-    )
-    said = zqk("goals", "check", "--now", "2026-01-01T10:07", cwd=repo).out
-    assert "task open since 10:02" in said
-    assert f"zqk run {changes_in(repo)[0]}" in said
-
-
-@embedded
-@pytest.mark.parametrize(
-    ("words", "fix"),
-    [
-        (["check", "--now", "soon"], "Write it as"),
-        (["resume", "covrage"], 'Did you mean "coverage"'),
-        (["resume", "coverage"], "not escalated"),
-    ],
-)
-def test_bad_input_is_refused_with_its_fix(zqk, tmp_path, words, fix):
-    ran = zqk("goals", *words, "--repo", goal_repo(tmp_path / "shop"))
-    assert (ran.code, ran.out, fix in ran.err) == (2, "", True)

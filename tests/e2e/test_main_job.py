@@ -2,12 +2,15 @@ import json
 import sys
 import venv
 
-from tests.support.repos import commit, git, make_repo, write_files
+import pytest
+
+from tests.support.repos import git, make_repo, write_files
 from tests.support.scripted_model import Call, Say, ScriptedModel
 from tests.support.shop import FIX
 from tests.support.zqk import acting, add_change
 
 
+@pytest.mark.both_set_ups
 def test_a_missing_agent_moves_past_a_paid_fallback_to_the_local_model(zqk, repo):
     agents = {"apply": "gemini-cli", "verify": "local-llm-acp"}
     add_change(repo, stepAgents=agents, **acting("copilot-cli-acp", "local-llm-acp"))
@@ -48,6 +51,7 @@ def test_a_missing_agent_moves_past_a_paid_fallback_to_the_local_model(zqk, repo
     }
 
 
+@pytest.mark.both_set_ups
 def test_the_result_is_a_branch_that_can_be_checked_out(zqk, repo):
     zqk.actor(apply=FIX)
     add_change(repo)
@@ -110,33 +114,3 @@ def test_a_repository_as_people_have_one(zqk, tmp_path):
         git(repo, "rev-parse", "HEAD"),
     ) == before
     assert not theirs.exists()
-
-
-def test_with_no_gates_a_run_is_completed_unverified(zqk, repo):
-    commit(repo, {"zqk.toml": ""})
-    zqk.actor(apply=FIX)
-    add_change(repo)
-
-    ran = zqk.run(repo)
-
-    assert (ran.code, ran.json["verified"]) == (0, False)
-    assert "Completed, unverified" in ran.err
-
-
-def test_a_change_with_only_a_proposal_is_planned_reviewed_and_revised_once(zqk, repo):
-    actor = zqk.actor(
-        propose="echo '- [ ] 1.1 Fix app.txt' > $CHANGE/tasks.md; echo Planned.",
-        review=[
-            "echo meddled > app.txt; echo 'Add a task to check it.'; echo 'Verdict: changes-needed'",
-            "echo '- [ ] 1.2 Check it' >> $CHANGE/tasks.md; echo Revised.",
-        ],
-        apply=f"cp app.txt $NOTES/found; {FIX}",
-    )
-    add_change(repo, tasks="")
-
-    ran = zqk.run(repo)
-
-    assert [stage for stage, _, _ in ran.attempts] == ["propose", "review", "review", "apply", "verify"]
-    assert "Add a task to check it." in actor.prompts("review")[1]
-    assert "1.2 Check it" in actor.prompts("apply")[0]
-    assert actor.note("found") == "broken"

@@ -29,6 +29,7 @@ def changes(repo, count):
     return [add_change(repo, f"fix-{number}") for number in range(count)]
 
 
+@pytest.mark.both_set_ups
 def test_a_browser_on_one_web_process_follows_a_run_that_is_worked_elsewhere(zqk, fleet, repo):
     odd = r"printf 'nul\000 bad\377 \360\237'; sleep 0.3; printf '\216\211 whole\n'; "
     actor = zqk.actor(apply=odd + held_until_released(f"echo afterwards; {FIX}"))
@@ -49,6 +50,7 @@ def test_a_browser_on_one_web_process_follows_a_run_that_is_worked_elsewhere(zqk
     assert "🎉 whole" in page.text
 
 
+@pytest.mark.both_set_ups
 def test_runs_spread_over_the_workers(zqk, fleet, repo):
     actor = zqk.actor(apply=held_until_released(FIX))
     for _ in range(2):
@@ -63,6 +65,7 @@ def test_runs_spread_over_the_workers(zqk, fleet, repo):
 
 
 @pytest.mark.parametrize("limited", ["project", "agent"])
+@pytest.mark.both_set_ups
 def test_a_limit_holds_across_workers(zqk, fleet, repo, limited):
     if limited == "project":
         commit(repo, {"zqk.toml": "max_concurrent_runs = 1\n"})
@@ -118,6 +121,7 @@ def test_a_run_stays_on_the_host_that_has_its_worktree(zqk, fleet, repo):
     wait_for(lambda: len(fleet.private_queues()) == 2)  # the dead worker's has gone
 
 
+@pytest.mark.both_set_ups
 def test_an_attempt_longer_than_the_visibility_timeout_starts_one_agent(zqk, fleet, repo):
     actor = zqk.actor(apply=held_until_released(FIX))
     for _ in range(2):
@@ -135,6 +139,7 @@ def test_an_attempt_longer_than_the_visibility_timeout_starts_one_agent(zqk, fle
     assert (fleet.attempts(run), len(actor.prompts())) == (DONE, 1)
 
 
+@pytest.mark.both_set_ups
 def test_agents_setup_and_gates_get_none_of_zqks_own_settings(zqk, repo, tmp_path):
     show = f"env >> {tmp_path}/seen"
     commit(repo, {"zqk.toml": f'setup = "{show}"\n[[gates]]\nname = "tests"\ncommand = "{show}"\n'})

@@ -4,7 +4,6 @@ import signal
 import sqlite3
 from contextlib import closing
 
-import psycopg
 import redis
 
 from tests.support.zqk import wait_for
@@ -21,6 +20,8 @@ def held_until_released(script):
 class Fleet:
     def __init__(self, zqk):
         self._zqk = zqk
+        self.connect = zqk.connect
+        self.sql = zqk.sql
         zqk.env["ZQK_LEASE_SECONDS"] = str(LEASE_SECONDS)
 
     def worker(self, *args, env=None):
@@ -41,16 +42,6 @@ class Fleet:
             if isinstance(connection, sqlite3.Connection):
                 connection.execute("BEGIN IMMEDIATE")
             worker.process.send_signal(signal.SIGSTOP)
-
-    def connect(self):
-        if url := self._zqk.env.get("ZQK_DATABASE_URL"):
-            return psycopg.connect(url, autocommit=True)
-        return sqlite3.connect(self._zqk.home / "zqk.sqlite3", timeout=60, isolation_level=None)
-
-    def sql(self, statement):
-        with closing(self.connect()) as connection:
-            cursor = connection.execute(statement)
-            return cursor.fetchall() if cursor.description else None
 
     def field(self, run, name):
         return self.sql(f"SELECT {name} FROM supervision_run WHERE id = {run}")[0][0]

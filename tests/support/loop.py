@@ -165,8 +165,7 @@ class Loop(Home):
             patch.setattr(gc, "freeze", lambda: None)
             patch.setattr(signal, "signal", lambda *_: None)
             patch.setattr("zqk_site.cli.running.tail.CommandWorker", lambda _: _CommandWorker(self))
-            if cwd:
-                patch.chdir(cwd)
+            patch.chdir(cwd or self.folder)
             try:
                 code = cli.main([str(arg) for arg in args])
             except SystemExit as stop:

@@ -5,14 +5,16 @@ import os
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import psycopg
 import tomlkit
 
 from supervision.agents.programs import PROGRAMS
@@ -222,6 +224,17 @@ class Zqk(Home):
         )
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
+
+    def connect(self):
+        if url := self.env.get("ZQK_DATABASE_URL"):
+            return psycopg.connect(url, autocommit=True)
+        return sqlite3.connect(self.home / "zqk.sqlite3", timeout=60, isolation_level=None)
+
+    def sql(self, statement):
+        """A look at the database that is cheap enough to repeat in a wait, which `python` is not."""
+        with closing(self.connect()) as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else None
 
     def audit(self):
         return self("audit", "export").lines

@@ -160,3 +160,33 @@ def test_the_git_stage_pushes_only_where_the_harness_allows(loop, repo, tmp_path
 
     assert loop.run(repo).code == code
     assert ("zqk/fix" in git(repo, "ls-remote", "origin")) == (code == 0)
+
+
+def test_with_no_gates_a_run_is_completed_unverified(loop, repo):
+    commit(repo, {"zqk.toml": ""})
+    loop.actor(apply=FIX)
+    add_change(repo)
+
+    ran = loop.run(repo)
+
+    assert (ran.code, ran.json["verified"]) == (0, False)
+    assert "Completed, unverified" in ran.err
+
+
+def test_a_change_with_only_a_proposal_is_planned_reviewed_and_revised_once(loop, repo):
+    actor = loop.actor(
+        propose="echo '- [ ] 1.1 Fix app.txt' > $CHANGE/tasks.md; echo Planned.",
+        review=[
+            "echo meddled > app.txt; echo 'Add a task to check it.'; echo 'Verdict: changes-needed'",
+            "echo '- [ ] 1.2 Check it' >> $CHANGE/tasks.md; echo Revised.",
+        ],
+        apply=f"cp app.txt $NOTES/found; {FIX}",
+    )
+    add_change(repo, tasks="")
+
+    ran = loop.run(repo)
+
+    assert [stage for stage, _, _ in ran.attempts] == ["propose", "review", "review", "apply", "verify"]
+    assert "Add a task to check it." in actor.prompts("review")[1]
+    assert "1.2 Check it" in actor.prompts("apply")[0]
+    assert actor.note("found") == "broken"
