@@ -92,8 +92,14 @@ class Agent:
             "max_cost_usd": "maxBudgetUsd",
         }
         options = {name: value for key, name in names.items() if (value := getattr(entry, key)) is not None}
-        retries = [{"type": "system", "subtype": "api_retry"}]  # or it retries for minutes in silence
-        return {"claudeCode": {"options": options, "emitRawSDKMessages": retries}}
+        events = [
+            {"type": "system", "subtype": "api_retry"},  # Otherwise it retries for minutes in silence.
+            # ACP has the usage only at the end, and without the subagents'.
+            {"type": "stream_event"},
+            {"type": "assistant"},
+            {"type": "result"},
+        ]
+        return {"claudeCode": {"options": options, "emitRawSDKMessages": events}}
 
     def resume_command(self, session_id: str | None) -> str | None:
         """What a person types in the worktree to take over that conversation."""

@@ -1,7 +1,7 @@
 """What `run_agent` is given, whom it tells as it goes, and what it returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Protocol
@@ -12,6 +12,8 @@ from supervision.engine.profiles import AgentEntry
 from supervision.engine.stages import Autonomy
 from supervision.engine.transcript import Entry, Usage
 from supervision.processes.masking import Masker
+
+_SMALLEST_CAP_USD = 0.0001  # Claude Code refuses a cap of zero.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,14 @@ class AgentRequest:
     max_tokens: int | None = None
     session_usage: Usage = field(default_factory=Usage)  # the sum of the resumed session's earlier attempts
     masker: Masker | None = None  # by default, one for the environment and the worktree's .env files
+
+    @property
+    def capped_entry(self) -> AgentEntry:
+        """The entry, with its dollar cap lowered to what is left. Only Claude's programs take the cap."""
+        if self.max_cost_usd is None:
+            return self.entry
+        left = max(round(self.max_cost_usd, 6), _SMALLEST_CAP_USD)
+        return replace(self.entry, max_cost_usd=min(left, self.entry.max_cost_usd or left))
 
 
 @dataclass(frozen=True)
@@ -70,6 +80,15 @@ class Ending(StrEnum):
     OVER_BUDGET = "over-budget"
 
 
+class CostReport(StrEnum):
+    """How far `AgentResult.usage` tells what the attempt cost."""
+
+    REPORTED = "reported"  # The cost is the program's figure or an estimate, or the agent is free.
+    NO_REPLY = "no-reply"  # It failed before the model had answered, so it cost nothing.
+    CUT_OFF = "cut-off"  # It was ended, or it broke off, before it had reported a cost.
+    UNREPORTED = "unreported"  # It finished, and gave neither a cost nor tokens that have a price.
+
+
 @dataclass(frozen=True)
 class AgentResult:
     ending: Ending
@@ -77,6 +96,7 @@ class AgentResult:
     diagnosis: Diagnosis | None = None  # set when it failed
     exit_code: int | None = None  # None where it never started, or ZQK ended it
     usage: Usage = field(default_factory=Usage)
+    cost_report: CostReport = CostReport.NO_REPLY
     session_id: str | None = None
     last_words: str = ""
     said: str = ""  # the end of its final message, at more length than `last_words`

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from supervision.agents import billing
 from supervision.agents.billing import Clue
+from supervision.agents.session_logs import CodexLog, GeminiLog, OpencodeLog, SessionLog
 
 Words = tuple[str, ...]
 
@@ -36,7 +37,7 @@ class Program:
     install: str = ""
     max_prompt_chars: int | None = None
     billing: tuple[Clue, ...] = ()
-    running_totals: Words = ()  # the fields of Usage that, in a resumed session, include its past
+    session_log: type[SessionLog] | None = None
     tells_version: bool = True
 
 
@@ -45,7 +46,11 @@ _MODEL = {"model": ("--model", "{}")}
 _CLAUDE = Program(
     ("claude",),
     Protocol.JSON_LINES,
-    ("-p", "--output-format", "stream-json", "--verbose", "--permission-mode", "acceptEdits"),
+    (
+        *("-p", "--output-format", "stream-json", "--verbose"),
+        "--include-partial-messages",  # Only these give a reply's output tokens before the turn ends.
+        *("--permission-mode", "acceptEdits"),
+    ),
     # Not --dangerously-skip-permissions: that is refused as root, and lifts the user's own rules.
     when_autonomous=("--allowedTools", "Bash,WebFetch,WebSearch"),
     options={
@@ -55,7 +60,6 @@ _CLAUDE = Program(
         "max_cost_usd": ("--max-budget-usd", "{}"),
     },
     resume=("--resume", "{}"),
-    running_totals=("cost_usd",),
     take_over=("claude", "--resume", "{}"),
     install="npm install -g @anthropic-ai/claude-code",
     billing=billing.CLAUDE,
@@ -66,7 +70,7 @@ _CODEX = Program(
     ("exec", "--json", "--sandbox", "workspace-write"),
     options={"effort": ("-c", "model_reasoning_effort={}")},
     resume=("resume", "{}"),
-    running_totals=("input_tokens", "output_tokens"),
+    session_log=CodexLog,
     last=("-",),
     take_over=("codex", "resume", "{}"),
     install="npm install -g @openai/codex",
@@ -83,6 +87,7 @@ _GEMINI = Program(
     take_over=("gemini", "--resume", "{}"),
     install="npm install -g @google/gemini-cli",
     billing=billing.GEMINI,
+    session_log=GeminiLog,
 )
 _COPILOT = Program(
     ("copilot",),
@@ -111,6 +116,7 @@ _OPENCODE = Program(
     supervised_env={"OPENCODE_PERMISSION": '{"bash": "ask", "webfetch": "ask"}'},
     take_over=("opencode", "--session", "{}"),
     install="npm install -g opencode-ai",
+    session_log=OpencodeLog,
 )
 # -E and -P keep the project's PYTHONPATH and its worktree off the module path.
 TOOL_LOOP = Program(
@@ -145,6 +151,7 @@ PROGRAMS: Mapping[str, Program] = {
         install="npm install -g @agentclientprotocol/codex-acp",
         billing=billing.CODEX,
         max_prompt_chars=_CODEX.max_prompt_chars,
+        session_log=CodexLog,
     ),
     "gemini-cli": _GEMINI,
     "gemini-cli-acp": _over_acp(_GEMINI, "--acp", "--skip-trust"),

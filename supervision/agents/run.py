@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from supervision.agents.agent import Obstacle
 from supervision.agents.contract import AgentRequest, AgentResult, Ending, Listener
+from supervision.agents.metering import Metering
 from supervision.agents.programs import Protocol
 from supervision.agents.watch import Watch
 from supervision.engine.causes import Cause
@@ -32,7 +33,8 @@ def _run_once(request: AgentRequest, listener: Listener) -> AgentResult:
         return _never_started(Cause.NOT_INSTALLED, program)
     if obstacle := _oversized_prompt(request):
         return _never_started(Cause.CONTEXT_OVERFLOW, obstacle)
-    argv = [str(program), *agent.arguments(request.entry, request.autonomy, request.resume_session)]
+    argv = [str(program), *agent.arguments(request.capped_entry, request.autonomy, request.resume_session)]
+    metering = Metering(request)  # It counts the replies that are logged from now on.
     policy = Policy(environment, request.lock_path, listener.should_stop)
     starting = launch(argv, folder=request.worktree, role=Role.AGENT, policy=policy)
     with ExitStack() as stack:
@@ -45,7 +47,7 @@ def _run_once(request: AgentRequest, listener: Listener) -> AgentResult:
         masker = request.masker or Masker.for_environment(
             environment, env_files=request.worktree.glob(".env*")
         )
-        watch = Watch(request, listener, child, masker)
+        watch = Watch(request, listener, child, masker, metering)
         exit_code = _drive(request, child, watch)
     return watch.result(exit_code)
 

@@ -4,11 +4,11 @@ import time
 from dataclasses import replace
 
 from supervision.agents.contract import AgentRequest, AgentResult, Ending, Listener, PermissionRequest
-from supervision.agents.limits import Cut, own_usage, passed_limit
+from supervision.agents.limits import Cut, passed_limit, stopped_itself
 from supervision.agents.live_diagnosis import LiveDiagnosis, local_now
+from supervision.agents.metering import Metering
 from supervision.engine.causes import Cause
 from supervision.engine.diagnosis import Diagnosis, diagnose, failed
-from supervision.engine.streams import Turn
 from supervision.engine.transcript import Entry, EntryKind, Usage
 from supervision.processes.masking import Masker
 from supervision.processes.output import Stream
@@ -21,9 +21,15 @@ LAST_WORDS_CHARS = 1_000
 
 class Watch:
     def __init__(
-        self, request: AgentRequest, listener: Listener, child: ChildProcess, masker: Masker
+        self,
+        request: AgentRequest,
+        listener: Listener,
+        child: ChildProcess,
+        masker: Masker,
+        metering: Metering,
     ) -> None:
-        self.turn = Turn(request.agent.id)
+        self._metering = metering
+        self.turn = self._metering.turn
         self._request = request
         self._listener = listener
         self._masker = masker
@@ -51,9 +57,7 @@ class Watch:
         self._diagnosis.saw_output()
         if entries:
             self._listener.entries(self._masked_again(entries) if self.turn.is_structured else entries)
-        if (usage := own_usage(self._request, self.turn)) != self._usage:
-            self._usage = usage
-            self._listener.usage(usage)
+        self._tell_usage()
 
     def is_permitted(self, request: PermissionRequest) -> bool:
         asked_at = time.monotonic()
@@ -63,6 +67,8 @@ class Watch:
         return granted
 
     def should_end(self) -> bool:
+        self._metering.read_log()
+        self._tell_usage()
         if self._listener.should_stop():
             self._cut = Cut(Ending.STOPPED, "It was stopped.")
         elif self.turn.ended:
@@ -71,7 +77,7 @@ class Watch:
         else:
             self._ended_at = None
             self._cut = (
-                passed_limit(self._request, self.turn, self._active_seconds())
+                passed_limit(self._request, self._metering, self._active_seconds())
                 or self._hopeless()
                 or self._only_retrying()
                 or self._stalled()
@@ -82,11 +88,12 @@ class Watch:
         """Call once, when the agent is gone."""
         self._read_masked("stdout", self._streams["stdout"].finish())
         self._read_masked("stderr", self._streams["stderr"].finish())
+        self._metering.read_log(is_last_time=True)
         self.tell(self.turn.flush())
         if exit_code is not None and exit_code < 0:
             exit_code = 128 - exit_code  # as a shell gives a signal
         turn, mask = self.turn, self._masker.mask
-        outcome = self._cut or self._own_ending(exit_code)
+        outcome = self._cut or stopped_itself(self._request, self._metering) or self._own_ending(exit_code)
         diagnosis = outcome.diagnosis
         said = mask(turn.last_words)
         return AgentResult(
@@ -95,6 +102,7 @@ class Watch:
             diagnosis=diagnosis and replace(diagnosis, evidence=mask(diagnosis.evidence)),
             exit_code=exit_code,
             usage=self._usage,
+            cost_report=self._metering.cost_report(outcome.ending, diagnosis),
             session_id=turn.session_id,
             last_words=said[-LAST_WORDS_CHARS:],
             said=said,
@@ -102,6 +110,12 @@ class Watch:
             was_empty=turn.is_empty,
             active_seconds=self._active_seconds(),
         )
+
+    def _tell_usage(self) -> None:
+        usage = self._metering.usage
+        if usage != self._usage:
+            self._usage = usage
+            self._listener.usage(usage)
 
     def _read_masked(self, stream: Stream, text: str) -> None:
         if text:

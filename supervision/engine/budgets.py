@@ -137,7 +137,9 @@ def _paid_agents_that_report_no_cost(
     if harness.policy.mode is Mode.ACT and harness.policy.allow_cost_increase:
         agents += [agent for stage in stages for agent in harness.policy.fallbacks[stage]]
     known = [profiles[agent] for agent in dict.fromkeys(agents) if agent in profiles]
-    return [profile.id for profile in known if not profile.reports_cost and not profile.is_free]
+    return [
+        profile.id for profile in known if not (profile.reports_cost or profile.is_priced or profile.is_free)
+    ]
 
 
 def _unattended_warnings(harness: Harness) -> Iterator[str]:

@@ -17,6 +17,7 @@ class AgentProfile:
     budget_key: str | None = None  # the one cap that its harness entry may hold
     reports_cost: bool = False
     known_to_openspec_ui: bool = True
+    is_priced: bool = False  # It names its model and reports tokens, so ZQK can estimate its cost.
 
     @property
     def is_free(self) -> bool:
@@ -53,13 +54,13 @@ BUILT_IN_PROFILES: Profiles = {
         _claude("claude-cli-acp"),
         _copilot("copilot-cli"),
         _copilot("copilot-cli-acp"),
-        AgentProfile("codex-cli", "openai", efforts=EFFORTS[1:5]),
-        AgentProfile("codex-cli-acp", "openai"),
-        AgentProfile("gemini-cli", "google"),
-        AgentProfile("gemini-cli-acp", "google"),
+        AgentProfile("codex-cli", "openai", efforts=EFFORTS[1:5], is_priced=True),
+        AgentProfile("codex-cli-acp", "openai", is_priced=True),
+        AgentProfile("gemini-cli", "google", is_priced=True),
+        AgentProfile("gemini-cli-acp", "google", is_priced=True),
         AgentProfile("deepseek-cli-acp", "deepseek"),
         AgentProfile("opencode-cli", "opencode", True, reports_cost=True, known_to_openspec_ui=False),
-        AgentProfile("opencode-cli-acp", "opencode", known_to_openspec_ui=False),
+        AgentProfile("opencode-cli-acp", "opencode", reports_cost=True, known_to_openspec_ui=False),
         AgentProfile("local-llm", LOCAL_PROVIDER, True),
         AgentProfile("local-llm-acp", LOCAL_PROVIDER, True),
     )

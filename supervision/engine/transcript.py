@@ -27,13 +27,28 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class TokenCount:
+    """The tokens of one reply, or of all the replies of one model, in the detail that a price needs."""
+
+    input: int | None  # The cached tokens are part of it.
+    output: int | None  # The thinking tokens are part of it.
+    cache_read: int = 0
+    cache_write: int = 0
+    cache_write_1h: int = 0  # This part of `cache_write` is kept for an hour, which costs more.
+    model: str = ""
+    cost_usd: float | None = None  # It is set where the program gives its own figure.
+
+
+@dataclass(frozen=True)
 class Usage:
-    """What an agent said it used. None is unreported, which is not zero."""
+    """What an agent used. None is unreported, which is not zero."""
 
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost_usd: float | None = None
     other_costs: dict[str, float] = field(default_factory=dict)  # by unit, never converted
+    is_estimate: bool = False  # Some of the cost is not the program's own figure.
+    notional_usd: float = 0.0  # A subscription covers this part of the cost, so it is not billed.
 
     @property
     def tokens(self) -> int | None:
@@ -41,11 +56,14 @@ class Usage:
 
     def __add__(self, other: "Usage") -> "Usage":
         units = self.other_costs | other.other_costs
+        cost = _sum(self.cost_usd, other.cost_usd)
         return Usage(
             _sum(self.input_tokens, other.input_tokens),
             _sum(self.output_tokens, other.output_tokens),
-            _sum(self.cost_usd, other.cost_usd),
+            None if cost is None else round(cost, 9),
             {unit: self.other_costs.get(unit, 0) + other.other_costs.get(unit, 0) for unit in units},
+            self.is_estimate or other.is_estimate,
+            round(self.notional_usd + other.notional_usd, 9),
         )
 
 

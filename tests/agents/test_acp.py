@@ -218,7 +218,7 @@ def test_copilots_own_error_fails_the_turn_even_after_work_unless_it_goes_on(tmp
     "retry",
     [
         "send(method='_claude/sdkMessage', params={'message': {"
-        "'subtype': 'api_retry', 'error_status': 401}})",
+        "'type': 'system', 'subtype': 'api_retry', 'error_status': 401}})",
         "update('session_info_update', _meta={'codex': {'error': {'message': 'Retrying: HTTP 401'}}})",
     ],
 )

@@ -10,7 +10,14 @@ from supervision.engine.causes import Cause
 from supervision.engine.stages import Autonomy
 from tests.support.agents import Ear, attempt
 from tests.support.isolation import isolated
-from tests.support.real_agents import point_at, refusal, shell_call, write_call
+from tests.support.real_agents import (
+    point_at,
+    refusal,
+    shell_call,
+    subagent_call,
+    work_without_end,
+    write_call,
+)
 from tests.support.repos import make_repo
 from tests.support.scripted_model import INPUT_TOKENS, Say, ScriptedModel, call_then_say
 
@@ -40,6 +47,40 @@ def test_it_writes_a_file_and_resumes_that_conversation(tmp_path, agent):
     assert second.ending is Ending.SUCCEEDED and any("pelican" in request.text for request in model.requests)
     assert second.usage.input_tokens in (INPUT_TOKENS, None)
     assert not first.usage.cost_usd or second.usage.cost_usd < first.usage.cost_usd
+
+
+@pytest.mark.parametrize("agent", ["claude-cli", "claude-cli-acp", "opencode-cli", "opencode-cli-acp"])
+@isolated
+def test_a_subagents_tokens_are_counted(tmp_path, agent):
+    write = write_call(agent, str(tmp_path / "tree/b.txt"), "hi\n")
+
+    def step(request):
+        return call_then_say(subagent_call(agent) if "Do the task." in request.text else write)(request)
+
+    result, model = run(agent, tmp_path, step)
+    assert (tmp_path / "tree/b.txt").exists()
+    # Two requests are the agent's and two the subagent's. Only Claude also counts the one for a title.
+    assert result.usage.input_tokens == INPUT_TOKENS * (len(model.requests) if "claude" in agent else 4)
+
+
+@pytest.mark.parametrize("agent", ["claude-cli", "claude-cli-acp"])
+@isolated
+def test_claude_is_stopped_at_what_is_left_however_much_its_session_has_spent(tmp_path, agent):
+    write = write_call(agent, str(tmp_path / "tree/b.txt"), "hi\n")
+    first, model = run(agent, tmp_path, call_then_say(write))
+    per_reply = first.usage.cost_usd / len(model.requests)
+    resumed = {"resume_session": first.session_id, "session_usage": first.usage}
+    second, model = run(agent, tmp_path, write, max_cost_usd=2.5 * per_reply, **resumed)
+    assert (second.ending, len(model.requests)) == (Ending.OVER_BUDGET, 3)
+    assert second.usage.cost_usd == pytest.approx(3 * per_reply)
+
+
+@pytest.mark.parametrize("agent", [agent for agent in AGENTS if "copilot" not in agent])
+@isolated
+def test_a_token_ceiling_stops_it_within_one_reply(tmp_path, agent):
+    result, replies = work_without_end(agent, tmp_path, max_tokens=200)
+    assert (result.ending, replies) == (Ending.OVER_BUDGET, 2)
+    assert result.usage.input_tokens == 2 * INPUT_TOKENS
 
 
 @pytest.mark.parametrize("agent", [agent for agent in AGENTS if "codex" not in agent])  # it has a sandbox

@@ -79,9 +79,9 @@ def test_an_attempt_has_four_hours_unless_the_harness_says_otherwise():
 
 @pytest.mark.parametrize("budget", [{"maxCostUsd": 5}, {"maxCost": {"USD": 5}}])
 def test_start_warns_where_a_ceiling_covers_an_agent_that_reports_no_cost(budget):
-    agents = {"apply": "codex-cli", "verify": "local-llm"}
+    agents = {"propose": "codex-cli", "apply": "copilot-cli", "verify": "local-llm"}
     [warning] = start_warnings(harness(budget=budget, stepAgents=agents), BUILT_IN_PROFILES)
-    assert warning.startswith("codex-cli reports no cost")
+    assert warning.startswith("copilot-cli reports no cost")
     assert start_warnings(harness(stepAgents=agents), BUILT_IN_PROFILES) == []
 
 
@@ -93,7 +93,7 @@ def test_start_warns_where_a_ceiling_covers_an_agent_that_reports_no_cost(budget
     ],
 )
 def test_start_advises_no_limit_that_is_already_set(budget, ending):
-    capped = harness(budget={"maxCostUsd": 5} | budget, stepAgents={"apply": "codex-cli"})
+    capped = harness(budget={"maxCostUsd": 5} | budget, stepAgents={"apply": "copilot-cli"})
     [warning] = start_warnings(capped, BUILT_IN_PROFILES)
     assert warning.endswith(ending)
 

@@ -2,10 +2,13 @@
 
 import json
 import os
+import threading
 from pathlib import Path
 
-from tests.support.repos import write_files
-from tests.support.scripted_model import Call, Raw
+from supervision.agents.registry import load_registry
+from tests.support.agents import attempt
+from tests.support.repos import make_repo, write_files
+from tests.support.scripted_model import Call, Raw, Say, ScriptedModel
 
 FAKE_KEY = "fake-key-for-tests"
 
@@ -99,6 +102,37 @@ def shell_call(agent_id, command):
     return Call(
         name, {"cmd": command} if name == "exec_command" else {"command": command, "description": "Run it"}
     )
+
+
+def subagent_call(agent_id):
+    task = {"description": "Help", "prompt": "Write the file."}
+    if _family(agent_id) == "opencode":
+        return Call("task", {**task, "subagent_type": "general"})
+    return Call("Agent", {**task, "subagent_type": "general-purpose", "run_in_background": False})
+
+
+def work_without_end(agent_id, folder, **limits):
+    """Run an agent whose model writes a file twice and then hangs. Return the result and the replies."""
+    make_repo(folder / "tree", {"a.txt": "a"})
+    replies = []
+    finished = threading.Event()
+
+    def step(request):
+        if not request.offers_tools:
+            return Say("A title.")
+        if len(replies) == 2:
+            finished.wait()
+            return Say("Too late.")
+        replies.append(request)
+        return write_call(agent_id, str(folder / f"tree/{len(replies)}.txt"), "hi\n")
+
+    with ScriptedModel(step) as model:
+        point_at(agent_id, model.url)
+        try:
+            result = attempt(load_registry()[agent_id], folder, environment=dict(os.environ), **limits)
+        finally:
+            finished.set()
+    return result, len(replies)
 
 
 def _google(status, name, message, *details):

@@ -28,6 +28,17 @@ def claude_result(text, *, is_error=False):
     return {"type": "result", "subtype": "success", "is_error": is_error, "result": text}
 
 
+def claude_reply(reply_id, input_tokens, output_tokens, *, model="claude-sonnet-4-6", **more_tokens):
+    usage = {"input_tokens": input_tokens, "output_tokens": output_tokens, **more_tokens}
+    message = {
+        "id": reply_id,
+        "model": model,
+        "content": [{"type": "text", "text": "On it."}],
+        "usage": usage,
+    }
+    return {"type": "assistant", "message": message}
+
+
 def claude_tool_result(text):
     block = {"type": "tool_result", "tool_use_id": "call", "content": text}
     return {"type": "user", "message": {"content": [block]}}

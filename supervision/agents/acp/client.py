@@ -118,7 +118,7 @@ class Client:
 
     def _setting(self) -> dict[str, Any]:
         request = self._request
-        meta = request.agent.session_options(request.entry)
+        meta = request.agent.session_options(request.capped_entry)
         return {"cwd": str(request.worktree), "mcp_servers": [], "field_meta": meta}
 
     async def _ask(self, method: str, params: BaseModel) -> object:

@@ -8,8 +8,9 @@ from supervision.agents.acp.client import PERMISSION, RESUMING, Client
 from supervision.agents.contract import AgentRequest
 from supervision.agents.local.peer import TOKENS_METHOD
 from supervision.agents.watch import Watch
+from supervision.engine.streams import acp
 from supervision.engine.streams.fields import Event, number_at, text_at, total
-from supervision.engine.transcript import Entry, Usage
+from supervision.engine.transcript import Entry, TokenCount
 from supervision.processes.output import Stream, pump
 from supervision.processes.spawn import ChildProcess
 
@@ -40,7 +41,7 @@ class _Reader:
         self._watch = watch
         self._turn = watch.turn
         self._turn.is_structured = self._turn.is_acp = True
-        self._is_resuming = bool(request.resume_session)
+        self._resume_session = request.resume_session or ""
         self._is_answered = False
         self._entries: list[Entry] = []
 
@@ -87,8 +88,9 @@ class _Reader:
             self._client.hand_over(message)
         elif method == TOKENS_METHOD:
             read, written = (total(number_at(message, "params", key)) for key in ("input", "output"))
-            self._turn.usage = Usage(read, written)
-        elif self._client.session_id or not self._is_resuming:  # else it is replaying the old conversation
+            self._turn.meter.count_reply("", TokenCount(read, written))
+            self._turn.prompt_tokens = read
+        elif self._client.session_id or not self._resume_session:  # else it is replaying the old conversation
             self._entries += self._turn.acp(message)
 
     def _read_response(self, message: Event, asked: str | None) -> None:
@@ -96,6 +98,9 @@ class _Reader:
             self._entries += self._turn.acp(message)
         elif "error" in message:
             self._turn.notice("Its earlier conversation could not be resumed, so it starts a new one.")
+        else:
+            self._turn.name_session(self._resume_session)
+            acp.note_model(message.get("result"), self._turn)
         self._is_answered = asked == "session/prompt" or (
             "error" in message and asked not in (None, *RESUMING)
         )

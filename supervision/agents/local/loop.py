@@ -44,8 +44,8 @@ class Conversation:
 
     def _count(self, usage: Usage) -> None:
         self._usage += usage
-        so_far = {"input": self._usage.input_tokens, "output": self._usage.output_tokens}
-        self._peer.send(method=TOKENS_METHOD, params=so_far)
+        counts = {"input": usage.input_tokens, "output": usage.output_tokens}
+        self._peer.send(method=TOKENS_METHOD, params=counts)
 
     def _answer_calls(self, reply: chat.Reply) -> None:
         asked: list[Json] = []

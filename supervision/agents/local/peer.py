@@ -13,7 +13,7 @@ from typing import Any
 Json = dict[str, Any]
 
 SESSION_ID = "local"
-# ACP gives tokens only with a finished turn, too late for a budget. It leaves names with "_" to us.
+# ACP gives tokens only with a finished turn, too late for a budget. This method gives each reply's.
 TOKENS_METHOD = "_zqk/tokens"
 
 

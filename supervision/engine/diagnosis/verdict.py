@@ -89,6 +89,18 @@ def diagnose_running(turn: Turn, *, now: datetime, extra_signals: Sequence[Signa
     return _explain(finding, said, turn, now) if users or alike >= needed else None
 
 
+def has_replied(turn: Turn, diagnosis: Diagnosis | None) -> bool:
+    """Return whether the model of a failed attempt had answered. Some programs print errors as its words."""
+    if turn.usage.tokens or turn.did_work or turn.has_thought:
+        return True
+    if turn.is_empty:
+        return False
+    is_explained = diagnosis is not None and diagnosis.cause is not Cause.UNKNOWN
+    spoken = _spoken_text(turn)
+    said_only_errors = bool(spoken) and not read_messages(spoken).has_work
+    return not (is_explained and said_only_errors)
+
+
 def _never_answered(turn: Turn) -> Diagnosis | None:
     """Claude Code names no error while it retries a dead endpoint, which takes it minutes."""
     latest = list(turn.reports)[-_UNANSWERED_REQUESTS:]

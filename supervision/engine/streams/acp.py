@@ -1,7 +1,6 @@
 """The Agent Client Protocol: the JSON-RPC messages that an agent sends."""
 
 import re
-from dataclasses import replace
 
 from supervision.engine.streams import claude
 from supervision.engine.streams.fields import (
@@ -9,13 +8,14 @@ from supervision.engine.streams.fields import (
     as_text,
     at,
     content_text,
+    count_at,
     list_at,
     number_at,
     text_at,
     total,
 )
 from supervision.engine.streams.record import Record
-from supervision.engine.transcript import EntryKind
+from supervision.engine.transcript import EntryKind, TokenCount
 
 _METHOD_NOT_FOUND = -32601
 _WORK_REQUESTS = ("fs/write_text_file", "fs/read_text_file", "terminal/create")
@@ -33,9 +33,9 @@ def read(message: Event, record: Record) -> None:
     method = message.get("method")
     if method == "session/update":
         _update(at(message, "params", "update"), record)
-    elif method == "_claude/sdkMessage":  # its retries, which the adapter passes on only when asked
-        if isinstance(event := at(message, "params", "message"), dict) and "subtype" in event:
-            claude.EVENTS["system", "subtype"](event, record)
+    elif method == "_claude/sdkMessage":  # The adapter passes these on only when it is asked to.
+        if isinstance(event := at(message, "params", "message"), dict):
+            claude.read_beside_acp(event, record)
     elif method in _WORK_REQUESTS:
         record.work()
     elif message.get("error") is not None:
@@ -105,20 +105,47 @@ def _cost(cost: object, record: Record) -> None:
     if amount is None:
         return
     if currency == "USD":
-        record.usage = replace(record.usage, cost_usd=amount)
+        record.meter.report_cost(amount)
     elif currency.isalpha():
-        record.usage = replace(record.usage, other_costs={currency[:20]: amount})
+        record.meter.report_other_cost(currency[:20], amount, of_session=True)
+
+
+def note_model(result: object, record: Record) -> None:
+    """Take the model from the answer that opens a session, or from the one that ends a turn."""
+    options = list_at(result, "configOptions")
+    names = [
+        *(text_at(used, "model") for used in list_at(result, "_meta", "quota", "model_usage")),
+        text_at(result, "models", "currentModelId"),
+        *(text_at(option, "currentValue") for option in options if at(option, "category") == "model"),
+    ]
+    record.meter.model = next(filter(None, names), record.meter.model)
+
+
+def _token_count(usage: object) -> TokenCount:
+    """Agents differ on whether cached and thinking tokens are part of the input and output.
+
+    `totalTokens` settles it. The protocol says that they are, so that is assumed where there is no total.
+    """
+    input_tokens = total(number_at(usage, "inputTokens"))
+    output_tokens = total(number_at(usage, "outputTokens"))
+    cache_read = count_at(usage, "cachedReadTokens")
+    cache_write = count_at(usage, "cachedWriteTokens")
+    if whole := count_at(usage, "totalTokens"):
+        thoughts = count_at(usage, "thoughtTokens")
+        left_out = whole - (input_tokens or 0) - (output_tokens or 0)
+        if left_out in (thoughts, thoughts + cache_read + cache_write):
+            output_tokens = (output_tokens or 0) + thoughts
+        output_tokens = min(output_tokens or 0, whole)
+        input_tokens = whole - output_tokens
+    return TokenCount(input_tokens, output_tokens, cache_read, cache_write)
 
 
 def _result(result: object, record: Record) -> None:
     record.name_session(text_at(result, "sessionId"))
+    note_model(result, record)
     if not (reason := text_at(result, "stopReason")):
         return
-    usage = at(result, "usage")
-    inputs = (number_at(usage, key) for key in ("inputTokens", "cachedReadTokens", "cachedWriteTokens"))
-    record.usage = replace(
-        record.usage, input_tokens=total(*inputs), output_tokens=total(number_at(usage, "outputTokens"))
-    )
+    record.meter.report_total([_token_count(at(result, "usage"))])
     if reason == "end_turn":
         record.succeed()
     else:

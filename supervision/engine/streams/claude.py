@@ -1,10 +1,13 @@
 """Claude Code: `claude -p --output-format stream-json --verbose`."""
 
+from dataclasses import replace
+
 from supervision.engine.streams.fields import (
     Event,
     as_text,
     at,
     content_text,
+    count_at,
     list_at,
     number_at,
     text_at,
@@ -13,9 +16,10 @@ from supervision.engine.streams.fields import (
     with_status,
 )
 from supervision.engine.streams.record import Record
-from supervision.engine.transcript import EntryKind, Usage
+from supervision.engine.transcript import EntryKind, TokenCount
 
 _INPUT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_MODEL_INPUT_KEYS = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens")
 _ERROR_MARKS = ("error", "is_api_error_message", "isApiErrorMessage")
 _TELLING_KINDS = ("authentication_failed", "billing_error")  # "rate_limit" is said of a spent plan too
 
@@ -23,6 +27,9 @@ _TELLING_KINDS = ("authentication_failed", "billing_error")  # "rate_limit" is s
 def _system(event: Event, record: Record) -> None:
     record.name_session(text_at(event, "session_id"))
     match event["subtype"]:
+        case "init":
+            record.meter.model = text_at(event, "model") or record.meter.model
+            record.show_life()
         case "api_retry":
             status = number_at(event, "error_status")
             error = with_status(as_text(event.get("error")), status)
@@ -32,19 +39,20 @@ def _system(event: Event, record: Record) -> None:
             record.deny(text_at(event, "tool_use_id"), text_at(event, "tool_name"), text_at(event, "message"))
         case "compact_boundary":
             record.notice("The conversation was compacted.")
+        case "status" if event.get("status") == "requesting":
+            pass  # It comes before a retry too, and a retry is no sign of life.
         case _:
             record.show_life()
 
 
 def _assistant(event: Event, record: Record) -> None:
     message = event["message"]
-    if any(map(event.get, _ERROR_MARKS)) or at(message, "model") == "<synthetic>":
+    if _is_own_error(event):
         # The program's own error, dressed as a message from the model.
         text, kind = content_text(at(message, "content")), text_at(event, "error")
         record.report(_error_text(f"{text} [{kind}]" if kind in _TELLING_KINDS else text, event, kind))
         return
-    if not event.get("parent_tool_use_id"):
-        record.prompt_tokens = _input_tokens(message) or record.prompt_tokens
+    _count_reply(message, event, record)
     record.say(text_at(message, "content"))
     for block in list_at(message, "content"):
         record.say(text_at(block, "thinking"), EntryKind.THOUGHT)
@@ -71,11 +79,7 @@ def _rate_limit(event: Event, record: Record) -> None:
 
 def _result(event: Event, record: Record) -> None:
     record.name_session(text_at(event, "session_id"))
-    output_tokens = total(number_at(event, "usage", "output_tokens"))
-    record.usage = Usage(_input_tokens(event), output_tokens, number_at(event, "total_cost_usd"))
-    if isinstance(models := event.get("modelUsage"), dict):
-        windows = [number_at(model, "contextWindow") or 0 for model in models.values()]
-        record.measure_context(record.prompt_tokens, max(windows, default=None))
+    _count_total(event, record)
     for denial in list_at(event, "permission_denials"):
         title = tool_title(text_at(denial, "tool_name"), at(denial, "tool_input"))
         record.deny(text_at(denial, "tool_use_id"), title)
@@ -95,13 +99,110 @@ def _error_text(text: str, event: Event, code: str) -> str:
     return with_status(text or code, number_at(event, "api_error_status"))
 
 
-def _input_tokens(holder: object) -> int | None:
-    return total(*(number_at(holder, "usage", key) for key in _INPUT_KEYS))
+def _is_own_error(event: Event) -> bool:
+    return any(map(event.get, _ERROR_MARKS)) or at(event, "message", "model") == "<synthetic>"
+
+
+def _stream_event(event: Event, record: Record) -> None:
+    """Count a reply from its pieces. Only its last piece has the number of its output tokens."""
+    piece = event.get("event")
+    record.show_life()
+    if at(piece, "type") == "message_start":
+        _count_reply(at(piece, "message"), event, record)
+    elif at(piece, "type") == "message_delta" and record.latest_reply and not event.get("parent_tool_use_id"):
+        reply_id, count = record.latest_reply
+        final = _token_count(piece)
+        if (final.input or 0) > (count.input or 0):  # Some gateways count the input only at the end.
+            count = replace(final, model=count.model)
+        _count_main_reply(reply_id, replace(count, output=final.output or count.output), record)
+
+
+def _count_reply(message: object, event: Event, record: Record) -> None:
+    """Count a message by its id, because each of its blocks comes as an event with the same usage."""
+    if at(message, "usage") is None:
+        return
+    reply_id, count = text_at(message, "id"), _token_count(message)
+    if event.get("parent_tool_use_id"):
+        record.meter.count_reply(reply_id, count)
+    else:
+        _count_main_reply(reply_id, count, record)
+
+
+def _count_main_reply(reply_id: str, count: TokenCount, record: Record) -> None:
+    if reply_id and record.latest_reply and record.latest_reply[0] == reply_id:
+        earlier = record.latest_reply[1]
+        if (earlier.output or 0) > (count.output or 0):
+            return
+    record.latest_reply = (reply_id, count) if reply_id else None
+    record.prompt_tokens = count.input or record.prompt_tokens
+    record.meter.model = record.meter.model or count.model
+    record.meter.count_reply(reply_id, count)
+
+
+def _count_total(event: Event, record: Record) -> None:
+    """`modelUsage` is the whole session with its subagents, and `usage` is only this turn's main loop."""
+    meter = record.meter
+    session = _counts_by_model(event.get("modelUsage"))
+    recent = _counts_by_model(event.get("model_usage_since_last_result"))
+    if session and not recent:
+        # The Claude Code inside the ACP adapter counts from zero again when it resumes.
+        recent = [_token_count(event)]
+        meter.forget_past_unless_within(session, recent[0])
+    meter.report_total(session, of_session=True, at_least=recent or [_token_count(event)])
+    # The past that ZQK recorded may hold an attempt that was killed before the program saved its total.
+    recent_cost = sum(count.cost_usd or 0.0 for count in recent) if meter.past.cost_usd else 0.0
+    meter.report_cost(number_at(event, "total_cost_usd"), at_least=recent_cost)
+    record.reached_own_budget = event.get("subtype") == "error_max_budget_usd"
+    if isinstance(models := event.get("modelUsage"), dict):
+        windows = [number_at(model, "contextWindow") or 0 for model in models.values()]
+        record.measure_context(record.prompt_tokens, max(windows, default=None))
+
+
+def _token_count(holder: object) -> TokenCount:
+    usage = at(holder, "usage")
+    return TokenCount(
+        input=total(*(number_at(usage, key) for key in _INPUT_KEYS)),
+        output=total(number_at(usage, "output_tokens")),
+        cache_read=count_at(usage, "cache_read_input_tokens"),
+        cache_write=count_at(usage, "cache_creation_input_tokens"),
+        cache_write_1h=count_at(usage, "cache_creation", "ephemeral_1h_input_tokens"),
+        model=text_at(holder, "model"),
+    )
+
+
+def _counts_by_model(models: object) -> list[TokenCount]:
+    if not isinstance(models, dict):
+        return []
+    return [
+        TokenCount(
+            input=total(*(number_at(usage, key) for key in _MODEL_INPUT_KEYS)),
+            output=total(number_at(usage, "outputTokens")),
+            cache_read=count_at(usage, "cacheReadInputTokens"),
+            cache_write=count_at(usage, "cacheCreationInputTokens"),
+            model=model,
+            cost_usd=number_at(usage, "costUSD"),
+        )
+        for model, usage in models.items()
+    ]
+
+
+def read_beside_acp(event: Event, record: Record) -> None:
+    """Read the retries and the usage in an event that the ACP adapter passes on. ACP carries the rest."""
+    match event.get("type"):
+        case "system" if "subtype" in event:
+            _system(event, record)
+        case "stream_event":
+            _stream_event(event, record)
+        case "assistant" if not _is_own_error(event):
+            _count_reply(event.get("message"), event, record)
+        case "result":
+            _count_total(event, record)
 
 
 EVENTS = {
     ("system", "subtype"): _system,
     ("assistant", "message"): _assistant,
+    ("stream_event", "event"): _stream_event,
     ("user", "message"): _user,
     ("rate_limit_event", "rate_limit_info"): _rate_limit,
     ("result", "subtype"): _result,

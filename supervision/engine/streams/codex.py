@@ -5,13 +5,14 @@ from supervision.engine.streams.fields import (
     as_text,
     at,
     content_text,
+    count_at,
     list_at,
     number_at,
     text_at,
     total,
 )
 from supervision.engine.streams.record import Record
-from supervision.engine.transcript import EntryKind, Usage
+from supervision.engine.transcript import EntryKind, TokenCount
 
 
 def _thread_started(event: Event, record: Record) -> None:
@@ -71,9 +72,18 @@ def _tool_title(item: object) -> str:
 
 
 def _turn_completed(event: Event, record: Record) -> None:
-    tokens = [total(number_at(event, "usage", key)) for key in ("input_tokens", "output_tokens")]
-    record.usage += Usage(tokens[0], tokens[1])
+    record.meter.report_total([token_count(event.get("usage"))], of_session=True)
     record.succeed()
+
+
+def token_count(usage: object) -> TokenCount:
+    """Read Codex's usage, whose input includes the cached tokens and whose output includes the reasoning."""
+    return TokenCount(
+        input=total(number_at(usage, "input_tokens")),
+        output=total(number_at(usage, "output_tokens")),
+        cache_read=count_at(usage, "cached_input_tokens"),
+        cache_write=count_at(usage, "cache_write_input_tokens"),
+    )
 
 
 def _turn_failed(event: Event, record: Record) -> None:

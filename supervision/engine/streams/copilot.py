@@ -1,7 +1,5 @@
 """Copilot CLI: `copilot --output-format json`."""
 
-from dataclasses import replace
-
 from supervision.engine.streams.fields import Event, as_text, at, number_at, text_at, tool_title, with_status
 from supervision.engine.streams.record import Record
 from supervision.engine.transcript import EntryKind
@@ -57,7 +55,7 @@ def _error(event: Event, record: Record) -> None:
 def _result(event: Event, record: Record) -> None:
     record.name_session(text_at(event, "sessionId"))
     if (requests := number_at(event, "usage", "premiumRequests")) is not None:
-        record.usage = replace(record.usage, other_costs={PREMIUM_REQUESTS: requests})
+        record.meter.report_other_cost(PREMIUM_REQUESTS, requests)
     if event["exitCode"] or record.ended == "error":
         record.fail("")
     else:

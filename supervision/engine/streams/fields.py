@@ -32,6 +32,11 @@ def number_at(value: object, *path: str) -> float | None:
     return found if 0 <= found < _LARGEST_NUMBER else None
 
 
+def count_at(value: object, *path: str) -> int:
+    """Return a count of tokens that is zero where it is absent."""
+    return int(number_at(value, *path) or 0)
+
+
 def total(*numbers: float | None) -> int | None:
     """The sum of the counts that were reported; None if none was."""
     reported = [number for number in numbers if number is not None]

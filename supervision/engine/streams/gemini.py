@@ -1,8 +1,17 @@
 """Gemini CLI: `gemini --output-format stream-json`."""
 
-from supervision.engine.streams.fields import Event, as_text, at, number_at, text_at, tool_title, total
+from supervision.engine.streams.fields import (
+    Event,
+    as_text,
+    at,
+    count_at,
+    number_at,
+    text_at,
+    tool_title,
+    total,
+)
 from supervision.engine.streams.record import Record
-from supervision.engine.transcript import Usage
+from supervision.engine.transcript import TokenCount
 
 # A tool that the approval mode doesn't allow is simply not registered.
 _REFUSALS = ("tool_not_registered", "policy_violation")
@@ -10,6 +19,7 @@ _REFUSALS = ("tool_not_registered", "policy_violation")
 
 def _init(event: Event, record: Record) -> None:
     record.name_session(text_at(event, "session_id"))
+    record.meter.model = text_at(event, "model") or record.meter.model
     record.show_life()
 
 
@@ -37,12 +47,34 @@ def _error(event: Event, record: Record) -> None:
 
 
 def _result(event: Event, record: Record) -> None:
-    tokens = [total(number_at(event, "stats", key)) for key in ("input_tokens", "output_tokens")]
-    record.usage = Usage(tokens[0], tokens[1])
+    stats = event.get("stats")
+    models = at(stats, "models")
+    by_model = [_token_count(each, name) for name, each in models.items()] if isinstance(models, dict) else []
+    record.meter.report_total(by_model, at_least=[_token_count(stats, "")])
     if event["status"] == "success":
         record.succeed()
     else:
         record.fail(text_at(event, "error", "message") or as_text(event.get("error")))
+
+
+def _token_count(stats: object, model: str) -> TokenCount:
+    """`output_tokens` leaves out the thinking, which is billed as output. Only the total has it."""
+    input_tokens = total(number_at(stats, "input_tokens"))
+    output_tokens = total(number_at(stats, "output_tokens"))
+    if output_tokens is not None:
+        output_tokens = max(output_tokens, count_at(stats, "total_tokens") - (input_tokens or 0))
+    return TokenCount(input_tokens, output_tokens, cache_read=count_at(stats, "cached"), model=model)
+
+
+def logged_token_count(message: Event) -> TokenCount:
+    """Read the tokens of one message in Gemini CLI's session log."""
+    tokens = message.get("tokens")
+    return TokenCount(
+        input=count_at(tokens, "input") + count_at(tokens, "tool"),
+        output=count_at(tokens, "output") + count_at(tokens, "thoughts"),
+        cache_read=count_at(tokens, "cached"),
+        model=text_at(message, "model"),
+    )
 
 
 EVENTS = {

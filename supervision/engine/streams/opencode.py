@@ -4,6 +4,7 @@ from supervision.engine.streams.fields import (
     Event,
     as_text,
     at,
+    count_at,
     number_at,
     text_at,
     tool_title,
@@ -11,7 +12,7 @@ from supervision.engine.streams.fields import (
     with_status,
 )
 from supervision.engine.streams.record import Record
-from supervision.engine.transcript import EntryKind, Usage
+from supervision.engine.transcript import EntryKind, TokenCount
 
 _REFUSALS = ("The user rejected permission", "The user has specified a rule")
 
@@ -38,17 +39,27 @@ def _tool_use(event: Event, record: Record) -> None:
         record.finish_tool(call_id, text_at(state, "output") or error, failed=bool(error))
 
 
-def _step_finish(event: Event, record: Record) -> None:
-    tokens = at(event, "part", "tokens")
-    record.usage += Usage(
-        total(
+def token_count(holder: object) -> TokenCount:
+    """Read the tokens and the cost of a step, or of a message in opencode's database."""
+    tokens = at(holder, "tokens")
+    return TokenCount(
+        input=total(
             number_at(tokens, "input"),
             number_at(tokens, "cache", "read"),
             number_at(tokens, "cache", "write"),
         ),
-        total(number_at(tokens, "output"), number_at(tokens, "reasoning")),
-        number_at(event, "part", "cost"),
+        output=total(number_at(tokens, "output"), number_at(tokens, "reasoning")),
+        cache_read=count_at(tokens, "cache", "read"),
+        cache_write=count_at(tokens, "cache", "write"),
+        cost_usd=number_at(holder, "cost"),
     )
+
+
+def _step_finish(event: Event, record: Record) -> None:
+    count = token_count(event["part"])
+    record.name_session(text_at(event, "sessionID"))
+    record.meter.count_reply("", count)
+    record.prompt_tokens = count.input or record.prompt_tokens
     if at(event, "part", "reason") == "stop" and record.ended is None:
         record.succeed()
 

@@ -4,8 +4,9 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Literal
 
+from supervision.engine.streams.meter import Meter
 from supervision.engine.text import one_line, printable, shorten
-from supervision.engine.transcript import Entry, EntryKind, Usage
+from supervision.engine.transcript import Entry, EntryKind, TokenCount, Usage
 
 MAX_ENTRY_CHARS = 64_000
 MAX_REPORT_CHARS = 8_000
@@ -32,16 +33,21 @@ def clip(text: str, limit: int) -> str:
 
 
 class Record:
-    def __init__(self) -> None:
-        self.usage = Usage()
+    def __init__(self, meter: Meter | None = None) -> None:
+        self.meter = meter or Meter()
+        self.reached_own_budget = False  # The program stopped at the dollar cap that it was given.
+        self.context_window: float | None = None
         self.context_share: float | None = None
         self.session_id: str | None = None
         self.denied: list[str] = []
         self.did_work = False  # it called a tool or edited a file
+        self.has_thought = False
         self.ended: Literal["success", "error"] | None = None
         self.signs_of_life = 0
         self.reports: deque[Report] = deque(maxlen=MAX_REPORTS)  # those that no progress has followed
         self.prompt_tokens: int | None = None  # the size of the latest request to the model
+        self.latest_reply: tuple[str, TokenCount] | None = None  # Its output may be counted later.
+        self._resumed: tuple[str, Usage] | None = None
         self._steps = 0  # how often it has got somewhere: spoken, thought or used a tool
         self._words = ""
         self._tool_output = ""  # the end of the latest tool result
@@ -51,6 +57,10 @@ class Record:
         self._held = ""
         self._held_kind = EntryKind.TEXT
         self._entries: list[Entry] = []
+
+    @property
+    def usage(self) -> Usage:
+        return self.meter.usage
 
     @property
     def last_words(self) -> str:
@@ -65,8 +75,18 @@ class Record:
     def is_empty(self) -> bool:
         return not (self.did_work or self._words.strip())
 
+    def expect_session(self, session_id: str, past: Usage) -> None:
+        """Say what a session has used already, in case the program resumes it."""
+        self._resumed = (session_id, past)
+
     def name_session(self, session_id: str) -> None:
-        self.session_id = one_line(session_id) or self.session_id
+        name = one_line(session_id)
+        if not name or name == self.session_id:
+            return
+        self.session_id = name
+        if self._resumed:
+            resumed_id, past = self._resumed
+            self.meter.past = past if name == resumed_id else Usage()
 
     def show_life(self) -> None:
         self.signs_of_life += 1
@@ -76,6 +96,7 @@ class Record:
         if text.strip():
             self._progress()
             self._add(kind, text)
+            self.has_thought |= kind is EntryKind.THOUGHT
             if kind is EntryKind.TEXT:
                 self._words, self._words_are_closed = text.rstrip()[-MAX_REPORT_CHARS:], True
 
@@ -83,6 +104,7 @@ class Record:
         """A piece of a message or thought. What follows its last newline is held for the next piece."""
         if chunk.strip():
             self._progress()
+            self.has_thought |= kind is EntryKind.THOUGHT
         if kind is EntryKind.TEXT:
             self._extend_words(chunk)
         if kind is not self._held_kind:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from supervision.engine.streams import acp, claude, codex, copilot, gemini, opencode
 from supervision.engine.streams.fields import Event, text_at
+from supervision.engine.streams.meter import Meter
 from supervision.engine.streams.plain import Tail, shows_life
 from supervision.engine.streams.record import Record
 from supervision.engine.text import printable
@@ -29,8 +30,8 @@ _STEPS_OVERTAKEN = 3
 class Turn(Record):
     """Feed it blocks of whole lines, or ACP messages; each call gives the transcript's new entries."""
 
-    def __init__(self, agent_id: str = "") -> None:
-        super().__init__()
+    def __init__(self, agent_id: str = "", meter: Meter | None = None) -> None:
+        super().__init__(meter)
         self.agent_id = agent_id
         self.is_structured = False
         self.is_acp = False

@@ -46,7 +46,7 @@ def test_start_warns_first(client, project, url):
     write_files(project.root, {"app.txt": "edited", "zqk.toml": 'gates = [{command = "no-such-tool"}]'})
     words = words_of(client.get(url))
     assert "no-such-tool is not on the PATH" in words
-    for warning in ("gemini-cli can't start here", "reports no cost", "can't retry unattended", "app.txt"):
+    for warning in ("gemini-cli can't start here", "can't retry unattended", "app.txt"):
         assert warning in words
 
 
