@@ -9,7 +9,11 @@ from supervision.engine.text import counted, one_line, printable
 MAX_TASKS_NAMED = 5
 
 _LINE_BREAK = re.compile(r"(\r\n|\r|\n)")
-_TASK = re.compile(r"(?:[\s\ufeff\u200b]|\x1b\[[0-9;]*m)*+[-*+]\s*\[(?P<box>[\sxX])\](?!\()(?P<text>.*)")
+# OpenSpec counts a list item whose box holds at most one mark, unless the box is a link's label.
+_TASK = re.compile(
+    r"(?:[\s\ufeff\u200b]|\x1b\[[0-9;]*m)*+(?:[-*+]|[0-9]{1,9}[.)])\s*+"
+    r"\[(?P<box>\s*+[^\]\s]?\s*+(?=\](?![(\[]))|\s++)\](?P<text>.*)"
+)
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)*(?=[.):]?(?:\s|$))")
 _BOLD = re.compile(r"\*\*([^*]+)\*\*")
 _DELEGATED = re.compile(r"Delegated to `?([A-Za-z0-9][\w.-]*)`?", re.IGNORECASE)
@@ -37,19 +41,19 @@ class Task:
 
 def parse_tasks(text: str) -> list[Task]:
     lines = _LINE_BREAK.split(text)[::2]
-    return [_task(number, found) for number, line in enumerate(lines, 1) if (found := _match(line))]
+    return [_task(number, found) for number, line in enumerate(lines, 1) if (found := _TASK.match(line))]
 
 
 def set_box(text: str, line: int, done: bool) -> str:
     """The text with one task's box set or cleared, and every other character as it was."""
     pieces = _LINE_BREAK.split(text)
     index = 2 * (line - 1)
-    found = _match(pieces[index]) if 0 <= index < len(pieces) else None
+    found = _TASK.match(pieces[index]) if 0 <= index < len(pieces) else None
     if found is None:
         raise ValueError(f"line {line} is not a task")
-    if found["box"].isalpha() != done:
-        box = found.start("box")
-        pieces[index] = pieces[index][:box] + ("x" if done else " ") + pieces[index][box + 1 :]
+    if _is_ticked(found) != done:
+        start, end = found.span("box")
+        pieces[index] = pieces[index][:start] + ("x" if done else " ") + pieces[index][end:]
     return "".join(pieces)
 
 
@@ -60,15 +64,18 @@ def open_tasks(tasks: Sequence[Task]) -> list[Task]:
 def describe_open(tasks: Sequence[Task]) -> str:
     """Such as '2 tasks still open: "1.1 Add the flag"; "1.2 Test it"'."""
     still_open = open_tasks(tasks)
-    named = [f'"{one_line(task.text, 100)}"' for task in still_open[:MAX_TASKS_NAMED]]
+    named = [
+        f'"{one_line(task.text, 100)}"' if task.text else f"line {task.line}"
+        for task in still_open[:MAX_TASKS_NAMED]
+    ]
     if len(still_open) > MAX_TASKS_NAMED:
         named.append(f"and {len(still_open) - MAX_TASKS_NAMED:,} more")
     return f"{counted(len(still_open), 'task')} still open: {'; '.join(named)}"
 
 
-def _match(line: str) -> re.Match[str] | None:
-    found = _TASK.match(line)
-    return found if found and found["text"].strip() else None
+def _is_ticked(found: re.Match[str]) -> bool:
+    """Any other mark, such as `~` or `-`, leaves the task open."""
+    return found["box"].strip() in ("x", "X")
 
 
 def _task(line: int, found: re.Match[str]) -> Task:
@@ -81,7 +88,7 @@ def _task(line: int, found: re.Match[str]) -> Task:
     return Task(
         line=line,
         text=text,
-        done=found["box"].isalpha(),
+        done=_is_ticked(found),
         number=number[0] if number else "",
         human_only=human_only,
         delegated_to=delegated[1] if delegated else None,

@@ -11,6 +11,9 @@ from supervision.engine.tasklist import Check, describe_open, parse_tasks, set_b
             {"done": True, "number": "2.3.1", "human_only": False, "delegated_to": None},
         ),
         ("\x1b[32m- [ ] Copied `check(lint)`\x1b[0m", {"check": Check("lint")}),
+        ("12) [ X ] Numbered", {"done": True, "text": "Numbered"}),
+        ("- [~] Begun", {"done": False}),
+        ("- [a] A letter", {"done": False}),
         ("- [ ] 2nd try", {"done": False, "number": ""}),
         ("* [ ] 1. Starred by a formatter", {"number": "1"}),
         ("-\u00a0[\u00a0]\u00a01.1 Pasted from a web page", {"done": False, "number": "1.1"}),
@@ -26,13 +29,20 @@ def test_a_task_line(line, expected):
     assert {name: getattr(task, name) for name in expected} == expected
 
 
-@pytest.mark.parametrize("line", ["- [x](https://example.com)", "- [ ]", "- plain", "[ ] no bullet"])
+@pytest.mark.parametrize(
+    "line", ["- [x](https://example.com)", "- [1][note]", "- [WIP] a", "- plain", "[ ] no bullet"]
+)
 def test_a_line_that_is_no_task(line):
     assert parse_tasks(line) == []
 
 
 def test_ticking_changes_one_character():
     assert set_box("# T\r\n- [ ] a [ ]\r\n- [ ] b", 2, True) == "# T\r\n- [x] a [ ]\r\n- [ ] b"
+
+
+@pytest.mark.parametrize("box", ["[]", "[~]", "[ - ]"])
+def test_any_open_box_can_be_ticked(box):
+    assert set_box(f"1. {box} a", 1, True) == "1. [x] a"
 
 
 def test_five_open_tasks_are_named():

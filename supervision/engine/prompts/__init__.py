@@ -2,7 +2,14 @@
 
 from dataclasses import replace
 
-from supervision.engine.prompts.brief import FailedGate, LastAttempt, LineComment, RetryNotes, StageBrief
+from supervision.engine.prompts.brief import (
+    FailedGate,
+    LastAttempt,
+    LineComment,
+    ProjectGuidance,
+    RetryNotes,
+    StageBrief,
+)
 from supervision.engine.prompts.retry import retry_parts
 from supervision.engine.prompts.stages import stage_parts
 from supervision.engine.prompts.verdict import VERDICT_REQUEST, Verdict, read_verdict
@@ -12,6 +19,7 @@ __all__ = [
     "FailedGate",
     "LastAttempt",
     "LineComment",
+    "ProjectGuidance",
     "RetryNotes",
     "StageBrief",
     "Verdict",

@@ -1,13 +1,24 @@
 """What goes into a prompt."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from supervision.engine.causes import Cause
 from supervision.engine.delta import Delta
 from supervision.engine.exemplars import Exemplar
 from supervision.engine.hypotheses import Hypothesis
 from supervision.engine.stages import StageName
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProjectGuidance:
+    """What a project tells its agents in OpenSpec's config.yaml."""
+
+    path: str = ""  # It is relative to the worktree, and empty where there is no such file.
+    context: str = ""
+    rules: Mapping[str, Sequence[str]] = field(default_factory=dict)  # They are keyed by a plan's document.
+    apply: Sequence[str] = ()  # This is `operations.apply.guidance`.
+    is_understood: bool = True  # Where it is false, the agent has to read the file itself.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +31,8 @@ class StageBrief:
     proposal: str = ""
     design: str = ""
     tasks: str = ""
+    spec_deltas: Mapping[str, str] = field(default_factory=dict)  # They are keyed by their path in `folder`.
+    guidance: ProjectGuidance = field(default_factory=ProjectGuidance)
     gate_commands: Sequence[str] = ()
     protected: Sequence[str] = ()
     only_tasks: Sequence[str] = ()  # for an agent to which these are delegated

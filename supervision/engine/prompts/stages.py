@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from supervision.engine.patches import parse_patch
 from supervision.engine.prompts.brief import StageBrief
+from supervision.engine.prompts.openspec import DELTA_FORMAT, project_guidance, spec_deltas
 from supervision.engine.prompts.quoting import code, excerpt, fenced, listing
 from supervision.engine.prompts.tokens import keep_end
 from supervision.engine.prompts.verdict import REVIEW_OPENING
@@ -15,9 +16,10 @@ _REMARKS_TOKENS = 6_000
 _LIST_TOKENS = 600
 
 _PLAN_FORMAT = (
-    "`proposal.md` says why the change is needed and what it changes. `tasks.md` lists the work as small "
+    "`proposal.md` has the sections `## Why` and `## What Changes`. `tasks.md` lists the work as small "
     "steps that can be checked, one a line, like `- [ ] 1.1 Add the parser`. Add `design.md` only for a "
-    "choice that needs explaining. Leave every task unticked, and change no file outside that folder."
+    f"choice that needs explaining. {DELTA_FORMAT} Leave every task unticked, and change no file outside "
+    "that folder."
 )
 _WORK = {
     StageName.PROPOSE: (
@@ -63,7 +65,9 @@ def stage_parts(brief: StageBrief) -> Iterator[str]:
     yield f"# Change {code(brief.change)}: {brief.stage}"
     work = _REVISION if brief.review_remarks else _WORK[brief.stage]
     yield work.format(folder=_path(brief, ""), tasks=_path(brief, "tasks.md"))
+    yield from project_guidance(brief)
     yield from _documents(brief)
+    yield from spec_deltas(brief)
     yield from _share_of_tasks(brief)
     yield from _evidence(brief)
     yield from _rules(brief)

@@ -6,6 +6,8 @@ from supervision.engine.stages import StageName
 from supervision.models import Attempt
 from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.stages.base import AgentStage, Prechecks, PromptParts
+from supervision.workspace.changes.openspec_config import read_guidance
+from supervision.workspace.changes.read import read_spec_deltas
 
 
 def assemble_prompt(context: RunContext, attempt: Attempt, handler: AgentStage, prechecks: Prechecks) -> str:
@@ -19,6 +21,8 @@ def assemble_prompt(context: RunContext, attempt: Attempt, handler: AgentStage, 
         proposal=files.proposal,
         design=files.design,
         tasks=files.tasks_text,
+        spec_deltas=read_spec_deltas(context.folder, files),
+        guidance=read_guidance(context.folder),
         gate_commands=[gate.command for gate in context.settings.gates],
         protected=context.settings.protected,
         review_remarks=attempt.note if is_revision else "",

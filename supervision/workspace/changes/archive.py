@@ -9,6 +9,7 @@ from pathlib import Path
 
 from supervision.engine.errors import Refused
 from supervision.engine.tasklist import describe_open, open_tasks
+from supervision.workspace.changes.openspec_config import allow_deltas
 from supervision.workspace.changes.read import (
     ARCHIVE,
     CHANGES,
@@ -16,7 +17,9 @@ from supervision.workspace.changes.read import (
     archived_folder,
     change_folder,
     change_path,
+    is_dated,
     read_change,
+    spec_delta_paths,
 )
 from supervision.workspace.commands.shell import Shell
 from supervision.workspace.files.paths import inside
@@ -40,6 +43,8 @@ def archive_change(shell: Shell, name: str, today: date) -> Archived:
     _refuse_if_unfinished(root, name)
     has_deltas = has_spec_deltas(root, name)
     try:
+        if has_deltas:
+            allow_deltas(root, change_folder(root, name))
         if shell.find(PROGRAM) and _archive_by_program(shell, name, has_deltas):
             return _archived(root, name, f" by `{PROGRAM} archive`")
         _move(root, name, today)
@@ -53,7 +58,7 @@ def archive_change(shell: Shell, name: str, today: date) -> Archived:
 
 
 def has_spec_deltas(root: Path, name: str) -> bool:
-    return any((change_folder(root, name) / "specs").rglob("*.md"))
+    return bool(spec_delta_paths(change_folder(root, name)))
 
 
 def _refuse_if_unfinished(root: Path, name: str) -> None:
@@ -110,7 +115,8 @@ def _discard(saved: Path, spare: Path) -> None:
 
 
 def _move(root: Path, name: str, today: date) -> None:
-    target = inside(root, f"{CHANGES}/{ARCHIVE}/{today.isoformat()}-{name}")
+    archived_name = name if is_dated(name) else f"{today.isoformat()}-{name}"
+    target = inside(root, f"{CHANGES}/{ARCHIVE}/{archived_name}")
     if target.exists():
         raise Refused(f"Can't archive {name}: {target} exists already. Rename that folder, then retry.")
     target.parent.mkdir(exist_ok=True)

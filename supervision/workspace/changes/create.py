@@ -15,6 +15,7 @@ from supervision.engine.tasklist import open_tasks, parse_tasks
 from supervision.engine.text import one_line, printable
 from supervision.processes.locks import locked_folder
 from supervision.workspace.changes.harness_files import harness_text, load_harness
+from supervision.workspace.changes.openspec_config import METADATA, metadata_without_deltas
 from supervision.workspace.changes.read import (
     ARCHIVE,
     CHANGES,
@@ -32,13 +33,17 @@ MAX_WORDS_CHARS = 200_000
 
 _TITLE_CHARS = 120
 _NAME_CHARS = 48
+# OpenSpec requires this section, and a request is not divided into its reason and its substance.
+_WHY = "This change was requested in the words below, with no separate reason."
 
 
 def write_change(
     root: Path, title: str, description: str, harness: RawHarness, profiles: Profiles, name: str | None = None
 ) -> ChangeFiles:
     """The whole folder or nothing. Without `name`, one is made from the title, numbered if it is taken."""
-    files = _documents(title, description) | {HARNESS: harness_text(harness)}
+    files = _documents(title, description)
+    files[HARNESS] = harness_text(harness)
+    files[METADATA] = metadata_without_deltas(root)
     resolve(load_harness(root, None, profiles).raw, harness, profiles)
     if name is not None and change_folder(root, name).exists():
         raise Refused(f'{root} already has a change "{name}". Choose another name.')
@@ -66,10 +71,13 @@ def _documents(title: str, description: str) -> dict[str, str]:
         raise Refused('A change needs a title. Say what is to be done, such as "Fix the cart total".')
     heading = one_line(title, _TITLE_CHARS)
     body = "\n\n".join(filter(None, [title if heading != title or not description else "", description]))
+    if body.startswith(("#", "```", "~~~")):  # To OpenSpec, the section would look empty.
+        body = f"- {heading}\n\n{body}"
     # A checklist in the description is the person's own plan, markers and all.
-    tasks = [task.text for task in open_tasks(parse_tasks(description))] or [f"1.1 {_unmarked(heading)}"]
+    tasks = [task.text for task in open_tasks(parse_tasks(description)) if task.text]
+    tasks = tasks or [f"1.1 {_unmarked(heading)}"]
     return {
-        PROPOSAL: f"# {heading}\n\n## What Changes\n\n{body}\n",
+        PROPOSAL: f"# {heading}\n\n## Why\n\n{_WHY}\n\n## What Changes\n\n{body}\n",
         TASKS: "# Tasks\n\n" + "".join(f"- [ ] {task}\n" for task in tasks),
     }
 

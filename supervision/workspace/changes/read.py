@@ -19,6 +19,7 @@ ARCHIVE = "archive"
 PROPOSAL, DESIGN, TASKS, HARNESS = "proposal.md", "design.md", "tasks.md", "harness.json"
 MAX_NAME_BYTES = 200  # leaves room in a file name for the archive's date
 
+_DATE = r"\d{4}-\d\d-\d\d-"
 _HEADING = re.compile(r"^(#+)[ \t]+(?:(?:change|proposal):[ \t]*)?(\S.*)", re.MULTILINE | re.IGNORECASE)
 _SECTIONS = ("why", "proposal", "summary", "overview")
 
@@ -81,9 +82,15 @@ def change_folder(root: Path, name: str) -> Path:
     return inside(root, change_path(name))
 
 
+def is_dated(name: str) -> bool:
+    """OpenSpec archives a change whose name starts with a date under that very name."""
+    return re.match(_DATE, name) is not None
+
+
 def archived_folder(root: Path, name: str) -> Path | None:
     """Where the latest change of this name lies in the archive."""
-    dated = re.compile(rf"\d{{4}}-\d\d-\d\d-{re.escape(validate_name(name))}")
+    prefix = f"(?:{_DATE})?" if is_dated(name) else _DATE
+    dated = re.compile(prefix + re.escape(validate_name(name)))
     archive = f"{CHANGES}/{ARCHIVE}"
     found = [each for each in _folders_in(inside(root, archive)) if dated.fullmatch(each)]
     return inside(root, f"{archive}/{max(found)}") if found else None
@@ -125,6 +132,16 @@ def read_change(root: Path, name: str) -> ChangeFiles:
     folder = _present_folder(root, name)
     proposal, design, tasks = (_text(root, folder / file) for file in (PROPOSAL, DESIGN, TASKS))
     return ChangeFiles(name, folder, proposal, design, tasks)
+
+
+def spec_delta_paths(folder: Path) -> list[Path]:
+    return sorted(path for path in (folder / "specs").rglob("*.md") if path.is_file())
+
+
+def read_spec_deltas(root: Path, change: ChangeFiles) -> dict[str, str]:
+    """Return the text of each spec delta, by its path in the change's folder."""
+    paths = spec_delta_paths(change.folder)
+    return {path.relative_to(change.folder).as_posix(): _text(root, path) for path in paths}
 
 
 def set_tasks(root: Path, name: str, boxes: Mapping[int, bool]) -> None:

@@ -1,7 +1,7 @@
 import pytest
 
 from supervision.models import Run
-from tests.support.repos import commit, git
+from tests.support.repos import commit, git, write_files
 from tests.support.shop import FIX, GATE
 from tests.support.zqk import add_change
 
@@ -15,6 +15,19 @@ def test_an_assisted_run_does_one_stage_then_needs_a_person(loop, repo):
     assert (ran.code, ran.json["outcome"], ran.json["need"]) == (3, "waiting", "checkpoint")
     assert actor.prompts("verify") == []
     assert loop("run", "fix", cwd=repo).code == 2
+
+
+def test_spec_deltas_and_the_projects_context_reach_the_agents(loop, repo):
+    actor = loop.actor(apply=FIX)
+    commit(repo, {"openspec/config.yaml": "context: Prices are in cents."})
+    add_change(repo)
+    write_files(repo, {"openspec/changes/fix/specs/app/spec.md": "The app SHALL be fixed."})
+
+    assert loop.run(repo).code == 0
+
+    apply, verify = actor.prompts()
+    for words in ("Prices are in cents.", "The app SHALL be fixed."):
+        assert words in apply and words in verify
 
 
 def test_verify_sends_open_tasks_back_to_apply(loop, repo):

@@ -34,6 +34,14 @@ def test_without_the_program_the_folder_is_moved_once(shell):
     assert "were not merged" in first.message
 
 
+@pytest.mark.parametrize("archived_by_0_1_0", [False, True])
+def test_a_name_that_starts_with_a_date_is_given_no_second_one(shell, archived_by_0_1_0):
+    name = "2026-01-02-b"
+    folder = f"archive/2026-02-03-{name}" if archived_by_0_1_0 else name
+    write_files(shell.worktree, {f"openspec/changes/{folder}/tasks.md": "- [x] b\n"})
+    assert archive_change(shell, name, TODAY).folder.name == folder.removeprefix("archive/")
+
+
 def test_an_open_task_or_a_missing_list_stops_it(shell):
     write_files(shell.worktree, {"openspec/changes/a/tasks.md": "- [ ] **Human-only** Look\n"})
     with pytest.raises(Refused, match="1 task still open"):
