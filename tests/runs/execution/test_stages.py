@@ -25,7 +25,7 @@ def test_spec_deltas_and_the_projects_context_reach_the_agents(loop, repo):
 
     assert loop.run(repo).code == 0
 
-    apply, verify = actor.prompts()
+    [apply], [verify] = actor.prompts("apply"), actor.prompts("verify")
     for words in ("Prices are in cents.", "The app SHALL be fixed."):
         assert words in apply and words in verify
 
