@@ -24,7 +24,7 @@ def project_of(project_id: int) -> Project:
 
 
 def run_of(run_id: int) -> Run:
-    return row_or_404(Run.objects.select_related("change"), run_id, "run", "/runs")
+    return row_or_404(Run.objects.select_related("change", "project"), run_id, "run", "/runs")
 
 
 def readable_project(project_id: int) -> Project:

@@ -16,6 +16,7 @@ from dashboards.api.paging import CursorPagination, without_none
 from supervision.models import Attempt, Decision, GateResult, Run, RunDiff
 from supervision.models.runs import RunState
 from supervision.runs import actions
+from supervision.runs.branch import synced
 
 router = Router(tags=["runs"])
 
@@ -41,7 +42,7 @@ def list_runs(
     runs = Run.objects.filter(**without_none(project__pk=project_id, change__name=change, state=state))
     if needs_person is not None:
         runs = runs.exclude(need="") if needs_person else runs.filter(need="")
-    return runs.select_related("change").defer("harness", "settings")
+    return runs.select_related("change", "project").defer("harness", "settings")
 
 
 @router.post("/runs", response={201: shapes.RunDetail})
@@ -60,7 +61,7 @@ def start_run(request: HttpRequest, body: NewRun) -> Any:
 
 @router.get("/runs/{int:run_id}", response=shapes.RunDetail)
 def get_run(request: HttpRequest, run_id: int) -> Any:
-    return run_of(run_id)
+    return synced(run_of(run_id))
 
 
 @router.get("/runs/{int:run_id}/events", response=list[shapes.Event])
@@ -88,7 +89,7 @@ def get_attempt(request: HttpRequest, run_id: int, attempt_id: int) -> Any:
 
 @router.get("/runs/{int:run_id}/diff", response=shapes.Diff)
 def get_diff(request: HttpRequest, run_id: int) -> Any:
-    return RunDiff.objects.filter(run=run_of(run_id)).first() or {"patch": ""}
+    return RunDiff.objects.filter(run=synced(run_of(run_id))).first() or {"patch": ""}
 
 
 @router.get("/decisions", response=list[shapes.Decision])

@@ -39,7 +39,7 @@ def count_runs(run_ids: Collection[int]) -> Iterator[tuple[Run, Counts]]:
     acted = Decision.objects.filter(run_id__in=run_ids).exclude(action=Action.NONE)
     for run_id, action in acted.values_list("run_id", "action"):
         remedies[run_id].add(action)
-    fields = ("project_id", "created_at", "state", "verified", "rescued", "has_unknown_cost")
+    fields = ("project_id", "created_at", "state", "passed_tree", "rescued", "has_unknown_cost")
     for run in Run.objects.filter(pk__in=run_ids).only(*fields):
         counts = _count_run(run, attempts[run.pk], remedies[run.pk])
         for attempt in attempts[run.pk]:
@@ -54,7 +54,7 @@ def _count_run(run: Run, attempts: list[dict[str, Any]], remedies: set[str]) -> 
     tries = sum(
         each["stage__name"] == StageName.APPLY and each["cause"] != Cause.INTERRUPTED for each in attempts
     )
-    if run.state == Run.State.COMPLETED and run.verified and tries:
+    if run.state == Run.State.COMPLETED and run.passed_tree and tries:
         counts[f"green:{min(tries, MAX_ATTEMPTS_SHOWN)}"] = 1
     if run.rescued and run.state == Run.State.COMPLETED:
         counts[f"rescued:{Action.MOVE if Action.MOVE in remedies else Action.REPEAT}"] = 1

@@ -6,6 +6,7 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from dashboards.htmx import is_htmx
 from dashboards.numbers import whole_number
 from dashboards.runs.buttons import Button
 from dashboards.runs.status import statuses_of
@@ -15,6 +16,7 @@ from supervision.engine.errors import Refused
 from supervision.engine.harness import EDITOR_CHAT
 from supervision.models import Attempt, Run
 from supervision.runs.actions import Act, available
+from supervision.runs.branch import synced
 from supervision.runs.config import registry_for
 from supervision.runs.presence import is_attended
 
@@ -25,6 +27,8 @@ class RunPage:
     def __init__(self, request: HttpRequest, run_id: int) -> None:
         self._request = request
         self.run = get_object_or_404(Run.objects.select_related("project", "change"), pk=run_id)
+        if not is_htmx(request):  # While the page is open, a worker's watch does this.
+            self.run = synced(self.run)
         self.attempts = attempts_of(self.run)
         self.timeline = build_timeline(self.run, self.attempts)
         [self.status] = statuses_of([self.run])

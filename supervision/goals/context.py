@@ -14,7 +14,7 @@ from supervision.processes.environment import child_environment
 from supervision.processes.masking import Masker
 from supervision.processes.stopping import never
 from supervision.runs.config import masker_for
-from supervision.workspace.commands.python_paths import worktree_environment
+from supervision.workspace.commands.environment import folder_environment
 from supervision.workspace.config.project_settings import load_settings
 from supervision.workspace.git.repository import open_repository
 from supervision.workspace.home import home_folder
@@ -55,6 +55,4 @@ class Context:
 
     def environment(self, worktree: Path) -> dict[str, str]:
         plain = child_environment(run_id=f"goals-{self.project.pk}", repo=self.project.root)
-        return worktree_environment(
-            plain, repo=self.project.root, worktree=worktree, setup=self.settings.setup
-        )
+        return folder_environment(plain, repo=self.project.root, folder=worktree, setup=self.settings.setup)

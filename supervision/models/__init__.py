@@ -3,7 +3,7 @@ from supervision.models.audit import AuditEntry, AuditHead
 from supervision.models.events import Event
 from supervision.models.feedback import Comment, Hypothesis
 from supervision.models.fleet import AgentHealth, Worker
-from supervision.models.gates import Baseline, GateResult
+from supervision.models.gates import GateResult
 from supervision.models.goals import AnalysisUsage, CorrectiveTask, Goal, Lesson, Measurement
 from supervision.models.notifications import Delivery, NotificationTarget
 from supervision.models.projects import Change, Project
@@ -15,7 +15,6 @@ __all__ = [
     "Attempt",
     "AuditEntry",
     "AuditHead",
-    "Baseline",
     "Change",
     "Comment",
     "CorrectiveTask",

@@ -65,6 +65,7 @@ class Attempt(models.Model):
 
     reason = models.TextField(blank=True)  # why the stage is attempted again
     note = models.TextField(blank=True)  # from a person or the review, for the prompt
+    keeps_note = models.BooleanField(default=False)  # the note is a reviewer's, so it outlasts a Retry
     conflicts = models.JSONField(default=list)
     resume_session = models.TextField(blank=True)
     compact_prompt = models.BooleanField(default=False)
@@ -82,6 +83,7 @@ class Attempt(models.Model):
     last_words = models.TextField(blank=True)
     denied = models.JSONField(default=list)
     restored_files = models.JSONField(default=list)  # protected ones that it had edited
+    left_out = models.JSONField(default=list)  # files that the worktree had, and the clean checkout lacked
     open_tasks = models.JSONField(default=list)  # and failed checks, for which verify sent the work back
 
     tree_before = models.TextField(blank=True)

@@ -14,14 +14,15 @@ def as_anchors(stored: list[dict[str, Any]]) -> tuple[Anchor, ...]:
 
 
 class GateResult(models.Model):
-    """One running of a gate's command on an attempt's tree."""
+    """One run of a gate's command: in a run's worktree, or on some code in the clean checkout."""
 
     class Kind(models.TextChoices):
         NARROWED = "narrowed", "Only what failed last time"
         FULL = "full", "The full gate"
         RERUN = "rerun", "New failures, run again"
 
-    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="gate_results")
+    # There is no attempt for the gates of a base, or of the merge queue.
+    attempt = models.ForeignKey(Attempt, models.CASCADE, null=True, related_name="gate_results")
     name = models.TextField()
     kind = models.TextField(choices=Kind)
     command = models.TextField()
@@ -32,6 +33,16 @@ class GateResult(models.Model):
     decisive = models.BooleanField(default=False)  # the gate's last word on this attempt
     tests_ran = models.IntegerField(null=True)
     narrow = models.TextField(blank=True)
+    complete = models.BooleanField(default=True)  # false where more may be wrong than the anchors show
+
+    # Only a result from the clean checkout has these. It belongs to that code, in whichever run it turns up.
+    project = models.ForeignKey(
+        Project, models.CASCADE, null=True, related_name="gate_results", db_index=False
+    )
+    code_id = models.TextField(blank=True)
+    plans_id = models.TextField(blank=True)  # blank where the gate didn't read openspec/
+    recipe = models.TextField(blank=True)
+    record = models.JSONField(null=True)  # which tests ran, and how each ended
 
     # Each of these is a list of anchors, as `zqk anchor --json` prints them.
     anchors = models.JSONField(default=list)  # the failures that count, root fault first
@@ -46,6 +57,7 @@ class GateResult(models.Model):
 
     class Meta:
         ordering = ["pk"]
+        indexes = [models.Index(fields=["project", "code_id"], name="gate_results_by_code")]
 
     def __str__(self) -> str:
         return f"{self.name} ({self.kind})"
@@ -54,18 +66,11 @@ class GateResult(models.Model):
     def changes(self) -> Delta:
         return from_plain(Delta, self.delta)
 
+    @property
+    def is_clean(self) -> bool:
+        return bool(self.recipe)
 
-class Baseline(models.Model):
-    """How a gate fares on a commit before any change: run once, and shared by every run from there."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="baselines")
-    commit = models.TextField()
-    recipe = models.TextField()  # a hash of the gate's command and of how the worktree is set up
-    passed = models.BooleanField()
-    anchors = models.JSONField(default=list)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "commit", "recipe"], name="one_baseline")]
-
-    def __str__(self) -> str:
-        return f"baseline of {self.commit[:10]}"
+    @property
+    def failures(self) -> tuple[Anchor, ...]:
+        """These are all that failed, whether excused or not."""
+        return as_anchors([*self.anchors, *self.excused])

@@ -10,6 +10,8 @@ class Project(models.Model):
     path = models.TextField(unique=True)
     # The demo brings agents of its own, so that it can never start one of the user's.
     demo_agents_file = models.TextField(blank=True)
+    # The recipe of each gate in today's zqk.toml, as ZQK last read it. `Run.verified` is held against them.
+    gate_recipes = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

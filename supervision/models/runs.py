@@ -1,3 +1,5 @@
+import secrets
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -18,6 +20,10 @@ class RunState(models.TextChoices):
 LIVE_STATES = (RunState.QUEUED, RunState.RUNNING, RunState.WAITING, RunState.PAUSED)
 
 
+def new_uid() -> str:
+    return secrets.token_hex(12)
+
+
 class Run(models.Model):
     """One pass of a change through its stages, in a worktree and on a branch of its own."""
 
@@ -32,6 +38,8 @@ class Run(models.Model):
         NO_CHANGE = "no-change", "The agent changed no code"
         TAKEN_OVER = "taken-over", "Taken over by a person"
         HELD = "held", "The run before it did not pass"
+        CONFLICT = "conflict", "Pick a side in a conflict"
+        LARGE_FILES = "large-files", "The work holds large files"
 
     class Order(models.TextChoices):
         """What a person has told the run's worker to do."""
@@ -76,21 +84,30 @@ class Run(models.Model):
     lease_until = models.DateTimeField(null=True)
     host = models.TextField(blank=True)
 
-    base_commit = models.TextField()
+    # This keys the run's hidden refs. It is blank until those of a run stored by 0.1.0 have been found.
+    uid = models.TextField(default=new_uid, blank=True)
+    base_commit = models.TextField()  # The run's own work is what has changed since this commit.
     base_branch = models.TextField(blank=True)  # where a merge goes
     branch = models.TextField(blank=True)
-    tip = models.TextField(blank=True)  # the last commit that ZQK made on it
+    tip = models.TextField(blank=True)  # the branch's commit, as ZQK last saw it
+    hand_commits = models.JSONField(default=list)  # those that people put on the branch
     worktree = models.TextField(blank=True)  # blank until it is ready, and once it is removed
     start_tree = models.TextField(blank=True)  # the base, with the change's files copied in
     tree = models.TextField(blank=True)  # the work so far
     restore_to = models.TextField(blank=True)  # a tree to put back before anything else is done
     needs_tidying = models.BooleanField(default=False)
+    conflicts = models.JSONField(default=dict)  # those of an update that is not committed yet
+    kept_sides = models.JSONField(default=dict)  # by path, "run" or "target", for the worker to apply
+    large_files = models.JSONField(default=dict)  # by path, whether a person has accepted it
+    waits_for_gates = models.BooleanField(default=False)  # another run has the project's gate lock
 
     human_tasks = models.JSONField(default=list)  # the open ones, by their text
     ticked_tasks = models.JSONField(default=list)  # by a person, for the worker to write down
     awaited = models.JSONField(default=dict)  # await-change steps: when each began, or None once it is over
     warnings = models.JSONField(default=list)
-    verified = models.BooleanField(default=False)  # gates ran on its work, and passed
+    # The last tree of the run that passed in the clean checkout, and the recipes of the gates that it passed.
+    passed_tree = models.TextField(blank=True)
+    passed_recipes = models.JSONField(null=True, default=list)  # None where 0.1.0 verified it
     rescued = models.BooleanField(default=False)  # the supervisor repeated or moved a stage
     pull_request = models.TextField(blank=True)
 
@@ -125,17 +142,34 @@ class Run(models.Model):
         return self.state in LIVE_STATES
 
     @property
+    def unmarked_conflicts(self) -> list[str]:
+        """These are the files for which a person has yet to pick a side."""
+        return sorted(set(self.conflicts.get("unmarked", {}).values()))
+
+    @property
+    def verified(self) -> bool:
+        """Says whether the run's work, as it is now, has passed today's gates in the clean checkout."""
+        if not self.passed_tree or self.passed_tree != self.tree:
+            return False
+        if self.passed_recipes is None or self.disposition:
+            return True
+        todays = self.project.gate_recipes
+        return bool(todays) and set(todays) <= set(self.passed_recipes)
+
+    @property
     def status(self) -> str:
         """The state as people read it."""
         if self.need:
             return "needs you"
+        if self.state == RunState.RUNNING and self.waits_for_gates:
+            return "waiting for the gates"
         if self.state == RunState.COMPLETED and not self.verified and not self.disposition:
             return "completed, unverified"
         return self.disposition or self.state
 
 
 class RunDiff(models.Model):
-    """The run's work against its base, kept so that pages need no git."""
+    """The run's own work, kept so that pages need no git. Once it completes, this is what would land."""
 
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="diff")
     base = models.TextField(blank=True)

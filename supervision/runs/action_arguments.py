@@ -4,6 +4,8 @@ Each class is at once the API's body, the page's form and the command's options,
 API's name for the schema. They are outside `actions/` so that a command's --help needs no Django.
 """
 
+from typing import Literal
+
 from pydantic import BaseModel, ConfigDict, Field
 
 
@@ -24,6 +26,12 @@ class RunNote(Arguments):
 class Retry(Arguments):
     agent: str | None = Field(default=None, description="Another agent for the stage.")
     note: str = Field(default="", description="For the agent's prompt.")
+
+
+class Update(Arguments):
+    keep: dict[str, Literal["run", "target"]] = Field(
+        default_factory=dict, description="By path, the side to keep in a conflict that has no markers."
+    )
 
 
 class PermissionAnswer(Arguments):

@@ -9,6 +9,7 @@ class AuditKind(StrEnum):
     RUN_STARTED = "run-started"
     RUN_WAITING = "run-waiting"
     RUN_NEEDS_PERSON = "run-needs-person"
+    COMMITS_ADOPTED = "commits-adopted"
     STAGE_COMPLETED = "stage-completed"
     RUN_PUBLISHED = "run-published"
     RUN_COMPLETED = "run-completed"

@@ -3,12 +3,16 @@
 from pathlib import Path
 
 from supervision.agents.registry import Registry, load_registry
+from supervision.engine.errors import Refused
 from supervision.engine.harness import Harness
 from supervision.engine.settings import ProjectSettings
 from supervision.models import Project, Run
+from supervision.models.runs import new_uid
 from supervision.processes.masking import Masker
-from supervision.workspace.git.repository import open_repository
-from supervision.workspace.git.worktree import Worktree
+from supervision.workspace.config.project_settings import load_settings
+from supervision.workspace.git.repository import Repository, open_repository
+from supervision.workspace.git.run_branch import RunBranch
+from supervision.workspace.git.upgrade import find_stored_uid
 from supervision.workspace.home import home_path
 
 
@@ -32,9 +36,25 @@ def settings_of(run: Run) -> ProjectSettings:
     return ProjectSettings.from_json(run.settings)
 
 
-def worktree_of(run: Run) -> Worktree:
-    """Where it is or would be on this host. Refused where the repository has gone."""
-    return Worktree(open_repository(run.project.root), worktree_folder(run.pk), run.branch)
+def todays_settings(run: Run) -> ProjectSettings:
+    """Returns the checkout's zqk.toml as it is now, or the run's own settings while that can't be read."""
+    try:
+        return load_settings(run.project.root)
+    except Refused:
+        return settings_of(run)
+
+
+def branch_of(run: Run, repository: Repository | None = None) -> RunBranch:
+    """Raises Refused where the repository has gone."""
+    repository = repository or open_repository(run.project.root)
+    if not run.uid:
+        _find_uid(run, repository)
+    return RunBranch(repository, run.branch, run.uid)
+
+
+def target_of(run: Run, repository: Repository) -> str:
+    """Returns the branch that the run would land on. One that began on no branch lands on the main one."""
+    return run.base_branch or repository.main_branch(settings_of(run).main_branch)
 
 
 def worktree_folder(run_id: int) -> Path:
@@ -45,5 +65,25 @@ def worktree_lock(run_id: int) -> Path:
     return home_path() / "locks" / f"run-{run_id}.lock"
 
 
+def gate_lock(project_id: int) -> Path:
+    return home_path() / "locks" / f"gates-{project_id}.lock"
+
+
+def clean_checkout_folder(project_id: int) -> Path:
+    return home_path() / "checkouts" / str(project_id)
+
+
 def scratch_folder(run_id: int) -> Path:
     return home_path() / "scratch" / str(run_id)
+
+
+def _find_uid(run: Run, repository: Repository) -> None:
+    found = find_stored_uid(
+        repository,
+        worktree_folder(run.pk),
+        start_tree=run.start_tree,
+        tips=[run.tip, run.base_commit, repository.tip(run.branch)],
+        taken=set(run.project.runs.values_list("uid", flat=True)),
+    )
+    Run.objects.filter(pk=run.pk, uid="").update(uid=found or new_uid())
+    run.refresh_from_db(fields=["uid"])

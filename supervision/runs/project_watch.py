@@ -16,6 +16,7 @@ from supervision.models import AuditEntry, Project
 from supervision.runs import actions
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.audit_trail import last_seq
+from supervision.runs.branch import sync_project
 from supervision.runs.wakeups import send_task
 from supervision.runs.worker_process import WorkerProcess
 from supervision.workspace.config.project_settings import SETTINGS_FILE
@@ -63,6 +64,7 @@ def notice_outside_merges(project_id: int) -> None:
     project = Project.objects.filter(pk=project_id).first()
     if project is None:
         return
+    sync_project(project)
     try:
         actions.notice_merges(project)
     except Refused as refusal:
@@ -70,13 +72,11 @@ def notice_outside_merges(project_id: int) -> None:
 
 
 def _repository_stamps(root: Path) -> object:
-    """The result changes when zqk.toml does, or the tip of a branch that is not a run's."""
+    """The result changes when zqk.toml does, or the tip of a branch."""
     git_dir = _shared_git_dir(root)
     files = [root / SETTINGS_FILE, git_dir / "packed-refs", git_dir / "reftable/tables.list"]
     heads = git_dir / "refs/heads"
-    for folder, folders, names in os.walk(heads):
-        if folder == str(heads) and "zqk" in folders:
-            folders.remove("zqk")
+    for folder, _, names in os.walk(heads):
         files += [Path(folder, name) for name in names if not name.endswith(".lock")]
     return {_file_stamp(file) for file in files}
 

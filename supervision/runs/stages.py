@@ -7,8 +7,10 @@ from django.db.models import Max
 
 from supervision.engine.profiles import AgentEntry
 from supervision.engine.stages import StageName
+from supervision.engine.text import one_line
 from supervision.models import Attempt, Run, Stage
 from supervision.runs.config import harness_of
+from supervision.runs.events import add_warning
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class NextAttempt:
     counted: bool = True
     reason: str = ""
     note: str = ""
+    keeps_note: bool = False
     delegate: str = ""
     open_tasks: Sequence[str] = ()
     restored_files: Sequence[str] = ()
@@ -93,9 +96,19 @@ def queue_attempt(run: Run, stage: Stage, attempt: NextAttempt) -> Attempt:
 
 def queue_gates_only(run: Run, stage: Stage, reason: str) -> Attempt:
     """Reopens the stage for an attempt that starts no agent and isn't counted."""
+    release_undelivered_feedback(run)
     reopen(run, stage)
     check = NextAttempt(own_entry(run, stage), purpose=Attempt.Purpose.CHECK, counted=False, reason=reason)
     return queue_attempt(run, stage, check)
+
+
+def release_undelivered_feedback(run: Run) -> None:
+    """Before an attempt that may start no agent, comments that no agent has acted on are unsent again."""
+    finished = run.attempts.filter(uses_agent=True, agent_finished=True)
+    unfinished = run.attempts.filter(pk__gt=finished.values_list("pk", flat=True).last() or 0)
+    run.comments.filter(sent_with__in=unfinished).update(sent_with=None)
+    if note := unfinished.filter(keeps_note=True).exclude(note="").values_list("note", flat=True).last():
+        add_warning(run, f'No agent has acted on this note yet, so send it again: "{one_line(note, 1000)}"')
 
 
 def repeat_of(attempt: Attempt) -> NextAttempt:
@@ -108,6 +121,7 @@ def repeat_of(attempt: Attempt) -> NextAttempt:
         attempt.entry,
         purpose=purpose,
         note=attempt.note,
+        keeps_note=attempt.keeps_note,
         delegate=attempt.delegate,
         open_tasks=attempt.open_tasks,
     )

@@ -134,6 +134,7 @@ def _enter(run: Run, state: State, reason: str = "", *, due_at: datetime | None 
     run.reason = printable(reason)
     run.due_at = due_at
     run.need = ""
+    run.waits_for_gates = False
     run.token += 1
     run.worker = ""
     run.lease_until = None

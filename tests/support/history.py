@@ -123,7 +123,9 @@ class _History:
         if cause:
             self._add_decision(run, attempt)
         else:
-            run.state, run.verified, run.reason = "completed", True, "Every gate passed."
+            run.state, run.reason = "completed", "Every gate passed."
+            run.tree = run.passed_tree = run.tree or "tree"
+            run.passed_recipes = None
             run.disposition = "merged" if chance.random() < 0.8 else ""
 
     def _add_decision(self, run, attempt):

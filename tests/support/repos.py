@@ -2,6 +2,7 @@
 
 import subprocess
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 IDENTITY = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
 
@@ -31,3 +32,12 @@ def make_repo(folder, files):
     git(folder, "init", "-q", "-b", "main")
     commit(folder, files, "Start")
     return folder
+
+
+def commit_on(repo, branch, files, message="By hand"):
+    """Commits on a branch as a person would, in a worktree of their own, and returns the commit."""
+    with TemporaryDirectory() as folder:
+        git(repo, "worktree", "add", "--quiet", folder, branch)
+        made = commit(Path(folder), files, message)
+        git(repo, "worktree", "remove", "--force", folder)
+    return made

@@ -1,5 +1,6 @@
 """A small project, and what tests do to a run's worktree."""
 
+from supervision.workspace.git.checkout import checkout_of
 from tests.support.repos import git, write_files
 
 CHANGE = "openspec/changes/fix"
@@ -11,7 +12,7 @@ FILES = {"cart.py": "total = 0\n", "notes é.txt": "one\n", "src/a.py": "a\n", "
 def work(worktree, files):
     """Edit and commit, as a passed stage does."""
     write_files(worktree.path, files)
-    return worktree.commit(worktree.snapshot(), "Work")
+    return worktree.commit(worktree.snapshot(), "Work", base=worktree.head)
 
 
 def names_in(repo, tree):
@@ -26,3 +27,16 @@ def state_of(repo):
     index = repo / git(repo, "rev-parse", "--git-path", "index")
     files = {path: path.read_bytes() for path in (*paths, index)}
     return files, git(repo, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD"), git(repo, "stash", "list")
+
+
+def discard(worktree):
+    worktree.remove()
+    worktree.branch.delete()
+
+
+def land(worktree, target):
+    """Moves the target and its checkout on to the run's commit."""
+    repository = worktree.repository
+    old = repository.tip(target)
+    checkout_of(repository, target).advance(old, worktree.head, worktree.branch.copied_files())
+    repository.git("update-ref", f"refs/heads/{target}", worktree.head, old)

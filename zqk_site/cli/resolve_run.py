@@ -47,6 +47,13 @@ def runs_of(repo: str | None) -> "QuerySet[Run]":
 
 def pick_run(typed: str, repo: str | None) -> "Run":
     """Finds a run by its number or its change. A name is looked for in this folder's repository first."""
+    run = _find_run(typed, repo)
+    from supervision.runs.branch import synced
+
+    return synced(run)
+
+
+def _find_run(typed: str, repo: str | None) -> "Run":
     runs = runs_of(repo)
     if typed.isascii() and typed.isdecimal() and (run := runs.filter(pk=int(typed[:30])).first()):
         return run

@@ -44,8 +44,12 @@ def run(args: argparse.Namespace) -> int:
 def _listed(repo: str | None, everything: bool) -> "list[Run]":
     """Returns the runs to list, with the most pressing last, next to the prompt."""
     runs = runs_of(repo).defer("harness", "settings")
+    from supervision.models import Project
     from supervision.models.runs import LIVE_STATES
+    from supervision.runs.branch import sync_project
 
+    for project in Project.objects.filter(pk__in=runs.filter(disposition="").values("project")):
+        sync_project(project)
     ended = runs.exclude(state__in=LIVE_STATES).order_by("-state_since")
     shown = [*(ended if everything else ended[:_ENDED_SHOWN]), *runs.filter(state__in=LIVE_STATES)]
     return sorted(shown, key=lambda each: (bool(each.need), each.is_live, each.pk))

@@ -78,6 +78,7 @@ class RetryNotes:
     failed_gates: Sequence[FailedGate] = ()  # of the tree that the agent will find
     open_tasks: Sequence[str] = ()
     restored_files: Sequence[str] = ()
+    left_out: Sequence[str] = ()  # in the working tree, but not in the commit that failed its gates
     conflicts: Sequence[str] = ()
     hypotheses: Sequence[Hypothesis] = ()  # the oldest first
     exemplar: Exemplar | None = None

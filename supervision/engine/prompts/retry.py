@@ -86,6 +86,12 @@ def _situation(notes: RetryNotes) -> Iterator[Note]:
             Worth.SITUATION,
             "It changed protected files, which were put back. Make the work pass with them as they are:",
         ),
+        (
+            notes.left_out,
+            Worth.SITUATION,
+            "The gates failed on a clean checkout of the commit, which lacks what git ignores and any edit "
+            "inside a submodule. If the work needs one of these, move it or `git add -f` it:",
+        ),
         (notes.open_tasks, Worth.OPEN_TASKS, "These tasks are still open. Finish and tick them:"),
     )
     for items, worth, words in lists:

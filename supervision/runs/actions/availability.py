@@ -36,6 +36,8 @@ _FOR_A_NEED = {
     Run.Need.NO_CHANGE: [Act.RETRY, Act.APPROVE],
     Run.Need.TAKEN_OVER: [Act.RUN_GATES_ONLY, Act.RESUME],
     Run.Need.HELD: [Act.APPROVE],
+    Run.Need.CONFLICT: [Act.UPDATE_FROM_BASE],
+    Run.Need.LARGE_FILES: [Act.RETRY, Act.APPROVE],
 }
 _FOR_A_STATE = {
     Run.State.COMPLETED: [Act.MERGE],

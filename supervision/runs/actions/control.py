@@ -8,6 +8,8 @@ from supervision.runs import presence, stages, states
 from supervision.runs.actions.availability import Act, locked_for_action
 from supervision.runs.audit import record_action
 from supervision.runs.audit_kinds import AuditKind
+from supervision.runs.dependencies import queue_in_turn
+from supervision.workspace.files.paths import listed
 
 
 def cancel(*, run_id: int, actor: str) -> Run:
@@ -42,12 +44,18 @@ def approve(*, run_id: int, actor: str, seen: int | None = None) -> Run:
             what = "the human-only tasks as done"
         elif run.need == Run.Need.HELD:
             what = f"starting without the work of run {run.after_id}"
-            run.after = None
+            run.after = run.after.after if run.after else None  # The runs before that one still count.
         elif run.need == Run.Need.NO_CHANGE:
             what = "going on with no change to the code"
             stages.queue_gates_only(run, stages.stage_of(run, StageName.APPLY), f"{actor} approved {what}.")
+        elif run.need == Run.Need.LARGE_FILES:
+            what = f"committing {listed(run.large_files)}"
+            run.large_files = dict.fromkeys(run.large_files, True)
+            stages.queue_gates_only(
+                run, stages.stage_of(run, StageName(run.stage)), f"{actor} approved {what}."
+            )
         record_action(run, actor, AuditKind.RUN_APPROVED, f"{actor} approved {what}.")
-        states.queue(run)
+        queue_in_turn(run)
     return run
 
 

@@ -5,7 +5,8 @@ from supervision.models import Project, Run
 from supervision.runs import states
 from supervision.runs.actions.availability import Act, locked_for_action, require
 from supervision.runs.audit import SUPERVISOR
-from supervision.runs.config import settings_of, worktree_of
+from supervision.runs.branch import sync_with_branch
+from supervision.runs.config import branch_of, settings_of
 from supervision.runs.locking import locked
 from supervision.workspace.git import merge
 from supervision.workspace.git.repository import Repository, open_repository
@@ -15,10 +16,17 @@ def merge_run(*, run_id: int, actor: str) -> Run:
     """Merges the run into the branch that it started from, unless that would overwrite someone's work."""
     with locked(run_id) as run:
         require(run, Act.MERGE)
-    worktree = worktree_of(run)
-    into = _target_branch(run, worktree.repository)
+    run = sync_with_branch(run_id)
+    branch = branch_of(run)
+    into = _target_branch(run, branch.repository)
     # Git runs outside a transaction, because with SQLite one would hold up every other run.
-    commit = merge.merge(worktree, into, f"Merge {run.branch}: {run.change.title or run.change.name}")
+    commit = merge.merge(
+        branch,
+        into,
+        f"Merge {run.branch}: {run.change.title or run.change.name}",
+        base=run.base_commit,
+        start_tree=run.start_tree,
+    )
     with locked_for_action(run_id, Act.MERGE) as run:
         reason = f"{actor} merged {run.branch} into {into}, at {commit[:10]}."
         states.dispose(run, Run.Disposition.MERGED, reason, actor)

@@ -1,28 +1,34 @@
 """The actions that send a stopped run back to work. It stays the same run, on the same branch."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
+from supervision.engine.causes import Cause
 from supervision.engine.errors import Refused
 from supervision.engine.stages import AGENT_STAGES, StageName
-from supervision.engine.text import counted, printable
+from supervision.engine.text import counted, one_line, printable
 from supervision.models import Attempt, Run, Stage
 from supervision.runs import health, stages, states
 from supervision.runs.actions.availability import Act, locked_for_action
 from supervision.runs.actions.feedback import check_length
 from supervision.runs.audit import record_action
 from supervision.runs.audit_kinds import AuditKind
+from supervision.runs.clean_gates import CleanGates
 from supervision.runs.config import harness_of, registry_for
-from supervision.runs.dependencies import wait_for_dependency
+from supervision.runs.dependencies import queue_in_turn
+from supervision.runs.gate_trials import GateObserver
 from supervision.runs.stages import NextAttempt
 from supervision.workspace.changes.harness_files import load_harness
+from supervision.workspace.changes.read import change_folder
 from supervision.workspace.config.project_settings import load_settings
+from supervision.workspace.files.paths import listed
 from supervision.workspace.git.repository import open_repository
 
 
 def retry_run(
     *, run_id: int, actor: str, agent: str | None = None, note: str = "", seen: int | None = None
 ) -> Run:
-    """Grants one more attempt, under the harness and zqk.toml as they are now."""
+    """Grants one more attempt, on the stage's own agent or another, under today's harness and zqk.toml."""
     note = printable(check_length(note))
     with locked_for_action(run_id, Act.RETRY, seen) as run:
         _reload_configuration(run, agent)
@@ -32,11 +38,10 @@ def retry_run(
             run, actor, AuditKind.RUN_RETRIED, reason, {"agent": agent, "note": note, "harness": run.harness}
         )
         if stage := _stage_to_retry(run):
-            if agent:
-                stage.moved_to = agent
-                stage.save(update_fields=["moved_to"])
+            stage.moved_to = agent or ""
+            stage.save(update_fields=["moved_to"])
             _queue_repeat(run, stage, reason, note, grant=True)
-        _wake(run)
+        queue_in_turn(run)
     return run
 
 
@@ -50,7 +55,7 @@ def resume(*, run_id: int, actor: str) -> Run:
             health.clear_outage(last.agent)
         elif last and last.outcome != Attempt.Outcome.COMPLETED and last.stage == stages.current_stage(run):
             _queue_repeat(run, last.stage, reason, grant=last.outcome == Attempt.Outcome.FAILED)
-        _wake(run)
+        queue_in_turn(run)
     return run
 
 
@@ -60,28 +65,48 @@ def run_gates_only(*, run_id: int, actor: str) -> Run:
         reason = f"{actor} asked for the gates only."
         current = stages.current_stage(run)
         stage = current if current and current.name == StageName.VERIFY else _stage_for_rework(run)
+        _reload_settings(run)
         record_action(run, actor, AuditKind.RUN_GATES_ONLY, reason)
         stages.queue_gates_only(run, stage, reason)
         states.queue(run)
     return run
 
 
-def update_from_base(*, run_id: int, actor: str) -> Run:
-    """Merges the base branch in. An agent starts only for conflicts, or if a gate then fails."""
+def update_from_base(*, run_id: int, actor: str, keep: Mapping[str, str] | None = None) -> Run:
+    """Merges the base branch in. An agent starts only for conflicts, or if a gate then fails.
+
+    `keep` picks "run" or "target" for each file whose conflict has no markers.
+    """
     with locked_for_action(run_id, Act.UPDATE_FROM_BASE) as run:
         reason = f"{actor} asked for an update from {run.base_branch}."
-        stage = _stage_for_rework(run)
-        _grant_attempt(run, stage)
-        record_action(run, actor, AuditKind.RUN_UPDATED, reason)
-        entry = stages.own_entry(run, stage)
-        _queue(run, stage, NextAttempt(entry, purpose=Attempt.Purpose.UPDATE, counted=False, reason=reason))
-        states.queue(run)
+        _keep_sides(run, keep or {})
+        for path, side in run.kept_sides.items():
+            reason += f" For {one_line(path)}, the {side}'s side is kept."
+        waiting = run.attempts.filter(outcome=Attempt.Outcome.PENDING).first()
+        send_back_to_update(run, actor, reason, waiting.note if waiting and run.conflicts else "")
     return run
+
+
+def send_back_to_update(run: Run, actor: str, reason: str, note: str = "") -> None:
+    """Queues an update of a run that the caller holds. The note is for the agent, if one is needed."""
+    _reload_settings(run)
+    stage = _stage_for_rework(run)
+    _grant_attempt(run, stage)
+    record_action(run, actor, AuditKind.RUN_UPDATED, reason)
+    stages.release_undelivered_feedback(run)
+    entry = stages.own_entry(run, stage)
+    _queue(
+        run,
+        stage,
+        NextAttempt(entry, purpose=Attempt.Purpose.UPDATE, counted=False, reason=reason, note=note),
+    )
+    states.queue(run)
 
 
 def send_comments(*, run_id: int, actor: str, note: str = "") -> Run:
     """Sends the unsent comments and the note to the agent, as one more attempt."""
     with locked_for_action(run_id, Act.SEND_COMMENTS) as run:
+        _reload_settings(run)
         run.attempts.filter(outcome=Attempt.Outcome.PENDING).delete()  # This frees its comments.
         comments = list(run.comments.filter(sent_with=None).values_list("pk", flat=True))
         if not comments and not note.strip():
@@ -92,7 +117,8 @@ def send_comments(*, run_id: int, actor: str, note: str = "") -> Run:
         _grant_attempt(run, stage)
         note = printable(check_length(note))
         record_action(run, actor, AuditKind.COMMENTS_SENT, reason, {"note": note} if note else None)
-        attempt = _queue(run, stage, NextAttempt(stages.own_entry(run, stage), reason=reason, note=note))
+        entry = stages.own_entry(run, stage)
+        attempt = _queue(run, stage, NextAttempt(entry, reason=reason, note=note, keeps_note=bool(note)))
         states.queue(run)
         run.comments.filter(pk__in=comments).update(sent_with=attempt)
     return run
@@ -103,19 +129,49 @@ def _reload_configuration(run: Run, agent: str | None) -> None:
     registry = registry_for(run.project)
     if agent:
         registry[agent]  # This refuses an unknown id, and names the nearest.
-    run.harness = load_harness(root, run.change.name, registry.profiles).raw
-    run.settings = load_settings(root).to_json()
+    # The plan may be on the run's branch alone by now, and its harness is then the one that the run has.
+    if change_folder(root, run.change.name).is_dir():
+        run.harness = load_harness(root, run.change.name, registry.profiles).raw
     stages.follow_harness(run)
-    # It may have failed for a reason that the person has now fixed, such as a database that was down.
-    run.project.baselines.filter(commit=run.base_commit, passed=False).delete()
+    _reload_settings(run)
+
+
+def _reload_settings(run: Run) -> None:
+    repository = open_repository(run.project.root)
+    settings = load_settings(repository.root)
+    run.settings = settings.to_json()
+    CleanGates(run.project, settings, GateObserver(), repository).forget_failures(run.base_commit)
+
+
+def _keep_sides(run: Run, keep: Mapping[str, str]) -> None:
+    if run.need == Run.Need.CONFLICT:
+        unpicked = run.unmarked_conflicts
+        if wrong := [path for path in keep if path not in unpicked]:
+            raise Refused(
+                f"{listed(map(one_line, wrong))} is not in conflict. These are: {listed(unpicked)}."
+            )
+        if not keep:
+            raise Refused(run.reason)
+    run.kept_sides = {printable(path): side for path, side in keep.items()}
 
 
 def _stage_to_retry(run: Run) -> Stage | None:
     """Returns None where no agent's work is in question, as after a failed push."""
     stage = stages.current_stage(run)
-    if stage and stage.name == StageName.VERIFY and _tasks_left_open(run):
+    if (
+        stage
+        and stage.name == StageName.VERIFY
+        and (_tasks_left_open(run) or _failed_the_clean_checkout(run))
+    ):
         return stages.stage_of(run, StageName.APPLY)
     return stage if stage and stage.name in AGENT_STAGES else None
+
+
+def _failed_the_clean_checkout(run: Run) -> bool:
+    last = run.attempts.select_related("stage").last()
+    if last is None or last.stage.name != StageName.VERIFY or last.cause != Cause.GATE_FAILED:
+        return False
+    return run.stages.filter(name=StageName.APPLY).exists()
 
 
 def _tasks_left_open(run: Run) -> list[str]:
@@ -134,7 +190,10 @@ def _queue_repeat(run: Run, stage: Stage, reason: str, note: str = "", *, grant:
             following = replace(following, resume_session=last.session_id)
     if grant:
         _grant_attempt(run, stage)
-    _queue(run, stage, replace(following, note=note or following.note, reason=reason, counted=grant))
+    # A note that came with an earlier Retry was for that attempt. A reviewer's stands until it is met.
+    if not grant or following.keeps_note or following.purpose != Attempt.Purpose.WORK:
+        note = "\n\n".join(filter(None, [following.note, note]))
+    _queue(run, stage, replace(following, note=note, reason=reason, counted=grant))
 
 
 def _stage_for_rework(run: Run) -> Stage:
@@ -160,10 +219,3 @@ def _queue(run: Run, stage: Stage, following: NextAttempt) -> Attempt:
     attempt = stages.queue_attempt(run, stage, following)
     run.comments.filter(pk__in=comments).update(sent_with=attempt)
     return attempt
-
-
-def _wake(run: Run) -> None:
-    if run.after and not run.tree:
-        wait_for_dependency(run, run.after)
-    else:
-        states.queue(run)

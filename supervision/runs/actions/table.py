@@ -8,7 +8,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from supervision.models import Run
-from supervision.runs.action_arguments import Arguments, HumanTask, Nothing, PermissionAnswer, Retry, RunNote
+from supervision.runs.action_arguments import (
+    Arguments,
+    HumanTask,
+    Nothing,
+    PermissionAnswer,
+    Retry,
+    RunNote,
+    Update,
+)
 from supervision.runs.actions import control, merge, retry
 from supervision.runs.actions.availability import Act
 
@@ -119,7 +127,7 @@ RUN_ACTIONS: dict[Act, RunAction] = {
     ),
     Act.UPDATE_FROM_BASE: RunAction(
         function=retry.update_from_base,
-        arguments=Nothing,
+        arguments=Update,
         route="update-from-base",
         command="zqk update {run}",
         label="Update from the base",

@@ -12,14 +12,23 @@ from supervision.engine.profiles import AgentEntry
 from supervision.engine.text import printable
 from supervision.models import Attempt, Run, Stage
 from supervision.runs import decisions, health, spending, stages, states
-from supervision.runs.execution import admission, worktree
+from supervision.runs.execution import admission, evaluation, update, worktree
 from supervision.runs.execution.agent import run_agent, store_result
 from supervision.runs.execution.context import RunContext
-from supervision.runs.execution.outcomes import Continued, Failed, NeedsPerson, Outcome, Passed, failure_of
+from supervision.runs.execution.outcomes import (
+    Continued,
+    Failed,
+    NeedsPerson,
+    Outcome,
+    Passed,
+    failure_of,
+    fell_short,
+)
 from supervision.runs.execution.prompt import assemble_prompt
 from supervision.runs.execution.stages import AGENT_STAGES
 from supervision.runs.execution.stages.base import pass_stage
 from supervision.runs.stages import NextAttempt
+from supervision.workspace.files.paths import listed
 
 
 def run_attempt(context: RunContext, stage: Stage) -> None:
@@ -32,6 +41,8 @@ def run_attempt(context: RunContext, stage: Stage) -> None:
         attempt = _queue_first_attempt(context, stage)
 
     prechecks = handler.run_prechecks(context, attempt)
+    if not context.holds_lease:
+        return
     attempt.uses_agent = prechecks.needs_agent
     prompt = assemble_prompt(context, attempt, handler, prechecks) if attempt.uses_agent else ""
     attempt.prompt = context.masker.mask(prompt)
@@ -47,17 +58,23 @@ def run_attempt(context: RunContext, stage: Stage) -> None:
             store_result(context, run, attempt, result)
     context.stop_if_interrupted()
 
+    outcome: Outcome
     if result and not attempt.agent_finished:
-        finish_attempt(context, attempt, _classify_failure(attempt, result, allowance))
+        outcome = _classify_failure(attempt, result, allowance)
+    elif conflicts := update.unresolved_conflicts(context):
+        outcome = fell_short(attempt, f"left conflict markers in {listed(conflicts)}")
     else:
-        finish_attempt(context, attempt, handler.evaluate(context, attempt, result, prechecks))
+        outcome = evaluation.unfit_to_commit(context, attempt) or handler.evaluate(
+            context, attempt, result, prechecks
+        )
+    finish_attempt(context, attempt, outcome)
 
 
 def finish_attempt(context: RunContext, attempt: Attempt, outcome: Outcome) -> None:
     """Writes the outcome, the decision, its audit entry and the next attempt in one transaction."""
     match outcome:
         case Passed():
-            _finish_passed(context, attempt, outcome)
+            _finish_passed(context, attempt)
         case Failed():
             _finish_failed(context, attempt, outcome)
         case Continued():
@@ -67,6 +84,8 @@ def finish_attempt(context: RunContext, attempt: Attempt, outcome: Outcome) -> N
         case NeedsPerson():
             with context.fenced() as run:
                 _close(run, attempt, Attempt.Outcome.COMPLETED)
+                accepted = {path: True for path, is_accepted in run.large_files.items() if is_accepted}
+                run.large_files = accepted | dict.fromkeys(outcome.large_files, False)
                 states.pause(run, outcome.need, outcome.reason)
 
 
@@ -99,12 +118,11 @@ def _classify_failure(attempt: Attempt, result: AgentResult, allowance: Allowanc
     return Failed(failure_of(attempt, cause), result.detail)
 
 
-def _finish_passed(context: RunContext, attempt: Attempt, outcome: Passed) -> None:
-    tip = worktree.commit(context, attempt.stage)
+def _finish_passed(context: RunContext, attempt: Attempt) -> None:
+    tip = worktree.commit_stage(context, attempt.stage)
     with context.fenced() as run:
         _close(run, attempt, Attempt.Outcome.COMPLETED)
-        if outcome.verified is not None:
-            run.verified = outcome.verified
+        run.conflicts = {}
         over_budget = ""
         if attempt.uses_agent:
             over_budget = exceeded_stage_ceiling(context.harness, spending.spend_of(run, attempt.stage).stage)
@@ -130,7 +148,9 @@ def _finish_failed(context: RunContext, attempt: Attempt, outcome: Failed) -> No
 def _close(run: Run, attempt: Attempt, outcome: str) -> None:
     attempt.outcome = outcome
     attempt.ended_at = timezone.now()
-    attempt.save(update_fields=["outcome", "ended_at", "cause", "evidence", "fix", "open_tasks", "code_id"])
+    attempt.save(
+        update_fields=["outcome", "ended_at", "cause", "evidence", "fix", "open_tasks", "left_out", "code_id"]
+    )
     if attempt.uses_agent and attempt.agent_finished:
         health.note_success(run.project, attempt)
 

@@ -12,9 +12,11 @@ from supervision.processes.masking import Masker
 from supervision.runs import config
 from supervision.runs.events import add_warning
 from supervision.runs.locking import locked
-from supervision.workspace.commands.python_paths import worktree_environment
+from supervision.workspace.commands.environment import folder_environment
 from supervision.workspace.commands.shell import Shell
+from supervision.workspace.files.paths import state_folder
 from supervision.workspace.git.trees import tree_of
+from supervision.workspace.git.upgrade import convert_linked_worktree
 from supervision.workspace.git.worktree import Worktree
 
 
@@ -45,24 +47,30 @@ def clean_up_run(run_id: int) -> None:
 
 
 def _remove_files(run: Run, problems: list[str]) -> None:
-    if run.disposition == Run.Disposition.DISCARDED and not run.project.root.exists():
-        shutil.rmtree(config.worktree_folder(run.pk), ignore_errors=True)
-        return
-    worktree = config.worktree_of(run)
     is_discarded = run.disposition == Run.Disposition.DISCARDED
+    folder = config.worktree_folder(run.pk)
+    if is_discarded and not run.project.root.exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(state_folder(folder), ignore_errors=True)
+        return
+    branch = config.branch_of(run)
+    worktree = Worktree(branch.repository, folder, branch)
+    convert_linked_worktree(worktree)
     if worktree.exists():
         if not is_discarded and run.start_tree and _holds_uncommitted_work(run, worktree):
             return
         problems += _tear_down(run, worktree)
     worktree.remove()
     # A branch that someone has added to since the merge holds work of its own.
-    if is_discarded or (run.disposition and worktree.repository.tip(run.branch) in (run.tip, None)):
-        worktree.delete_branch()
+    if is_discarded or (run.disposition and branch.repository.tip(run.branch) in (run.tip, None)):
+        branch.delete()
 
 
 def _holds_uncommitted_work(run: Run, worktree: Worktree) -> bool:
-    committed = tree_of(worktree.repository.git, worktree.settle_branch())
-    return worktree.snapshot() not in (committed, run.start_tree)
+    """That includes the files for want of which the last attempt failed on the clean checkout."""
+    if run.attempts.values_list("left_out", flat=True).last():
+        return True
+    return worktree.snapshot() not in (tree_of(worktree.repository.git, worktree.head), run.start_tree)
 
 
 def _tear_down(run: Run, worktree: Worktree) -> list[str]:
@@ -71,6 +79,6 @@ def _tear_down(run: Run, worktree: Worktree) -> list[str]:
         return []
     root = run.project.root
     env = child_environment(run_id=run.pk, repo=root)
-    env = worktree_environment(env, repo=root, worktree=worktree.path, setup=settings.setup)
+    env = folder_environment(env, repo=root, folder=worktree.path, setup=settings.setup)
     warning = Shell(worktree.path, env, Masker.for_environment()).tear_down(settings.teardown)
     return [warning] if warning else []

@@ -1,7 +1,7 @@
 """A claimed run, with all that its steps need."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -10,18 +10,21 @@ from pathlib import Path
 from supervision.agents.registry import Registry
 from supervision.engine.exemplars import Exemplar
 from supervision.engine.text import printable
-from supervision.models import Attempt, Event, Run
+from supervision.models import Attempt, Event, GateResult, Run
 from supervision.processes.environment import child_environment
 from supervision.processes.locks import hold_lock
 from supervision.processes.masking import Masker
 from supervision.processes.stopping import Stopped
 from supervision.runs import config, connections
-from supervision.runs.events import add_event
+from supervision.runs.clean_gates import CleanGates
+from supervision.runs.events import add_event, add_warning
+from supervision.runs.gate_trials import GateObserver
 from supervision.runs.leases import Lease
 from supervision.runs.transcripts import Transcript
 from supervision.workspace.changes.read import ChangeFiles, read_change
-from supervision.workspace.commands.python_paths import worktree_environment
+from supervision.workspace.commands.environment import folder_environment
 from supervision.workspace.commands.shell import Shell
+from supervision.workspace.git.run_branch import RunBranch
 from supervision.workspace.git.worktree import Worktree
 
 _LOCK_WAIT_SECONDS = 3.0  # After this the run gives up its slot, and waits.
@@ -45,8 +48,17 @@ class RunContext:
         return config.registry_for(self.run.project)
 
     @cached_property
+    def branch(self) -> RunBranch:
+        return config.branch_of(self.run)
+
+    @cached_property
     def worktree(self) -> Worktree:
-        return config.worktree_of(self.run)
+        return Worktree(self.branch.repository, config.worktree_folder(self.run.pk), self.branch)
+
+    @cached_property
+    def first_commit(self) -> str:
+        """This is the commit that the run's branch began at."""
+        return self.branch.kept("base") or self.run.base_commit
 
     @cached_property
     def masker(self) -> Masker:
@@ -108,10 +120,10 @@ class RunContext:
         return folder.resolve().relative_to(self.folder.resolve()).as_posix()
 
     def environment(self) -> dict[str, str]:
-        return worktree_environment(
+        return folder_environment(
             self._plain_environment,
             repo=self.run.project.root,
-            worktree=self.folder,
+            folder=self.folder,
             setup=self.settings.setup,
         )
 
@@ -122,11 +134,7 @@ class RunContext:
     @contextmanager
     def logged_shell(self, attempt: Attempt | None = None) -> Iterator[Shell]:
         """Yields a shell that takes the worktree's lock itself, and writes to the run's live log."""
-        with Transcript(self.lease, attempt, limit=_LIVE_CHARACTERS) as transcript:
-
-            def show(text: str) -> None:
-                transcript.add(Event.Kind.COMMAND_OUTPUT, printable(text).removesuffix("\n"))
-
+        with RunObserver(self, attempt).output() as show:
             try:
                 yield replace(self.shell(), lock=self.lock, on_output=show)
             except Stopped:
@@ -135,6 +143,44 @@ class RunContext:
                 raise
         self.stop_if_interrupted()
 
+    def clean_gates(self, attempt: Attempt | None = None) -> CleanGates:
+        return self._clean_gates.observed_by(RunObserver(self, attempt))
+
+    @cached_property
+    def _clean_gates(self) -> CleanGates:
+        return CleanGates(self.run.project, self.settings, GateObserver(), self.worktree.repository)
+
     @cached_property
     def _plain_environment(self) -> dict[str, str]:
         return child_environment(run_id=self.run.pk, repo=self.run.project.root)
+
+
+class RunObserver(GateObserver):
+    """This writes what the gates do to the run's log, through its lease."""
+
+    def __init__(self, context: RunContext, attempt: Attempt | None) -> None:
+        self._context = context
+        self.attempt = attempt
+
+    def log(self, text: str) -> None:
+        self._context.log(text, self.attempt)
+
+    def warn(self, text: str) -> None:
+        with self._context.fenced() as run:
+            add_warning(run, text)
+
+    @contextmanager
+    def output(self) -> Iterator[Callable[[str], None]]:
+        with Transcript(self._context.lease, self.attempt, limit=_LIVE_CHARACTERS) as transcript:
+            yield lambda text: transcript.add(Event.Kind.COMMAND_OUTPUT, printable(text).removesuffix("\n"))
+
+    def save(self, result: GateResult) -> None:
+        with self._context.fenced():
+            result.save()
+
+    def should_stop(self) -> bool:
+        return self._context.is_interrupted()
+
+    def waiting_for_lock(self, is_waiting: bool) -> None:
+        with self._context.fenced() as run:
+            run.waits_for_gates = is_waiting

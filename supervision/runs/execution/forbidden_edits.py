@@ -45,7 +45,6 @@ def revert_forbidden_edits(
     warnings = []
     if protected := _protected_files_touched(context, attempt, changes):
         attempt.restored_files = sorted({*attempt.restored_files, *map(printable, protected)})
-        worktree.drop_commits_that_edit(before, protected)
     if plan := _plan_deleted(context, changes):
         warnings.append(f"{attempt.agent} deleted the change's plan, which was put back.")
     if protected or plan:

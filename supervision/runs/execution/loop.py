@@ -3,11 +3,13 @@
 import logging
 
 from supervision.engine.errors import Refused
+from supervision.engine.stages import StageName
 from supervision.engine.text import counted, one_line
 from supervision.models import Run
 from supervision.processes.locks import LockBusy
 from supervision.processes.stopping import Stopped
 from supervision.runs import states
+from supervision.runs.branch import diff_to_land
 from supervision.runs.connections import OUTAGES, note_outage
 from supervision.runs.execution import gates, recovery, worktree
 from supervision.runs.execution.attempt import run_attempt
@@ -17,8 +19,9 @@ from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.stages import AGENT_STAGES, OTHER_STAGES
 from supervision.runs.leases import Lease, LeaseLost
 from supervision.runs.log_context import logging_for
-from supervision.runs.stages import current_stage
+from supervision.runs.stages import current_stage, queue_gates_only, stage_of
 from supervision.runs.worker_process import WorkerProcess
+from supervision.workspace.git.run_branch import BranchInUse
 
 _FILES_IN_USE = "Waiting for its worktree, which a teardown or a paused worker is still using."
 
@@ -48,7 +51,7 @@ def _work(context: RunContext) -> None:
     if not context.holds_lease:
         return
 
-    # 2. Run `setup`, and learn how the gates fare before the change.
+    # 2. Do `copy` and `setup`, and learn how the gates fare before the change.
     worktree.prepare(context)
     gates.baselines(context)
 
@@ -58,19 +61,41 @@ def _work(context: RunContext) -> None:
         stage = current_stage(context.run)
         if wait_for_other_changes(context, stage):
             return
-        if stage is None:
-            _complete(context)
-        elif stage.name in AGENT_STAGES:
+        if stage and stage.name in AGENT_STAGES:
             run_attempt(context, stage)
-        else:
-            OTHER_STAGES[stage.name](context, stage)
+        elif _check_and_commit(context):
+            if stage:
+                OTHER_STAGES[stage.name](context, stage)
+            else:
+                _complete(context)
+        if context.holds_lease:
+            worktree.follow_branch(context)
+
+
+def _check_and_commit(context: RunContext) -> bool:
+    """Says whether the branch holds the run's files, and those have passed in the clean checkout.
+
+    A person may have edited or committed since verify, so nothing is archived, pushed or completed otherwise.
+    """
+    if not gates.has_passed(context):
+        with context.fenced() as run:
+            verify = stage_of(run, StageName.VERIFY)
+            queue_gates_only(run, verify, "This code has not passed the gates on a clean checkout yet.")
+        return False
+    tip = worktree.commit(context, "latest work")
+    if tip != context.run.tip:
+        with context.fenced() as run:
+            run.tip = tip
+    return context.branch.repository.tip(context.run.branch) == tip
 
 
 def _complete(context: RunContext) -> None:
+    landing = diff_to_land(context.run, context.branch.repository, context.run.base_commit, context.run.tree)
     with context.fenced() as run:
+        landing.save()
         attempts = counted(run.attempts.filter(uses_agent=True).count(), "attempt")
         opening = "Completed"
-        if not run.verified:
+        if not context.settings.gates:
             opening = "Completed, unverified: no gate checked it. It is"
         states.complete(run, f"{opening} on the branch {run.branch}, after {attempts}.")
 
@@ -85,6 +110,8 @@ def _work_and_record_errors(lease: Lease) -> None:
             recovery.release_run(context)
     except LeaseLost:
         raise
+    except BranchInUse as refusal:
+        recovery.defer_run(lease, f"Waiting to commit. {refusal}", seconds=10)
     except LockBusy:
         recovery.defer_run(lease, _FILES_IN_USE)
     except OUTAGES as error:

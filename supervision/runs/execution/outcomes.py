@@ -16,8 +16,6 @@ from supervision.runs.stages import NextAttempt
 class Passed:
     """The attempt passed, so its stage is done."""
 
-    verified: bool | None = None  # This says whether gates passed it, and is None where the stage has none.
-
 
 @dataclass(frozen=True)
 class Continued:
@@ -32,6 +30,7 @@ class NeedsPerson:
 
     need: Run.Need
     reason: str
+    large_files: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

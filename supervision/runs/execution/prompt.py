@@ -32,6 +32,7 @@ def assemble_prompt(context: RunContext, attempt: Attempt, handler: AgentStage, 
         last=_last_attempt(attempt, last) if last and attempt.reason else None,
         open_tasks=attempt.open_tasks,
         restored_files=last.restored_files if last else (),
+        left_out=_left_out(context, attempt),
         conflicts=attempt.conflicts,
         comments=_comments(context, attempt),
         note="" if is_revision else attempt.note,
@@ -49,6 +50,13 @@ def _last_attempt(attempt: Attempt, last: Attempt) -> prompts.LastAttempt:
         detail=last.evidence if last.cause == Cause.STALLED or not last.code_id else "",
         rolled_back_to=attempt.rolled_back_to,
     )
+
+
+def _left_out(context: RunContext, attempt: Attempt) -> list[str]:
+    """The attempt that failed on the clean checkout may have been another stage's."""
+    if not attempt.reason:
+        return []
+    return context.run.attempts.exclude(pk=attempt.pk).values_list("left_out", flat=True).last() or []
 
 
 def _comments(context: RunContext, attempt: Attempt) -> list[prompts.LineComment]:

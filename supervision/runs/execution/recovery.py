@@ -15,8 +15,6 @@ from supervision.runs.execution.outcomes import Failed, failure_of
 from supervision.runs.execution.stages import AGENT_STAGES
 from supervision.runs.leases import Lease
 
-_TRY_AGAIN = timedelta(seconds=2)
-
 
 def release_run(context: RunContext) -> None:
     """Obeys a person's order. With none, the worker is stopping, and leaves the run for the next."""
@@ -31,17 +29,20 @@ def release_run(context: RunContext) -> None:
             states.queue(run)
 
 
-def defer_run(lease: Lease, reason: str) -> None:
+def defer_run(lease: Lease, reason: str, seconds: float = 2) -> None:
     """Waits for an obstacle to pass. Whoever claims the run next recovers its step, as after a crash."""
     with lease.fenced() as run:
         if run.order == Run.Order.CANCEL:
             states.cancel(run, run.ordered_by)
         else:
-            states.wait(run, reason, until=timezone.now() + _TRY_AGAIN)
+            states.wait(run, reason, until=timezone.now() + timedelta(seconds=seconds))
 
 
 def recover_lost_attempt(context: RunContext) -> None:
-    """Finishes an attempt that is still marked as running, which means that it lost its worker."""
+    """Finishes an attempt that is still marked as running, which means that it lost its worker.
+
+    What it left is saved before a person's commits are looked for, so that an agent's are never adopted.
+    """
     attempt = context.run.attempts.exclude(outcome=Attempt.Outcome.PENDING).select_related("stage").last()
     is_lost = attempt is not None and attempt.outcome == Attempt.Outcome.RUNNING
     # One that was ended before its tree was kept may still have protected files to put back.
@@ -49,6 +50,8 @@ def recover_lost_attempt(context: RunContext) -> None:
         rules = AGENT_STAGES[attempt.stage.name].edit_rules(attempt)
         with worktree.saving_attempt(context, attempt, rules):
             attempt.agent_finished = False
+    worktree.adopt_commits_made_in_worktree(context)
+    worktree.follow_branch(context)
     if context.run.order:
         raise Stopped
     if attempt and is_lost:

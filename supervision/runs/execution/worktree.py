@@ -1,21 +1,24 @@
 """A run's files: making its worktree, keeping what an attempt did, undoing leftovers, and committing."""
 
-import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from supervision.engine.errors import Refused
 from supervision.engine.text import printable
 from supervision.models import Attempt, Run, RunDiff, Stage
 from supervision.processes.guard import evict
+from supervision.runs import branch
 from supervision.runs.events import add_warning
 from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.forbidden_edits import EditRules, revert_forbidden_edits
 from supervision.workspace.changes.read import change_path, set_tasks
 from supervision.workspace.commands.shell import SetupFailed
-from supervision.workspace.files.paths import is_under
+from supervision.workspace.files.paths import is_under, listed
+from supervision.workspace.gates.recipes import setup_recipe
 from supervision.workspace.git.diffs import diff
-from supervision.workspace.git.plans import PLANS
+from supervision.workspace.git.plans import PLANS, code_id_of
+from supervision.workspace.git.run_branch import BranchInUse
+from supervision.workspace.git.upgrade import convert_linked_worktree
 
 
 def open_worktree(context: RunContext) -> None:
@@ -25,10 +28,11 @@ def open_worktree(context: RunContext) -> None:
         context.lease.confirm()
         evict(context.lock)  # This ends the agent of a worker that was paused or cut off past its lease.
     with context.locked_worktree() as worktree:
+        convert_linked_worktree(worktree)
         tree = worktree.create(
             run.base_commit,
             change_folder=change_path(run.change.name),
-            copy=context.settings.copy,
+            tip=branch.last_seen_tip(run, context.branch),
             tree=run.tree or None,
         )
     with record_tree(context, run.restore_to or tree) as run:
@@ -37,10 +41,46 @@ def open_worktree(context: RunContext) -> None:
     restore_pending_tree(context)
 
 
+def adopt_commits_made_in_worktree(context: RunContext) -> None:
+    """No agent or command has been there since HEAD was last put back, so these commits are a person's."""
+    with context.locked_worktree() as worktree:
+        worktree.include_forced_files()
+        worktree.adopt_private_commits()
+        tree = worktree.snapshot()
+    if tree != context.run.tree:
+        with record_tree(context, tree):
+            pass
+
+
+def follow_branch(context: RunContext) -> None:
+    """Makes the commits that a person has put on the branch a part of the run's files and of its record."""
+    with context.locked_worktree() as worktree:
+        was_at = worktree.head
+        overridden = worktree.follow_branch()
+        tip = worktree.head
+        is_known = tip == (context.run.tip or context.first_commit)
+        if is_known and tip == was_at:
+            return
+        tree = worktree.snapshot()
+    adoption = branch.read_adoption(context.run, context.branch, tip)
+    with record_tree(context, tree, adoption.base) as run:
+        branch.record_adoption(run, adoption)
+        if overridden:
+            kept = f"{context.branch.hidden}/trees/before-{tip[:10]}"
+            add_warning(
+                run,
+                f"Uncommitted edits to {listed(overridden)} conflicted with commits on {run.branch}, which "
+                f"were kept. `git diff {tip[:10]} {kept}` shows the edits.",
+            )
+    context.branch.keep("tip", tip)
+
+
 def prepare(context: RunContext) -> None:
-    """Runs `setup` where it is due, and writes down the tasks that a person has ticked."""
-    if context.settings.setup and context.worktree.needs_setup():
-        _set_up(context, context.settings.setup)
+    """Does `copy` and `setup` where they are due, and writes down the tasks that a person has ticked."""
+    recipe = setup_recipe(context.worktree.repository, context.settings)
+    done = context.worktree.setup_recipe()
+    if done not in (recipe, ""):  # A worktree from 0.1.0 was set up with no note of how.
+        _set_up(context, recipe, is_repeat=done is not None)
     if context.run.ticked_tasks:
         _write_ticks(context)
 
@@ -49,9 +89,11 @@ def prepare(context: RunContext) -> None:
 def saving_attempt(context: RunContext, attempt: Attempt, rules: EditRules) -> Iterator[Run]:
     """Stores the attempt with its tree and diff, in one transaction with whatever the block writes."""
     with context.locked_worktree() as worktree:
+        worktree.include_forced_files()
         attempt.tree, warnings = revert_forbidden_edits(context, attempt, worktree, rules)
+        worktree.forget_private_commits()
         if attempt.tree != attempt.tree_before:
-            worktree.keep(attempt.tree, f"{attempt.stage.name}-{attempt.number}")
+            context.branch.keep_tree(attempt.tree, f"{attempt.stage.name}-{attempt.number}")
             attempt.diff = _patch(context, attempt.tree_before, attempt.tree)
     with record_tree(context, attempt.tree) as run:
         yield run
@@ -89,17 +131,24 @@ def restore_pending_tree(context: RunContext) -> None:
         return
     with context.locked_worktree() as worktree:
         worktree.restore(tree)
+        worktree.forget_private_commits()
     with record_tree(context, tree) as run:
         run.restore_to = ""
 
 
-def commit(context: RunContext, stage: Stage) -> str:
-    """Commits the run's tree, and returns the branch's tip."""
-    change = context.run.change
-    subject = f"{change.title or change.name}: {stage.name}"
-    message = f"{subject}\n\nThe {stage.name} stage of the change {change.name}."
+def commit(context: RunContext, step: str) -> str:
+    """Commits the run's tree, and returns the commit that its files are then based on. Raises BranchInUse."""
+    run = context.run
+    subject = f"{run.change.title or run.change.name}: {step}"
     with context.locked_worktree() as worktree:
-        return worktree.commit(context.run.tree, message) or worktree.settle_branch()
+        return worktree.commit(run.tree, f"{subject}\n\nChange: {run.change.name}", base=run.base_commit)
+
+
+def commit_stage(context: RunContext, stage: Stage) -> str:
+    """While the user's checkout holds the branch back, the work waits for the run's last commit."""
+    with suppress(BranchInUse):
+        return commit(context, stage.name)
+    return context.worktree.head
 
 
 def changed_code(context: RunContext, before: str, after: str) -> list[str]:
@@ -111,28 +160,38 @@ def changed_code(context: RunContext, before: str, after: str) -> list[str]:
 
 
 def code_id(context: RunContext, tree: str) -> str:
-    entries = context.worktree.repository.git.names("ls-tree", "-z", tree)
-    code = "\0".join(entry for entry in entries if entry.partition("\t")[2] != PLANS)
-    return hashlib.sha256(code.encode(errors="replace")).hexdigest()
+    return code_id_of(context.worktree.repository.git, tree).code
 
 
 def _patch(context: RunContext, before: str, after: str) -> str:
     return context.masker.mask(diff(context.worktree.repository, before, after))
 
 
-def _set_up(context: RunContext, command: str) -> None:
-    context.log(f"Setting the worktree up: {command}")
+def setup_refusal(failure: SetupFailed) -> Refused:
+    return Refused(
+        f"setup failed, so no attempt was spent: {failure.problem} "
+        "Fix it, or `setup` in zqk.toml, then retry."
+    )
+
+
+def _set_up(context: RunContext, recipe: str, *, is_repeat: bool) -> None:
+    settings = context.settings
+    with context.locked_worktree() as worktree:
+        worktree.copy(settings.copy)
+    if not settings.setup:
+        context.worktree.note_setup(recipe)
+        return
+    context.log(f"Setting the worktree up: {settings.setup}")
     with restoring_worktree(context):
         try:
             with context.logged_shell() as shell:
-                shell.set_up(command)
+                if is_repeat and settings.teardown:
+                    shell.tear_down(settings.teardown)
+                shell.set_up(settings.setup)
         except SetupFailed as failure:
-            raise Refused(
-                f"setup failed, so no attempt was spent: {failure.problem} "
-                "Fix it, or `setup` in zqk.toml, then retry."
-            ) from failure
+            raise setup_refusal(failure) from failure
         with context.locked_worktree() as worktree:
-            worktree.finish_setup(context.run.tree)
+            worktree.finish_setup(context.run.tree, recipe)
 
 
 def _write_ticks(context: RunContext) -> None:

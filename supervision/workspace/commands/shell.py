@@ -24,6 +24,7 @@ _SUMMARY_CHARACTERS = 600
 
 class SetupFailed(Refused):
     def __init__(self, command: str, result: CommandResult) -> None:
+        self.result = result
         self.problem = f"`{command}` {result.ending}"
         super().__init__(f"`setup` {result.ending} Fix it in zqk.toml.")
 

@@ -52,6 +52,11 @@ def key_of(path: Path) -> str:
     return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
 
 
+def state_folder(worktree: Path) -> Path:
+    """Returns the folder beside a worktree in which ZQK keeps what it knows of it."""
+    return worktree.with_name(f"{worktree.name}.zqk")
+
+
 def listed(paths: Iterable[str]) -> str:
     """The first few names, for a message."""
     return first_few(sorted(set(paths)), _NAMES_SHOWN)

@@ -1,18 +1,22 @@
 """What a new worktree takes from the user's checkout, which is only read."""
 
+import hashlib
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from supervision.workspace.files.paths import anchored, inside, matching
+from supervision.workspace.files.remove import remove_path
 from supervision.workspace.git.command import Git, GitFailed
+from supervision.workspace.git.private_git import NO_PUSH_URL
 from supervision.workspace.git.snapshots import CACHES
 from supervision.workspace.git.trees import SUBMODULE_MODE, index_entries
 
 
 def copy_change(checkout: Path, worktree: Path, folder: str) -> None:
-    """Make the change's folder what it is in the checkout, committed or not."""
+    """Makes the change's folder what it is in the checkout, committed or not."""
     source = inside(checkout, folder)
     if not source.is_dir():
         return
@@ -21,18 +25,35 @@ def copy_change(checkout: Path, worktree: Path, folder: str) -> None:
     shutil.copytree(source, target, symlinks=True)
 
 
-def copy_untracked(checkout: Git, worktree: Path, patterns: Sequence[str]) -> None:
-    """Copy the untracked files that the `copy` setting names."""
+def files_to_copy(checkout: Git, patterns: Sequence[str]) -> list[str]:
+    """Lists the checkout's untracked files that the `copy` setting names."""
     if not patterns:
-        return
+        return []
     named = (f"--exclude={anchored(pattern)}" for pattern in patterns)
     found = checkout.names("ls-files", "-z", "--others", "--ignored", *named)
     # ".env" does not mean the one in some package under node_modules.
     unnamed_caches = [f"{cache}/" for cache in CACHES if not any(cache in pattern for pattern in patterns)]
-    names = set(found) - set(matching(unnamed_caches, found))
-    pairs = [(checkout.folder / name, _place(worktree, name)) for name in sorted(names)]
-    pairs = [(source, target) for source, target in pairs if not os.path.lexists(target)]
+    return sorted(set(found) - set(matching(unnamed_caches, found)))
+
+
+def digest_of_copies(checkout: Git, patterns: Sequence[str]) -> str:
+    """Returns a value that changes when the name or the content of a file to copy does."""
+    digest = hashlib.sha256()
+    for name in files_to_copy(checkout, patterns):
+        path = checkout.folder / name
+        digest.update(os.fsencode(name) + b"\0")
+        if path.is_file():
+            status = path.stat()
+            digest.update(_digest_of_file(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return digest.hexdigest()
+
+
+def copy_untracked(checkout: Git, worktree: Path, patterns: Sequence[str], tracked: Collection[str]) -> None:
+    """Copies the files that the `copy` setting names, over any earlier copy but never over tracked files."""
+    names = [name for name in files_to_copy(checkout, patterns) if name.rstrip("/") not in tracked]
+    pairs = [(checkout.folder / name, _place(worktree, name)) for name in names]
     for source, target in pairs:
+        remove_path(target)
         if source.is_dir() and not source.is_symlink():
             shutil.copytree(source, target, symlinks=True)
         else:
@@ -43,36 +64,28 @@ def copy_untracked(checkout: Git, worktree: Path, patterns: Sequence[str]) -> No
 
 
 def clone_submodules(git: Git, checkout: Path) -> None:
-    """Fill each submodule from the checkout's copy of it. One that the checkout lacks stays empty."""
+    """Fills each submodule from the checkout's copy of it. One that the checkout lacks stays empty."""
     if not (git.folder / ".gitmodules").exists():
         return
     for path, entry in index_entries(git).items():
         if entry.startswith(SUBMODULE_MODE) and (checkout / path / ".git").exists():
             target = inside(git.folder, path)
+            remove_path(target)
             try:
                 Git(git.folder)("clone", "--quiet", "--no-checkout", "--", str(checkout / path), str(target))
+                Git(target)("config", "remote.origin.pushurl", NO_PUSH_URL)
                 Git(target)("checkout", "--quiet", "--detach", entry.removeprefix(SUBMODULE_MODE))
-            except GitFailed:  # that commit was never fetched
+            except GitFailed:  # That commit was never fetched.
                 remove_path(target)
                 target.mkdir()
             else:
                 clone_submodules(Git(target), checkout / path)
 
 
-def remove_path(path: Path) -> None:
-    """Remove a file, link or folder, read-only folders (as Go's module cache has) included."""
-    if path.is_symlink() or not path.is_dir():
-        path.unlink(missing_ok=True)
-        return
-    try:
-        shutil.rmtree(path)
-    except PermissionError:
-        path.chmod(0o700)
-        for parent, folders, _ in os.walk(path):
-            for folder in (Path(parent, name) for name in folders):
-                if not folder.is_symlink():
-                    folder.chmod(0o700)
-        shutil.rmtree(path)
+@lru_cache(maxsize=100_000)
+def _digest_of_file(path: Path, *_stamp: int) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def _place(worktree: Path, name: str) -> Path:

@@ -6,9 +6,10 @@ from supervision.processes.locks import locked_folder
 from supervision.workspace.files.paths import listed
 from supervision.workspace.git.checkout import checkout_of
 from supervision.workspace.git.command import Git
+from supervision.workspace.git.plans import result_on
 from supervision.workspace.git.repository import Repository
+from supervision.workspace.git.run_branch import RunBranch
 from supervision.workspace.git.trees import changed_paths, make_commit, merge_trees, tree_of
-from supervision.workspace.git.worktree import Worktree
 
 _MOST_COMMITS_TRIED = 50
 
@@ -23,28 +24,23 @@ class MergeConflict(Refused):
         )
 
 
-def merge(worktree: Worktree, into: str, message: str) -> str:
-    """Merge the run's commits into a local branch, and return that branch's tip. Safe to repeat.
-
-    It fast-forwards where it can. The worktree's folder need not exist, but its hidden refs must.
-    """
-    repository, history = worktree.repository, worktree.history
+def merge(branch: RunBranch, into: str, message: str, *, base: str, start_tree: str) -> str:
+    """Merges the run's own work into a local branch, and returns that branch's tip."""
+    repository = branch.repository
     with locked_folder(repository.git_dir / "refs"):
-        ours, theirs = _tip(repository, into), worktree.settle_branch()
-        if _holds(repository, ours, theirs):
-            return ours
-        target = theirs
-        if not repository.is_ancestor(ours, theirs):
-            merged = history.merge_with(theirs, ours)
-            if merged.conflicts:
-                raise MergeConflict(history.name, into, merged.conflicts)
-            target = make_commit(repository.git, merged.tree, [ours, theirs], message)
-        # Files first: after a crash between the two, the next call finds them right and moves the branch.
-        if checkout := checkout_of(repository, into):
-            checkout.advance(ours, target, history.copied_files())
-        repository.git(
-            "update-ref", "-m", f"merge {history.name}: by ZQK", f"refs/heads/{into}", target, ours
+        ours = _tip(repository, into)
+        theirs = _tip(repository, branch.name)
+        merged = result_on(
+            repository.git, ours, base=base, work=theirs, start_tree=start_tree, keep_plans=True
         )
+        if merged.conflicts:
+            raise MergeConflict(branch.name, into, merged.conflicts)
+        if merged.tree == tree_of(repository.git, ours):
+            return ours
+        target = make_commit(repository.git, merged.tree, [ours, theirs], message)
+        if checkout := checkout_of(repository, into):
+            checkout.advance(ours, target, branch.copied_files())
+        repository.git("update-ref", "-m", f"merge {branch.name}: by ZQK", f"refs/heads/{into}", target, ours)
     return target
 
 

@@ -1,5 +1,8 @@
 """A run's work beside its target. The plan's files, under openspec/, land only where they are wanted."""
 
+import hashlib
+from dataclasses import dataclass
+
 from supervision.workspace.files.paths import is_under
 from supervision.workspace.git.command import Git, nul_separated
 from supervision.workspace.git.trees import (
@@ -20,17 +23,24 @@ def keeps_plans(git: Git, target: str, setting: bool | None) -> bool:
     return bool(git("ls-tree", target, "--", PLANS))
 
 
-def split_plans(git: Git, tree: str) -> tuple[str, str]:
-    """Returns the tree without openspec/, and the id of that folder's own tree, which may be blank."""
+@dataclass(frozen=True)
+class CodeId:
+    """This names a tree in two parts, so that ticks and archiving leave the name of its code as it was."""
+
+    code: str
+    plans: str
+
+
+def code_id_of(git: Git, tree: str) -> CodeId:
     code = []
-    plans = ""
+    plans = "none"
     for entry in git.names("ls-tree", "-z", tree):
         details, _, name = entry.partition("\t")
         if name == PLANS:
             plans = details.split()[2]
         else:
             code.append(entry)
-    return git("mktree", "-z", "--missing", stdin=nul_separated(code)), plans
+    return CodeId(hashlib.sha256("\0".join(code).encode(errors="replace")).hexdigest(), plans)
 
 
 def with_plans_of(git: Git, tree: str, other: str) -> str:

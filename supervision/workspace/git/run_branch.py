@@ -1,162 +1,105 @@
-"""A run's branch, and the hidden refs that hold its trees and remember what ZQK last committed."""
+"""A run's branch in the user's repository, and the hidden refs that keep its commits and trees alive.
 
+Only ZQK and people write the branch. ZQK moves the hidden `tip` with it, so a branch that differs from that
+ref holds a person's commits.
+"""
+
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 
 from supervision.engine.errors import Refused
-from supervision.workspace.files.paths import matching
+from supervision.workspace.git.checkout import checkout_of
 from supervision.workspace.git.command import GitFailed
 from supervision.workspace.git.repository import Repository
-from supervision.workspace.git.trees import (
-    Entries,
-    MergedTree,
-    changed_paths,
-    graft,
-    make_commit,
-    merge_trees,
-    tree_entries,
-    tree_of,
-)
+from supervision.workspace.git.trees import Entries, tree_entries
+
+HIDDEN_REFS = "refs/zqk"
+
+
+class BranchInUse(Refused):
+    """The user has the branch checked out, and their checkout can't follow it now."""
 
 
 @dataclass(frozen=True)
 class RunBranch:
     repository: Repository
     name: str
-    hidden: str  # the run's own folder under refs/zqk/
+    uid: str  # No other run, of this home or another, has the same.
 
     @property
     def ref(self) -> str:
         return f"refs/heads/{self.name}"
 
     @property
-    def merge_note(self) -> str:
-        """While a merge is under way: a commit of its result, whose parents are the two sides."""
-        return f"{self.hidden}/merging"
+    def hidden(self) -> str:
+        return f"{HIDDEN_REFS}/{self.uid}"
 
     def claim(self, base: str) -> str:
-        """Create the branch unless this run has done so already, and return its tip."""
+        """Creates the branch unless this run has it already, and returns its tip."""
         tip = self.repository.tip(self.name)
-        committed = self.repository.find(f"{self.hidden}/tip")
-        if tip and not committed:
+        known = self.repository.find(f"{self.hidden}/tip")
+        if tip and not known:
             raise Refused(f"The branch {self.name} exists and is not this run's. Start the change again.")
-        if not tip:
-            tip = committed or self.repository.resolve(base)
-            first = () if committed else (f"update {self.hidden}/base {tip}",)
-            self._write(f"create {self.ref} {tip}", f"update {self.hidden}/tip {tip}", *first)
+        if tip:
+            return tip
+        tip = known or self.repository.resolve(base)
+        commands = [f"create {self.ref} {tip}", f"update {self.hidden}/tip {tip}"]
+        if not known:
+            commands.append(f"update {self.hidden}/base {tip}")
+        self._write(*commands)
         return tip
 
-    def keep(self, name: str, object_id: str) -> str:
-        ref = f"{self.hidden}/{name}"
-        self._write(f"update {ref} {object_id}")
-        return ref
+    def move(self, old: str, new: str, *, by_hand: bool = False) -> None:
+        """Moves the branch if it is still at `old`. A checkout of it moves too. Raises BranchInUse."""
+        if checkout := checkout_of(self.repository, self.name):
+            try:
+                checkout.advance(old, new, self.copied_files())
+            except Refused as refusal:
+                raise BranchInUse(f"{self.name} is checked out, and can't move. {refusal}") from refusal
+        commands = [f"update {self.ref} {new} {old}"]
+        if not by_hand:
+            commands.append(f"update {self.hidden}/tip {new}")
+        self._write(*commands)
+
+    def keep(self, name: str, object_id: str) -> None:
+        self._write(f"update {self.hidden}/{name} {object_id}")
+
+    def keep_tree(self, tree: str, name: str) -> None:
+        """Holds a tree under a name such as "apply-1", until the branch is deleted."""
+        self.keep("trees/" + re.sub(r"[^\w-]", "-", name), tree)
 
     def kept(self, name: str) -> str | None:
         return self.repository.git.ask("rev-parse", "--verify", "--quiet", f"{self.hidden}/{name}")
 
-    def sound_tip(self, never_committed: list[str], *, allow_rewrite: bool = False) -> str:
-        """The commit to build on.
+    def add_base(self, commit: str) -> None:
+        self.keep(f"bases/{commit}", commit)
 
-        Commits that an agent or a person added stay, unless they hold a file that must never be committed
-        or rewrote ZQK's. Their work is not lost then: it is in the files, which the next commit takes.
-        Where no commit follows, `allow_rewrite` keeps a rebase or an amended commit.
-        """
-        tip, committed = self.repository.tip(self.name), self.kept("tip")
-        if not committed:
-            return self.repository.resolve(self.ref)
-        if not tip or tip == committed or self.repository.is_ancestor(tip, committed):
-            return committed
-        root = self.kept("base") if allow_rewrite else None
-        if not self.repository.is_ancestor(root or committed, tip):
-            return committed
-        return committed if matching(never_committed, self._files_added(committed, tip)) else tip
-
-    def _files_added(self, since: str, tip: str) -> list[str]:
-        """By any commit between the two, even where a later one deleted the file."""
-        git = self.repository.git
-        commits = git("rev-list", "--first-parent", f"{since}..{tip}") + "\n"
-        added = ("--no-commit-id", "--name-only", "--diff-filter=A")
-        return git("diff-tree", "--stdin", "-r", "-m", "-z", *added, stdin=commits).split("\0")
-
-    def move_to(self, commit: str) -> None:
-        self._write(f"update {self.ref} {commit}", f"update {self.hidden}/tip {commit}")
-
-    def commit(self, tree: str, message: str, parent: str) -> str | None:
-        git = self.repository.git
-        merged = self.merge_under_way(tree, parent)
-        commit = None
-        if merged:
-            commit = make_commit(git, tree, [parent, f"{self.merge_note}^2"], message)
-        elif tree_of(git, parent) != tree:
-            commit = make_commit(git, tree, [parent], message)
-        self.move_to(commit or parent)
-        if self.kept("merging"):
-            self._write(f"delete {self.merge_note}")
-        return commit
+    def bases(self) -> list[str]:
+        """Lists the commit that the run began on, and each that it was updated from."""
+        refs = (f"{self.hidden}/base", f"{self.hidden}/bases/")
+        return self.repository.git("for-each-ref", "--format=%(objectname)", *refs).split()
 
     def copied_files(self) -> Entries:
-        """The change's files that were uncommitted when the run started, as they were then."""
-        git, base, copied = self.repository.git, self.kept("base"), self.kept("copied")
+        """Returns the change's files that were uncommitted when the run started, as they were then."""
+        git = self.repository.git
+        base = self.kept("base")
+        copied = self.kept("copied")
         if not base or not copied:
             return {}
         return dict(tree_entries(git, copied).items() - tree_entries(git, base).items())
 
-    def merge_with(self, work: str, other: str) -> MergedTree:
-        """The run's `work` merged with another commit.
-
-        People commit a change's files after starting it. The run began from those very files, so its
-        versions follow them, and are no conflict.
-        """
-        git = self.repository.git
-        same = dict(self.copied_files().items() & tree_entries(git, other).items())
-        if same and (fork := git.ask("merge-base", work, other)):
-            without = graft(git, other, tree_entries(git, fork), same)
-            other = make_commit(git, without, [other], "Without the change's own files")
-        return merge_trees(git, work, other)
-
-    def begin_merge(self, tree: str, parent: str, other: str) -> MergedTree:
-        """Merge `other` into uncommitted work, and note it as a parent of the next commit."""
-        git = self.repository.git
-        ours = make_commit(git, tree, [parent], "Work in progress")
-        merged = self.merge_with(ours, other)
-        self.keep("merging", make_commit(git, merged.tree, [ours, other], "Merge in progress"))
-        return merged
-
-    def abandon_merge_at(self, tree: str) -> None:
-        """Going back to where a merge began is not the same as resolving each conflict for our side."""
-        git, note = self.repository.git, self.kept("merging")
-        if note and tree_of(git, f"{note}^1") == tree_of(git, tree) != tree_of(git, note):
-            self._write(f"delete {self.merge_note}")
-
-    def merge_under_way(self, tree: str, parent: str) -> MergedTree | None:
-        """The merge that `tree` descends from, if one was begun and is not committed.
-
-        Going back to a tree from before it abandons it: to record its parent then would undo that
-        parent's work when the branch is merged.
-        """
-        git, note = self.repository.git, self.kept("merging")
-        if not note or self.repository.is_ancestor(f"{note}^2", parent):
-            return None
-        merged = self.merge_with(f"{note}^1", f"{note}^2")
-        arrived = changed_paths(git, f"{note}^1", note) - set(merged.conflicts)
-        undone = arrived and arrived <= changed_paths(git, note, tree)
-        if undone and not arrived <= changed_paths(git, f"{note}^1", tree):
-            return None
-        return MergedTree(tree_of(git, note), merged.conflicts)
-
     def delete(self) -> None:
-        """Git refuses while the branch is checked out somewhere."""
+        """Deletes the branch and the hidden refs. Git refuses while the branch is checked out somewhere."""
         if self.kept("tip") and self.repository.tip(self.name):
             self.repository.git("branch", "--delete", "--force", "--", self.name)
-        self.delete_refs()
-
-    def delete_refs(self) -> None:
         refs = self.repository.git("for-each-ref", "--format=%(refname)", f"{self.hidden}/").split()
         self._write(*(f"delete {ref}" for ref in refs))
 
     def _write(self, *commands: str) -> None:
-        """All or none. Only this run writes these refs, so a lock that git waited out is a dead process's."""
-        git, script = self.repository.git, "".join(f"{command}\n" for command in commands)
+        """Writes all or none. A lock that outlasts git's wait for it was left by a killed process."""
+        git = self.repository.git
+        script = "".join(f"{command}\n" for command in commands)
         try:
             git("update-ref", "-m", "zqk", "--stdin", stdin=script)
         except GitFailed as error:

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from supervision.engine.errors import Refused
+from supervision.workspace.files.paths import is_under, matching
 from supervision.workspace.files.save import save_text
 from supervision.workspace.git.command import Git, nul_separated
 from supervision.workspace.git.trees import tree_of
@@ -24,6 +25,9 @@ CACHES = (
     *(".venv", "*.egg-info", ".coverage", "node_modules", ".gradle", ".DS_Store"),
 )
 
+# Python, conda, cargo and CMake put one of these at the top of a folder that they made.
+_TOOL_FOLDER_MARKS = ("pyvenv.cfg", "conda-meta/history", "CACHEDIR.TAG", "CMakeCache.txt")
+
 _RESTORE_PASSES = 3
 _CHECKSUM_BYTES = 20
 
@@ -31,22 +35,69 @@ _CHECKSUM_BYTES = 20
 @dataclass(frozen=True)
 class Snapshots:
     folder: Path
-    record: Path  # where git keeps this worktree's HEAD and index
+    state: Path  # ZQK's index and rules for the worktree are here.
+    git_dir: Path  # This is the repository's, so its objects, filters and ignore files are the ones used.
+
+    @property
+    def index(self) -> Path:
+        return self.state / "zqk-index"
 
     @property
     def git(self) -> Git:
-        git = Git(self.folder).with_variables(GIT_DIR=self.record, GIT_WORK_TREE=self.folder)
+        git = Git(self.folder).with_variables(
+            GIT_DIR=self.git_dir, GIT_WORK_TREE=self.folder, GIT_INDEX_FILE=self.index
+        )
         return git.with_settings("core.sparseCheckout=false", "core.trustctime=true", "index.skipHash=false")
+
+    @property
+    def head(self) -> str:
+        """This is the commit that the files were last based on."""
+        return (self.state / "head").read_text()
+
+    def set_head(self, commit: str) -> None:
+        save_text(self.state / "head", commit, None)
 
     def take(self) -> str:
         with self._index() as git:
             return self._scan(git)
 
     def check_out(self, commit: str) -> None:
-        """Fill the new, empty worktree."""
+        """Fills the new, empty worktree."""
         self.git("read-tree", "--reset", "-u", commit)
         self._age_files()
-        shutil.copy2(self.record / "index", self.record / "zqk-index")
+        self.set_head(commit)
+
+    @contextmanager
+    def index_of(self, commit: str) -> Iterator[Path]:
+        """Yields an index that holds the commit, and that knows which of the files still match it."""
+        draft = self.state / f"zqk-index-{secrets.token_hex(6)}"
+        try:
+            shutil.copy2(self.index, draft)
+            self.git.with_variables(GIT_INDEX_FILE=draft)("read-tree", "--reset", commit)
+            yield draft
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def include_forced(self, other_index: Path) -> None:
+        """Takes in the ignored files that `git add -f` put in another index, but never ZQK's exclusions."""
+        listing = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+        listed = self.git.with_variables(GIT_INDEX_FILE=other_index).run(*listing, ok=None)
+        staged = set(listed.output.split("\0")[:-1])
+        if not staged:
+            return
+        staged -= {*self.git.names("ls-files", "-z"), *matching(self.rules(), staged)}
+        forced = sorted(path for path in staged if os.path.lexists(self.folder / path))
+        if forced:
+            self._append("zqk-forced.json", forced)
+            with self._index() as git:
+                git("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_separated(forced))
+
+    def ignored_files(self) -> list[str]:
+        """Lists what only the repository's ignore files leave out: no copies, caches or `setup` output."""
+        by_rules = [f"--exclude={rule}" for rule in self.rules()]
+        untracked = self.git.names("ls-files", "-z", "--others", *by_rules)
+        tool_folders = _tool_folders(untracked)
+        return [path for path in untracked if not is_under(path, tool_folders)]
 
     def restore(self, tree: str) -> None:
         with self._index() as git:
@@ -58,62 +109,79 @@ class Snapshots:
                 git("read-tree", "--reset", "-u", wanted)
 
     def paths_new_since(self, tree: str) -> list[str]:
-        """What `tree` lacks, with a folder standing for all that is in it. They become untracked again."""
+        """Lists what `tree` lacks, with a folder standing for all that is in it. They become untracked."""
         with self._index() as git:
             git("read-tree", "--reset", tree)
             whole_folders = ("--others", "--directory", "--no-empty-directory")
             return git.names("ls-files", "-z", *whole_folders, *self._exclusions())
 
     def rules(self) -> list[str]:
-        """Lines as in a .gitignore, which outrank the repository's own. The last that matches wins."""
-        path = self.record / "zqk-rules.json"
-        return json.loads(path.read_bytes()) if path.exists() else []
+        """Returns lines as in a .gitignore, which outrank the repository's own. The last match wins."""
+        return self._read_list("zqk-rules.json")
 
     def add_rules(self, rules: Iterable[str]) -> None:
-        save_text(self.record / "zqk-rules.json", json.dumps([*self.rules(), *rules]), None)
+        self._append("zqk-rules.json", rules)
+
+    def _read_list(self, name: str) -> list[str]:
+        path = self.state / name
+        return json.loads(path.read_bytes()) if path.exists() else []
+
+    def _append(self, name: str, items: Iterable[str]) -> None:
+        save_text(self.state / name, json.dumps([*self._read_list(name), *items]), None)
 
     def _exclusions(self) -> list[str]:
         return ["--exclude-standard", *(f"--exclude={rule}" for rule in self.rules())]
 
     @contextmanager
     def _index(self) -> Iterator[Git]:
-        """Work on a copy and swap it in: there is no lock to wait for, or for a killed process to leave."""
-        index, draft = self.record / "zqk-index", self.record / f"zqk-index-{secrets.token_hex(6)}"
+        """Works on a copy and swaps it in: there is no lock to wait for, or for a killed process to leave."""
+        index = self.index
+        draft = self.state / f"zqk-index-{secrets.token_hex(6)}"
         try:
-            shutil.copy2(index, draft)  # with its time, by which git knows the files to read again
+            shutil.copy2(index, draft)  # Its time tells git which files to read again.
             copied = _stamp(draft)
             yield self.git.with_variables(GIT_INDEX_FILE=draft)
-            if _stamp(draft) != copied:  # replacing a file waits for the disk
+            if _stamp(draft) != copied:  # Replacing a file waits for the disk.
                 draft.replace(index)
         except OSError as error:
-            raise Refused(f"Can't write in {self.record}: {error.strerror}. Check the free space.") from error
+            raise Refused(f"Can't write in {self.state}: {error.strerror}. Check the free space.") from error
         finally:
             draft.unlink(missing_ok=True)
 
     def _scan(self, git: Git) -> str:
         touched = git.names("ls-files", "-z", "--modified", "--others", *self._exclusions())
+        touched = self._without_new_tool_folders(git, touched)
         if paths := self._with_nested_files(touched):
             git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=nul_separated(paths))
         if any(path.endswith(".gitignore") for path in paths):
             self._forget_newly_ignored(git)
         return self._tree_of_index(git)
 
+    def _without_new_tool_folders(self, git: Git, touched: list[str]) -> list[str]:
+        """A virtual environment or a build cache is left out whatever its name, unless it is tracked."""
+        literally = git.with_variables(GIT_LITERAL_PATHSPECS="1")
+        folders = [folder for folder in _tool_folders(touched) if not literally("ls-files", "--", folder)]
+        if not folders:
+            return touched
+        self.add_rules(literal_rule(folder) for folder in folders)
+        return [path for path in touched if not is_under(path, folders)]
+
     def _tree_of_index(self, git: Git) -> str:
-        """Remembered by the index's checksum, so that an unchanged worktree costs one git command."""
+        """The tree is remembered by the index's checksum, so an unchanged worktree costs one command."""
         with suppress(FileNotFoundError):
             return os.readlink(self._tree_note(git))
         tree = git("write-tree")
-        with suppress(OSError):  # some disks hold no links
-            self._tree_note(git).symlink_to(tree)  # a link can't be half written
+        with suppress(OSError):  # Some disks hold no links.
+            self._tree_note(git).symlink_to(tree)  # A link can't be half written.
         return tree
 
     def _tree_note(self, git: Git) -> Path:
         with open(git.variables["GIT_INDEX_FILE"], "rb") as index:
             index.seek(-_CHECKSUM_BYTES, os.SEEK_END)
-            return self.record / f"zqk-tree-{index.read().hex()}"
+            return self.state / f"zqk-tree-{index.read().hex()}"
 
     def _with_nested_files(self, listed: list[str]) -> list[str]:
-        """What update-index can take. Git lists a repository made inside this one as `name/`."""
+        """Returns what update-index can take. Git lists a repository made inside this one as `name/`."""
         paths = {path for path in listed if not path.endswith("/")}
         for nested in (path for path in listed if path.endswith("/")):
             if self._is_submodule(nested.rstrip("/")):
@@ -132,21 +200,32 @@ class Snapshots:
     def _forget_newly_ignored(self, git: Git) -> None:
         """Build output that one snapshot caught must not be committed once a later attempt ignores it."""
         if ignored := set(git.names("ls-files", "-z", "--cached", "--ignored", *self._exclusions())):
-            added = git.names("diff-index", "--cached", "-z", "--name-only", "--diff-filter=A", "HEAD", "--")
-            git("update-index", "--force-remove", "-z", "--stdin", stdin=nul_separated(ignored & set(added)))
+            only_added = ("--name-only", "--diff-filter=A")
+            added = git.names("diff-index", "--cached", "-z", *only_added, self.head, "--")
+            unwanted = (ignored & set(added)) - set(self._read_list("zqk-forced.json"))
+            git("update-index", "--force-remove", "-z", "--stdin", stdin=nul_separated(unwanted))
 
     def _age_files(self) -> None:
-        """Date the new files a second back.
+        """Dates the new files a second back.
 
         Git compares times in whole seconds, so it reads again, on every scan, each file written in the
         index's own second. Python's bytecode cache would even miss an edit made in that second.
         """
-        second = int((self.record / "index").stat().st_mtime)
+        second = int(self.index.stat().st_mtime)
         for name in self.git.names("ls-files", "-z"):
             path = os.path.join(self.folder, name)
             if os.path.lexists(path) and os.lstat(path).st_mtime >= second:
                 os.utime(path, (second - 1, second - 1), follow_symlinks=False)
         self.git("update-index", "-q", "--refresh")
+
+
+def _tool_folders(paths: Iterable[str]) -> list[str]:
+    folders = set()
+    for path in paths:
+        for mark in _TOOL_FOLDER_MARKS:
+            if path.endswith(f"/{mark}"):
+                folders.add(path.removesuffix(f"/{mark}"))
+    return sorted(folders)
 
 
 def _stamp(path: Path) -> tuple[int, int]:
@@ -155,5 +234,5 @@ def _stamp(path: Path) -> tuple[int, int]:
 
 
 def literal_rule(path: str) -> str:
-    """The .gitignore line that matches this path alone."""
+    """Returns the .gitignore line that matches this path alone."""
     return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path)

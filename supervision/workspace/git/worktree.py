@@ -1,23 +1,30 @@
-"""The folder in which a run works. Each step is safe to repeat after a crash in the middle of it."""
+"""The folder in which a run works. Each step is safe to repeat after a crash in the middle of it.
 
-import os
-import re
+It is not one of git's linked worktrees, which would share the user's stash, refs, settings and hooks. Whoever
+runs git in it gets a private git folder, and only ZQK brings its files into the user's repository.
+"""
+
+import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from supervision.engine.errors import Refused
-from supervision.processes.locks import locked_folder
-from supervision.workspace.files.paths import anchored, is_under, key_of
+from supervision.workspace.files.paths import anchored, is_under, listed, state_folder
+from supervision.workspace.files.remove import remove_path
+from supervision.workspace.files.save import save_text
 from supervision.workspace.git import copy_files, trees
+from supervision.workspace.git.hand_commits import carry_work_over
+from supervision.workspace.git.private_git import PrivateGit
 from supervision.workspace.git.repository import Repository
 from supervision.workspace.git.run_branch import RunBranch
 from supervision.workspace.git.snapshots import CACHES, Snapshots, literal_rule
 
-# Marks in git's record of the worktree, which go when it does.
-_READY = "zqk-ready"
-_SET_UP = "zqk-set-up"
+# These files are in the worktree's state folder.
+OWNER = "owner"
+READY = "zqk-ready"
+SET_UP = "zqk-set-up"
 
 
 class WorktreeGone(Refused):
@@ -26,195 +33,278 @@ class WorktreeGone(Refused):
 
 @dataclass(frozen=True)
 class Worktree:
-    """Only a name for the folder, cheap to make. With no branch it is detached, and can't commit or keep."""
+    """This is only a name for the folder, and cheap to make. With no branch it is detached."""
 
     repository: Repository
     path: Path
-    branch: str | None = None
+    branch: RunBranch | None = None
+
+    @property
+    def state(self) -> Path:
+        return state_folder(self.path)
+
+    @property
+    def private_git(self) -> PrivateGit:
+        return PrivateGit(self.repository, self.path / ".git", self.branch.name if self.branch else None)
+
+    @property
+    def head(self) -> str:
+        """This is the commit that the files are based on."""
+        return self._files().head
+
+    # Making and removing it
 
     def exists(self) -> bool:
-        record = self._record()
-        return record is not None and (record / _READY).exists() and (self.path / ".git").exists()
+        return self._is_ours() and (self.state / READY).exists() and (self.path / ".git").exists()
 
     def create(
         self,
         base: str,
         *,
         change_folder: str | None = None,
-        copy: Sequence[str] = (),
+        tip: str | None = None,
         tree: str | None = None,
     ) -> str:
-        """Make the worktree, unless it is there, and return a snapshot of it.
+        """Makes the worktree, unless it is there, and returns a snapshot of it.
 
         A first call branches from `base` and copies in the change's folder, such as "openspec/changes/x".
-        Where the folder was lost or removed, it comes back at the branch's tip, with the files of `tree`.
+        A folder that was lost or removed comes back with the files of `tree`, as work on top of `tip`.
         """
-        if self.exists():
-            self._mend_link()
-            self._clear_locks()
-            return self.snapshot()
         with self._naming_disk_faults():
-            commit = self.history.claim(base) if self.branch else self.repository.resolve(base)
-            files = self._register(commit)
+            if self.branch:
+                self.branch.claim(base)
+            if self.exists():
+                self._refresh_private_git()
+                return self.snapshot()
+            commit = self.repository.resolve(tip or base)
+            files = self._start_empty()
             files.check_out(commit)
-            files.add_rules([*_change_rules(change_folder), *CACHES, *map(anchored, copy)])
+            files.add_rules([*_change_rules(change_folder), *CACHES])
+            self.private_git.create()
+            self.private_git.move_to(commit, files.index)
+            self._note_index_time()
             if tree:
                 files.restore(tree)
-            elif change_folder and commit == self.repository.resolve(base):
+            elif change_folder:
                 copy_files.copy_change(self.repository.root, self.path, change_folder)
             copy_files.clone_submodules(files.git, self.repository.root)
-            copy_files.copy_untracked(self.repository.git, self.path, copy)
             start = files.take()
-            if self.branch and not self.copied_tree():
-                self.history.keep("copied", start)
-            (files.record / _READY).touch()
+            if self.branch and not self.branch.kept("copied"):
+                self.branch.keep("copied", start)
+            (self.state / READY).touch()
         return start
 
-    def copied_tree(self) -> str | None:
-        """The files as the run first had them: its base, with the change's folder."""
-        return self.history.kept("copied")
+    def remove(self) -> None:
+        """Removes the folder, with whatever is uncommitted in it. The branch and kept trees stay."""
+        if not self._is_ours():
+            return
+        with self._naming_disk_faults():
+            (self.state / READY).unlink(missing_ok=True)
+            remove_path(self.path)
+            remove_path(self.state)
 
-    def needs_setup(self) -> bool:
-        return not (self._files().record / _SET_UP).exists()
+    # `copy` and `setup`
 
-    def finish_setup(self, before: str) -> None:
-        """Keep what `setup` did since the snapshot `before` out of the run's work.
+    def setup_recipe(self) -> str | None:
+        """Returns what `finish_setup` was last given, or None where it never was."""
+        mark = self._files().state / SET_UP
+        return mark.read_text() if mark.exists() else None
+
+    def copy(self, patterns: Sequence[str]) -> None:
+        """Copies in the checkout's untracked files that the patterns name. They are never committed."""
+        if not patterns:
+            return
+        files = self._files()
+        with self._naming_disk_faults():
+            files.add_rules(map(anchored, patterns))
+            tracked = trees.index_entries(files.git)
+            copy_files.copy_untracked(self.repository.git, self.path, patterns, tracked)
+
+    def finish_setup(self, before: str, recipe: str = "") -> None:
+        """Keeps what `setup` did since the snapshot `before` out of the run's work.
 
         Its new files stay, and are never committed. Tracked files that it rewrote are put back.
         """
         files = self._files()
         files.add_rules(map(literal_rule, files.paths_new_since(before)))
         files.restore(before)
-        (files.record / _SET_UP).touch()
+        self.note_setup(recipe)
+
+    def note_setup(self, recipe: str) -> None:
+        save_text(self.state / SET_UP, recipe, None)
+
+    # The files
 
     def snapshot(self) -> str:
-        """The id of a tree of the files as they are, without ignored files, copies and caches."""
+        """Returns a tree of the files as they are, without ignored files, copies and caches."""
         return self._files().take()
 
-    def keep(self, tree: str, ref_name: str) -> str:
-        """Hold a tree under a hidden ref, such as "apply-1", until `delete_branch`. Returns the whole ref."""
-        return self.history.keep("trees/" + re.sub(r"[^\w-]", "-", ref_name), tree)
-
     def restore(self, tree: str) -> None:
-        """Make the files those of `tree`. What snapshots leave out stays as it is."""
+        """Makes the files those of `tree`. What snapshots leave out stays as it is."""
         self._files().restore(tree)
-        if self.branch:
-            self.history.abandon_merge_at(tree)
 
     def restore_paths(self, tree: str, paths: Iterable[str]) -> str:
-        """Make these files or folders as they are in `tree`, there or absent, and return the new snapshot."""
-        files, wanted = self._files(), tuple(paths)
+        """Makes these files or folders as they are in `tree`, there or absent, and returns the snapshot."""
+        files = self._files()
+        wanted = tuple(paths)
         now = files.take()
         changed = [path for path in trees.changed_paths(files.git, tree, now) if is_under(path, wanted)]
         if not changed:
             return now
-        mended = trees.graft(files.git, now, trees.tree_entries(files.git, tree), changed)
-        files.restore(mended)
-        return mended
+        restored = trees.graft(files.git, now, trees.tree_entries(files.git, tree), changed)
+        files.restore(restored)
+        return restored
 
     def changed_files(self, a: str, b: str) -> list[trees.FileChange]:
         return trees.changed_files(self.repository.git, a, b)
 
-    def commit(self, tree: str, message: str) -> str | None:
-        """Commit `tree` on the run's branch and return the commit; None where it would change nothing."""
-        commit = self.history.commit(tree, message, self.history.sound_tip(self._files().rules()))
-        self._return_to_branch()
+    def ignored_files(self) -> list[str]:
+        return self._files().ignored_files()
+
+    # The private git folder
+
+    def include_forced_files(self) -> None:
+        """Makes ignored files that were staged with `git add -f` a part of the work."""
+        files = self._files()
+        if self.private_git.index.is_file() and self._index_time() != self._noted_index_time():
+            files.include_forced(self.private_git.index)
+
+    def forget_private_commits(self) -> None:
+        """Puts HEAD back where an agent or a command moved it. What they edited stays in the files."""
+        if not self.private_git.is_intact() or not self.private_git.is_at(self.head):
+            self._set_head(self.head)
+
+    def adopt_private_commits(self) -> None:
+        """Puts on the run's branch the commits that a person made in this folder. Raises BranchInUse."""
+        branch = self._run_branch()
+        head = self.head
+        if self.private_git.is_at(head):
+            return
+        into = f"{branch.hidden}/by-hand"
+        theirs = self.private_git.fetch("HEAD", into)
+        if not theirs or not self.repository.is_ancestor(head, theirs):
+            theirs = self.private_git.fetch(branch.ref, into) or head
+        tip = branch.claim(head)
+        if tip == head:
+            branch.move(tip, theirs, by_hand=True)
+        elif not self.repository.is_ancestor(theirs, tip) and theirs != head:
+            branch.move(tip, self._join(head, tip, theirs), by_hand=True)
+        self._set_head(theirs)
+
+    # The run's branch
+
+    def follow_branch(self) -> tuple[str, ...]:
+        """Brings in commits that were put on the branch elsewhere, and keeps uncommitted work on top.
+
+        Returns the files whose uncommitted edits conflicted with those commits, and so were left out.
+        """
+        branch = self._run_branch()
+        head = self.head
+        tip = self.repository.tip(branch.name) or branch.claim(head)
+        if tip == head:
+            return ()
+        work = self.snapshot()
+        carried = carry_work_over(self.repository, work, old_tip=head, new_tip=tip)
+        if carried.conflicts:
+            branch.keep_tree(work, f"before-{tip[:10]}")
+        self.restore(carried.tree)
+        self.private_git.refresh()
+        self._set_head(tip)
+        return carried.conflicts
+
+    def commit(self, tree: str, message: str, *, base: str) -> str:
+        """Commits `tree` on the branch, and returns the commit that the files are then based on.
+
+        A `base` that was merged into the files becomes a second parent. Nothing is committed where nothing
+        has changed, or where a person has just moved the branch. Raises BranchInUse.
+        """
+        branch = self._run_branch()
+        git = self.repository.git
+        head = self.head
+        parents = [head] if self.repository.is_ancestor(base, head) else [head, base]
+        if parents == [head] and trees.tree_of(git, head) == tree:
+            return head
+        if self.repository.tip(branch.name) != head:
+            return head
+        commit = trees.make_commit(git, tree, parents, message)
+        branch.move(head, commit)
+        self._set_head(commit)
         return commit
 
-    def drop_commits_that_edit(self, tree: str, paths: Iterable[str]) -> None:
-        """Take an agent's commits off the branch if they made one of these files differ from `tree`."""
-        git, ours, tip = self.repository.git, self.history.kept("tip"), self.history.sound_tip([])
-        if ours and set(paths) & trees.changed_paths(git, ours, tip) & trees.changed_paths(git, tree, tip):
-            self.history.move_to(ours)
-            self._return_to_branch()
+    def _join(self, head: str, tip: str, theirs: str) -> str:
+        """A person has committed both in this folder and on the branch in their own checkout."""
+        git = self.repository.git
+        name = self._run_branch().name
+        if self.repository.is_ancestor(tip, theirs):
+            return theirs
+        merged = trees.merge_three_way(git, base=head, ours=tip, theirs=theirs)
+        if merged.conflicts:
+            raise Refused(
+                f"The commits in {self.path} conflict with those on {name} in {listed(merged.conflicts)}. "
+                f"Run `git pull --no-rebase {self.repository.root} {name}` there, commit, then retry."
+            )
+        return trees.make_commit(git, merged.tree, [tip, theirs], f"Merge the worktree's commits into {name}")
 
-    def settle_branch(self) -> str:
-        """Take off the branch any commit of an agent's that must not be there, and return its tip."""
-        record = self._record()
-        rules = Snapshots(self.path, record).rules() if record else []
-        tip = self.history.sound_tip(rules, allow_rewrite=True)
-        self.history.move_to(tip)
-        return tip
+    def _set_head(self, commit: str) -> None:
+        """The private git folder moves first, so that after a crash it is never behind the noted head."""
+        files = self._files()
+        if not self.private_git.is_intact():
+            self.private_git.create()
+        with files.index_of(commit) as index:
+            self.private_git.move_to(commit, index)
+        files.set_head(commit)
+        self._note_index_time()
 
-    def remove(self) -> None:
-        """Remove the folder, with whatever is uncommitted in it. The branch and kept trees stay."""
-        record = self._record()
-        with self._naming_disk_faults():
-            if record and self.branch and self.history.kept("tip") and self.repository.tip(self.branch):
-                self.settle_branch()
-            if record or (self.path / ".git").is_file():
-                self._clear(record)
+    def _note_index_time(self) -> None:
+        (self.state / "index-time").write_text(self._index_time())
 
-    def delete_branch(self) -> None:
-        """Remove the folder, the branch and the kept trees."""
-        self.remove()
-        with locked_folder(self.repository.git_dir):  # git reads every worktree's record
-            self.history.delete()
+    def _index_time(self) -> str:
+        return str(self.private_git.index.stat().st_mtime_ns)
 
-    @property
-    def history(self) -> RunBranch:
+    def _noted_index_time(self) -> str:
+        note = self.state / "index-time"
+        return note.read_text() if note.exists() else ""
+
+    def _refresh_private_git(self) -> None:
+        if self.private_git.is_intact():
+            self.private_git.refresh()
+        else:
+            self._set_head(self.head)
+
+    def _run_branch(self) -> RunBranch:
         if self.branch is None:
             raise ValueError("a detached worktree has no branch")
-        # By path: two homes may each have a run 1 in the same repository.
-        return RunBranch(self.repository, self.branch, f"refs/zqk/{key_of(self.path)}")
+        return self.branch
 
-    def _record(self) -> Path | None:
-        return self.repository.worktree_record(Path(os.path.realpath(self.path)))
+    def _owner(self) -> str:
+        return self.branch.uid if self.branch else "detached"
+
+    def _is_ours(self) -> bool:
+        try:
+            return (self.state / OWNER).read_text() == self._owner()
+        except FileNotFoundError:
+            return False
 
     def _files(self) -> Snapshots:
         if not self.repository.git_dir.is_dir():
             raise Refused(
                 f"The repository {self.repository.root} was moved or deleted. Put it back, then retry."
             )
-        record = self._record()
-        if record is None or not (self.path / ".git").exists():
+        if not self._is_ours() or not (self.path / ".git").exists():
             raise WorktreeGone(
                 f"The worktree {self.path} was deleted. Retry makes it again from the last tree kept."
             )
-        return Snapshots(self.path, record)
+        return Snapshots(self.path, self.state, self.repository.git_dir)
 
-    def _register(self, commit: str) -> Snapshots:
-        if record := self._record():
-            self._clear(record)
-        elif self.path.exists() and any(self.path.iterdir()):
-            raise Refused(
-                f"{self.path} is not a worktree of {self.repository.root}. Move it away, then retry."
-            )
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        start = (
-            ("--", str(self.path), self.branch) if self.branch else ("--detach", "--", str(self.path), commit)
-        )
-        with locked_folder(self.repository.git_dir):  # git trips over another worktree's half-written record
-            self.repository.git("worktree", "add", "--quiet", "--no-checkout", *start)
-        return self._files()
-
-    def _clear(self, record: Path | None) -> None:
-        """Not `git worktree prune`, which would also drop the user's worktrees on an unplugged disk."""
-        if record:
-            (record / _READY).unlink(missing_ok=True)
-        copy_files.remove_path(self.path)
-        if record:
-            with locked_folder(self.repository.git_dir):
-                copy_files.remove_path(record)
-
-    def _return_to_branch(self) -> None:
-        """For whoever runs git here next, wherever an agent left HEAD and the index."""
-        git = self._files().git
-        self._clear_locks()
-        git("symbolic-ref", "HEAD", self.history.ref)
-        git("reset", "--quiet", "--mixed", "HEAD", "--")
-
-    def _clear_locks(self) -> None:
-        """ZQK's steps run between agents, so a lock here is that of a git that was killed."""
-        record = self._files().record
-        for lock in ("index.lock", "HEAD.lock", "ORIG_HEAD.lock"):
-            (record / lock).unlink(missing_ok=True)
-
-    def _mend_link(self) -> None:
-        """After the repository has moved, the worktree still points to its old place."""
-        link, wanted = self.path / ".git", b"gitdir: " + os.fsencode(self._files().record) + b"\n"
-        if link.is_file() and link.read_bytes() != wanted:
-            link.write_bytes(wanted)
+    def _start_empty(self) -> Snapshots:
+        self.remove()
+        # After an older backup was restored, the folder may hold the work of a run that is now unknown.
+        if self.path.exists() and any(self.path.iterdir()):
+            self.path.rename(self.path.with_name(f"{self.path.name}-unknown-{secrets.token_hex(4)}"))
+        remove_path(self.state)
+        save_text(self.state / OWNER, self._owner(), None)
+        self.path.mkdir(exist_ok=True)
+        return Snapshots(self.path, self.state, self.repository.git_dir)
 
     @contextmanager
     def _naming_disk_faults(self) -> Iterator[None]:
@@ -228,11 +318,12 @@ class Worktree:
 
 @contextmanager
 def throwaway(repository: Repository, path: Path, ref: str, copy: Sequence[str] = ()) -> Iterator[Worktree]:
-    """A clean, detached worktree of `ref`, removed afterwards."""
+    """Yields a clean, detached worktree of `ref`, and removes it afterwards."""
     worktree = Worktree(repository, path)
-    worktree.remove()  # one that a crash left
+    worktree.remove()  # A crash may have left one.
     try:
-        worktree.create(ref, copy=copy)
+        worktree.create(ref)
+        worktree.copy(copy)
         yield worktree
     finally:
         worktree.remove()

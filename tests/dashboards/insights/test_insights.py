@@ -16,7 +16,7 @@ FAILED_GATE = {"outcome": "failed", "cause": "gate-failed"}
 
 
 def ended(*attempts, **fields):
-    run = make_run(**{"state": "completed", "verified": True} | fields)
+    run = make_run(**{"state": "completed", "passed_tree": "tree"} | fields)
     for attempt in attempts:
         make_attempt(run, **{"prompt": "Do it.", "agent_finished": True} | attempt)
     record_on_run(run, "supervisor", f"run-{run.state}", "It ended.")

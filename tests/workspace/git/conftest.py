@@ -1,8 +1,10 @@
 import os
+import secrets
 
 import pytest
 
 from supervision.workspace.git.repository import open_repository
+from supervision.workspace.git.run_branch import RunBranch
 from supervision.workspace.git.worktree import Worktree
 from tests.support.repos import make_repo, write_files
 from tests.support.worktrees import CHANGE, CHANGE_FILES, FILES
@@ -28,12 +30,12 @@ def repo(tmp_path):
 
 @pytest.fixture
 def start(tmp_path):
-    def start_run(checkout, name="fix", **options):
+    def start_run(checkout, name="fix"):
         repository = open_repository(checkout)
-        worktree = Worktree(
-            repository, tmp_path.resolve() / "les arbres" / name, repository.unique_branch(name)
-        )
-        worktree.create(repository.resolve(), **{"change_folder": CHANGE, "copy": [".env"], **options})
+        branch = RunBranch(repository, repository.unique_branch(name), secrets.token_hex(8))
+        worktree = Worktree(repository, tmp_path.resolve() / "les arbres" / name, branch)
+        worktree.create(repository.resolve(), change_folder=CHANGE)
+        worktree.copy([".env"])
         return worktree
 
     return start_run

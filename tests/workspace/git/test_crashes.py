@@ -9,12 +9,11 @@ from itertools import count
 import pytest
 
 from supervision.workspace.git import command as git_module
-from supervision.workspace.git.merge import merge
 from supervision.workspace.git.repository import open_repository
-from supervision.workspace.git.update_from_base import unresolved, update_from_base
+from supervision.workspace.git.run_branch import RunBranch
 from supervision.workspace.git.worktree import Worktree
-from tests.support.repos import commit, git, write_files
-from tests.support.worktrees import CHANGE, CHANGE_FILES, FILES, TASKS, names_in, work
+from tests.support.repos import commit, commit_on, git, write_files
+from tests.support.worktrees import CHANGE, CHANGE_FILES, FILES, discard, names_in, work
 
 
 def killed_at(number, step):
@@ -51,52 +50,59 @@ def crashing(tmp_path, tmp_path_factory):
 
 @pytest.mark.slow
 def test_creating(repo, tmp_path, crashing):
-    run = Worktree(open_repository(repo), tmp_path / "run", "zqk/fix")
-    for tree in crashing(lambda: run.create("main", change_folder=CHANGE, copy=[".env"])):
+    repository = open_repository(repo)
+    run = Worktree(repository, tmp_path / "run", RunBranch(repository, "zqk/fix", "a1"))
+    for tree in crashing(lambda: run.create("main", change_folder=CHANGE)):
         assert names_in(repo, tree) == {*FILES, *CHANGE_FILES}
-        assert run.copied_tree() == tree and (run.path / ".env").exists()
+        assert run.branch.kept("copied") == tree
 
 
 @pytest.mark.slow
 def test_committing(repo, run, crashing):
-    for _ in crashing(lambda: work(run, {"cart.py": "fixed\n"})):
+    def step():
+        run.follow_branch()
+        work(run, {"cart.py": "fixed\n"})
+
+    for _ in crashing(step):
         assert git(repo, "log", "--format=%s", "main..zqk/fix") == "Work"
         assert git(run.path, "status", "--porcelain") == ""
 
 
 @pytest.mark.slow
-def test_updating(repo, run, crashing):
-    work(run, {"cart.py": "ours\n"})
-    commit(repo, {"cart.py": "theirs\n"})
-    for update in crashing(lambda: update_from_base(run, "main")):
-        assert update.conflicts == unresolved(run) == ("cart.py",)
+def test_adopting_a_persons_commits(repo, run, crashing):
+    work(run, {"cart.py": "fixed\n"})
+    theirs = [commit(run.path, {"one.py": "1\n"}), commit_on(repo, "zqk/fix", {"two.py": "2\n"})]
+    write_files(run.path, {"three.py": "3\n"})
 
+    def step():
+        run.adopt_private_commits()
+        run.follow_branch()
 
-@pytest.mark.slow
-def test_merging(repo, run, crashing):
-    work(run, {"cart.py": "fixed\n", TASKS: "done\n"})
-    git(repo, "commit", "--allow-empty", "-m", "Later")
-    write_files(repo, {"src/a.py": "mine\n"})
-    for _ in crashing(lambda: merge(run, "main", "Merge")):
-        assert git(repo, "status", "--porcelain") == "M src/a.py"
-        assert git(repo, "show", "main:cart.py") == "fixed"
+    for _ in crashing(step):
+        assert all(run.repository.is_ancestor(each, "zqk/fix") for each in theirs)
+        assert git(run.path, "status", "--porcelain") == "?? three.py"
+        assert (run.path / "two.py").exists()
 
 
 @pytest.mark.slow
 def test_discarding(repo, run, crashing):
-    for _ in crashing(run.delete_branch):
+    for _ in crashing(lambda: discard(run)):
         assert git(repo, "for-each-ref", "--format=%(refname)") == "refs/heads/main"
         assert not run.path.exists() and run.repository.worktree_records() == {}
 
 
 def test_locks_that_a_killed_git_left_do_not_stop_a_run(repo, run):
-    for lock in ("worktrees/fix/index.lock", "worktrees/fix/HEAD.lock", "refs/heads/zqk/fix.lock"):
-        (repo / ".git" / lock).touch()
+    for lock in (
+        run.path / ".git/index.lock",
+        run.path / ".git/HEAD.lock",
+        repo / ".git/refs/heads/zqk/fix.lock",
+    ):
+        lock.touch()
     assert work(run, {"cart.py": "fixed\n"}) == git(repo, "rev-parse", "zqk/fix")
     assert git(run.path, "status", "--porcelain") == ""
 
 
 def test_an_agents_stale_lock_does_not_stop_the_next_agent(repo, run):
-    (repo / ".git/worktrees/fix/index.lock").touch()
+    (run.path / ".git/index.lock").touch()
     run.create("main")
-    assert commit(run.path, {"a": "a"}) == git(repo, "rev-parse", "zqk/fix")
+    assert commit(run.path, {"a": "a"}) == git(run.path, "rev-parse", "zqk/fix")

@@ -54,7 +54,7 @@ def host(repo, run, tmp_path, monkeypatch):
 
 
 def published(run, allowlist=EVERYTHING):
-    return publish(run.repository, run.branch, "main", allowlist, title="--fix $(x)", body="Why\n")
+    return publish(run.repository, run.branch.name, "main", allowlist, title="--fix $(x)", body="Why\n")
 
 
 def test_green_checks_merge_the_commit_that_was_pushed_and_only_once(run, host):

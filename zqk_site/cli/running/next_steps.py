@@ -47,6 +47,10 @@ def _argument_choices(run: Run, act: Act) -> list[list[str]]:
     if act is Act.ANSWER_PERMISSION:
         request = ["--request", str(run.permission_requests.latest("pk").pk)]
         return [request, [*request, "--deny"]]
+    if act is Act.UPDATE_FROM_BASE and run.need == Run.Need.CONFLICT:
+        return [
+            ["--keep", side, f"./{path}"] for path in run.unmarked_conflicts for side in ("run", "target")
+        ]
     if act is Act.TICK_TASK:
         return [[typed_form(task)] for task in run.human_tasks]
     return [[]]

@@ -11,10 +11,10 @@ from supervision.engine.tasklist import Task, describe_open, open_tasks
 from supervision.engine.text import one_line
 from supervision.models import Attempt, Event, Run, Stage
 from supervision.runs import stages
-from supervision.runs.execution import evaluation, update, worktree
+from supervision.runs.execution import evaluation, worktree
 from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.forbidden_edits import EditRules
-from supervision.runs.execution.outcomes import Continued, NeedsPerson, Outcome, Passed, fell_short
+from supervision.runs.execution.outcomes import Continued, NeedsPerson, Outcome, Passed
 from supervision.runs.execution.stages.base import (
     AgentStage,
     Prechecks,
@@ -25,7 +25,8 @@ from supervision.runs.execution.stages.base import (
 from supervision.runs.stages import NextAttempt
 from supervision.workspace.changes.read import ChangeFiles
 from supervision.workspace.code.exemplars import exemplar_for
-from supervision.workspace.files.paths import listed
+
+_ENDED = (Stage.State.PASSED, Stage.State.SKIPPED)
 
 
 class Apply(AgentStage):
@@ -68,15 +69,18 @@ class Apply(AgentStage):
     def evaluate(
         self, context: RunContext, attempt: Attempt, result: AgentResult | None, prechecks: Prechecks
     ) -> Outcome:
-        if attempt.conflicts and (conflicts := update.unresolved_conflicts(context)):
-            return fell_short(attempt, f"left conflict markers in {listed(conflicts)}")
         if attempt.purpose == Attempt.Purpose.WORK and not attempt.restored_files:
             if entry := _next_delegate(context, attempt):
                 reason = f"Tasks are delegated to {entry.agent}."
                 return Continued(NextAttempt(entry, counted=False, delegate=entry.agent, reason=reason))
             if not worktree.changed_code(context, context.run.base_commit, attempt.tree):
                 return _changed_nothing(attempt)
-        outcome = evaluation.evaluate_code(context, attempt)
+        # The last gate run is on a clean checkout. That is verify's job, unless verify won't come again.
+        is_last = not context.run.stages.filter(name=StageName.VERIFY).exclude(state__in=_ENDED).exists()
+        in_worktree = attempt.uses_agent or not is_last
+        outcome = evaluation.evaluate_code(
+            context, attempt, in_worktree=in_worktree, in_clean_checkout=is_last
+        )
         unticked = _tasks_of(context, context.change_files().tasks, attempt.delegate)
         if unticked and isinstance(outcome, Passed):
             context.log(f"apply ended with {describe_open(unticked)}.", kind=Event.Kind.WARNING)

@@ -54,8 +54,11 @@ class AgentStage(ABC):
         return NextAttempt(stages.own_entry(run, stage))
 
     def run_prechecks(self, context: RunContext, attempt: Attempt) -> Prechecks:
+        """Brings in the target where that was asked for. It may pause the run for a conflict."""
         if attempt.purpose == Attempt.Purpose.UPDATE and not attempt.agent_finished:
             update.merge_target(context)
+        if update.pause_for_unmarked_conflicts(context):
+            return Prechecks(needs_agent=False)
         attempt.conflicts = update.unresolved_conflicts(context)
         if attempt.agent_finished or attempt.purpose == Attempt.Purpose.CHECK:
             return Prechecks(needs_agent=False)

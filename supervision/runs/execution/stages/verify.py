@@ -1,6 +1,7 @@
-"""The verify stage: ZQK runs the tasks' checks, an agent confirms the tasks, and the gates run again.
+"""The verify stage: ZQK runs the tasks' checks, an agent confirms the tasks, and the gates run on a clean
+checkout of the commit.
 
-A failed check or a task left open sends the work back to apply, as a failed gate.
+A failed check, a task left open or a failed gate sends the work back to apply, and spends an attempt there.
 """
 
 from dataclasses import replace
@@ -18,6 +19,7 @@ from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.forbidden_edits import EditRules
 from supervision.runs.execution.outcomes import Failed, Outcome
 from supervision.runs.execution.stages.base import AgentStage, Prechecks, PromptParts
+from supervision.runs.gate_trials import summary
 from supervision.workspace.changes.task_checks import CheckResult, Work, run_checks
 
 
@@ -25,11 +27,11 @@ class Verify(AgentStage):
     def run_prechecks(self, context: RunContext, attempt: Attempt) -> Prechecks:
         """No agent is paid to confirm work whose own checks have failed."""
         needs_agent = super().run_prechecks(context, attempt).needs_agent
-        checks = _run_task_checks(context)
+        checks = _run_task_checks(context) if context.holds_lease else ()
         return Prechecks(needs_agent and all(check.passed for check in checks), checks)
 
     def add_to_prompt(self, context: RunContext, attempt: Attempt, parts: PromptParts) -> PromptParts:
-        gate_lines = [gates.summary(result) for result in gates.latest_results(context).values()]
+        gate_lines = [summary(result) for result in gates.latest_results(context).values()]
         brief = replace(
             parts.brief,
             leave_tasks=[task.text for task in open_tasks(parts.files.tasks) if task.human_only],
@@ -50,7 +52,15 @@ class Verify(AgentStage):
         still_open = [task for task in open_tasks(context.change_files().tasks) if not task.human_only]
         if still_open:
             return _send_back(attempt, still_open, prechecks)
-        return evaluation.evaluate_code(context, attempt)
+        # A run that began at verify has no apply stage, so its own agent gets the failed gates.
+        has_apply = context.run.stages.filter(name=StageName.APPLY).exists()
+        return evaluation.evaluate_code(
+            context,
+            attempt,
+            in_worktree=False,
+            in_clean_checkout=True,
+            fixed_in=StageName.APPLY if has_apply else StageName.VERIFY,
+        )
 
 
 def _send_back(attempt: Attempt, still_open: list[Task], prechecks: Prechecks) -> Failed:

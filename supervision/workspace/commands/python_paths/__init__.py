@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import threading
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ _MAKES_A_VENV = re.compile(
     r"(?: +(?:(?:-p|--python|--prompt) +\S+|-\S+))*(?: +(?P<folder>[\w./-]+))?"
 )
 _preparing = threading.Lock()
+_generations: Counter[Path] = Counter()
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,14 @@ def worktree_environment(
     return adjusted
 
 
+def forget_worktree(worktree: Path, *, with_installs: bool) -> None:
+    """Call this when a folder gets other code. `with_installs` also drops what was installed for it."""
+    with _preparing:
+        if with_installs:
+            shutil.rmtree(_folder_for(worktree.resolve()))
+        _generations[worktree.resolve()] += 1
+
+
 def _put_first(env: dict[str, str], name: str, folder: Path) -> None:
     env[name] = os.pathsep.join(filter(None, [str(folder), env.get(name)]))
 
@@ -74,15 +84,16 @@ def _put_first(env: dict[str, str], name: str, folder: Path) -> None:
 def _prepare(repo: Path, worktree: Path, venv: Path | None, *, may_nest: bool) -> _Prepared:
     installed_at = (venv / "bin").stat().st_mtime_ns if venv else 0
     with _preparing:
-        prepared = _build(repo, worktree, venv, may_nest, installed_at)
+        stamp = (installed_at, _generations[worktree])
+        prepared = _build(repo, worktree, venv, may_nest, stamp)
         if all(folder.exists() for folder in (prepared.startup_folder, prepared.overlay) if folder):
             return prepared
         _build.cache_clear()  # `git clean -x` has been at it
-        return _build(repo, worktree, venv, may_nest, installed_at)
+        return _build(repo, worktree, venv, may_nest, stamp)
 
 
 @lru_cache(maxsize=256)
-def _build(repo: Path, worktree: Path, venv: Path | None, may_nest: bool, _installed_at: int) -> _Prepared:
+def _build(repo: Path, worktree: Path, venv: Path | None, may_nest: bool, _stamp: object) -> _Prepared:
     names = sorted(entry.name for entry in worktree.iterdir() if not is_venv(entry))
     move = redirect.Move(str(repo), str(worktree), names)
     if not _uses_python(repo, worktree, venv):

@@ -1,0 +1,133 @@
+"""The git folder that an agent, `setup` or a gate finds in its worktree.
+
+It borrows the repository's objects and starts with a copy of its refs. Stashes, tags, branches, settings and
+hooks made there stay there. ZQK writes it as plain files, and never obeys its settings or hooks.
+"""
+
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from supervision.workspace.files.remove import remove_path
+from supervision.workspace.git.repository import Repository
+
+# Pushing is ZQK's job, and a remote may be one of the user's own folders.
+NO_PUSH_URL = "pushing-is-turned-off://"
+
+# These say who the user is, how files are stored, and where the project comes from.
+_COPIED_SETTINGS = re.compile(
+    r"(user|author|committer|filter|diff|merge|lfs)\..*"
+    r"|core\.(autocrlf|eol|filemode|ignorecase|symlinks|precomposeunicode|excludesfile|attributesfile)"
+    r"|extensions\.(objectformat|partialclone)"
+    r"|remote\..*\.(url|fetch|promisor|partialclonefilter)"
+)
+_COPIED_FILES = ("shallow", "info/exclude", "info/attributes")
+# A git that was killed leaves locks, and an agent may leave a merge or a rebase unfinished.
+_LOCKS = ("index.lock", "HEAD.lock", "ORIG_HEAD.lock")
+_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply", "sequencer")
+
+
+@dataclass(frozen=True)
+class PrivateGit:
+    repository: Repository
+    folder: Path
+    branch: str | None  # Without a branch, HEAD is detached.
+
+    @property
+    def index(self) -> Path:
+        return self.folder / "index"
+
+    def is_intact(self) -> bool:
+        """Says whether it is still a folder of its own, and not a link to some other repository."""
+        return self.folder.is_dir() and not self.folder.is_symlink() and (self.folder / "config").is_file()
+
+    def create(self, *settings: tuple[str, str]) -> None:
+        """Makes it anew, with no HEAD yet."""
+        remove_path(self.folder)
+        for name in ("objects/info", "refs/heads", "refs/tags", "info", "hooks"):
+            (self.folder / name).mkdir(parents=True)
+        self.refresh()
+        self._write("config", self._config(settings))
+
+    def refresh(self) -> None:
+        """Catches up with the repository, which may have moved, or gained commits and tags."""
+        git_dir = self.repository.git_dir
+        self._write("objects/info/alternates", f"{git_dir / 'objects'}\n")
+        for name in _COPIED_FILES:
+            if (git_dir / name).is_file():
+                self._write(name, os.fsdecode((git_dir / name).read_bytes()))
+        listing = ("for-each-ref", "--format=%(objectname) %(refname)")
+        refs = self.repository.git.run(*listing, "refs/heads", "refs/tags", "refs/remotes").output
+        self._write("packed-refs", refs)
+        self.clear_locks()
+
+    def clear_locks(self) -> None:
+        """ZQK's steps run between agents, so a lock here is that of a git that was killed."""
+        for name in _LOCKS:
+            (self.folder / name).unlink(missing_ok=True)
+
+    def is_at(self, commit: str) -> bool:
+        try:
+            return all((self.folder / name).read_text() == text for name, text in self._head_files(commit))
+        except (OSError, UnicodeDecodeError):
+            return False
+
+    def move_to(self, commit: str, index: Path) -> None:
+        """Puts HEAD at the commit, with a copy of an index that holds that commit's files."""
+        self.clear_locks()
+        for name in _UNFINISHED:
+            remove_path(self.folder / name)
+        remove_path(self.index)
+        shutil.copy2(index, self.index)
+        for name, text in self._head_files(commit):
+            self._write(name, text)
+
+    def fetch(self, source: str, into: str) -> str | None:
+        """Copies the commit that `source` names here to a ref of the repository, and returns it."""
+        git = self.repository.git.with_settings("protocol.file.allow=always")
+        quietly = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+        fetched = git.run("fetch", *quietly, "--", str(self.folder), f"+{source}:{into}", ok=None)
+        return None if fetched.code else self.repository.find(into)
+
+    def _head_files(self, commit: str) -> list[tuple[str, str]]:
+        if self.branch is None:
+            return [("HEAD", f"{commit}\n")]
+        return [(f"refs/heads/{self.branch}", f"{commit}\n"), ("HEAD", f"ref: refs/heads/{self.branch}\n")]
+
+    def _config(self, extra: tuple[tuple[str, str], ...]) -> str:
+        settings = [
+            ("core.repositoryformatversion", "1"),
+            ("core.bare", "false"),
+            ("core.splitindex", "false"),
+        ]
+        for entry in self.repository.git.names("config", "--list", "-z"):
+            key, has_value, value = entry.partition("\n")
+            if _COPIED_SETTINGS.fullmatch(key):
+                settings.append((key, value if has_value else "true"))
+            if re.fullmatch(r"remote\..*\.url", key):
+                settings.append((key.removesuffix("url") + "pushurl", NO_PUSH_URL))
+        return "".join(_config_entry(key, value) for key, value in (*settings, *extra))
+
+    def _write(self, name: str, text: str) -> None:
+        """Replaces the file, so that a link left in its place is never written through."""
+        path = self.folder / name
+        for parent in reversed(Path(name).parents[:-1]):
+            if (self.folder / parent).is_symlink() or not (self.folder / parent).is_dir():
+                remove_path(self.folder / parent)
+                (self.folder / parent).mkdir()
+        remove_path(path)
+        path.write_bytes(os.fsencode(text))
+
+
+def _config_entry(key: str, value: str) -> str:
+    section, _, rest = key.partition(".")
+    subsection, _, name = rest.rpartition(".")
+    heading = f"{section} {_quoted(subsection)}" if subsection else section
+    return f"[{heading}]\n\t{name} = {_quoted(value)}\n"
+
+
+def _quoted(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    return f'"{escaped}"'
