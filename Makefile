@@ -11,10 +11,13 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 # Three at once even on two cores: the end-to-end tests spend much of their time waiting.
 PYTEST := $(BIN)/python -m pytest -q -n 3 --dist worksteal
+ON_POSTGRESQL ?= tests/runs/actions tests/runs/execution
 ON_PORT := $(if $(PORT),--port $(PORT))
 
-.PHONY: help run demo install install-dev test test-all lint chaos bench bench-retry
+.PHONY: help run demo install install-dev test test-all test-postgresql lint chaos bench bench-retry
 .NOTPARALLEL:
+# Without cached bytecode, each test process compiles the source and the tests again.
+unexport PYTHONDONTWRITEBYTECODE
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## /make \1|/p' Makefile | awk -F'|' '{printf "%-18s %s\n", $$1, $$2}'
@@ -34,6 +37,9 @@ test: $(DEVELOPMENT) ## Run the tests, but for the slow ones (CI runs those too)
 
 test-all: $(DEVELOPMENT) ## Run the slow tests as well, and every end-to-end test on both set-ups
 	$(PYTEST) -m "not opt_in" $(ARGS)
+
+test-postgresql: $(DEVELOPMENT) ## Run the in-process tests of runs on PostgreSQL
+	ZQK_TEST_DATABASE=postgresql $(PYTEST) -m "not slow and not toolchain" $(ON_POSTGRESQL) $(ARGS)
 
 lint: $(DEVELOPMENT) ## Check style, types, layers and migrations
 	$(BIN)/ruff check .

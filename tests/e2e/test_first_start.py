@@ -67,6 +67,7 @@ def test_act_set_in_the_form_moves_a_missing_agent_to_the_local_model(zqk, repo)
     }
 
 
+@pytest.mark.slow
 def test_from_the_first_start_to_a_merged_change(zqk, repo):
     zqk.actor(apply="echo fixed > app.txt; tick; echo Done.")
     with zqk.serving() as served, browsing(served) as page:

@@ -15,12 +15,13 @@ DAY = 24 * 60
 
 @pytest.mark.slow
 @pytest.mark.timeout(900)
-def test_a_day_of_checks_on_four_goals_gives_four_tasks(make_shop):
+@pytest.mark.parametrize("every", [60, pytest.param(5, marks=pytest.mark.exhaustive)])
+def test_a_day_of_checks_on_four_goals_gives_four_tasks(make_shop, every):
     shop = make_shop(*(goal(name, target=50) for name in ("north", "south", "east", "west")), value=0)
 
-    actions = Counter(line["action"] for minutes in range(0, DAY, 5) for line in shop.check_all(minutes))
+    actions = Counter(line["action"] for minutes in range(0, DAY, every) for line in shop.check_all(minutes))
 
-    assert actions == {"created": 4, "open-task": 4 * 287}
+    assert actions == {"created": 4, "open-task": 4 * (DAY // every - 1)}
     assert CorrectiveTask.objects.count() == len(changes_in(shop.repo)) == 4
     assert Counter(shop.audited()) == {"task-created": 4, "open-task": 4}
 

@@ -61,6 +61,7 @@ def test_it_opens_whole(zqk, stored):
     assert all(before.values()) and counts(zqk) == before
 
 
+@pytest.mark.slow
 def test_its_pages_and_its_token_work(zqk, stored, tmp_path):
     repo = make_shop(tmp_path)
     add_change(repo, "goal-coverage-1")  # the goal wrote it into the repository, which is not stored
