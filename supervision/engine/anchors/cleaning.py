@@ -3,16 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from supervision.engine.anchors.workspaces import by_package
+
 LONGEST_LINE = 2000
 _KEPT_END = 500  # a linker says what is wrong at the end of a very long line
 _ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B])"
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?"
 _STAMP = rf"(?:\d{{4}}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{{2}} [ \d]\d )?{_CLOCK}(?:Z| ?[+-]\d\d:?\d\d| UTC)?"
 _TIME_PREFIX = rf"(?:[^\t\n]+\t[^\t\n]+\t\ufeff?)?(?:\[{_STAMP}\]:?|{_STAMP}(?: \d\d[OE]\+?| \|)?)"
-_LABEL_PREFIXES = (
+_SECONDS = r"\d+\.\d+"
+_DOCKER_PREFIX = rf"#\d+ {_SECONDS}"
+_DOCKER_SUMMARY = rf"(?m)^ ?> \[[^\]\n]*\] RUN .*\n(?:{_SECONDS}\b.*\n)+"
+_OUTER_PREFIXES = (
     r"\[ *\d+\.\d+s?\]|\d{10}\.\d+",  # seconds
     r"[a-zA-Z][\w.-]* +\|",  # docker compose
-    r"#\d+ \d+\.\d+",  # docker build
+    _DOCKER_PREFIX,
+)
+_LABEL_PREFIXES = (
     r"[\w@/-]+:[a-z][\w:-]*:",  # turbo
     r"[\w@./-]+ (?:test|lint|build|check|typecheck)[\w:-]*:",  # pnpm --recursive
     r"\[(?:\d+|[a-z][\w:-]*)\](?<!error\])(?<!warn\])",  # concurrently, sbt
@@ -42,9 +49,21 @@ def _plain(text: str) -> str:
     if max(map(len, lines)) > LONGEST_LINE:
         lines = list(map(_cut, lines))
     text = "\n".join(map(str.rstrip, lines))
-    for prefix in (_TIME_PREFIX, *_LABEL_PREFIXES, _TIME_PREFIX):
-        text = _without_prefix(prefix, text, step=len(text) // _SAMPLE_LINES)
+    step = len(text) // _SAMPLE_LINES
+    for prefix in (_TIME_PREFIX, *_OUTER_PREFIXES):
+        text = _without_prefix(prefix, text, step=step)
+    text = by_package(_without_docker_prefixes(text))
+    for prefix in (*_LABEL_PREFIXES, _TIME_PREFIX):
+        text = _without_prefix(prefix, text, step=step)
     return text
+
+
+def _without_docker_prefixes(text: str) -> str:
+    """A failed step's lines may be few among the build's own, and its summary has only the seconds."""
+    if "] RUN " not in text:
+        return text
+    text = re.sub(rf"(?m)^{_DOCKER_PREFIX}(?: |$)", "", text)
+    return re.sub(_DOCKER_SUMMARY, lambda block: re.sub(rf"(?m)^{_SECONDS}(?: |$)", "", block[0]), text)
 
 
 def _cut(line: str) -> str:

@@ -17,6 +17,7 @@ from supervision.engine.anchors.json_events import without_json
 from supervision.engine.anchors.narrowing import narrow
 from supervision.engine.anchors.ownership import Files, own_place
 from supervision.engine.anchors.tallies import left_unchecked, tally
+from supervision.engine.anchors.workspaces import from_workspace_root
 from supervision.engine.text import one_line
 
 MAX_ANCHORS = 200
@@ -85,7 +86,7 @@ def _from_root(rerun: Rerun, files: Files | None) -> Rerun:
 def _read(rank: Rank, text: str) -> list[ReportedFailure]:
     readers = [format.read for format in FORMATS if format.rank is rank]
     failures = [failure for read in readers for failure in islice(read(text), _MAX_FAILURES)]
-    return sorted(failures, key=lambda failure: failure.span[0])
+    return sorted(from_workspace_root(failures, text), key=lambda failure: failure.span[0])
 
 
 def _outside(tests: Sequence[ReportedFailure], others: Sequence[ReportedFailure]) -> list[ReportedFailure]:
@@ -102,7 +103,7 @@ def _unreported(text: str, files: Files | None) -> list[_Found]:
         return located[:1]
     readers = [format.read for format in FORMATS if format.rank is Rank.GUESS]
     for read in readers:
-        guesses = _anchored(islice(read(text), _MAX_FAILURES), files)
+        guesses = _anchored(from_workspace_root(list(islice(read(text), _MAX_FAILURES)), text), files)
         if located := [found for found in guesses if found.anchor.file]:
             return located
     return crashes[:1]

@@ -9,6 +9,10 @@ from urllib.parse import unquote
 from supervision.engine.anchors.failure import Location
 
 _MAX_FRAMES = 500
+# A source map names the project's own file behind the bundler's scheme, its package and its layer.
+_BUNDLER_URL = (
+    r"^(?:webpack(?:-internal)?|rspack|turbopack)://(?:@[^/]+/)?[^/]*/(?:\([\w-]+\)/|\[project\]/)?"
+)
 _LIBRARY = "|".join(
     (
         r"(?:^|/)(?:node_modules|site-packages|dist-packages|vendor|_deps|\.venv|\.tox|\.yarn|gems)/",
@@ -48,4 +52,5 @@ def _is_own(place: Location) -> bool:
 def _as_path(name: str) -> str:
     if name.startswith("file://"):
         name = unquote(name.removeprefix("file://").partition("?")[0])
+    name = re.sub(_BUNDLER_URL, "", name)
     return name.strip().replace("\\", "/").removeprefix("./")

@@ -8,7 +8,10 @@ from itertools import chain, islice, pairwise
 from supervision.engine.anchors.failure import Location
 
 # A file name with an extension. Only where the pattern around it marks both ends may a path hold spaces.
-PATH = r"(?:[A-Za-z]:)?[^\s:()\[\]'\"`<>,=|]*\.[A-Za-z][\w+]{0,9}"
+# Web frameworks have folders such as (shop) and [id].
+_PATH_CHARS = r"[^\s:()\[\]'\"`<>,=|]*"
+_ROUTE = r"(?<=/)(?:\([\w.-]+\)|\[{1,2}[\w.-]+\]{1,2})"
+PATH = rf"(?:[A-Za-z]:)?{_PATH_CHARS}(?:{_ROUTE}{_PATH_CHARS}){{0,8}}\.[A-Za-z][\w+]{{0,9}}"
 SPACED_PATH = r"(?:[A-Za-z]:)?[^\s:'\"<>=|][^\n\t:'\"<>=|]{0,250}\.[A-Za-z][\w+]{0,9}"
 NUMBER = r"\d{1,9}"
 _MESSAGE_LINES = 6

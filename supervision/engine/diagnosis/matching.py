@@ -9,6 +9,7 @@ from itertools import product, takewhile
 from supervision.engine.causes import Cause
 from supervision.engine.diagnosis import table
 from supervision.engine.diagnosis.messages import Message
+from supervision.engine.diagnosis.names import without_names, without_possible_names
 from supervision.engine.diagnosis.signal import Signal
 
 # A last message often gives only the outline ("429", "500") of what the one before it spelled out.
@@ -16,6 +17,8 @@ _SHARPER = {
     Cause.RATE_LIMITED: Cause.QUOTA,
     Cause.SERVER_ERROR: Cause.CONTEXT_OVERFLOW,
 }
+# The wording of these causes holds the name of a program or a file.
+_TOLD_BY_NAMES = (Cause.NOT_INSTALLED, Cause.UNKNOWN)
 _LEAD_IN_CHARS = 60  # an unlabelled error comes to the point within this many
 # An error ends its clause or goes on with details. Prose makes it a subject: "Connection refused is logged".
 _CLAUSE_END = re.compile(
@@ -27,7 +30,6 @@ _CLAUSE_BEFORE = re.compile(
     r"\b(?:with|for|on|over|about|after|from|gets?|gave|got|when|if|here)\b[^:·]*$| (?:an?|the) $"
 )
 _NAME = re.compile(r"\S+")
-_PATH_OR_NAME = re.compile(r"(?<!\S)\S*[/\\]\S*|\b\w+(?:-\w+)+|(?<=\w )[\"'`]\w+[\"'`]")
 _OPEN_PATH = re.compile(r"[/\\][\w.-]*$")
 
 
@@ -62,7 +64,11 @@ def find_users(messages: Sequence[Message], signals: Iterable[Signal]) -> Findin
     wholes_and_lines = (
         part for message in reversed(messages) for part in (*map(Message, message.lines), message)
     )
-    return next(filter(None, (_first(part, signals) for part in wholes_and_lines)), None) if signals else None
+    return (
+        next(filter(None, (_first(part, signals, part.flat) for part in wholes_and_lines)), None)
+        if signals
+        else None
+    )
 
 
 def find(messages: Sequence[Message]) -> Finding | None:
@@ -95,25 +101,24 @@ def find_topic(messages: Sequence[Message]) -> Finding | None:
     """A guess from the last error's subject, or from the last words where none is labelled an error."""
     last = [message for message in messages if message.is_labelled][-1:] or messages[-1:]
     for message, signal in product(last, table.TOPICS):
-        words = _PATH_OR_NAME.sub(lambda name: "_" * len(name[0]), message.flat)
-        if found := signal.regex.search(words):
+        if found := signal.regex.search(without_possible_names(message.flat)):
             return Finding(signal, message, *found.span())
     return None
 
 
 @lru_cache(maxsize=512)
 def match(message: Message) -> Finding | None:
-    return _first(message, table.SIGNALS)
+    return _first(message, table.SIGNALS, without_names(message.flat))
 
 
 @lru_cache(maxsize=512)
 def _hint(message: Message) -> Finding | None:
-    return _first(message, table.HINTS)
+    return _first(message, table.HINTS, without_names(message.flat))
 
 
-def _first(message: Message, signals: Iterable[Signal]) -> Finding | None:
+def _first(message: Message, signals: Iterable[Signal], words: str) -> Finding | None:
     for signal in signals:
-        for found in signal.regex.finditer(message.flat):
+        for found in signal.regex.finditer(message.flat if signal.cause in _TOLD_BY_NAMES else words):
             if not _is_file_name(found):
                 return Finding(signal, message, *found.span())
     return None

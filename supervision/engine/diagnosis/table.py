@@ -23,6 +23,8 @@ SIGNALS = (
     _row(Cause.QUOTA, *limits.SPENDING_CAP, *limits.LONG_WINDOW),
     BRIEF_LIMIT,
     _row(Cause.QUOTA, *limits.SPENT_ALLOWANCE, *limits.NO_CREDIT, *limits.QUOTA_UNDER_429),
+    # What credit can't pay for may be worded as too many tokens, but no overflow is a 402.
+    _row(Cause.QUOTA, status("402")),
     _row(Cause.CONTEXT_OVERFLOW, *limits.OVERFLOW),
     # A server may quote trouble with its own machine or network.
     _row(Cause.SERVER_ERROR, *connection.BEHIND_THE_GATEWAY, *connection.DEAD_ENGINE),
@@ -46,7 +48,6 @@ SIGNALS = (
     _row(Cause.SERVER_ERROR, *connection.SERVER_FAULT),
     # Wording outranks the status: overflow can be a 500, spent credit a 400, and a wrong model a 401.
     _row(Cause.UNKNOWN, *faults.WRONG_MODEL),
-    _row(Cause.QUOTA, status("402")),
     _row(Cause.NOT_SIGNED_IN, status("401")),
     _row(Cause.RATE_LIMITED, status("429")),
     _row(Cause.NETWORK, status("407")),

@@ -18,7 +18,10 @@ DISGUISES = {
 
 @pytest.fixture(scope="module")
 def cases():
-    folder = shared("anchors")
+    return [*cases_in(shared("anchors")), *cases_in(shared("cases/anchors"))]
+
+
+def cases_in(folder):
     listed = map(json.loads, (folder / "cases.jsonl").read_text().splitlines())
     return [case | {"log": (folder / "logs" / f"{case['id']}.log").read_text()} for case in listed]
 

@@ -7,7 +7,7 @@ from tests.support.streams import NOW, diagnosis_of, turn_of
 
 
 def labelled(name):
-    return [json.loads(line) for line in shared(f"diagnosis/{name}.jsonl").read_text().splitlines()]
+    return [json.loads(line) for line in shared(f"{name}.jsonl").read_text().splitlines()]
 
 
 def recordings():
@@ -36,11 +36,15 @@ def disagreements(cases):
 
 
 def test_reported_failures_get_their_cause_wait_and_reset():
-    assert disagreements(labelled("cases")) == {}
+    assert disagreements(labelled("diagnosis/cases")) == {}
+
+
+def test_failures_that_release_0_1_0_got_wrong():
+    assert disagreements(labelled("cases/diagnosis")) == {}
 
 
 def test_decoys_are_unknown():
-    assert disagreements(labelled("decoys")) == {}
+    assert disagreements(labelled("diagnosis/decoys")) == {}
 
 
 def test_recordings_of_real_programs_agree_with_their_labels():

@@ -2,6 +2,7 @@
 
 from supervision.engine.anchors.failure import Format, Rank
 from supervision.engine.anchors.formats import (
+    dart,
     diagnostics,
     general,
     go,
@@ -50,7 +51,7 @@ FORMATS = (
     other_runners.DOTNET.format("Error Message:"),
     other_runners.EXUNIT.format(_NUMBERED),
     other_runners.XCTEST.format(),
-    other_runners.DART.format(),
+    Format(Rank.TEST, dart.read, dart.CUE),
     other_runners.TEST_MORE.format("# +Failed test"),
     Format(Rank.DIAGNOSTIC, diagnostics.read_errors, diagnostics.CUE),
     Format(Rank.DIAGNOSTIC, javascript.read_lint_errors, javascript.LINT_CUE),

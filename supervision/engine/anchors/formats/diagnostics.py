@@ -18,8 +18,14 @@ CUE = (
     r"|[^\s:]++(?<=\.go):\d+:\d+: |error[:\[].*\n *-->|\[ERROR\] /|e: |--> (?<!warning)(?=\S+\.py)"
 )
 _ERRORS = (
+    # GHC, whose message is under its place
+    rf"(?P<file>[^\s:]+\.l?hs):\(?{_LINE}[\d:,()-]*: error:(?: \[(?P<code>GHC-\d+)\])?(?: \[-W.*\])?"
+    r"(?P<message>.*(?:\n {4}.*){0,4})",
+    # next build, which puts the place on a line of its own
+    rf"{_FILE}:{_LINE}:\d+\n(?P<message>(?:Type error|Syntax error|Module not found): .+)",
     # gcc, clang, javac, mypy, swift, pyright, tsc --pretty
-    rf" *{_FILE}(?<!_test\.go):{_LINE}(?::\d+)?(?::| -) (?:(?:fatal|runtime|syntax) )?[eE]rror"
+    rf" *{_FILE}(?<!_test\.go)(?<!\.hs)(?<!\.lhs):{_LINE}(?::\d+)?(?::| -) "
+    r"(?:(?:fatal|runtime|syntax) )?[eE]rror"
     r"(?: (?P<code>TS\d+))?: ?"
     r"(?P<message>.*(?:\n(?:  (?:symbol|location):|[^\s:][^:\n]*  \[[a-z-]+\]$).*)?)",
     # tsc, msbuild
@@ -79,7 +85,7 @@ _COMPLAINTS = (
 )
 _TRAILING_CODE = r" \[(?:-Werror[=,](?:-W)?)?([a-zA-Z][\w=+-]+)\]$| \((report\w+|[a-z]+|[A-Z]+\d+)\)$"
 _RUST_LINT = r"#\[(?:deny|forbid)\(([\w:]+)\)\]|`-D ([\w:-]+)` implied"
-_COMPILED = r"\.(?:go|rs|c|h|cc|cpp|cxx|hpp|java|kt|scala|cs|swift|m|txt|cmake)$|[Mm]akefile$"
+_COMPILED = r"\.(?:go|rs|c|h|cc|cpp|cxx|hpp|java|kt|scala|cs|swift|hs|m|txt|cmake)$|[Mm]akefile$"
 _INSTANTIATION = (
     rf"^(?:In file included from | +from )?{_WORD}:{_LINE}(?::\d+)?[:,](?: +(?:required|note: in) .*)?$"
 )

@@ -56,11 +56,12 @@ def read_vitest(text: str) -> Iterator[ReportedFailure]:
 
 def read_mocha(text: str) -> Iterator[ReportedFailure]:
     head = r"^  \d+\) (?P<title>(?:.+\n(?= {7})){0,12}?.+):$"
+    is_cypress = "  Running:  " in text  # It prints Mocha's report, but Mocha can't run its tests.
     for part in sections(r"^ +\d+ failing$", text, end=r"^ +\d+ passing") if " failing" in text else ():
         for report in sections(head, part.body):
             *groups, test = (line.strip() for line in report.head["title"].split("\n"))
             hook = re.match(r'"(?:before|after) \w+" hook|Uncaught error outside', test)
-            rerun = None if hook else Rerun("mocha", "", " ".join([*groups, test]))
+            rerun = None if hook or is_cypress else Rerun("mocha", "", " ".join([*groups, test]))
             message, frames = explain(report.body)
             frames += (
                 [Location(file)] if (file := capture(r'"done\(\)" is called.*\((.+)\)$', report.body)) else []

@@ -1,4 +1,4 @@
-"""The test runners of Ruby, PHP, .NET, Elixir, Swift, Dart and Perl."""
+"""The test runners of Ruby, PHP, .NET, Elixir, Swift and Perl."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -61,12 +61,6 @@ EXUNIT = Report(
     Rerun("mix", "{file}:{line}"),
 )
 XCTEST = Report("Test Case '", rf"^{_PLACE}: error: (?P<test>-\[.*?\]|[\w.]+) : ", r"\n")
-DART = Report(
-    " [E]\n",
-    r"^(?:\d\d:\d\d )?\+\d+[ ~\d]* -\d+: (?P<test>.+) \[E\]$",
-    r"^\S",
-    _stack_of(rf"^ +(?P<file>[^\s:]+\.dart) (?P<line>{NUMBER}):\d+"),
-)
 TEST_MORE = Report(
     "#   Failed test",
     rf"^# +Failed test(?: '(?P<test>.*)')?\n?#? +at (?P<file>\S+) line (?P<line>{NUMBER})\.",

@@ -12,7 +12,10 @@ _SHORT_WAIT = (
 )
 
 # Worded as a token limit.
-SPENDING_CAP = (r"requires more credits|can only afford|key with a higher \w{1,10} limit",)
+SPENDING_CAP = (
+    r"requires more credits|can only afford|key with a higher \w{1,10} limit",
+    r"tokens? limit exceeded.{0,200}(?:credits|paid (?:account|plan)|billing)",
+)
 LONG_WINDOW = (
     r"(?:requests?|tokens?|models?)[ _-]?per[ _-]?(?:day|week|month)|per[ _-](?:day|week|month)\b"
     r"|tokens per hour|[RT]PD\b",
