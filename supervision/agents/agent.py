@@ -1,5 +1,6 @@
 """One agent of the registry: its program, with the user's settings laid over it."""
 
+import json
 import os
 import re
 import shlex
@@ -16,6 +17,9 @@ from supervision.engine.stages import Autonomy
 
 # An agent names its own session, and the name goes into command lines: it must not read as a flag.
 _SESSION_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:-]{0,199}")
+# A backslash is the only way to stop Gemini CLI from expanding one, and it passes the backslash on.
+_AT_WORD = re.compile(r"(?<!\\)@(?=\S)")
+_ESCAPE_NOTE = "\nIn the text above, a backslash was put before each at sign. It is not part of the text.\n"
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,18 @@ class Agent:
     def environment(self, inherited: Mapping[str, str], autonomy: Autonomy) -> dict[str, str]:
         limits = {} if autonomy is Autonomy.AUTONOMOUS else self.program.supervised_env
         merged = {**limits, **inherited}
-        return {name: value for name, value in merged.items() if name not in self.unset_env} | dict(self.env)
+        environment = {name: value for name, value in merged.items() if name not in self.unset_env}
+        environment.update(self.env)
+        if self.program.json_settings:
+            variable, tables = self.program.json_settings
+            environment[variable] = _with_defaults(environment.get(variable, ""), tables)
+        return environment
+
+    def standard_input(self, prompt: str) -> bytes:
+        """Return the prompt as a program that doesn't speak ACP has to be given it."""
+        if self.program.expands_at_signs and _AT_WORD.search(prompt):
+            prompt = _AT_WORD.sub(r"\\@", prompt) + _ESCAPE_NOTE
+        return prompt.encode(errors="replace")
 
     def locate(self, environment: Mapping[str, str], folder: Path) -> Path | Obstacle:
         """The program that would start in that folder, or why none would."""
@@ -110,6 +125,17 @@ class Agent:
     def _endpoint_flags(self) -> list[str]:
         settings = vars(self.endpoint) if self.endpoint else {}
         return [f"--{name.replace('_', '-')}={value}" for name, value in settings.items() if value]
+
+
+def _with_defaults(settings: str, tables: Mapping[str, Mapping[str, object]]) -> str:
+    """Return the user's JSON settings with these added. Settings that aren't plain JSON are left alone."""
+    try:
+        merged = json.loads(settings or "{}")
+        for name, defaults in tables.items():
+            merged[name] = {**defaults, **merged.get(name, {})}
+    except (ValueError, TypeError, AttributeError):
+        return settings
+    return json.dumps(merged)
 
 
 def _filled(template: Words, value: str) -> list[str]:

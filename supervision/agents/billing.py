@@ -80,6 +80,8 @@ CODEX: tuple[Clue, ...] = (
     Setting("CODEX_HOME", ".codex", "auth.json", "tokens", _PLAN),
     Setting("CODEX_HOME", ".codex", "auth.json", "OPENAI_API_KEY", _KEY),
 )
+# The adapter is given a key only where Codex is not signed in.
+CODEX_ACP: tuple[Clue, ...] = (*CODEX[1:], Variable("CODEX_API_KEY", _KEY), Variable("OPENAI_API_KEY", _KEY))
 GEMINI: tuple[Clue, ...] = (
     Setting(*_GEMINI_AUTH, _PLAN, "oauth-personal"),
     Setting(*_GEMINI_AUTH, _KEY, "vertex-ai"),

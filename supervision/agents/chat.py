@@ -60,6 +60,17 @@ def check(endpoint: Endpoint, environment: Mapping[str, str]) -> None:
             raise ChatError(f"{_server(client)} can't be reached: {error}") from error
 
 
+def loaded_context_size(client: httpx.Client, model: str | None) -> int | None:
+    """Return the context that Ollama has loaded the model with. Other servers have no such route."""
+    try:
+        loaded = client.get(client.base_url.join("../api/ps"), timeout=CHECK_SECONDS).json()["models"]
+        return next(
+            int(each["context_length"]) for each in loaded if each["name"] in (model, f"{model}:latest")
+        )
+    except (httpx.RequestError, ValueError, TypeError, LookupError, StopIteration):
+        return None
+
+
 def connect(endpoint: Endpoint, environment: Mapping[str, str] = os.environ) -> httpx.Client:
     address = urlsplit(endpoint.base_url)
     return httpx.Client(

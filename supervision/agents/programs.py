@@ -19,6 +19,14 @@ class Protocol(StrEnum):
 
 
 @dataclass(frozen=True)
+class KeySignIn:
+    """An ACP agent's way to sign in with a key from its environment, which it does only when asked."""
+
+    method_id: str
+    variables: Words
+
+
+@dataclass(frozen=True)
 class Program:
     """A command line in pieces, in the order that they are joined. `{}` stands for a value."""
 
@@ -32,6 +40,9 @@ class Program:
     last: Words = ()
 
     supervised_env: Mapping[str, str] = field(default_factory=dict)
+    json_settings: tuple[str, Mapping[str, Mapping[str, object]]] | None = None  # a variable, and its tables
+    expands_at_signs: bool = False  # It takes `@word` in a prompt for the name of a file.
+    key_sign_in: KeySignIn | None = None
     options_in_session: bool = False  # Claude's adapter takes options in session/new, not as flags
     take_over: Words = ()  # opens a conversation in a person's terminal
     install: str = ""
@@ -88,6 +99,7 @@ _GEMINI = Program(
     install="npm install -g @google/gemini-cli",
     billing=billing.GEMINI,
     session_log=GeminiLog,
+    expands_at_signs=True,
 )
 _COPILOT = Program(
     ("copilot",),
@@ -110,10 +122,14 @@ _OPENCODE = Program(
     ("opencode",),
     Protocol.JSON_LINES,
     ("run", "--format", "json"),
+    # Unattended, it refuses whatever its rules would ask about, such as .env or a folder outside.
+    when_autonomous=("--auto",),
     options=_MODEL,
     resume=("--session", "{}"),
     # Left alone, opencode runs any command without asking.
     supervised_env={"OPENCODE_PERMISSION": '{"bash": "ask", "webfetch": "ask"}'},
+    # Without this, the first refusal ends its turn.
+    json_settings=("OPENCODE_CONFIG_CONTENT", {"experimental": {"continue_loop_on_deny": True}}),
     take_over=("opencode", "--session", "{}"),
     install="npm install -g opencode-ai",
     session_log=OpencodeLog,
@@ -149,7 +165,8 @@ PROGRAMS: Mapping[str, Program] = {
         Protocol.ACP,
         take_over=_CODEX.take_over,
         install="npm install -g @agentclientprotocol/codex-acp",
-        billing=billing.CODEX,
+        billing=billing.CODEX_ACP,
+        key_sign_in=KeySignIn("api-key", ("CODEX_API_KEY", "OPENAI_API_KEY")),
         max_prompt_chars=_CODEX.max_prompt_chars,
         session_log=CodexLog,
     ),

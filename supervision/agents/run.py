@@ -60,7 +60,7 @@ def _drive(request: AgentRequest, child: ChildProcess, watch: Watch) -> int | No
         return drive(request, child, watch)
     return pump(
         child,
-        stdin=request.prompt.encode(errors="replace"),
+        stdin=request.agent.standard_input(request.prompt),
         on_output=watch.read,
         should_stop=watch.should_end,
         whole_stdout_lines=protocol is Protocol.JSON_LINES,

@@ -15,7 +15,7 @@ _THINKING_SECONDS = 0.6  # slow enough to watch
 class _ScriptedModel(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         messages = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]
-        replies = replies_to(next(message["content"] for message in messages if message["role"] == "user"))
+        replies = replies_to(messages[0]["content"])
         turn = sum(message["role"] == "assistant" for message in messages)
         time.sleep(_THINKING_SECONDS)
         self.send_response(200)

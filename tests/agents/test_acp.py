@@ -226,3 +226,48 @@ def test_an_adapter_that_keeps_retrying_a_refused_key_is_ended(tmp_path, monkeyp
     monkeypatch.setattr(live_diagnosis, "SETTLE_SECONDS", 0)
     result = prompted(tmp_path, f"{retry}; {retry}; time.sleep(600)", timeout_seconds=10)
     assert result.diagnosis.cause is Cause.NOT_SIGNED_IN
+
+
+@pytest.mark.parametrize(
+    ("before", "cause"),
+    [
+        ("pass", Cause.CONTEXT_OVERFLOW),
+        ("update('usage_update', used=95, size=100); say('And then')", Cause.CONTEXT_OVERFLOW),
+        (
+            "update('usage_update', used=5, size=100); update('tool_call', toolCallId='a')",
+            Cause.CONTEXT_OVERFLOW,
+        ),
+        ("update('usage_update', used=5, size=100); say('And then')", Cause.UNKNOWN),
+    ],
+)
+def test_max_tokens_is_a_full_context_unless_a_reply_was_cut_with_room_left(tmp_path, before, cause):
+    assert prompted(tmp_path, f"{before}; return done(stopReason='max_tokens')").diagnosis.cause is cause
+
+
+@pytest.mark.parametrize(
+    ("environment", "accepts", "cause"),
+    [
+        ({"OPENAI_API_KEY": "fake"}, True, None),
+        ({"CODEX_API_KEY": "fake"}, False, Cause.NOT_SIGNED_IN),
+        ({}, True, Cause.NOT_SIGNED_IN),
+    ],
+)
+def test_codexs_adapter_is_told_once_to_sign_in_with_its_key(tmp_path, environment, accepts, cause):
+    code = f"""
+        signed_in = []
+        def on_initialize(params):
+            return {{"result": {{"protocolVersion": 1, "authMethods": [{{"id": "api-key"}}]}}}}
+        def on_authenticate(params):
+            signed_in.append(params["methodId"])
+            return {{"result": {{}}}}
+        def on_new(params):
+            if signed_in == ["api-key"] and {accepts}:
+                return {{"result": {{"sessionId": "s1"}}}}
+            return error("Authentication required", -32000)
+        def on_prompt(params):
+            say("Hello.")
+            return done()
+    """
+    agent = acp_stand_in(tmp_path, code, agent="codex-cli-acp", toml="")
+    diagnosis = attempt(agent, tmp_path, environment=environment).diagnosis
+    assert (diagnosis and diagnosis.cause) is cause

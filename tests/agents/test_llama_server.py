@@ -102,21 +102,19 @@ def example(name):
     ]
 
 
-def test_a_tool_call_that_is_cut_short_goes_back_to_the_model(tmp_path):
+def test_a_tool_call_that_is_cut_short_is_an_overflow(tmp_path):
     def coaxed(request):
         """Left alone this model calls nothing. Show it how, and give it too few tokens to finish."""
         system, *rest = request.body["messages"]
         messages = [system, *example("song"), *example("tale"), *rest]
-        body = request.body | {"messages": messages, "max_tokens": 3 if request.holds_a_tool_result else 32}
+        body = request.body | {"messages": messages, "max_tokens": 32}
         answer = httpx.post(url + request.path, json=body, timeout=120, trust_env=False)
-        statuses.append(answer.status_code)
         return Raw(answer.status_code, answer.text)
 
-    statuses, ear = [], Ear(grants=False)
+    ear = Ear(grants=False)
     with llama("--chat-template", TEMPLATE) as (url, _), ScriptedModel(coaxed) as relay:
-        attempt(
+        result = attempt(
             local(tmp_path, relay.url, "local-llm-acp"), tmp_path, ear, prompt="Write a poem to poem.txt."
         )
-    assert ear.heard[0].title == "Malformed call: write", ear.heard
-    assert statuses == [200, 200]  # the server took the history with the broken call in it
+    assert result.diagnosis.cause is Cause.CONTEXT_OVERFLOW, ear.heard
     assert not (tmp_path / "tree/poem.txt").exists()

@@ -10,6 +10,7 @@ from supervision.agents.registry import load_registry
 from supervision.engine.causes import Cause
 from supervision.engine.profiles import AgentEntry
 from tests.support.agents import Ear, attempt, registry_of
+from tests.support.repos import write_files
 from tests.support.scripted_model import Call, Raw, Say, ScriptedModel, closed_url
 
 
@@ -92,6 +93,60 @@ def test_a_servers_failure_is_diagnosed(tmp_path, answer, cause, wait):
     with ScriptedModel(answer) as model:
         diagnosis = attempt(local(tmp_path, model.url), tmp_path).diagnosis
     assert (diagnosis.cause, diagnosis.retry_after_seconds) == (cause, wait)
+
+
+def like_ollama(*steps, context=4096):
+    """A model whose server drops the oldest messages, then cuts the rest. Return it and what it read."""
+    read, steps = [], list(steps)
+
+    def step(request):
+        system, *others = request.body["messages"]
+        while len(others) > 1 and len(json.dumps([system, *others])) > 4 * context:
+            del others[0]
+        read.append(json.dumps([system, *others])[-4 * context :])
+        answer = steps.pop(0) if "Mend the cart" in read[-1] else Say("What can I do for you?")
+        message = {"content": answer.text} if isinstance(answer, Say) else {"tool_calls": [call_of(answer)]}
+        usage = {"prompt_tokens": len(read[-1]) // 4, "completion_tokens": 10}
+        return Raw(200, {"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage})
+
+    return ScriptedModel(step), read
+
+
+def call_of(call):
+    return {"function": {"name": call.name, "arguments": call.spelled}}
+
+
+@pytest.mark.parametrize("lines", [1000, 5000])
+def test_the_task_outlasts_a_server_that_cuts_requests_in_silence(tmp_path, lines):
+    write_files(tmp_path / "tree", {"big.txt": "some words\n" * lines})
+    server, read = like_ollama(*[Call("read", {"path": "big.txt"})] * 4, Say("Mended."), Say("Mended."))
+    ear = Ear()
+    with server as model:
+        result = attempt(local(tmp_path, model.url), tmp_path, ear, prompt="Mend the cart. " * 40)
+    assert (result.ending, result.said[-7:]) == (Ending.SUCCEEDED, "Mended.")
+    [notice] = [entry.text for entry in ear.heard if entry.kind == "notice"]
+    assert "OLLAMA_CONTEXT_LENGTH" in notice
+    assert all(json.loads(text)[1]["role"] == "user" for text in read[-2:])  # The server cut nothing more.
+
+
+def test_a_request_that_has_4096_tokens_by_chance_is_not_taken_for_cut(tmp_path):
+    choices = [{"message": {"content": "Done."}, "finish_reason": "stop"}]
+    answers = [Raw(200, {"choices": choices, "usage": {"prompt_tokens": tokens}}) for tokens in (4096, 4102)]
+    with ScriptedModel(*answers) as model:
+        assert attempt(local(tmp_path, model.url), tmp_path).ending is Ending.SUCCEEDED
+
+
+def test_a_task_that_the_server_cuts_is_an_overflow(tmp_path):
+    with like_ollama(Say("Done."), Say("Done."))[0] as model:
+        result = attempt(local(tmp_path, model.url), tmp_path, prompt="Mend the cart. " * 2000)
+    assert result.diagnosis.cause is Cause.CONTEXT_OVERFLOW
+
+
+def test_a_call_that_the_length_limit_cut_is_an_overflow_and_not_malformed(tmp_path):
+    message = {"content": "Writing.", "tool_calls": [call_of(Call("write", '{"path": "a", "cont'))]}
+    with ScriptedModel(Raw(200, {"choices": [{"message": message, "finish_reason": "length"}]})) as model:
+        result = attempt(local(tmp_path, model.url), tmp_path)
+    assert (result.diagnosis.cause, len(model.requests)) == (Cause.CONTEXT_OVERFLOW, 1)
 
 
 def test_a_reasoning_models_thoughts_are_shown_but_are_not_its_answer(tmp_path):

@@ -1,6 +1,7 @@
 """Every built-in program that can be installed, through `run_agent`. Opt-in: they are over 2 GB."""
 
 import os
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from supervision.engine.stages import Autonomy
 from tests.support.agents import Ear, attempt
 from tests.support.isolation import isolated
 from tests.support.real_agents import (
+    FAKE_KEY,
     point_at,
     refusal,
     shell_call,
@@ -18,8 +20,8 @@ from tests.support.real_agents import (
     work_without_end,
     write_call,
 )
-from tests.support.repos import make_repo
-from tests.support.scripted_model import INPUT_TOKENS, Say, ScriptedModel, call_then_say
+from tests.support.repos import make_repo, write_files
+from tests.support.scripted_model import INPUT_TOKENS, Call, Say, ScriptedModel, call_then_say
 
 pytestmark = pytest.mark.opt_in
 
@@ -89,7 +91,9 @@ def test_a_command_is_denied_when_supervised_and_runs_when_autonomous(tmp_path, 
     step = call_then_say(shell_call(agent, """node -e "require('fs').writeFileSync('made', '')" """))
     supervised, _ = run(agent, tmp_path, step, Ear(grants=False), autonomy=Autonomy.ASSISTED)
     assert len(supervised.denied) == 1 and not (tmp_path / "tree/made").exists()
-    assert run(agent, tmp_path, step)[0].denied == () and (tmp_path / "tree/made").exists()
+    assert (supervised.ending, supervised.said) == (Ending.SUCCEEDED, "Done.") or "copilot" in agent
+    autonomous, _ = run(agent, tmp_path, step)
+    assert autonomous.denied == () and (tmp_path / "tree/made").exists()
 
 
 @pytest.mark.parametrize("agent", AGENTS)
@@ -97,3 +101,28 @@ def test_a_command_is_denied_when_supervised_and_runs_when_autonomous(tmp_path, 
 def test_a_refused_key_is_not_signed_in(tmp_path, agent):
     result, _ = run(agent, tmp_path, refusal(agent, "401"))
     assert (result.ending, result.diagnosis.cause) == (Ending.FAILED, Cause.NOT_SIGNED_IN)
+
+
+@pytest.mark.parametrize("agent", ["opencode-cli"])
+@isolated
+def test_autonomous_opencode_reads_dotenv_and_outside_folders(tmp_path, agent):
+    write_files(tmp_path, {"outside/a.env": "a pelican"})
+    result, model = run(
+        agent, tmp_path, call_then_say(Call("read", {"filePath": str(tmp_path / "outside/a.env")}))
+    )
+    assert result.denied == () and "a pelican" in model.requests[-1].text
+
+
+@pytest.mark.parametrize("agent", ["codex-cli-acp"])
+@isolated
+def test_codexs_adapter_signs_in_with_a_key_from_the_environment(tmp_path, agent):
+    make_repo(tmp_path / "tree", {"a.txt": "a"})
+    with ScriptedModel(Say("Done.")) as model:
+        point_at(agent, model.url)
+        config = Path.home() / ".codex/config.toml"
+        config.write_text(
+            config.read_text().replace('env_key = "OPENAI_API_KEY"', "requires_openai_auth = true")
+        )
+        result = attempt(load_registry()[agent], tmp_path, environment=dict(os.environ))
+    assert result.ending is Ending.SUCCEEDED
+    assert f"Bearer {FAKE_KEY}" in model.requests[0].headers.values()

@@ -221,3 +221,12 @@ def test_a_recorded_denial_is_shown(tmp_path, program):
     )
     [denied] = attempt(agent, tmp_path).denied
     assert "hello.txt" in denied
+
+
+def test_opencodes_own_settings_are_kept_beside_the_one_that_zqk_needs():
+    own = {"OPENCODE_CONFIG_CONTENT": '{"model": "a/b", "experimental": {"batch_tool": true}}'}
+    environment = load_registry()["opencode-cli"].environment(own, Autonomy.ASSISTED)
+    assert json.loads(environment["OPENCODE_CONFIG_CONTENT"]) == {
+        "model": "a/b",
+        "experimental": {"batch_tool": True, "continue_loop_on_deny": True},
+    }

@@ -16,10 +16,11 @@ from acp.connection import Connection
 from pydantic import BaseModel
 
 from supervision.agents.contract import AgentRequest
-from supervision.engine.streams.fields import Event, at, text_at
+from supervision.engine.streams.fields import Event, at, list_at, text_at
 
 PERMISSION = "session/request_permission"
 RESUMING = ("session/resume", "session/load")
+AUTH_REQUIRED = -32000
 
 
 class Client:
@@ -29,6 +30,7 @@ class Client:
         self.asked: dict[int, str] = {}  # the method of each request sent, by its id
         self.session_id = ""  # set as the prompt is sent
         self.problem = ""  # why the conversation couldn't go on, where the agent's own errors don't say
+        self.sign_in_method = ""  # It is set while a key can still be tried.
         self._request = request
         self._stdin = stdin
         self._answers: deque[Event] = deque()
@@ -79,7 +81,9 @@ class Client:
         greeting = schema.InitializeRequest(
             protocol_version=PROTOCOL_VERSION, client_capabilities=schema.ClientCapabilities()
         )
-        capabilities = at(await self._ask("initialize", greeting), "agentCapabilities")
+        answer = await self._ask("initialize", greeting)
+        self.sign_in_method = self._method_for_key(list_at(answer, "authMethods"))
+        capabilities = at(answer, "agentCapabilities")
         self.session_id = await self._resume_session(capabilities) or await self._new_session()
         if not self.session_id:
             self.problem = "It answered session/new with no session id. Check that it speaks ACP version 1."
@@ -94,7 +98,7 @@ class Client:
 
     async def _new_session(self) -> str:
         return text_at(
-            await self._ask("session/new", schema.NewSessionRequest(**self._setting())), "sessionId"
+            await self._open("session/new", schema.NewSessionRequest(**self._setting())), "sessionId"
         )
 
     async def _resume_session(self, capabilities: object) -> str:
@@ -105,16 +109,36 @@ class Client:
             return ""
         try:
             if can_resume:
-                await self._ask(
+                await self._open(
                     "session/resume", schema.ResumeSessionRequest(session_id=session_id, **self._setting())
                 )
             else:
-                await self._ask(
+                await self._open(
                     "session/load", schema.LoadSessionRequest(session_id=session_id, **self._setting())
                 )
         except RequestError:
             return ""
         return session_id
+
+    def _method_for_key(self, offered: list[object]) -> str:
+        request = self._request
+        sign_in = request.agent.program.key_sign_in
+        if sign_in is None or sign_in.method_id not in (at(method, "id") for method in offered):
+            return ""
+        environment = request.agent.environment(request.environment, request.autonomy)
+        return sign_in.method_id if any(map(environment.get, sign_in.variables)) else ""
+
+    async def _open(self, method: str, params: BaseModel) -> object:
+        """Open a session. The key is tried only if the agent asks, so that it never replaces a sign-in."""
+        try:
+            return await self._ask(method, params)
+        except RequestError as error:
+            if error.code != AUTH_REQUIRED or not self.sign_in_method:
+                raise
+        sign_in = schema.AuthenticateRequest(method_id=self.sign_in_method)
+        self.sign_in_method = ""
+        await self._ask("authenticate", sign_in)
+        return await self._ask(method, params)
 
     def _setting(self) -> dict[str, Any]:
         request = self._request

@@ -4,12 +4,12 @@ import json
 import time
 
 from supervision.agents.acp import permissions
-from supervision.agents.acp.client import PERMISSION, RESUMING, Client
+from supervision.agents.acp.client import AUTH_REQUIRED, PERMISSION, RESUMING, Client
 from supervision.agents.contract import AgentRequest
 from supervision.agents.local.peer import TOKENS_METHOD
 from supervision.agents.watch import Watch
 from supervision.engine.streams import acp
-from supervision.engine.streams.fields import Event, number_at, text_at, total
+from supervision.engine.streams.fields import Event, at, number_at, text_at, total
 from supervision.engine.transcript import Entry, TokenCount
 from supervision.processes.output import Stream, pump
 from supervision.processes.spawn import ChildProcess
@@ -94,6 +94,10 @@ class _Reader:
             self._entries += self._turn.acp(message)
 
     def _read_response(self, message: Event, asked: str | None) -> None:
+        is_opening = asked in ("session/new", *RESUMING)
+        if is_opening and at(message, "error", "code") == AUTH_REQUIRED and self._client.sign_in_method:
+            self._client.hand_over(message)  # The client signs in, and asks again.
+            return
         if asked not in RESUMING:
             self._entries += self._turn.acp(message)
         elif "error" in message:

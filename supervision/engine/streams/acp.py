@@ -17,12 +17,12 @@ from supervision.engine.streams.fields import (
 from supervision.engine.streams.record import Record
 from supervision.engine.transcript import EntryKind, TokenCount
 
+_NEARLY_FULL = 0.8
 _METHOD_NOT_FOUND = -32601
 _WORK_REQUESTS = ("fs/write_text_file", "fs/read_text_file", "terminal/create")
 _OWN_NOTICE = re.compile(r"(Info|Error): .{12}")
 _FINISHED = ("completed", "failed")
 _UNFINISHED_TURNS = {
-    "max_tokens": "The turn stopped at the model's output token maximum.",
     "max_turn_requests": "The turn stopped at its maximum number of turns.",
     "refusal": "The model refused to continue.",
     "cancelled": "The turn was cancelled.",
@@ -148,8 +148,18 @@ def _result(result: object, record: Record) -> None:
     record.meter.report_total([_token_count(at(result, "usage"))])
     if reason == "end_turn":
         record.succeed()
+    elif reason == "max_tokens":
+        record.fail(_token_limit(record))
     else:
         record.fail(_UNFINISHED_TURNS.get(reason, f"The turn stopped: {reason}."))
+
+
+def _token_limit(record: Record) -> str:
+    """Agents give one reason both for a full context and for a reply that was too long."""
+    has_room = record.context_share is not None and record.context_share < _NEARLY_FULL
+    if has_room and record.is_speaking:
+        return "The turn stopped at the model's output token maximum."
+    return "The turn ran out of tokens (max_tokens), which usually means that the context window is full."
 
 
 def _error(error: object, record: Record) -> None:

@@ -68,6 +68,11 @@ class Record:
         return printable(self._words).strip()
 
     @property
+    def is_speaking(self) -> bool:
+        """Whether the last thing that it did was to say a part of a message."""
+        return bool(self._words) and not self._words_are_closed
+
+    @property
     def open_tool_calls(self) -> int:
         return len(self._open_calls)
 
