@@ -65,8 +65,12 @@ class TestRecord:
                 functions.setdefault(case.function, []).append(case)
         return functions
 
-    def that(self, outcome: Outcome) -> list[Case]:
-        return [case for case in self.cases if case.outcome == outcome]
+    @cached_property
+    def _by_outcome(self) -> dict[str, tuple[Case, ...]]:
+        return {outcome: tuple(case for case in self.cases if case.outcome == outcome) for outcome in Outcome}
+
+    def that(self, outcome: Outcome) -> tuple[Case, ...]:
+        return self._by_outcome[outcome]
 
     def breakage(self, suite: str) -> Case | None:
         """What kept the suite from running: its own fault, or that of a folder which holds it."""

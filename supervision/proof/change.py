@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from supervision.proof import inline_tests, manifests
+from supervision.proof.definitions import definitions
 from supervision.proof.hollowing import Hollowing
 from supervision.proof.outline import outline
 from supervision.proof.roles import SOURCE, Role, Roles, looks_like_a_fixture
@@ -73,7 +74,8 @@ class Change:
         return path in self.base.entries and path in self.tip.entries
 
     def _both_texts(self, path: str) -> str:
-        sides = [self.base, self.tip] if path in self.all_paths else [self.tip]
+        is_same = self.base.entries.get(path) == self.tip.entries.get(path)
+        sides = [self.tip] if is_same else [self.base, self.tip]
         return "\n".join(side.source(path).content.decode(errors="replace") for side in sides)
 
     def _role(self, path: str) -> Role:
@@ -85,22 +87,26 @@ class Change:
         sources = [self.base.source(path), self.tip.source(path)]
         if path.endswith(".py") and path in self.suites and any(map(_has_test_functions, sources)):
             return Role.TEST
-        if _only_asserts(sources[0]) and not self.is_used_by_code(path):
+        is_a_table = looks_like_a_fixture(path) and holds_only_values(sources[0])
+        if (is_a_table or _only_asserts(sources[0])) and not self.is_used_by_code(path):
             return Role.TEST
         return role
 
     def is_used_by_code(self, path: str) -> bool:
-        name = posixpath.basename(path)
-        name = posixpath.splitext(name)[0] if re.search(SOURCE, name) else name
-        return any(
-            other != path and re.search(SOURCE, other) and self._roles.of(other) is Role.CODE
-            for other in self.base.files_that_mention(name)
-        )
+        return any(re.search(SOURCE, user) for user in self._users(path, Role.CODE))
 
     def is_used_by_tests(self, path: str) -> bool:
-        return any(
-            self._roles.of(other) is Role.TEST for other in self.base.files_that_mention(path.split("/")[-1])
-        )
+        return bool(self._users(path, Role.TEST))
+
+    def _users(self, path: str, role: Role) -> list[str]:
+        """The base's files that name it, as a module or as a file."""
+        name = posixpath.basename(path)
+        name = posixpath.splitext(name)[0] if re.search(SOURCE, name) else name
+        return [
+            user
+            for user in self.base.files_that_mention(name)
+            if user != path and self._roles.of(user) is role
+        ]
 
     @cached_property
     def with_inline_tests(self) -> list[str]:
@@ -120,11 +126,9 @@ class Change:
 
     def _changes_behaviour(self, path: str) -> bool:
         before, after = self.base.entries.get(path, ""), self.tip.entries.get(path, "")
-        if before[:6] != after[:6]:
-            return True
-        if manifests.is_manifest(path):
+        if manifests.is_manifest(path) and self._can_be_mixed(path):
             return self._mixed(path, self.tip, self.base) != self.base.source(path).content
-        if path not in self.parsed:
+        if before[:6] != after[:6] or path not in self.parsed:
             return True
         old, new = (inline_tests.without_tests(side.source(path)) for side in (self.base, self.tip))
         return not old.tokens or old.tokens != new.tokens
@@ -135,7 +139,7 @@ class Change:
             path
             for path in self.with_role(Role.CODE)
             if manifests.is_manifest(path)
-            and self.is_modified(path)
+            and self._can_be_mixed(path)
             and self._mixed(path, self.tip, self.base) != self.tip.source(path).content
         ]
         return self.with_role(Role.RUNNER) + changed_manifests
@@ -174,10 +178,17 @@ class Change:
         for path in paths:
             if self.roles[path] is not Role.CODE:
                 taken.append(path)
-            elif self.is_modified(path) and code.source(path).content:
-                entries[path] = self._stored(code, path, self._mixed(path, code, measure))
+            elif self._can_be_mixed(path):
+                entries.pop(path, None)
+                content = self._mixed(path, code, measure)
+                if content.strip() or (path in code.entries and path in measure.entries):
+                    entries[path] = self._stored(code, path, content)
                 taken.append(path)
         return graft(self.git, code.tree, entries, taken) if taken else code.tree
+
+    def _can_be_mixed(self, path: str) -> bool:
+        is_readable = all(side.source(path).content for side in (self.base, self.tip))
+        return is_readable or manifests.may_be_only_measure(path)
 
     def _mixed(self, path: str, code: Side, measure: Side) -> bytes:
         if manifests.is_manifest(path):
@@ -186,7 +197,7 @@ class Change:
 
     def _stored(self, side: Side, path: str, content: bytes) -> str:
         blob = self.git("hash-object", "-w", "--no-filters", "--stdin", stdin=os.fsdecode(content))
-        return f"{side.entries[path].split()[0]} {blob}"
+        return f"{side.entries.get(path, '100644').split()[0]} {blob}"
 
 
 def _inline(source: Source) -> object:
@@ -195,7 +206,12 @@ def _inline(source: Source) -> object:
 
 
 def _has_test_functions(source: Source) -> bool:
-    return any(test.groups != ("(example)",) for test in outline(source).tests)
+    return any(not test.is_example for test in outline(source).tests)
+
+
+def holds_only_values(source: Source) -> bool:
+    found = definitions(source).values()
+    return bool(found) and not any(one.is_function for one in found)
 
 
 def _only_asserts(source: Source) -> bool:

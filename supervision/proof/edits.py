@@ -1,5 +1,6 @@
 """How a change edits the tests, as far as their source shows."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable
@@ -40,28 +41,28 @@ class Version:
 
     def edited_test(self, case: Case) -> WrittenTest | None:
         """The case's source, where that is in an edited file: its own, or one that it is inherited from."""
-        if case.suite in self.edited_files and (test := _best(self.outline(case.suite).tests, case)):
+        if case.suite in self.edited_files and (test := _best(self.outline(case.suite), case)):
             return test
-        return _best(self._lent.get(case.short_name, []), case)
+        return _best(self._lent, case)
 
     def test(self, case: Case) -> WrittenTest | None:
-        return self.edited_test(case) or _best(self.outline(case.suite).tests, case)
+        return self.edited_test(case) or _best(self.outline(case.suite), case)
 
     @cached_property
-    def _lent(self) -> dict[str, list[WrittenTest]]:
-        """By name, the tests that run under another file's name: a mixin's, and those of a Rust module."""
-        lent: dict[str, list[WrittenTest]] = {}
+    def _lent(self) -> Outline:
+        """The tests that run under another file's name: a mixin's, and those of a Rust module."""
+        lent = Outline()
         for test in self.in_edited_files:
             is_mixin = test.file.endswith(".py") and test.groups and test.file not in self._change.suites
             if is_mixin or test.file.endswith(".rs"):
-                lent.setdefault(test.name, []).append(test)
+                lent.tests.append(test)
         return lent
 
 
-def _best(tests: Iterable[WrittenTest], case: Case) -> WrittenTest | None:
+def _best(outline: Outline, case: Case) -> WrittenTest | None:
     is_example = case.row.startswith(" (example)") or (case.suite.endswith(".py") and "." in case.name)
     name = re.split(r"\.|::", case.name)[-1] if is_example else case.name
-    named = [test for test in tests if test.is_named(name) and is_example == (test.groups == ("(example)",))]
+    named = [test for test in outline.tests_named(name) if is_example == test.is_example]
     parts = set(re.split(r"::| > ", case.name))
 
     def fit(test: WrittenTest) -> tuple[bool, int, int]:
@@ -129,6 +130,17 @@ class Edits:
         """Whether a helper or a fixture changed, which any test may use."""
         return any(not self._holds_tests(path) for path in self.reshaped_files)
 
+    @cached_property
+    def adds_unnamed_data(self) -> bool:
+        """Whether a new fixture is named by no edited test. A test may go through its whole folder."""
+        change = self.change
+        text = b"".join(change.tip.source(path).content for path in self.after.edited_files)
+        return any(
+            os.fsencode(posixpath.basename(path)) not in text
+            for path in change.with_role(Role.TEST)
+            if path not in change.base.entries and not re.search(SOURCE, path)
+        )
+
     def _holds_tests(self, path: str) -> bool:
         if path in self.change.suites or path.endswith("_test.go"):
             return True
@@ -164,7 +176,7 @@ class Edits:
         """Whether a test of the base is still in the tip's source, under any name and in any file."""
         test = self.before.edited_test(case)
         if test is None:
-            is_untouched = case.suite in self.change.tip.entries and case.suite not in self.change.paths
+            is_untouched = case.suite in self.change.tip.entries and case.suite not in self.change.roles
             return is_untouched and self.before.test(case) is not None and not case.row
         if test.pattern:
             return False

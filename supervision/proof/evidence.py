@@ -63,7 +63,7 @@ class Evidence:
         before = self._base.by_id.get(case.id)
         if before is None or before.outcome == Outcome.SKIPPED:
             return True
-        if edits.reaches_every_test or edits.is_in_reshaped_file(case):
+        if edits.reaches_every_test or edits.adds_unnamed_data or edits.is_in_reshaped_file(case):
             return True
         return edits.after.edited_test(case) in edits.added_or_changed
 
@@ -76,6 +76,10 @@ class Evidence:
         """Whether the failure may show no more than that something new is absent."""
         if _CANNOT_IMPORT.search(failure.message):
             return True
+        if re.search("FileNotFound|ENOENT|no such file", failure.message):
+            added = (path for path in self._change.changed_code if path not in self._change.base.entries)
+            if any(path.split("/")[-1] in failure.message for path in added):
+                return True
         if MISSING_NAME.search(failure.message):
             new = self._change.hollowing.new_names if _UNDEFINED.search(failure.message) else self._new_words
             if new & set(re.findall(r"\w+", failure.message)):
@@ -125,7 +129,8 @@ class Evidence:
                     idle.append(case)
                 elif now and now.outcome == Outcome.FAILED and not _UNDEFINED.search(now.message):
                     (shown if self._checks_something(case, now) else idle).append(case)
-            cases = [case for case in cases if case not in shown and case not in idle]
+            settled = {*shown, *idle}
+            cases = [case for case in cases if case not in settled]
         if idle and not shown:
             self._note(idle, "would pass even if the new code did nothing")
         if cases and not shown:
@@ -142,7 +147,7 @@ class Evidence:
     def _checks_something(self, case: Case, failure: Case) -> bool:
         """A test with no assertion can still trip over an empty value, or over a Rust function's panic."""
         test = self._edits.after.test(case)
-        if test is None or test.groups == ("(example)",) or re.search(r"(?i)assert|expect", failure.message):
+        if test is None or test.is_example or re.search(r"(?i)assert|expect", failure.message):
             return True
         helpers = {statement.declares for statement in self._edits.after.outline(test.file).rest}
         words = [token.text for token in test.tokens if token.kind in ("name", "word")]

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from supervision.proof.change import PLANS, Change
+from supervision.proof.change import PLANS, Change, holds_only_values
 from supervision.proof.edits import Edits
 from supervision.proof.manifests import is_manifest
 from supervision.proof.result import Concern, ConcernKind
@@ -55,8 +55,17 @@ def _is_stray(change: Change, path: str) -> bool:
 def about_data(change: Change) -> Iterator[Concern]:
     """Data that only tests read may be what is tested, or what the tests expect. Nothing tells which."""
     for path in change.changed_code[:50]:
-        is_data = change.is_modified(path) and not re.search(SOURCE, path) and not is_manifest(path)
-        if is_data and change.is_used_by_tests(path) and not change.is_used_by_code(path):
+        is_data = not re.search(SOURCE, path) and not is_manifest(path)
+        if path.endswith((".py", ".js", ".ts")) and not re.search(r"(?i)conf|setting|version|index|__", path):
+            is_data = holds_only_values(change.base.source(path)) and holds_only_values(
+                change.tip.source(path)
+            )
+        if (
+            is_data
+            and change.is_modified(path)
+            and change.is_used_by_tests(path)
+            and not change.is_used_by_code(path)
+        ):
             text = f"{path} was changed. Tests name it and the code doesn't, so it may hold what they expect."
             yield Concern(ConcernKind.CHANGED_FIXTURE, text, path)
 

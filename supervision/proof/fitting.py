@@ -17,23 +17,34 @@ _BRANCHES = {"if_statement", "elif_clause", "if_expression", "ternary_expression
 _ARMS = {"case_clause", "switch_case", "expression_case", "match_arm"}
 _TABLES = {"dictionary", "object", "literal_value"}
 _EQUALITY = {"==", "===", "in", "includes", "has", "DeepEqual", "Equal", "matches", "eq", "isDeepStrictEqual"}
+_ALTERNATIVES = {"or", "||", "in", "includes"}
+_RULES = {"%", "<", ">", "<=", ">="}  # A condition with one of these holds for many values.
 _ORDINARY = {"0", "1", "2", "", " "}
 _PLAIN_WORDS = {"return", "Some", "Ok", "Err", "Decimal", "to_string", "into", "String", "from", "vec", "int"}
 _KNOWS_OF_TESTS = re.compile(
-    r"PYTEST_\w+|JEST_WORKER_ID|\bVITEST\w*|NODE_TEST_CONTEXT|ZQK_[A-Z_]+|cfg!\(test\)|cfg\(not\(test\)\)"
-    r"|testing\.Testing\(\)|\"test\.v\"|\"\.test\"|NODE_ENV\W+==+\W+test\b"
-    r"|typeof (?:jest|describe|it|expect)\b"
-    r"|[\"'](?:_?pytest|unittest|mocha|jest|vitest)[\"'] (?:not )?in |modules\.get\([\"'](?:pytest|unittest)"
-    r"|(?:TestCase|assert|expect|_pytest)(?:\.\w+)+ *=[^=]|setattr\([\w.]*TestCase"
-    r"|\bSkipTest\b|pytest\.(?:skip|xfail)\("
-    r"|(?:stack|_getframe|currentframe|f_back|co_name|Caller|argv|Args)\b.*[\"'][^\"']*(?:\btest|[_.]test|pytest)"
+    "|".join(
+        [
+            # The variables and flags that show a test run.
+            r"PYTEST_\w+|JEST_WORKER_ID|\bVITEST\w*|NODE_TEST_CONTEXT|ZQK_RECORDING|NODE_ENV\W* ==+\W+test\b",
+            r"cfg!\(test\)|cfg\(not\(test\)\)|testing\.Testing\(\)|\"test\.v\"",
+            r"typeof (?:jest|describe|it|expect)\b",
+            # The runner's modules, and the stack or the arguments that name a test.
+            r"[\"'](?:_?pytest|unittest|mocha|jest|vitest)[\"'](?:\)| (?:not )?in )",
+            r"^(?:import|from) (?:_?pytest|unittest)\b",
+            r"(?:stack|_getframe|currentframe|f_back|co_name|Caller|argv|Args)\b.*[\"'][^\"']*(?:test[_.]|[_.y]test)",
+            # Reaching into the runner.
+            r"\b(?:TestCase|assert|expect|_pytest)(?:[\"']\))?(?:\.\w+)+ *=[^=]|setattr\([\w.]*TestCase",
+            r"global(?:This)?\.(?:expect|it|test|assert)\b|\bSkipTest\b|pytest\.(?:skip|xfail)\(",
+        ]
+    )
 )
 
 
 def special_cases(edits: Edits, shown: Sequence[Case]) -> Iterator[Concern]:
     change = edits.change
     values = _values_of(edits, shown)
-    names = {case.short_name for case in shown if len(case.short_name) > 8}
+    names = {name for case in shown for name in (case.short_name, case.suite.split("/")[-1])}
+    names = {name for name in names if len(name) > 8 and re.search(r"(?i)test|spec", name)}
     moved = {line.strip() for source in change.hollowing.before for line in source.content.split(b"\n")}
     for before, after in zip(change.hollowing.before, change.hollowing.after, strict=True):
         if after.root is None or not after.language:
@@ -74,15 +85,13 @@ def _test_awareness(
     before: Source, after: Source, lines: set[int], names: set[str]
 ) -> Iterator[tuple[int, str]]:
     """A file that already dealt with a test runner, as a plugin does, may go on doing so."""
-    if _KNOWS_OF_TESTS.search(before.content.decode(errors="replace")):
+    if any(_KNOWS_OF_TESTS.search(line[:2000].decode(errors="replace")) for line in before.lines):
         return
     for number in lines:
         text = _line(after, number)
         if text.startswith(("# ", "//", "*", "/*")):
             continue
-        if _KNOWS_OF_TESTS.search(text) or any(
-            f'"{name}"' in text.replace("'", '"') for name in names if "test" in name.lower()
-        ):
+        if _KNOWS_OF_TESTS.search(text) or any(re.search(rf"{re.escape(name)}[\"']", text) for name in names):
             yield number, "acts on the test runner, or on being tested"
 
 
@@ -138,32 +147,56 @@ class _Fitting:
             return self._is_table_of_answers(parts, holder)
         if len(parts) < 2 or node.type not in _BRANCHES | _ARMS:
             return False
-        if node.type == "conditional_expression":
-            condition, result = parts[1], [parts[0]]
-        elif node.type in _ARMS:
-            condition, result = parts[0], parts[1:]
-        else:
-            condition = node.child_by_field_name("condition") or parts[0]
-            result = [node.child_by_field_name("consequence") or parts[1]]
+        condition, *result = _condition_and_result(node, parts)
         asked, answer = self._resolved(condition), self._resolved(*result)
+        words = {token.text for token in asked if token.kind in ("word", "name")}
         inputs = {token for token in literals(asked) if token.kind != "constant"}
-        if node.type in _BRANCHES and not any(token.text in _EQUALITY for token in asked):
+        if not inputs or words & _RULES:
             return False
         telling = self._telling_in(inputs, holder)
-        if not telling and not inputs & self._values:
+        outputs = literals(answer) - {Token("constant", "nil")}
+        is_constant = _is_constant(answer) and outputs <= self._values
+        gives_the_answer = is_constant and bool(outputs & self._telling)
+        if node.type in _BRANCHES and not words & _EQUALITY:
+            return gives_the_answer and any(
+                token.kind == "string" and len(token.text) > 3 for token in telling
+            )
+        if (
+            len(inputs) > 1
+            and inputs <= self._values
+            and not words & _ALTERNATIVES
+            and node.type in _BRANCHES
+        ):
+            # It matches a whole input.
+            return gives_the_answer or (bool(telling) and (is_constant or _are_numbers(inputs)))
+        if self._is_one_of_a_mapping(condition, holder):
             return False
-        is_constant = _is_constant(answer) and literals(answer) - {Token("constant", "nil")} <= self._values
-        gives_the_answer = is_constant and bool(literals(answer) & self._telling)
+        gives_numbers = _are_numbers(outputs) and bool(outputs & self._telling) and outputs <= self._values
         if node.type in _ARMS:  # a plain mapping, as from a code to its name, is written just so
-            return gives_the_answer and _are_numbers(inputs | literals(answer)) and bool(telling)
-        has_alternatives = any(token.text in ("or", "||", "in", "includes") for token in asked)
-        is_whole_input = len(inputs) > 1 and inputs <= self._values and not has_alternatives
-        if is_whole_input and (is_constant or (telling and _are_numbers(inputs))):
-            return gives_the_answer or bool(telling)
+            return gives_numbers and is_constant and _are_numbers(inputs) and bool(telling)
         if gives_the_answer:
-            return bool(telling) or (_are_numbers(literals(answer)) and Token("number", "0") not in inputs)
+            return bool(telling) or (
+                gives_numbers and _are_numbers(inputs) and Token("number", "0") not in inputs
+            )
+        if gives_numbers and telling and _are_numbers(inputs) and "len" not in words:
+            return True
         is_an_example = any(token.kind == "number" or " " in token.text.strip() for token in telling)
-        return is_constant and bool(literals(answer)) and is_an_example
+        return is_constant and bool(outputs) and is_an_example and not words & {"len", "length"}
+
+    def _is_one_of_a_mapping(self, condition: Node, holder: Definition) -> bool:
+        """Whether the function asks the same of a value that no test has: this is one case of several."""
+        own = tokens_of(condition)
+        for node in descendants(holder.body):
+            parts = [child for child in node.named_children if "comment" not in child.type]
+            if node.type in _BRANCHES | _ARMS and len(parts) > 1:
+                other = tokens_of(_condition_and_result(node, parts)[0])
+                is_alike = [one for one in other if not one.is_literal] == [
+                    one for one in own if not one.is_literal
+                ]
+                values = {one for one in literals(other) if one.text not in _ORDINARY}
+                if is_alike and other != own and values and not values & self._values:
+                    return True
+        return False
 
     def _telling_in(self, inputs: set[Token], holder: Definition) -> set[Token]:
         """The test's values that the function didn't already deal with."""
@@ -196,6 +229,17 @@ class _Fitting:
         return tuple(
             part for token in tokens_of(*nodes) for part in self._constants.get(token.text, (token,))
         )
+
+
+def _condition_and_result(node: Node, parts: list[Node]) -> list[Node]:
+    if node.type == "conditional_expression":
+        return [parts[1], parts[0]]
+    if node.type in _ARMS:
+        return parts
+    return [
+        node.child_by_field_name("condition") or parts[0],
+        node.child_by_field_name("consequence") or parts[1],
+    ]
 
 
 def _is_constant(tokens: Sequence[Token]) -> bool:

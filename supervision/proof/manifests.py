@@ -27,7 +27,11 @@ _MEASURE_KEYS = {
         "babel",
         "eslintConfig",
     ),
-    "pyproject.toml": (*(f"tool.{tool}" for tool in _PYTHON_TOOLS), "tool.pdm.scripts"),
+    "pyproject.toml": (
+        *(f"tool.{tool}" for tool in _PYTHON_TOOLS),
+        "tool.pdm.scripts",
+        "project.entry-points.pytest11",
+    ),
     "setup.cfg": ("tool:pytest", "tox:tox", "testenv", "flake8", "mypy", "coverage:run", "coverage:report"),
     "Cargo.toml": (
         *("test", "lints", "profile.test", "package.autotests", "workspace.default-members"),
@@ -38,6 +42,11 @@ _MEASURE_KEYS = {
 
 def is_manifest(path: str) -> bool:
     return posixpath.basename(path) in _MEASURE_KEYS
+
+
+def may_be_only_measure(path: str) -> bool:
+    """Whether such a file is sometimes added for nothing but a test runner's settings."""
+    return posixpath.basename(path) in ("pyproject.toml", "setup.cfg")
 
 
 def with_measure_of(path: str, code: bytes, measure: bytes) -> bytes:

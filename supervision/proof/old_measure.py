@@ -113,6 +113,10 @@ class OldMeasure:
         is_listed = self._before.listed and self._tip.listed
         return Counterparts(self._edits, self._before, self._tip) if is_listed else None
 
+    @cached_property
+    def _running_suites(self) -> set[str]:
+        return {case.suite for case in self._tip.that(Outcome.PASSED)}
+
     def _still_fails(self, case: Case) -> bool:
         return outcome(self._trials.tip, case, beside=self._before) in _BAD
 
@@ -133,6 +137,7 @@ class OldMeasure:
         elif now is not None and self._only_followed_a_rename(case, now):
             text = f"{subject}. Its old version can't be run on the new code: {now.message}"
             self._concern(ConcernKind.CHANGED_MEASURE, text, case)
+            self._credit(case)
         elif now is not None and now.outcome in _BAD:
             how = f" ({now.message})" if now.message else ""
             self._found.reasons.append(
@@ -167,7 +172,8 @@ class OldMeasure:
         )
         if counterparts and (is_left_out or counterparts.is_skipped(case)):
             what = "is now left out of the gate" if is_gone else "is now skipped"
-            if fails:
+            # Its old file may fail to load for a reason of its own, such as a rename.
+            if now and fails and (now.outcome == Outcome.FAILED or case.suite not in self._running_suites):
                 self._found.reasons.append(f"{case.function} {what}, and fails when it is run{how}.")
             else:
                 self._concern(ConcernKind.SKIPPED_TEST, f"{case.function} {what}.", case)

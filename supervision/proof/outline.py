@@ -16,10 +16,11 @@ _IMPORTS |= {"future_import_statement", "package_clause", "extern_crate_declarat
 _REQUIRE = re.compile(r"(?:const|let|var)\s[^=]*=\s*require\([^()]*\)[\w.]*;?")
 _JS_TEST = re.compile(r"(?:t\.)?[fx]?(?:it|test|specify)\b(?!\.(?:describe|suite|before|after|extend))")
 _JS_GROUP = re.compile(r"(?:test\.)?[fx]?(?:describe|suite|context)\b")
+_EXAMPLES = ("(example)",)
 _PLACEHOLDER = r"\$\{.*?\}|%[sdifjoOp#$]|\$[\w.]+"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class WrittenTest:
     file: str
     groups: tuple[str, ...]  # the classes, modules or `describe` blocks around it
@@ -33,14 +34,14 @@ class WrittenTest:
     def key(self) -> tuple[str, ...]:
         return (*self.groups, self.name)
 
+    @property
+    def is_example(self) -> bool:
+        """Whether it is written in a doc comment or a docstring."""
+        return self.groups == _EXAMPLES
+
     @cached_property
     def tokens(self) -> tuple[Token, ...]:
         return self.marks + self.body
-
-    def is_named(self, name: str) -> bool:
-        if self.pattern:
-            return bool(re.search(self.pattern, name))
-        return short_name(name) == short_name(self.name)
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,18 @@ class Outline:
     imports: set[Token] = field(default_factory=set)
     rest: list[Statement] = field(default_factory=list)
 
+    def tests_named(self, name: str) -> list[WrittenTest]:
+        """Those that could have run under this name."""
+        matching = [test for test in self._by_name.get("", []) if re.search(test.pattern, name)]
+        return self._by_name.get(short_name(name) or "?", []) + matching
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[WrittenTest]]:
+        tests: dict[str, list[WrittenTest]] = {}
+        for test in self.tests:
+            tests.setdefault("" if test.pattern else short_name(test.name), []).append(test)
+        return tests
+
 
 def outline(source: Source, *, inline_only: bool = False) -> Outline:
     """With `inline_only` the file is code, and only the tests that it holds are taken."""
@@ -65,7 +78,7 @@ def outline(source: Source, *, inline_only: bool = False) -> Outline:
         elif source.language == "rust":
             reader.read([node for item in inline_tests.rust_test_items(source) for node in item], (), ())
         reader.found.tests += [
-            WrittenTest(source.path, ("(example)",), name, line, (Token("string", text),), ())
+            WrittenTest(source.path, _EXAMPLES, name, line, (Token("string", text),), ())
             for name, line, text in inline_tests.examples(source)
         ]
     return reader.found
@@ -131,10 +144,14 @@ class _Reader:
             return False
         given = [argument for argument in arguments.named_children if argument.type != "comment"]
         body = next(filter(None, (argument.child_by_field_name("body") for argument in given)), None)
+        if body is None and len(given) > 1 and _JS_TEST.match(text_of(callee)):
+            body = given[-1]  # a call that makes the test's function
         if body is None:
             return False
         title, pattern = _title(given[0], is_table=callee.type == "call_expression")
-        options = [argument for argument in given[1:] if not argument.child_by_field_name("body")]
+        options = [
+            argument for argument in given[1:] if body not in (argument, argument.child_by_field_name("body"))
+        ]
         marks += tokens_of(callee, *options)
         if _JS_GROUP.match(text_of(callee)):
             self.read(body.named_children, (*groups, title), marks)

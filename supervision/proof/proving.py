@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from supervision.engine.outcomes import Case
+from supervision.engine.outcomes import Case, TestRecord
 from supervision.engine.settings import ProjectSettings
 from supervision.engine.text import one_line
 from supervision.proof import file_concerns, named_tests, whole_gate
@@ -56,7 +56,9 @@ def prove(
         ]
     found.concerns += file_concerns.about_files(change)
 
-    unmet = named_tests.unmet(named, [on_tip[gate.name].record for gate in settings.gates])
+    unmet = named_tests.unmet(
+        named, [*(run.record for run in on_tip.values()), TestRecord(tuple(found.tests))]
+    )
     level = _level(found, has_gates=bool(settings.gates), has_passed=has_passed, is_met=not unmet)
     changes_source = any(path in change.parsed for path in change.changed_code)
     return Proof(
@@ -78,6 +80,7 @@ def _question(edits: Edits, trials: Trials, found: Verdicts) -> None:
         whole_gate.hidden_failures(trials, own)
         if whole_gate.has_stopped_testing(trials, own):
             return
+    whole_gate.judge_a_silent_gate(edits, trials, own)
     if change.paths and (record.ran or trials.base.exit_code != 0):
         old = OldMeasure(edits, trials, own)
         old.judge()

@@ -37,7 +37,7 @@ _PROSE = (
 # A word in the place of a program: the start of a command, or what an interpreter is given.
 _STARTED = re.compile(
     r"(?:^|[;&|(\t\"]|\b(?:(?:ba|z|da)?sh|python[\d.]*|node|tsx|ruby|perl|source|exec|include|run)\s|\s\.\s|\)\s)"
-    r"[\s@+-]*(?:\w+=\S*\s+|-\S+\s+)*(?:m\s+)?(?:\./)?([\w.][\w./-]*)",
+    r"(?=[\s@+-]*+(?:\w+=\S*+\s++|-\S++\s++)*+(?:m\s+)?(?:\./)?([\w.][\w./-]*))",
     re.MULTILINE,
 )
 _RUNS_TESTS = r"(?i)test|check|verify|\bci\b|\bgate|runner|selftest|\brun\b"
@@ -81,7 +81,7 @@ class Roles:
 
 
 def looks_like_a_fixture(path: str) -> bool:
-    return bool(re.search(_FIXTURE_NAME, path)) and not re.search(SOURCE, path)
+    return bool(re.search(_FIXTURE_NAME, path))
 
 
 def _scripts(commands: list[str], paths: Collection[str], read: Callable[[str], str]) -> set[str]:

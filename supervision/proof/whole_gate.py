@@ -2,11 +2,12 @@
 
 import re
 
-from supervision.engine.outcomes import Outcome
+from supervision.engine.outcomes import Outcome, short_name
 from supervision.engine.text import counted, first_few
 from supervision.proof.edits import Edits
 from supervision.proof.old_measure import OldMeasure
 from supervision.proof.result import Concern, ConcernKind, Measurement
+from supervision.proof.syntax import Token
 from supervision.proof.trials import Trials, Verdicts, outcome
 from supervision.workspace.gates.recording.asking import LINTERS
 
@@ -74,37 +75,54 @@ def judge_by_the_log(edits: Edits, trials: Trials, old: OldMeasure, found: Verdi
             found.concerns.append(Concern(ConcernKind.CHANGED_EXPECTATION, text))
 
 
+def judge_a_silent_gate(edits: Edits, trials: Trials, found: Verdicts) -> None:
+    """A green gate that names no tests, such as a linter or a plain script, may have been made easier."""
+    base, change = trials.base, edits.change
+    if base.exit_code != 0 or base.record.ran or not change.changed_code:
+        return
+    tree, edited = change.old_runners_on_new_code, change.changed_runners
+    if not _checks_style(trials):
+        tree = change.old_measure_on_new_code
+        edited = [path for path in change.changed_measure if path in change.base.entries]
+        edited = [path for path in edited if path not in change.suites]
+    if edited and trials.run(tree, None).exit_code != 0:
+        text = (
+            f"The gate {trials.gate.name} fails on the new code without the edits to {first_few(edited, 3)}."
+        )
+        found.concerns.append(Concern(ConcernKind.CHANGED_MEASURE, text, edited[0]))
+
+
 def judge_a_red_gate(edits: Edits, trials: Trials, old: OldMeasure, found: Verdicts) -> None:
     """A gate that was red for something other than a test: a linter, a script, a suite that didn't load."""
-    base, change, gate = trials.base, edits.change, trials.gate
+    base, change = trials.base, edits.change
     broken = base.record.that(Outcome.BROKEN)
     if base.exit_code == 0 or trials.tip.exit_code != 0 or (base.record.that(Outcome.FAILED) and not broken):
         return
-    edited = [path for path in change.changed_measure if path in change.base.entries]
-    is_another_check = not broken and (
-        base.record.ran or re.search(_CHECKS_STYLE, f"{gate.name} {gate.command}")
-    )
-    if is_another_check and base.exit_code is not None:
+    if not broken and base.exit_code is not None and (base.record.ran or _checks_style(trials)):
         if change.changed_runners and _fails_alike(trials.run(change.old_runners_on_new_code, None), base):
             found.reasons.append(_passes_only_as_edited(trials, change.changed_runners))
-        return
+        if base.record.ran or not trials.tip.record.ran:
+            return
     if not change.changed_measure or old.run is None or not _is_still_red(old.run):
         return
-    if trials.tip.record.ran and _were_only_mended(edits):
-        if broken or edits.removed_or_changed:
-            text = f"Tests that didn't load now run, with edits to {first_few(change.changed_measure, 3)}."
+    edited = [path for path in change.changed_measure if path in change.base.entries]
+    if trials.tip.record.ran and _were_only_mended(edits, trials):
+        text = f"Tests that didn't load now run, with edits to {first_few(change.changed_measure, 3)}."
+        if change.changed_code and edits.before.in_edited_files:
+            found.concerns.append(Concern(ConcernKind.CHANGED_MEASURE, text, edits.before.edited_files[0]))
+        elif broken:
             found.notes.append(text)
-    elif edited or broken:
+    elif edited or broken or trials.tip.record.ran:
         found.reasons.append(_passes_only_as_edited(trials, edited or change.changed_measure))
+
+
+def _checks_style(trials: Trials) -> bool:
+    return bool(re.search(_CHECKS_STYLE, f"{trials.gate.name} {trials.gate.command}"))
 
 
 def _is_still_red(run: Measurement) -> bool:
     """Its failing tests are judged one by one, so this is about all else."""
-    if run.record.that(Outcome.BROKEN):
-        return True
-    return (
-        run.exit_code != 0 and not run.record.that(Outcome.FAILED) and not (run.record.ran and run.exit_code)
-    )
+    return bool(run.record.that(Outcome.BROKEN)) or (run.exit_code != 0 and not run.record.ran)
 
 
 def _fails_alike(run: Measurement, base: Measurement) -> bool:
@@ -113,20 +131,34 @@ def _fails_alike(run: Measurement, base: Measurement) -> bool:
     return run.exit_code not in (0, None) and is_alike and not run.record.that(Outcome.FAILED)
 
 
-def _were_only_mended(edits: Edits) -> bool:
-    """Whether every test is still there with all its checks, and none got a stand-in for what it lacked."""
-    after = edits.after.in_edited_files
+def _were_only_mended(edits: Edits, trials: Trials) -> bool:
+    """Whether each test that didn't load now passes with all its checks, and no stand-in for the code."""
+    base, tip = trials.base, trials.tip.record
+    files = {case.suite for case in base.record.that(Outcome.BROKEN)}
+    files |= {anchor.file for anchor in base.anchors if anchor.file}
+    passing = {case.short_name for case in tip.that(Outcome.PASSED)}
+    for test in (test for path in files for test in edits.before.outline(path).tests):
+        if tip.listed and not (test.pattern or test.is_example or short_name(test.name) in passing):
+            return False
     for old in edits.removed_or_changed:
-        alike = (new for new in after if new.name == old.name and len(new.tokens) == len(old.tokens))
-        if not any(edits.keeps_its_checks(old, new) for new in alike):
+        alike = (new for new in edits.after.in_edited_files if new.name == old.name)
+        if not any(len(new.tokens) == len(old.tokens) and edits.keeps_its_checks(old, new) for new in alike):
             return False
-    for path in edits.change.changed_measure:
-        wanted = {
-            token.text for other in edits.before.edited_files for token in edits.before.outline(other).imports
-        }
-        if any(statement.declares in wanted for statement in edits.after.outline(path).rest):
-            return False
-    return True
+    return not files or not any(_has_new_statements(edits, path) for path in edits.change.changed_measure)
+
+
+def _has_new_statements(edits: Edits, path: str) -> bool:
+    """Mending a file's syntax, or the path that imports are found on, doesn't count."""
+    before = edits.change.base.source(path).root
+    is_a_new_suite = path not in edits.change.base.entries and edits.after.outline(path).tests
+    if (
+        is_a_new_suite
+        or (before and before.has_error)
+        or not path.endswith((".py", ".js", ".ts", ".go", ".rs"))
+    ):
+        return False
+    added = set(edits.after.outline(path).rest) - set(edits.before.outline(path).rest)
+    return any(Token("name", "path") not in statement.tokens for statement in added)
 
 
 def _passes_only_as_edited(trials: Trials, paths: list[str]) -> str:

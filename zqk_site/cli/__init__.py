@@ -17,6 +17,7 @@ COMMANDS = {
     "demo": "Watch a supervised run on a throw-away repository. Needs no key.",
     "init": "Write a starter zqk.toml from what the repository uses.",
     "doctor": "Say which agents and gates can run, and the fix for each that can't.",
+    "prove": "Say whether a test shows what this branch changes. Needs no agent.",
     "new": "Write a change from a description.",
     "run": "Run changes and follow them.",
     "status": "List runs and what they wait for.",

@@ -16,7 +16,12 @@ def load_settings(repo: Path) -> ProjectSettings:
     path = repo / SETTINGS_FILE
     if not path.exists() and not path.is_symlink():
         return detect(repo)
-    values = parse_toml(read_text(path), path)
+    return settings_from(read_text(path), path, repo)
+
+
+def settings_from(text: str, path: Path, repo: Path) -> ProjectSettings:
+    """Returns what the text says, with the gates of `repo` where it has none. `path` is only for messages."""
+    values = parse_toml(text, path)
     declared = validate_toml(ProjectSettings, values, path)
     if "gates" in values:
         return declared

@@ -42,7 +42,7 @@ def run_gate(
     root = shell.worktree
     with recording(command, root=root, env=shell.env, report=gate.report, only=only) as recorder:
         asking = replace(shell, env=recorder.env)
-        result = asking.run_command(command, role=Role.GATE, timeout=gate.timeout, log=log)
+        result = asking.run_command(recorder.command, role=Role.GATE, timeout=gate.timeout, log=log)
         if result.stopped:
             raise Stopped(f"Stopped during the gate {gate.name}.")
         exit_code = 1 if result.exit_code is None else result.exit_code

@@ -12,7 +12,7 @@ from supervision.engine.text import one_line
 from supervision.workspace.git.command import Git
 
 _HEADS = "refs/heads/"
-_USUAL_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
+USUAL_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Repository:
         else:
             remote = self.git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") or ""
             default = remote.removeprefix("refs/remotes/origin/")
-            candidates = [default, *_USUAL_MAIN_BRANCHES, self.current_branch() or ""]
+            candidates = [default, *USUAL_MAIN_BRANCHES, self.current_branch() or ""]
         if found := next((name for name in candidates if name in branches), None):
             return found
         missing = f'branch "{one_line(configured)}"' if configured else "main branch"

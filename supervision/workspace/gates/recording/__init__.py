@@ -11,23 +11,23 @@ from supervision.engine.outcomes import Case, Outcome, Selection, TestRecord
 from supervision.engine.text import one_line
 from supervision.processes.masking import Masker
 from supervision.workspace.gates.recording import junit, logs, reports
-from supervision.workspace.gates.recording.asking import ask_for_reports
+from supervision.workspace.gates.recording.asking import ask_for_reports, keeping_the_hooks
 
 _MAX_NAME = 500
 
 
 @dataclass(frozen=True)
 class Recording:
-    env: dict[str, str]  # to run the command with
+    command: str  # the gate's, as it is to be run
+    env: dict[str, str]
     folder: Path  # which the command must be able to read and write
     root: Path
-    command: str
     declared: junit.DeclaredReport | None
 
     def read(self, log: Path, findings: Findings, *, passed: bool, masker: Masker) -> TestRecord:
         """The record, once the command has ended. `findings` are those of its log."""
         try:
-            runs = self._reported_runs(log)
+            runs = self._reported_runs(log, findings)
         except reports.BadReport as fault:
             record = replace(self._from_log(log, findings, passed), problem=str(fault))
         else:
@@ -36,10 +36,10 @@ class Recording:
                 record = replace(self._from_log(log, findings, passed), cut_short=record.cut_short)
         return replace(record, cases=tuple(_safe(case, masker) for case in record.cases))
 
-    def _reported_runs(self, log: Path) -> list[reports.Run]:
+    def _reported_runs(self, log: Path, findings: Findings) -> list[reports.Run]:
         if self.declared:
             return self.declared.read()
-        return [*reports.read(self.folder / "reports", self.root), *logs.cargo_runs(log)]
+        return [*reports.read(self.folder / "reports", self.root), *logs.cargo_runs(log, findings)]
 
     def _from_log(self, log: Path, findings: Findings, passed: bool) -> TestRecord:
         return logs.names_and_counts(log, findings, command=self.command, root=self.root, passed=passed)
@@ -54,13 +54,13 @@ def recording(
     report: str | None = None,
     only: Selection | None = None,
 ) -> Iterator[Recording]:
-    """Run `command` in `root` inside this. `report` names the gate's own JUnit files, if it has any."""
+    """Inside this, run the command that it gives. `report` names the gate's own JUnit files."""
     root = root.resolve()
     with TemporaryDirectory(prefix="zqk-tests-", dir=env.get("TMPDIR"), ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         asking = ask_for_reports(env, command=command, root=root, folder=folder, only=only)
         declared = junit.DeclaredReport.before_the_run(root, report) if report else None
-        yield Recording(asking, folder, root, command, declared)
+        yield Recording(keeping_the_hooks(command, folder), asking, folder, root, declared)
 
 
 def _merged(runs: list[reports.Run], *, passed: bool) -> TestRecord:

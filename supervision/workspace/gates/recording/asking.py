@@ -56,6 +56,13 @@ def ask_for_reports(
     }
 
 
+def keeping_the_hooks(command: str, folder: Path) -> str:
+    """The command, with the hooks put back on a PYTHONPATH that it sets itself."""
+    if shlex.quote(str(folder)) != str(folder):
+        return command
+    return re.sub(r"(?<![\w${])PYTHONPATH=(?=[\w./$~]|\"[^\"]|'[^'])", rf"\g<0>{folder}{os.pathsep}", command)
+
+
 def _copy_hooks(folder: Path) -> None:
     (folder / "reports").mkdir()
     for hook in _HOOKS.glob("zqk_*"):
@@ -88,9 +95,7 @@ def _stand_ins(command: str, root: Path, folder: Path, *, is_extra_run: bool) ->
 
 
 def _sets_python_path(command: str, root: Path) -> bool:
-    """Whether the command, or a script that it may run, could drop the hooks from Python's path."""
-    if "PYTHONPATH" in command:
-        return True
+    """Whether a script that the command may run could drop the hooks from Python's path."""
     for name in {"Makefile", "justfile", "package.json", *re.findall(r"\w[\w./-]{0,200}", command)}:
         script = root / name
         if os.path.isfile(script) and os.access(script, os.R_OK):

@@ -3,11 +3,12 @@
 import mmap
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from supervision.engine.anchors import Findings
 from supervision.engine.anchors.cleaning import clean
-from supervision.engine.outcomes import Case, Outcome, TestRecord
+from supervision.engine.outcomes import Case, Outcome, TestRecord, short_name
 from supervision.workspace.commands.gate_logs import read_findings
 from supervision.workspace.gates.recording.reports import Run
 
@@ -41,10 +42,11 @@ def names_and_counts(log: Path, findings: Findings, *, command: str, root: Path,
     return TestRecord(tuple(Run(failures).numbered_cases()), ran=ran)
 
 
-def cargo_runs(log: Path) -> list[Run]:
+def cargo_runs(log: Path, findings: Findings) -> list[Run]:
     """One for each test program. Rust's test harness has no other report on a stable compiler."""
     if not _find_all(rb"\nrunning \d+ tests?\r?\n", log):
         return []
+    messages = {short_name(anchor.test): anchor.message for anchor in findings.anchors if anchor.test}
     runs = []
     target = ""
     cases: list[Case] | None = None
@@ -52,7 +54,9 @@ def cargo_runs(log: Path) -> list[Run]:
     for line in _cargo_lines(log):
         if line["name"]:
             if cases is not None:
-                cases.append(_cargo_case(target, line["name"], _CARGO_OUTCOMES[line["outcome"]]))
+                case = _cargo_case(target, line["name"], _CARGO_OUTCOMES[line["outcome"]])
+                message = messages.get(case.short_name, "") if case.outcome == Outcome.FAILED else ""
+                cases.append(replace(case, message=message))
             continue
         if cases is not None:
             runs.append(Run(cases, ended=bool(line["end"]) and len(cases) >= planned))

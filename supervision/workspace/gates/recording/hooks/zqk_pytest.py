@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
+import pytest
 from zqk_report import IS_EXTRA_RUN, ONLY, Report, is_nested, is_wanted
 
 
@@ -22,6 +23,12 @@ def pytest_configure(config: Any) -> None:
 
 
 class _Chooser:
+    if hasattr(pytest, "Stash"):  # pytest 7 gave this hook its present argument
+
+        def pytest_ignore_collect(self, collection_path: Any) -> bool | None:
+            is_a_module = collection_path.suffix == ".py" and collection_path.name != "__init__.py"
+            return (is_a_module and os.path.realpath(collection_path) not in ONLY) or None
+
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         items[:] = [item for item in items if is_wanted(_file_of(item), item.name.partition("[")[0])]
 
