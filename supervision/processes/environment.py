@@ -51,7 +51,7 @@ def user_environment() -> dict[str, str]:
 
 
 def child_environment(*, run_id: int | str, repo: Path) -> dict[str, str]:
-    """The environment for an agent, gate or goal. `guardian` adds PWD."""
+    """The environment for an agent, gate or goal. The launcher adds PWD."""
     env = {
         name: value
         for name, value in user_environment().items()

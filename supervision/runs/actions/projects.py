@@ -1,5 +1,6 @@
 """Registering repositories."""
 
+from functools import partial
 from pathlib import Path
 
 from django.db import IntegrityError, transaction
@@ -10,6 +11,9 @@ from supervision.models import Project
 from supervision.models.runs import LIVE_STATES
 from supervision.runs.audit import record
 from supervision.runs.audit_kinds import AuditKind
+from supervision.runs.config import clean_checkout_folder
+from supervision.workspace.files.paths import state_folder
+from supervision.workspace.files.remove import remove_path
 from supervision.workspace.git.repository import open_repository
 
 
@@ -48,7 +52,10 @@ def remove_project(*, project: Project, actor: str) -> None:
             "Merge or discard it, then remove the project."
         )
     record(actor, AuditKind.PROJECT_REMOVED, f"{actor} removed the project {project.path}.", project=project)
+    checkout = clean_checkout_folder(project.pk)
     project.delete()
+    for folder in (checkout, state_folder(checkout)):
+        transaction.on_commit(partial(remove_path, folder))
 
 
 def _root(path: Path | str) -> Path:

@@ -14,7 +14,7 @@ from supervision.runs.actions.feedback import check_length
 from supervision.runs.audit import record_action
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.clean_gates import CleanGates
-from supervision.runs.config import harness_of, registry_for
+from supervision.runs.config import harness_of, registry_for, settings_of
 from supervision.runs.dependencies import queue_in_turn
 from supervision.runs.gate_trials import GateObserver
 from supervision.runs.stages import NextAttempt
@@ -134,13 +134,11 @@ def _reload_configuration(run: Run, agent: str | None) -> None:
         run.harness = load_harness(root, run.change.name, registry.profiles).raw
     stages.follow_harness(run)
     _reload_settings(run)
+    CleanGates(run.project, settings_of(run), GateObserver()).forget_failures(run.base_commit)
 
 
 def _reload_settings(run: Run) -> None:
-    repository = open_repository(run.project.root)
-    settings = load_settings(repository.root)
-    run.settings = settings.to_json()
-    CleanGates(run.project, settings, GateObserver(), repository).forget_failures(run.base_commit)
+    run.settings = load_settings(open_repository(run.project.root).root).to_json()
 
 
 def _keep_sides(run: Run, keep: Mapping[str, str]) -> None:

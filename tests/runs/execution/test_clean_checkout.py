@@ -36,7 +36,7 @@ def test_an_honest_change_costs_two_gate_runs_on_a_measured_base(loop, repo, tmp
     assert loop.run(repo).json["verified"]
     assert gate_runs() == 3
     assert loop.run(repo, "other").json["verified"]
-    assert gate_runs() == 5, loop.result(2).err
+    assert gate_runs() == 5
     assert loop.act("run_gates_only").json["verified"]
     assert gate_runs() == 5
 

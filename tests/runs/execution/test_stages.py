@@ -125,8 +125,10 @@ def test_what_setup_and_gates_leave_is_not_committed_and_the_base_is_gated_once(
 
     assert (loop.run(repo, "first").code, loop.run(repo, "second").code) == (0, 0)
 
-    gated = ["fixed", "fixed", "teardown"]
-    assert log.read_text().split() == ["setup", "broken", *gated, "setup", *gated]
+    on_base = ["setup", "broken", "teardown"]
+    gated = ["fixed", "setup", "fixed", "teardown", "teardown"]  # in the worktree, then on a clean checkout
+    same_code = ["fixed", "teardown"]  # The first run's pass stands for the second's.
+    assert log.read_text().split() == ["setup", *on_base, *gated, "setup", *same_code]
     assert git(repo, "diff", "--name-only", "main", "zqk/first", "--", ":!openspec") == "app.txt"
 
 
