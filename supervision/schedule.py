@@ -12,11 +12,13 @@ from django.conf import settings
 from django.db import connection
 
 from supervision.goals.background import send_due_checks
-from supervision.models import Run
+from supervision.models import MergeEntry, Run
 from supervision.notifications import sender
 from supervision.processes.awake import KeepAwake
 from supervision.runs.connections import OUTAGES, note_outage
 from supervision.runs.dispatch import wake_due_runs
+from supervision.runs.merge_queue.entries import open_entries
+from supervision.runs.merge_queue.work import wake_due_queues
 from supervision.runs.project_watch import ProjectWatch
 from supervision.runs.reconciler import Reconciler
 from supervision.runs.retention import Retention
@@ -39,16 +41,18 @@ class PeriodicJob:
 def jobs_for(worker_process: WorkerProcess, awake: KeepAwake) -> list[PeriodicJob]:
     reconciler = Reconciler(worker_process)
     unfinished = Run.objects.filter(state__in=[Run.State.QUEUED, Run.State.RUNNING, Run.State.WAITING])
+    merging = open_entries().filter(state=MergeEntry.State.TESTING)
     return [
         PeriodicJob(2, reconciler.reclaim_lost_runs),
         PeriodicJob(2, reconciler.release_dependents),
         PeriodicJob(0, lambda: wake_due_runs(worker_process)),
+        PeriodicJob(1, lambda: wake_due_queues(worker_process)),
         PeriodicJob(2, lambda: sender.wake_senders(worker_process.queue)),
         PeriodicJob(3, ProjectWatch(worker_process).poll),
         PeriodicJob(3, lambda: send_due_checks(worker_process)),
         PeriodicJob(5, reconciler.clean_up_ended_runs),
         PeriodicJob(5, Retention(settings.ZQK_KEEP_OUTPUT).remove_old_output),
-        PeriodicJob(10, lambda: awake.set(unfinished.exists())),
+        PeriodicJob(10, lambda: awake.set(unfinished.exists() or merging.exists())),
         PeriodicJob(60, reconciler.forget_dead_workers),
     ]
 

@@ -7,6 +7,7 @@ from supervision.notifications import sender
 from supervision.runs import project_watch
 from supervision.runs.execution import cleanup, loop
 from supervision.runs.log_context import logging_for
+from supervision.runs.merge_queue.work import work_queue
 
 
 @shared_task(name="drive_run", bind=True)
@@ -18,6 +19,11 @@ def drive_run(task: Task, run_id: int) -> None:
 def clean_up_run(run_id: int) -> None:
     with logging_for(run_id):
         cleanup.clean_up_run(run_id)
+
+
+@shared_task(name="work_merge_queue", bind=True)
+def work_merge_queue(task: Task, queue_id: int) -> None:
+    work_queue(queue_id, task.app.worker_process)
 
 
 @shared_task(name="send_notifications", bind=True)

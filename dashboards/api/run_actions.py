@@ -4,17 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpRequest
-from ninja import Router
+from ninja import Router, Status
 
 from dashboards.access import actor_of
 from dashboards.api.lookups import run_of
 from dashboards.api.run_shapes import RunDetail
-from supervision.runs.actions import RUN_ACTIONS, RunAction
+from supervision.runs.actions import RUN_ACTIONS, Act, RunAction
 
 router = Router(tags=["run actions"])
 
 
-def _view_for(action: RunAction) -> Callable[..., Any]:
+def _view_for(act: Act, action: RunAction) -> Callable[..., Any]:
     """Builds a view whose body is the action's arguments. The body is optional if all of them are."""
     schema = action.arguments
     is_required = any(field.is_required() for field in schema.model_fields.values())
@@ -22,7 +22,9 @@ def _view_for(action: RunAction) -> Callable[..., Any]:
 
     def view(request: HttpRequest, run_id: int, body: schema = default) -> Any:  # type: ignore[valid-type]
         action.perform(run_id=run_of(run_id).pk, actor=actor_of(request), arguments=body)
-        return run_of(run_id)
+        run = run_of(run_id)
+        is_still_to_land = act is Act.MERGE and not run.disposition
+        return Status(202 if is_still_to_land else 200, run)
 
     return view
 
@@ -30,9 +32,9 @@ def _view_for(action: RunAction) -> Callable[..., Any]:
 for act, action in RUN_ACTIONS.items():
     router.post(
         f"/runs/{{int:run_id}}/{action.route}",
-        response=RunDetail,
+        response={200: RunDetail, 202: RunDetail} if act is Act.MERGE else RunDetail,
         operation_id=act.value,
         url_name=act.value,
         summary=act.replace("_", " ").title(),
         description=action.function.__doc__ or "",
-    )(_view_for(action))
+    )(_view_for(act, action))

@@ -8,6 +8,26 @@ from ninja import Field, Schema
 from dashboards.api.bodies import MaybeText
 from supervision import models
 from supervision.runs.actions import RUN_ACTIONS, available
+from supervision.runs.merge_queue import entries
+
+_PROBLEMS = models.MergeEntry.Problem.values
+
+
+class MergeEntry(Schema):
+    state: str = Field(description="queued, testing, landing, waiting, landed or taken-out")
+    target: str
+    place: int | None = Field(description="In its queue, from 1; null once it has left.")
+    queued_by: str
+    tip: str = Field(description="The run's commit that was queued.")
+    tested_against: str | None = Field(description="The target's commit that the result is built on.")
+    commit: str | None = Field(description="The commit that landed.")
+    anyway: bool
+    reason: str = Field(description="Why it is in that state, in words.")
+    problem: str | None = Field(description=f"Why it waits or was taken out: {', '.join(_PROBLEMS)}")
+    files: list[str] = Field(description="Those that conflict, or are in the way.")
+    output: str | None = Field(description="What the gate, the hook or the signing program said.")
+    needs_person: bool
+    sent_back: bool = Field(description="The run went back to its agent.")
 
 
 class Run(Schema):
@@ -24,6 +44,7 @@ class Run(Schema):
     actions: list[str] = Field(description="What can be sent to /runs/{id}/ACTION now, the likeliest first.")
     due_at: datetime | None
     disposition: MaybeText = Field(description="merged or discarded")
+    merge: MergeEntry | None = Field(description="Its latest entry in a merge queue.")
     verified: bool = Field(description="Gates ran on its work, and passed.")
     stage: MaybeText
     agent: MaybeText
@@ -54,6 +75,10 @@ class Run(Schema):
     @staticmethod
     def resolve_actions(run: models.Run) -> list[str]:
         return [RUN_ACTIONS[act].route for act in available(run)]
+
+    @staticmethod
+    def resolve_merge(run: models.Run) -> dict[str, Any] | None:
+        return entries.report(run)
 
     @staticmethod
     def resolve_priority(run: models.Run) -> str:

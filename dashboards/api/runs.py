@@ -42,7 +42,8 @@ def list_runs(
     runs = Run.objects.filter(**without_none(project__pk=project_id, change__name=change, state=state))
     if needs_person is not None:
         runs = runs.exclude(need="") if needs_person else runs.filter(need="")
-    return runs.select_related("change", "project").defer("harness", "settings")
+    runs = runs.select_related("change", "project").prefetch_related("merge_entries__queue")
+    return runs.defer("harness", "settings")
 
 
 @router.post("/runs", response={201: shapes.RunDetail})

@@ -11,9 +11,10 @@ from dashboards.access import Role, actor_of, requires
 from dashboards.htmx import is_htmx, toast
 from dashboards.refusals import back
 from dashboards.runs.forms import CommentForm, SeenForm, read_arguments, read_form
-from supervision.models import Run
+from supervision.models import MergeEntry, Run
 from supervision.runs import actions
 from supervision.runs.actions import RUN_ACTIONS, Act
+from supervision.runs.merge_queue.entries import open_entry
 
 
 @require_POST
@@ -23,12 +24,16 @@ def act(request: HttpRequest, run_id: int, name: str) -> HttpResponse:
         raise Http404
     action = RUN_ACTIONS[Act(name)]
     run = _run(run_id)
-    action.perform(
+    acted = action.perform(
         run_id=run.pk,
         actor=actor_of(request),
         arguments=read_arguments(action.arguments, request.POST),
         seen=read_form(SeenForm(request.POST))["seen"],
     )
+    if name == Act.MERGE:
+        if acted.merge_state == MergeEntry.State.WAITING and (entry := open_entry(acted)):
+            return _done(request, run, entry.reason, "error")
+        return _done(request, run, acted.last_line)  # It may have landed, or only be queued.
     return _done(request, run, action.confirmation)
 
 
@@ -52,10 +57,10 @@ def _run(run_id: int) -> Run:
     return get_object_or_404(Run.objects.select_related("change"), pk=run_id)
 
 
-def _done(request: HttpRequest, run: Run, confirmation: str) -> HttpResponse:
+def _done(request: HttpRequest, run: Run, confirmation: str, level: str = "success") -> HttpResponse:
     """With htmx the page is brought up to date in place, so other drafts on it are kept."""
     message = f"{run.change.name}: {confirmation}"
     if not is_htmx(request):
-        messages.success(request, message)
+        messages.add_message(request, messages.DEFAULT_LEVELS[level.upper()], message)
         return back(request, reverse("runs:log", args=[run.pk]))
-    return trigger_client_event(toast(request, message, "success"), "acted")
+    return trigger_client_event(toast(request, message, level), "acted")

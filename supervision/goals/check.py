@@ -15,14 +15,14 @@ from supervision.goals.task_status import update_task_states
 from supervision.goals.validator import CheckOutcome, error_outcome, validate
 from supervision.models import Goal, Project
 from supervision.processes.locks import hold_lock
-from supervision.runs import actions
+from supervision.runs.merge_queue.closing import notice_merges
 
 _RETRY_SECONDS = 300  # how soon a check that was killed halfway is made again, at the latest
 
 
 def check_goals(context: Context, *, only_due: bool = False) -> Iterator[CheckOutcome]:
     """Yields an outcome for each goal, in the order of zqk.toml. Raises Refused and Stopped."""
-    actions.notice_merges(context.project)  # `zqk goals check` may have no worker to have done it
+    notice_merges(context.project)  # `zqk goals check` may have no worker to have done it
     goals = rows.sync_goals(context.project, context.settings)
     if not goals:
         return

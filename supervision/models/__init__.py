@@ -5,6 +5,7 @@ from supervision.models.feedback import Comment, Hypothesis
 from supervision.models.fleet import AgentHealth, Worker
 from supervision.models.gates import GateResult
 from supervision.models.goals import AnalysisUsage, CorrectiveTask, Goal, Lesson, Measurement
+from supervision.models.merges import MergeEntry, MergeQueue
 from supervision.models.notifications import Delivery, NotificationTarget
 from supervision.models.projects import Change, Project
 from supervision.models.runs import Run, RunDiff
@@ -26,6 +27,8 @@ __all__ = [
     "Hypothesis",
     "Lesson",
     "Measurement",
+    "MergeEntry",
+    "MergeQueue",
     "NotificationTarget",
     "PermissionRequest",
     "Project",

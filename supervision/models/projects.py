@@ -35,6 +35,7 @@ class Change(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="changes")
     name = models.TextField()
     title = models.TextField(blank=True)
+    landed_plan = models.TextField(blank=True)  # This is a hash of the plan whose work last landed.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_change_per_name")]

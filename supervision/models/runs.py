@@ -118,6 +118,7 @@ class Run(models.Model):
     cost_usd = models.FloatField(null=True)
     tokens = models.BigIntegerField(null=True)
     has_unknown_cost = models.BooleanField(default=False)
+    merge_state = models.TextField(blank=True)  # This is the state of its latest entry in a merge queue.
     last_line = models.TextField(blank=True)
     last_event_at = models.DateTimeField(default=timezone.now)
     last_seq = models.BigIntegerField(default=0)

@@ -34,6 +34,12 @@ class Update(Arguments):
     )
 
 
+class Merge(Arguments):
+    anyway: bool = Field(default=False, description="Land even if the gates fail. The commit then says so.")
+    title: str = Field(default="", description="For the commit, in place of the change's title.")
+    into: str | None = Field(default=None, description="Another target than the run's `base_branch`.")
+
+
 class PermissionAnswer(Arguments):
     request_id: int = Field(description="The `permission_request` that this answers.")
     granted: bool

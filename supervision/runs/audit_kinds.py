@@ -27,6 +27,10 @@ class AuditKind(StrEnum):
     RUN_MERGED = "run-merged"
     RUN_DISCARDED = "run-discarded"
 
+    MERGE_QUEUED = "merge-queued"
+    MERGE_TAKEN_OUT = "merge-taken-out"
+    MERGED_ANYWAY = "merged-anyway"
+
     PERMISSION_GRANTED = "permission-granted"
     PERMISSION_DENIED = "permission-denied"
 

@@ -92,7 +92,7 @@ def claim(run_id: int, worker: Worker) -> Lease | None:
         worker=worker.name,
         host=settings.ZQK_HOST_ID,
         token=F("token") + 1,
-        lease_until=_lease_end(),
+        lease_until=lease_end(),
     ):
         return None
     announce_runs()
@@ -118,7 +118,7 @@ def renew(leases: list[Lease]) -> None:
     with transaction.atomic():
         # Locked in the order that the output writer uses, so that the two can't deadlock.
         held = Run.objects.select_for_update(no_key=True).filter(ours).order_by("pk")
-        Run.objects.filter(pk__in=list(held.values_list("pk", flat=True))).update(lease_until=_lease_end())
+        Run.objects.filter(pk__in=list(held.values_list("pk", flat=True))).update(lease_until=lease_end())
 
 
 def pass_on_interruptions(leases: list[Lease]) -> None:
@@ -131,5 +131,5 @@ def pass_on_interruptions(leases: list[Lease]) -> None:
         lease.checked_at = asked_at
 
 
-def _lease_end() -> datetime:
+def lease_end() -> datetime:
     return timezone.now() + timedelta(seconds=settings.ZQK_LEASE_SECONDS)

@@ -19,11 +19,23 @@ def _lock_file(worker_name: str) -> Path:
 
 
 @contextmanager
-def present(worker: Worker) -> Iterator[None]:
-    """The kernel frees the lock however the process ends, `kill -9` included."""
-    path = _lock_file(worker.name)
-    with path.open("w") as file:
+def alive_as(name: str) -> Iterator[None]:
+    """Makes `lives_on_this_host` true. The kernel frees the lock however the process ends."""
+    with _lock_file(name).open("w") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
+        try:
+            yield
+        finally:
+            remove_sign_of_life(name)
+
+
+def remove_sign_of_life(name: str) -> None:
+    _lock_file(name).unlink(missing_ok=True)
+
+
+@contextmanager
+def present(worker: Worker) -> Iterator[None]:
+    with alive_as(worker.name):
         worker.save()
         release_connection()
         try:
@@ -34,7 +46,7 @@ def present(worker: Worker) -> Iterator[None]:
 
 
 def forget(worker_name: str) -> None:
-    _lock_file(worker_name).unlink(missing_ok=True)
+    remove_sign_of_life(worker_name)
     if delete_queue(worker_queue(worker_name)):  # until then its row is the only note of that queue
         Worker.objects.filter(name=worker_name).delete()
 

@@ -13,10 +13,10 @@ from django.conf import settings
 
 from supervision.engine.errors import Refused
 from supervision.models import AuditEntry, Project
-from supervision.runs import actions
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.audit_trail import last_seq
 from supervision.runs.branch import sync_project
+from supervision.runs.merge_queue.closing import notice_merges
 from supervision.runs.wakeups import send_task
 from supervision.runs.worker_process import WorkerProcess
 from supervision.workspace.config.project_settings import SETTINGS_FILE
@@ -66,7 +66,7 @@ def notice_outside_merges(project_id: int) -> None:
         return
     sync_project(project)
     try:
-        actions.notice_merges(project)
+        notice_merges(project)
     except Refused as refusal:
         logger.info("Could not look for merges in %s: %s", project.path, refusal)
 

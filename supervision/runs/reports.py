@@ -3,6 +3,7 @@
 from typing import Any
 
 from supervision.models import Attempt, Run
+from supervision.runs.merge_queue import entries
 
 
 def report(run: Run) -> dict[str, Any]:
@@ -16,6 +17,7 @@ def report(run: Run) -> dict[str, Any]:
         "reason": run.reason,
         "need": run.need or None,
         "verified": run.verified,
+        "merge": entries.report(run),
         "warnings": run.warnings,
         "cost_usd": run.cost_usd,
         "has_unknown_cost": run.has_unknown_cost,

@@ -26,7 +26,7 @@ def printed_commands(text):
 @pytest.mark.parametrize(
     ("fields", "expected"),
     [
-        ({"state": "completed"}, "merge run_gates_only send_comments update_from_base take_over discard"),
+        ({"state": "completed"}, "run_gates_only send_comments update_from_base take_over discard"),
         ({"state": "failed"}, "retry retry run_gates_only update_from_base take_over discard"),
         ({"state": "cancelled", "tree": ""}, "resume retry retry discard"),
         ({"state": "paused", "need": "checkpoint", "tree": ""}, "approve reject cancel discard"),
@@ -61,7 +61,8 @@ def test_each_printed_command_does_its_action(loop, repo, monkeypatch, fields, e
     for command in printed_commands(loop("status", 1).out):
         with transaction.atomic():
             ran = loop(*command)
-            assert not ran.err and ran.out, (command, ran)
+            is_queued = command[0] == "merge" and Run.objects.get().merge_state == "queued"
+            assert not ran.err and (ran.out or is_queued), (command, ran)
             transaction.set_rollback(True)
 
     assert done == expected.split()
@@ -132,10 +133,10 @@ def test_merging_all_goes_on_past_a_conflict_which_an_update_resolves(loop, repo
 
     ran = loop("merge", "--all", "--repo", repo, "--json")
 
-    assert ran.code == 1
+    assert ran.code == 3
     assert [(each["run"], each["merged"]) for each in ran.lines] == [(1, True), (2, False), (3, True)]
     assert git(repo, "branch", "--list", "zqk/*").split() == ["zqk/two"]
-    assert loop(*printed_commands(ran.err)[0]).code == 0
+    assert "`zqk update 2`" in ran.err and loop("update", 2, "--follow").code == 0
     assert loop("merge", "two").code == 0
     assert (repo / "same").read_text() == "both\n"
 
@@ -150,7 +151,7 @@ def test_a_merge_that_cannot_begin_changes_nothing(loop, repo):
     write_files(repo, {"app.txt": "mine\n"})
     in_the_way = loop("merge", 1)
 
-    assert in_the_way.code == 3 and "app.txt" in in_the_way.err
+    assert in_the_way.code == 3 and "app.txt" in in_the_way.out
     assert git(repo, "rev-parse", "main") == before
 
 

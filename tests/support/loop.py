@@ -33,6 +33,7 @@ import supervision.tasks  # noqa: F401 (registers the tasks)
 from supervision.models import Run
 from supervision.processes import environment
 from supervision.runs import actions
+from supervision.runs.merge_queue.work import wake_due_queues
 from supervision.runs.reconciler import Reconciler
 from supervision.runs.reports import report
 from supervision.runs.worker_process import WorkerProcess
@@ -141,6 +142,8 @@ class Loop(Home):
         due = self._scheduled_runs().filter(due_at__lte=timezone.now())
         for run in due.order_by("-priority", "due_at", "pk"):
             self._messages.append(("drive_run", [run.pk]))
+        # An entry that waits for the checkout is at rest. It is due again after `advance`, or a new merge.
+        wake_due_queues(self.worker_process)
 
     def _next_due(self):
         """When the clock next brings work, or None. Add a new kind of wait here."""

@@ -25,7 +25,7 @@ COMMANDS = {
     "approve": "Let a run past its checkpoint, or answer its agent's request.",
     "tick": "Mark one of a run's human-only tasks as done.",
     "diff": "Print a run's work against its base.",
-    "merge": "Merge completed runs into the branches that they started from.",
+    "merge": "Test completed runs on their target branches, and land them.",
     "retry": "Give a stopped run another attempt, or send its work back with a note.",
     "resume": "Continue a run that was cancelled or taken over, or end its wait.",
     "update": "Merge the base branch's new commits into a run.",

@@ -1,87 +1,88 @@
-"""`zqk merge`: merge completed runs into the branches that they started from."""
+"""`zqk merge`: queue completed runs to land on their target branches, and follow them to the end."""
 
 import argparse
 from typing import TYPE_CHECKING
 
 from supervision.engine.errors import Refused
-from supervision.workspace.git.checkout import WouldOverwrite
-from supervision.workspace.git.merge import MergeConflict
 from zqk_site.cli.resolve_run import add_run_argument, pick_run, runs_of
-from zqk_site.cli.terminal import say, say_json, warn
+from zqk_site.cli.terminal import local_actor, say, say_json, warn
 
 if TYPE_CHECKING:
     from supervision.models import Run
+    from supervision.runs.actions.merge import MergePlan
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_run_argument(parser, nargs="*")
     parser.add_argument("--all", action="store_true", help="every completed run of this repository")
+    parser.add_argument("--anyway", action="store_true", help="land even if the gates fail, and say so")
+    parser.add_argument("--title", default="", metavar="TEXT", help="the commit's title, for one run")
+    parser.add_argument("--into", metavar="BRANCH", help="another target than the branch it started from")
+    parser.add_argument("--leave", action="store_true", help="take the runs out of the queue instead")
     parser.add_argument("--json", action="store_true", help="print one JSON object for each run")
 
 
 def run(args: argparse.Namespace) -> int:
-    """Merges in the order given. A run that can't be merged doesn't keep the next from being tried."""
     runs = _chosen_runs(args)
-    from supervision.runs.actions import Act
-    from zqk_site.cli.running.exits import EXIT_FAILED, EXIT_NEEDS_PERSON
-    from zqk_site.cli.running.perform import require
+    from zqk_site.cli.running.exits import EXIT_FAILED
+    from zqk_site.cli.running.merge_tail import merge_and_follow
 
+    if args.leave:
+        return _leave_queue(runs, as_json=args.json)
     if not runs:
         warn("This repository has no completed run to merge.")
-    for each in runs:
-        require(each, Act.MERGE)
-    refusals = []
-    for each in runs:
-        try:
-            _merge(each, as_json=args.json)
-        except Refused as refusal:
-            _report_refusal(each, refusal, as_json=args.json)
-            refusals.append(refusal)
-    if not refusals:
         return 0
-    if all(isinstance(refusal, WouldOverwrite) for refusal in refusals):
-        return EXIT_NEEDS_PERSON
-    return EXIT_FAILED
+    plans = _plan_merges(runs, args)
+    status = merge_and_follow(plans, local_actor(), as_json=args.json)
+    return status if len(plans) == len(runs) else EXIT_FAILED
 
 
 def _chosen_runs(args: argparse.Namespace) -> "list[Run]":
     if args.all == bool(args.run):
         raise Refused("Name the runs to merge, or give --all, but not both. `zqk status` lists the runs.")
-    if args.all:
-        return list(runs_of(args.repo or ".").filter(state="completed", disposition=""))
-    return list(dict.fromkeys(pick_run(typed, args.repo) for typed in args.run))
+    if args.title and len(args.run) != 1:
+        raise Refused("--title is for one commit. Name one run with it.")
+    if not args.all:
+        return list(dict.fromkeys(pick_run(typed, args.repo) for typed in args.run))
+    completed = runs_of(args.repo or ".").filter(state="completed", disposition="")
+    from supervision.models.merges import OPEN_STATES
+
+    if args.leave:
+        return list(completed.filter(merge_state__in=OPEN_STATES))
+    return list(completed)
 
 
-def _merge(run: "Run", *, as_json: bool) -> None:
+def _plan_merges(runs: "list[Run]", args: argparse.Namespace) -> "list[MergePlan]":
+    """Checks every run before any is queued. Under --all, one that is refused doesn't hold up the rest."""
+    from supervision.runs.actions import Act, plan_merge
+    from zqk_site.cli.running.merge_tail import merge_report
+    from zqk_site.cli.running.perform import require
+
+    plans = []
+    for each in runs:
+        try:
+            require(each, Act.MERGE)
+            plans.append(plan_merge(each.pk, anyway=args.anyway, title=args.title, into=args.into))
+        except Refused as refusal:
+            if args.all and args.json:
+                say_json(merge_report(each) | {"reason": str(refusal)})
+            if not args.all or (each is runs[-1] and not plans):
+                raise
+            warn(f"zqk: {refusal}")
+    return plans
+
+
+def _leave_queue(runs: "list[Run]", *, as_json: bool) -> int:
     from supervision.runs.actions import Act
-    from zqk_site.cli.running.perform import clean_up, perform
+    from zqk_site.cli.running.merge_tail import merge_report
+    from zqk_site.cli.running.perform import perform, require
 
-    merged = perform(run, Act.MERGE)
-    if as_json:
-        _say_result(merged, is_merged=True, reason=merged.last_line)
-    else:
-        say(merged.last_line)
-    if not merged.verified:
-        warn(f"Warning: No gate has checked the work of run {run.pk}.")
-    clean_up(merged)
-
-
-def _report_refusal(run: "Run", refusal: Refused, *, as_json: bool) -> None:
-    warn(f"zqk: Run {run.pk} of {run.change.name} was not merged. {refusal}")
-    if isinstance(refusal, MergeConflict) and run.base_branch:
-        warn(f"You can: zqk update {run.pk} --follow")
-    if as_json:
-        _say_result(run, is_merged=False, reason=str(refusal))
-
-
-def _say_result(run: "Run", *, is_merged: bool, reason: str) -> None:
-    say_json(
-        {
-            "run": run.pk,
-            "change": run.change.name,
-            "branch": run.branch,
-            "merged": is_merged,
-            "verified": run.verified,
-            "reason": reason,
-        }
-    )
+    for each in runs:
+        require(each, Act.LEAVE_QUEUE)
+    for each in runs:
+        left = perform(each, Act.LEAVE_QUEUE)
+        if as_json:
+            say_json(merge_report(left))
+        else:
+            say(f"Run {left.pk} of {left.change.name}: {left.last_line}")
+    return 0

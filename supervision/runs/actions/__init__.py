@@ -20,7 +20,7 @@ from supervision.runs.actions.feedback import (
     edit_hypothesis,
     strike_hypothesis,
 )
-from supervision.runs.actions.merge import discard, merge_run, notice_merges
+from supervision.runs.actions.merge import discard, leave_queue, merge_run, plan_merge, queue_merge
 from supervision.runs.actions.projects import add_project, move_project, remove_project
 from supervision.runs.actions.retry import resume, retry_run, run_gates_only, send_comments, update_from_base
 from supervision.runs.actions.settings import create_change, edit_settings, replace_settings, save_harness
@@ -46,12 +46,14 @@ __all__ = [
     "discard",
     "edit_hypothesis",
     "edit_settings",
+    "leave_queue",
     "merge_run",
     "move_project",
-    "notice_merges",
     "offered_agent",
+    "plan_merge",
     "plan_run",
     "plan_runs",
+    "queue_merge",
     "reject",
     "remove_project",
     "replace_settings",

@@ -8,7 +8,9 @@ from django.db import IntegrityError
 
 from supervision.engine.errors import Refused
 from supervision.models import Decision, Run
+from supervision.models.merges import OPEN_STATES
 from supervision.runs.locking import locked
+from supervision.runs.merge_queue.entries import withdraw
 
 
 class Act(StrEnum):
@@ -21,6 +23,7 @@ class Act(StrEnum):
     RETRY = "retry"
     RESUME = "resume"
     MERGE = "merge"
+    LEAVE_QUEUE = "leave_queue"
     RUN_GATES_ONLY = "run_gates_only"
     SEND_COMMENTS = "send_comments"
     UPDATE_FROM_BASE = "update_from_base"
@@ -71,6 +74,8 @@ def available(run: Run) -> list[Act]:
         acts = list(_FOR_A_STATE.get(Run.State(run.state), []))
     if run.state == Run.State.WAITING and run.due_at is None:
         acts.remove(Act.RESUME)  # It waits for another run, not for a time.
+    if run.merge_state in OPEN_STATES:
+        acts.append(Act.LEAVE_QUEUE)
     is_stopped = run.state == Run.State.PAUSED or not run.is_live
     if run.is_live:
         acts.append(Act.CANCEL)
@@ -105,12 +110,14 @@ def locked_for_action(run_id: int, act: Act, seen: int | None = None) -> Iterato
     """Locks the run for an action that fits it, so that the second of two clicks is refused.
 
     `seen` is the run's token as the person saw it. With it, a late click can't act on a later stop.
+    The action takes the run out of the merge queue, since it changes or ends the work that was queued.
     """
     try:
         with locked(run_id) as run:
             require(run, act)
             if seen not in (None, run.token):
                 raise Refused(f"Run {run.pk} has moved on since you saw it. Look at it again, then choose.")
+            withdraw(run, f"A person chose to {_words(act)} instead.")
             yield run
     except IntegrityError as error:
         raise Refused(

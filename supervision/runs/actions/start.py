@@ -25,6 +25,7 @@ from supervision.runs.config import registry_for
 from supervision.runs.dependencies import wait_for_dependency
 from supervision.runs.events import add_warning
 from supervision.runs.locking import locked
+from supervision.runs.merge_queue.closing import notice_merges, refuse_if_landed
 from supervision.runs.stages import stage_of
 from supervision.workspace.changes.harness_files import harness_warnings, load_harness
 from supervision.workspace.changes.read import ChangeFiles, find_change
@@ -123,6 +124,7 @@ def start_runs(
     """
     if after and after.project_id != project.pk:
         raise Refused(f"Run {after.pk} is another project's, so this run can't start from its branch.")
+    _refuse_landed_changes(project, plans)
     keys = idempotency_keys or {}
     names = [plan.change.name for plan in plans]
     branches = _choose_branches(project, plans)
@@ -157,6 +159,15 @@ def start_runs(
             return list(earlier)
         others = project.runs.filter(change__name__in=names)
         raise AlreadyLive(others.filter(state__in=LIVE_STATES).first() or others.latest("pk")) from None
+
+
+def _refuse_landed_changes(project: Project, plans: Sequence[RunPlan]) -> None:
+    """There may be no worker to have seen that a person merged an earlier run by hand."""
+    unmerged = project.runs.filter(state=Run.State.COMPLETED, disposition="")
+    if unmerged.filter(change__name__in=[plan.change.name for plan in plans]).exists():
+        notice_merges(project)
+    for plan in plans:
+        refuse_if_landed(project, plan.change)
 
 
 def _choose_branches(project: Project, plans: Sequence[RunPlan]) -> dict[str, str]:

@@ -11,6 +11,7 @@ from supervision.models import Run
 from supervision.runs.action_arguments import (
     Arguments,
     HumanTask,
+    Merge,
     Nothing,
     PermissionAnswer,
     Retry,
@@ -101,11 +102,19 @@ RUN_ACTIONS: dict[Act, RunAction] = {
     ),
     Act.MERGE: RunAction(
         function=merge.merge_run,
-        arguments=Nothing,
+        arguments=Merge,
         route="merge",
         command="zqk merge {run}",
         label="Merge",
         confirmation="Merged.",
+    ),
+    Act.LEAVE_QUEUE: RunAction(
+        function=merge.leave_queue,
+        arguments=Nothing,
+        route="leave-queue",
+        command="zqk merge {run} --leave",
+        label="Take out of the queue",
+        confirmation="Taken out of the merge queue.",
     ),
     Act.RUN_GATES_ONLY: RunAction(
         function=retry.run_gates_only,

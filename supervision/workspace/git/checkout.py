@@ -24,9 +24,10 @@ _UNFINISHED = {
 class WouldOverwrite(Refused):
     def __init__(self, folder: Path, paths: Collection[str]) -> None:
         super().__init__(
-            f"Merging would overwrite uncommitted work in {folder}: {listed(paths)}. Nothing was changed. "
-            "Commit, stash or move those files, then merge."
+            f"Uncommitted work in {folder} is in the way: {listed(paths)}. Nothing was changed. "
+            "Commit, stash or move those files."
         )
+        self.paths = sorted(paths)
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,16 @@ class Checkout:
 
         `copied` are the uncommitted files that the run started with: its result takes their place.
         """
+        start, to_stage = self._prepare(old, new, copied)
+        self.git("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_separated(to_stage))
+        self.git("read-tree", "-m", "-u", start, new)
+
+    def check_advance(self, old: str, new: str, copied: Entries) -> None:
+        """Refuses whatever `advance` would, and changes nothing."""
+        self._prepare(old, new, copied)
+
+    def _prepare(self, old: str, new: str, copied: Entries) -> tuple[str, set[str]]:
+        """Returns the tree that git is to move from, and the files to stage so that the index matches it."""
         self._refuse_if_busy()
         git = self.git
         before, after, staged = (
@@ -63,21 +74,24 @@ class Checkout:
         paths = changed | {path for path in archived if not is_someones_work(path)}
         if blocked := {*filter(is_someones_work, changed), *self._in_the_way(changed, after)}:
             raise WouldOverwrite(self.folder, blocked)
-        start = trees.graft(git, old, current, paths)
-        git(
-            "update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_separated(paths & on_disk.keys())
-        )
-        git("read-tree", "-m", "-u", start, new)
+        return trees.graft(git, old, current, paths), paths & on_disk.keys()
+
+    def take_back(self, paths: Collection[str], *, came_from: str, head: str) -> None:
+        """Puts back as `head` has them those of the paths that are staged just as `came_from` has them."""
+        brought = trees.tree_entries(self.git, came_from)
+        staged = trees.index_entries(self.git)
+        untouched = [path for path in paths if staged.get(path) == brought.get(path)]
+        self.advance(trees.graft(self.git, head, brought, untouched), head, {})
 
     def _refuse_if_busy(self) -> None:
         for mark, command in _UNFINISHED.items():
             if (self.record / mark).exists():
-                raise Refused(f"A {command} is under way in {self.folder}. Finish or abort it, then merge.")
+                raise Refused(f"A {command} is under way in {self.folder}. Finish or abort it.")
         if (lock := self.record / "index.lock").exists():
-            raise Refused(f"Git is busy in {self.folder}. Try again; if no git is running, delete {lock}.")
+            raise Refused(f"Git is busy in {self.folder}. If no git is running, delete {lock}.")
         if unmerged := self.git.names("ls-files", "-z", "--unmerged"):
             paths = listed(row.partition("\t")[2] for row in unmerged)
-            raise Refused(f"{self.folder} has conflicts in {paths}. Resolve them, then merge.")
+            raise Refused(f"{self.folder} has conflicts in {paths}. Resolve them.")
 
     def _on_disk(self, commit: str, paths: set[str]) -> Entries:
         """Read afresh, so that ignored files count, and edits that the index was told to overlook."""

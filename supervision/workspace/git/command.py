@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from supervision.engine.durations import format_duration
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 
@@ -64,13 +65,14 @@ class Git:
     folder: Path
     variables: Mapping[str, str] = field(default_factory=dict)
     settings: tuple[str, ...] = ()
+    timeout: float = TIMEOUT_SECONDS
 
     def __call__(self, *args: str, stdin: str = "") -> str:
         return self.run(*args, stdin=stdin).output.removesuffix("\n")
 
     def run(self, *args: str, stdin: str = "", ok: Sequence[int] | None = (0,)) -> Finished:
         """Raises GitFailed for an exit status that is not in `ok`; None allows any."""
-        done = run_program(self.command(*args), self.folder, self.variables, stdin)
+        done = run_program(self.command(*args), self.folder, self.variables, stdin, self.timeout)
         if ok is not None and done.code not in ok:
             cause = one_line(done.errors[-600:], 600) or f"exit status {done.code}"
             raise GitFailed(f"git {args[0]} failed in {self.folder}: {cause}")
@@ -99,15 +101,21 @@ def nul_separated(names: Iterable[str]) -> str:
     return "".join(f"{name}\0" for name in names)
 
 
-def run_program(command: list[str], folder: Path, variables: Mapping[str, str], stdin: str = "") -> Finished:
+def run_program(
+    command: list[str],
+    folder: Path,
+    variables: Mapping[str, str],
+    stdin: str = "",
+    timeout: float = TIMEOUT_SECONDS,
+) -> Finished:
     with start_program(command, folder, variables) as process:
         try:
-            output, errors = process.communicate(os.fsencode(stdin), TIMEOUT_SECONDS)
+            output, errors = process.communicate(os.fsencode(stdin), timeout)
         except subprocess.TimeoutExpired as error:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             raise GitFailed(
-                f"{command[0]} did not finish within {TIMEOUT_SECONDS // 60} minutes in {folder}. "
+                f"{command[0]} did not finish within {format_duration(timeout)} in {folder}. "
                 "Check the disk and the network, then try again."
             ) from error
     return Finished(process.returncode, os.fsdecode(output), errors.decode(errors="replace"))

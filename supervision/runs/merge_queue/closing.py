@@ -1,0 +1,114 @@
+"""Settling runs whose work has landed, by the queue or by a person's own git."""
+
+from django.utils import timezone
+
+from supervision.engine.errors import Refused
+from supervision.models import Change, Event, MergeEntry, Project, Run
+from supervision.runs.audit import SUPERVISOR
+from supervision.runs.branch import sync_with_branch
+from supervision.runs.config import settings_of
+from supervision.runs.events import add_event, add_warning
+from supervision.runs.locking import locked
+from supervision.runs.merge_queue import entries
+from supervision.runs.merge_queue.order import unlanded_before
+from supervision.workspace.changes.close import (
+    LandedPlan,
+    close_change,
+    fingerprint_at_start,
+    plan_fingerprint,
+)
+from supervision.workspace.changes.read import ChangeFiles, change_path
+from supervision.workspace.git.merge import is_merged
+from supervision.workspace.git.repository import Repository, open_repository
+
+
+def close_in_checkout(run: Run, repository: Repository, target: str) -> None:
+    """Call this before the run is marked as merged, so that a crash between the two repeats it."""
+    plan = LandedPlan(run.change.name, target, run.start_tree, run.tree)
+    Change.objects.filter(pk=run.change_id).update(landed_plan=fingerprint_at_start(repository.git, plan))
+    try:
+        note = close_change(repository, plan, timezone.localdate())
+    except (Refused, OSError) as error:
+        with locked(run.pk) as held:
+            add_warning(held, f"Could not move {change_path(plan.name)} into the archive: {error}")
+        return
+    if note:
+        with locked(run.pk) as held:
+            add_event(held, Event.Kind.PROGRESS, note)
+
+
+def refuse_if_landed(project: Project, files: ChangeFiles) -> None:
+    """Refuses the very plan that has landed. Its folder may be back, or belong to another branch."""
+    landed = project.runs.filter(
+        change__name=files.name,
+        change__landed_plan=plan_fingerprint(files),
+        disposition=Run.Disposition.MERGED,
+    ).last()
+    if landed:
+        raise Refused(
+            f"{files.name} has landed already, as run {landed.pk}. To do more, write another change "
+            "with `zqk new`, or edit this one's proposal or tasks."
+        )
+
+
+def notice_merges(project: Project) -> list[Run]:
+    """Settles the completed runs whose work was merged outside ZQK, by a squash too, and returns them."""
+    unmerged = project.runs.filter(state=Run.State.COMPLETED, disposition="").exclude(tip="")
+    # The queue settles its own landings. The newest go first, as each may bring earlier runs with it.
+    run_ids = list(unmerged.exclude(merge_state=MergeEntry.State.LANDING).order_by("-pk").values_list("pk"))
+    if not run_ids:
+        return []
+    repository = open_repository(project.root)
+    merged = []
+    for (run_id,) in run_ids:
+        run = unmerged.select_related("project", "change").filter(pk=run_id).first()
+        if run is None:
+            continue
+        if repository.tip(run.branch) not in (run.tip, None):
+            run = sync_with_branch(run_id)
+        try:
+            target = _target_to_look_in(run, repository)
+        except Refused:
+            continue
+        for each in _merged_with(run, repository, target):
+            if _settle(each, repository, target):
+                merged.append(each)
+    return merged
+
+
+def _target_to_look_in(run: Run, repository: Repository) -> str:
+    """A base branch is often deleted once it was merged, and the run's work may have gone along."""
+    if run.base_branch and repository.tip(run.base_branch):
+        return run.base_branch
+    return repository.main_branch(settings_of(run).main_branch)
+
+
+def _merged_with(run: Run, repository: Repository, target: str) -> list[Run]:
+    """Returns the run if the target has its work, after the earlier runs that the same merge brought.
+
+    Those can't be found on their own where this run changed their lines again before a squash.
+    """
+    earlier = [
+        each for each in unlanded_before(run) if each.tip and repository.is_ancestor(each.tip, run.tip)
+    ]
+    chain = [*earlier, run]
+    for first in range(len(chain)):
+        if is_merged(repository, run.tip, target, base=chain[first].base_commit):
+            return chain[first:]
+    return []
+
+
+def _settle(seen: Run, repository: Repository, target: str) -> bool:
+    if not _is_unsettled(Run.objects.get(pk=seen.pk), seen.tip):
+        return False
+    close_in_checkout(seen, repository, target)
+    with locked(seen.pk) as run:
+        if not _is_unsettled(run, seen.tip):
+            return False
+        entries.mark_merged(run, f"{run.branch} was merged into {target}.", SUPERVISOR)
+    return True
+
+
+def _is_unsettled(run: Run, tip: str) -> bool:
+    is_as_seen = (run.state, run.disposition, run.tip) == (Run.State.COMPLETED, "", tip)
+    return is_as_seen and run.merge_state != MergeEntry.State.LANDING

@@ -1,0 +1,36 @@
+"""What a landed commit says about its run."""
+
+from supervision.engine.commit_message import commit_message, subject_from
+from supervision.engine.stages import StageName
+from supervision.models import Attempt, MergeEntry, Run
+
+
+def message_for(run: Run, entry: MergeEntry, template: str) -> str:
+    title = entry.title or run.change.title or run.change.name
+    subject = subject_from(template, title=title, change=run.change.name)
+    return commit_message(subject, _sections(run), _trailers(run, entry))
+
+
+def _sections(run: Run) -> list[str]:
+    """Lists the paragraphs of the body: the agent's summary of the work, and of each rework."""
+    passed = run.attempts.filter(
+        stage__name=StageName.APPLY, purpose=Attempt.Purpose.WORK, outcome=Attempt.Outcome.COMPLETED
+    )
+    return list(dict.fromkeys(passed.values_list("last_words", flat=True)))
+
+
+def _trailers(run: Run, entry: MergeEntry) -> list[tuple[str, str]]:
+    trailers = [("Change", run.change.name)]
+    trailers += [("Agent", agent) for agent in _agents(run)]
+    if entry.overridden_gates:
+        failing = ", ".join(entry.overridden_gates)
+        trailers.append(("Merged-anyway", f"despite failing gates ({failing})"))
+    trailers += [("Co-authored-by", each["author"]) for each in run.hand_commits]
+    return trailers
+
+
+def _agents(run: Run) -> list[str]:
+    """Lists the agents that changed the files at the apply stage, or else those that worked there."""
+    worked = run.attempts.filter(stage__name=StageName.APPLY, agent_finished=True).exclude(prompt="")
+    rows = list(worked.values_list("agent", "tree_before", "tree"))
+    return [agent for agent, before, after in rows if before != after] or [agent for agent, _, _ in rows]

@@ -1,0 +1,184 @@
+"""Putting a commit that is about to land through the user's commit hooks.
+
+The hooks run in a scratch checkout with a git of its own, where the commit's files are staged on the
+target. A hook that the repository tracks runs as the target has it, so a run can't switch it off.
+"""
+
+import os
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from supervision.engine.errors import Refused
+from supervision.processes.launcher import Role
+from supervision.processes.stopping import Stopped
+from supervision.workspace.commands.shell import PROGRAM_SECONDS, Shell
+from supervision.workspace.files.paths import listed
+from supervision.workspace.files.remove import remove_path
+from supervision.workspace.git.command import Git, run_program
+from supervision.workspace.git.repository import Repository
+from supervision.workspace.git.trees import changed_paths
+from supervision.workspace.git.worktree import Worktree
+
+_HOOKS = ("pre-merge-commit", "pre-commit", "prepare-commit-msg", "commit-msg")
+# The user's own commits find their linters in these, so the scratch checkout links to them.
+_TOOL_FOLDERS = ("node_modules", ".venv", "venv")
+
+
+class HookFailed(Refused):
+    def __init__(self, problem: str, output: str) -> None:
+        super().__init__(problem)
+        self.output = output
+
+
+@dataclass(frozen=True)
+class _Hook:
+    name: str
+    path: Path
+    # Where the hook is a file of the checkout, or a link to one, this is that file's path there.
+    in_checkout: Path | None
+
+
+def run_commit_hooks(
+    repository: Repository,
+    shell: Shell,
+    *,
+    branch: str,
+    tree: str,
+    parents: Sequence[str],
+    message: str,
+    copy: Sequence[str] = (),
+) -> str:
+    """Returns the message as the hooks leave it. Raises HookFailed or Stopped.
+
+    The shell's folder is scratch space, which is made here and removed again.
+    """
+    hooks = _hooks_of(repository, parents[0], is_merge=len(parents) > 1)
+    if not hooks:
+        return message
+    scratch = shell.worktree
+    remove_path(scratch)
+    try:
+        git = _stage(repository, scratch / "result", branch, tree, parents, copy)
+        programs = _programs(repository, hooks, scratch, parents[0])
+        git_dir = Path(git("rev-parse", "--absolute-git-dir"))
+        message_file = git_dir / "COMMIT_EDITMSG"
+        message_file.write_text(message, encoding="utf-8")
+        arguments = {
+            "prepare-commit-msg": [str(message_file), "merge" if len(parents) > 1 else "message"],
+            "commit-msg": [str(message_file)],
+        }
+        env = {**shell.env, "GIT_EDITOR": ":", "GIT_INDEX_FILE": str(git_dir / "index")}
+        in_result = replace(shell, worktree=git.folder, env=env)
+        for name, program in programs.items():
+            _run_hook(in_result, git, name, [str(program), *arguments.get(name, [])], tree)
+        message = git("stripspace", stdin=os.fsdecode(message_file.read_bytes()).replace("\0", ""))
+    finally:
+        remove_path(scratch)
+    if not message:
+        raise HookFailed("A hook left the commit's message empty.", "")
+    return message
+
+
+def _run_hook(shell: Shell, git: Git, name: str, argv: list[str], tree: str) -> None:
+    result = shell.run_command(shlex.join(argv), role=Role.HOOK, timeout=PROGRAM_SECONDS)
+    if result.stopped:
+        raise Stopped(f"Stopped during the {name} hook.")
+    if not result.passed:
+        raise HookFailed(f"The {name} hook {result.ending}", result.tail)
+    edited = git.names("diff", "--name-only", "-z", "--no-renames", "--ignore-submodules")
+    if changed := {*edited, *changed_paths(git, tree, git("write-tree"))}:
+        raise HookFailed(
+            f"The {name} hook changed {listed(changed)}, and only what was tested may land. "
+            "Commit that change on the run's branch, or have its agent make it, then merge again.",
+            result.tail,
+        )
+
+
+def _hooks_of(repository: Repository, target: str, *, is_merge: bool) -> list[_Hook]:
+    """Lists the hooks that the commit must pass, in the order in which git runs them."""
+    # `Git` itself turns hooks off, so it can't be asked where they are.
+    asked = run_program(
+        ["git", "rev-parse", "--git-path", "hooks"], repository.root, repository.git.variables
+    )
+    folder = repository.root / asked.output.removesuffix("\n")
+    found = {}
+    for name in _HOOKS:
+        hook = _Hook(name, folder / name, _in_checkout(repository, folder / name))
+        if _is_active(repository, hook, target):
+            found[name] = hook
+    # The run's own commits met no hook, so a merge commit that has no hook of its own takes pre-commit.
+    if is_merge and "pre-merge-commit" in found:
+        found.pop("pre-commit", None)
+    else:
+        found.pop("pre-merge-commit", None)
+    return list(found.values())
+
+
+def _in_checkout(repository: Repository, path: Path) -> Path | None:
+    real = Path(os.path.realpath(path))
+    if real.is_relative_to(repository.root) and not real.is_relative_to(repository.git_dir):
+        return real.relative_to(repository.root)
+    return None
+
+
+def _is_active(repository: Repository, hook: _Hook, target: str) -> bool:
+    if hook.in_checkout:
+        git = repository.git.with_variables(GIT_LITERAL_PATHSPECS="1")
+        if entry := git("ls-tree", target, "--", str(hook.in_checkout)):
+            return entry.startswith(("100755", "120000"))
+        if git("ls-files", "--", str(hook.in_checkout)):
+            return False  # Only the branch that is checked out has it.
+    return hook.path.is_file() and os.access(hook.path, os.X_OK)
+
+
+def _programs(repository: Repository, hooks: list[_Hook], scratch: Path, target: str) -> dict[str, Path]:
+    """Returns the file to start for each hook. Those of the checkout come from a copy of the target."""
+    # Husky generates untracked hooks, which start the tracked ones in the folder above.
+    generated = [f"/{hook.in_checkout.parent / '*'}" for hook in hooks if hook.in_checkout]
+    copy_of_target = scratch / "target"
+    if generated:
+        _check_out(repository, copy_of_target, target, [each for each in generated if each != "/*"])
+    programs = {}
+    for hook in hooks:
+        program = hook.path
+        if hook.in_checkout:
+            program = copy_of_target / hook.in_checkout
+        if program.name != hook.name:  # One script may serve several hooks, and tell them by its name.
+            link = scratch / hook.name
+            link.symlink_to(program)
+            program = link
+        programs[hook.name] = program
+    return programs
+
+
+def _stage(
+    repository: Repository, folder: Path, branch: str, tree: str, parents: Sequence[str], copy: Sequence[str]
+) -> Git:
+    """Makes a checkout of the target in which `tree` is staged, as it is just before `git commit`."""
+    git = _check_out(repository, folder, parents[0], copy)
+    git("update-ref", f"refs/heads/{branch}", parents[0])
+    git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+    git("read-tree", "--reset", "-u", tree)
+    if len(parents) > 1:
+        Path(git("rev-parse", "--absolute-git-dir"), "MERGE_HEAD").write_text(f"{parents[1]}\n")
+    return git
+
+
+def _check_out(repository: Repository, folder: Path, commit: str, copy: Sequence[str]) -> Git:
+    worktree = Worktree(repository, folder)
+    worktree.create(commit)
+    worktree.copy(copy)
+    git = Git(folder)
+    with (folder / ".git/info/exclude").open("a") as exclude:
+        exclude.write("".join(f"\n{name}" for name in _TOOL_FOLDERS))  # `node_modules/` matches no link.
+    untracked = repository.git.names("ls-files", "-z", "--others", "--directory", "--no-empty-directory")
+    for path in map(Path, untracked):
+        if (
+            path.name in _TOOL_FOLDERS
+            and (folder / path).parent.is_dir()
+            and not os.path.lexists(folder / path)
+        ):
+            (folder / path).symlink_to(repository.root / path)
+    return git
