@@ -37,9 +37,11 @@ def cases(name):
 
 
 def test_every_reference_file_is_judged_as_openspec_ui_judges_it(harness):
+    stated_differences = ("h104", "h114")  # An unknown key in budget or timeout is refused.
     for case in cases("harness-files"):
+        is_valid = case["valid"] and case["id"] not in stated_differences
         code, _, _ = harness("check", json.dumps(case["json"]), "--scope", case["scope"])
-        assert code == (0 if case["valid"] else 2), case
+        assert code == (0 if is_valid else 2), case
 
 
 def test_every_reference_decision_is_reproduced(harness):
@@ -152,10 +154,20 @@ def test_a_file_saved_on_windows_gives_the_same_decision(harness, encoding):
     assert harness("explain", saved, *FAILS) == harness("explain", ACT, *FAILS)
 
 
-def test_a_misspelt_ceiling_is_a_warning(harness):
-    code, out, _ = harness("check", {"budget": {"maxCostUSD": 5}})
+@pytest.mark.parametrize(
+    ("table", "key", "meant"),
+    [("budget", "maxCostUSD", "maxCostUsd"), ("timeout", "maxRunSecond", "maxRunSeconds")],
+)
+def test_a_misspelt_ceiling_is_refused(harness, table, key, meant):
+    code, _, err = harness("check", {table: {key: 5}})
+    assert code == 2
+    assert f'{table}.{key} is not a known key. Did you mean "{meant}"?' in err
+
+
+def test_another_unknown_key_that_openspec_ui_ignores_is_a_warning(harness):
+    code, out, _ = harness("check", {"reviewGate": {"mode": "human-required", "mod": 1}})
     assert code == 0
-    assert 'budget.maxCostUSD is not a known key, so it has no effect. Did you mean "maxCostUsd"?' in out
+    assert "reviewGate.mod is not a known key, so it has no effect" in out
 
 
 def test_a_users_own_agent_is_valid_with_a_note(harness, zqk_home):

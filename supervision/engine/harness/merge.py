@@ -11,7 +11,7 @@ from supervision.engine.harness.values import MIN_ATTEMPTS_TO_ACT, Harness, Mode
 from supervision.engine.profiles import Profiles
 from supervision.engine.stages import Autonomy
 
-_MERGED_ONE_LEVEL_DEEP = ("supervisor", "branches", "archive")
+_MERGED_ONE_LEVEL_DEEP = ("supervisor", "branches", "archive", "budget", "timeout")
 
 
 def resolve(global_raw: Any, change_raw: Any, profiles: Profiles) -> Harness:
@@ -37,6 +37,9 @@ def merge(global_raw: RawHarness, change_raw: RawHarness) -> RawHarness:
     for key in _MERGED_ONE_LEVEL_DEEP:
         if key in merged:
             merged[key] = global_raw.get(key, {}) | change_raw.get(key, {})
+    if "maxCost" in merged.get("budget", {}):  # Each unit is a limit of its own.
+        below, above = (raw.get("budget", {}).get("maxCost", {}) for raw in (global_raw, change_raw))
+        merged["budget"]["maxCost"] = below | above
     if "stepAgents" in merged:
         below, above = (without_old_forms(raw.get("stepAgents", {})) for raw in (global_raw, change_raw))
         merged["stepAgents"] = below | {stage: _inherit(below.get(stage), above[stage]) for stage in above}

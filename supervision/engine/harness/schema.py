@@ -77,6 +77,7 @@ _SUPERVISOR = record(
     }
 )
 
+# OpenSpec-UI ignores an unknown key in these two, but a misspelt ceiling would be no ceiling.
 _BUDGET = record(
     {
         "maxCostUsd": NUMBER,
@@ -87,11 +88,10 @@ _BUDGET = record(
             lambda share: is_positive(share) and share <= 1, "a fraction above 0 and up to 1, such as 0.8"
         ),
         "maxCost": mapping(str.strip, "a unit's name", NUMBER),
-    },
-    lenient=True,
+    }
 )
 
-_TIMEOUT = record({"maxRunSeconds": WHOLE_NUMBER, "maxStageSeconds": WHOLE_NUMBER}, lenient=True)
+_TIMEOUT = record({"maxRunSeconds": WHOLE_NUMBER, "maxStageSeconds": WHOLE_NUMBER})
 
 _STEP = record(
     {

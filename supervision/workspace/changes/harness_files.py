@@ -62,7 +62,7 @@ def read_harness_file(root: Path, change: str | None, profiles: Profiles) -> Har
 
 
 def harness_warnings(root: Path, change: str, profiles: Profiles) -> list[str]:
-    """What in the two files probably doesn't do what was meant, such as a misspelt ceiling."""
+    """What in the two files probably doesn't do what was meant, such as a key that has no effect."""
     files = (read_harness_file(root, each, profiles) for each in (None, change))
     return [f"{file.path}, {each}" for file in files for each in file.problems if each.is_warning]
 

@@ -80,9 +80,9 @@ def test_the_form_can_write_every_key(client, project, url):
 
 def test_saving_changes_only_what_was_edited_and_is_audited(client, project, url):
     old_forms = {"review": {"agent": "codex-cli", "dispatch": "cli"}, "git": "codex-cli"}
-    raw = EVERY_KEY | {"stepAgents": old_forms, "timeout": {"maxRunSecs": 1}, "budget": {}}
+    raw = EVERY_KEY | {"stepAgents": old_forms, "hints": {"enable": True}, "budget": {}}
     write(project, raw)
-    assert "timeout.maxRunSecs is not a known key" in words_of(client.get(url))
+    assert "hints.enable is not a known key" in words_of(client.get(url))
 
     send(client, url, {"maxStageAttempts": "4", "stepAgents.apply.agent": "gemini-cli"})
 
@@ -141,16 +141,22 @@ def test_what_would_happen_follows_the_form_before_it_is_saved(client, project, 
     assert decision(client.get(url), "verify", "network-unreachable") == "Repeat after a wait"
 
 
-def test_an_empty_field_shows_what_it_inherits_and_warns_when_that_is_dropped(client, project, url):
+def test_an_empty_field_shows_what_it_inherits(client, project, url):
     write(project, {"budget": {"maxCostUsd": 5}, "stepAgents": {"apply": "copilot-cli"}}, GLOBAL)
     assert "copilot-cli (inherited)" in words_of(client.get(url))
     assert "claude-cli (default)" in words_of(client.get(url))
 
     drafted = send(client, url, {"budget.maxTokens": "9", "stepAgents.apply.model": "big"}, intent="")
 
-    assert "The global file's value (5) no longer holds" in words_of(drafted)
+    assert "no longer holds" not in words_of(drafted)
     send(client, url, page=drafted)
     assert read(project)["stepAgents"] == {"apply": {"agent": "copilot-cli", "model": "big"}}
+
+
+def test_the_form_warns_when_a_global_value_is_dropped(client, project, url):
+    write(project, {"supervisor": {"fallback": {"verify": ["codex-cli"]}}}, GLOBAL)
+    write(project, {"supervisor": {"fallback": {"apply": ["local-llm"]}}})
+    assert "no longer holds" in words_of(client.get(url))
 
 
 def test_another_agent_drops_the_options_that_it_does_not_take(client, project, url):

@@ -32,6 +32,12 @@ def test_a_run_that_has_not_begun_shows_on_every_tab(client, tab):
     assert "No worker can take this run" in client.get(f"/runs/{make_run().pk}/{tab}").text
 
 
+@pytest.mark.parametrize("tab", TABS)
+def test_a_run_stored_with_a_misspelt_ceiling_still_opens(client, tab):
+    run = make_run(harness={"budget": {"maxCostUSD": 5}, "timeout": {"maxSeconds": 60}})
+    assert client.get(f"/runs/{run.pk}/{tab}").status_code == 200
+
+
 def test_what_belongs_to_no_such_run_is_not_found(client):
     run, other = make_run(), make_gate_result(make_attempt(make_run()))
     paths = [f"{'9' * 30}/", f"{run.pk}/prompt/?attempt={other.attempt_id}", f"{run.pk}/gates/{other.pk}/"]

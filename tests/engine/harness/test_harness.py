@@ -45,15 +45,25 @@ def test_only_the_same_agent_inherits_options():
     assert same.entry_for(StageName.APPLY, "claude-cli-acp") == AgentEntry("claude-cli-acp")
 
 
-def test_supervisor_merges_one_level_deep_and_budget_is_replaced():
+def test_supervisor_merges_one_level_deep():
     below = {
         "supervisor": {"mode": "off", "fallback": {"verify": ["codex-cli"]}},
-        "budget": {"maxCostUsd": 5},
     }
-    above = {"supervisor": {"fallback": {"apply": ["local-llm"]}}, "budget": {"maxTokens": 9}}
+    above = {"supervisor": {"fallback": {"apply": ["local-llm"]}}}
     harness = merged(below, above)
     assert (harness.policy.mode, harness.policy.fallbacks["verify"]) == ("off", ())
-    assert harness.budget.max_cost_usd is None
+
+
+def test_a_change_keeps_the_global_limits_that_it_does_not_name():
+    below = {
+        "budget": {"maxCostUsd": 5, "maxTokens": 1, "maxCost": {"credits": 7, "EUR": 1}},
+        "timeout": {"maxRunSeconds": 60},
+    }
+    above = {"budget": {"maxTokens": 9, "maxCost": {"EUR": 2}}, "timeout": {"maxStageSeconds": 90}}
+    assert merged(below, above).raw == {
+        "budget": {"maxCostUsd": 5, "maxTokens": 9, "maxCost": {"credits": 7, "EUR": 2}},
+        "timeout": {"maxRunSeconds": 60, "maxStageSeconds": 90},
+    }
 
 
 def test_act_may_take_its_attempts_from_the_global_file():

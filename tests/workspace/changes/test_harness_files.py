@@ -26,9 +26,9 @@ def test_a_fault_is_blamed_on_the_file_that_holds_it(tmp_path):
 
 
 def test_both_files_give_warnings(tmp_path):
-    write_files(tmp_path, {GLOBAL: '{"timeout": {"maxSeconds": 1}}', OWN: '{"budget": {"maxToken": 1}}'})
+    write_files(tmp_path, {GLOBAL: '{"hints": {"other": 1}}', OWN: '{"hints": {"enable": true}}'})
     first, second = harness_warnings(tmp_path, "a", PROFILES)
-    assert "timeout.maxSeconds" in first and '"maxTokens"?' in second
+    assert "hints.other" in first and '"enabled"?' in second
 
 
 def test_a_form_opens_an_invalid_file_and_mends_it(tmp_path):
