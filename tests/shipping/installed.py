@@ -2,6 +2,7 @@
 
 python -m tests.shipping.installed wheel   # the working tree, by way of its source archive
 python -m tests.shipping.installed git     # the last commit, by URL
+python -m tests.shipping.installed lowest  # on the lowest versions that pyproject.toml allows, with no demo
 """
 
 import argparse
@@ -9,6 +10,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
@@ -35,19 +37,40 @@ def install(requirement, folder):
     return folder / "bin/zqk"
 
 
+def install_lowest(folder):
+    uv = (sys.executable, "-m", "uv")
+    quietly(*uv, "venv", "--python", sys.executable, folder)
+    pip_install = (*uv, "pip", "install", "--python", folder)
+    quietly(*pip_install, "--resolution", "lowest-direct", "--requirements", ROOT / "pyproject.toml")
+    quietly(*pip_install, "--no-deps", "--reinstall", ROOT)
+    return folder / "bin/zqk"
+
+
+@contextmanager
+def signed_in(server):
+    link, url = server.says(r"Sign in.*?((http://[^/]+)/\S+)\n").groups()
+    with httpx.Client(base_url=url, follow_redirects=True, trust_env=False, timeout=30) as browser:
+        browser.get(link)
+        if "zqk_session" not in browser.cookies:  # the link's page asks first
+            browser.post(link, data={"csrfmiddlewaretoken": browser.cookies["zqk_csrf"]})
+        yield browser
+
+
+def check_a_run_under_a_server(zqk, program):
+    with running(zqk, program, "serve", "--port", "0") as server, signed_in(server) as browser:
+        check_a_run(zqk, program)
+        assert " completed] " in browser.get("/runs/1/log.txt").text
+        for path in ("/", "/runs/1/", "/api/v1/openapi.json"):
+            browser.get(path).raise_for_status()
+    print("`zqk serve` showed that run.")
+
+
 def check_the_demo(zqk, program):
-    with running(zqk, program, "demo", "--port", "0") as demo:
-        link, url = demo.says(r"Sign in.*?((http://[^/]+)/\S+)\n").groups()
-        with httpx.Client(base_url=url, follow_redirects=True, trust_env=False, timeout=30) as browser:
-            browser.get(link)
-            if "zqk_session" not in browser.cookies:  # the link's page asks first
-                browser.post(link, data={"csrfmiddlewaretoken": browser.cookies["zqk_csrf"]})
-            wait_for(lambda: " completed] " in browser.get("/runs/1/log.txt").text, 180)
-            pages = "".join(
-                browser.get(path).raise_for_status().text for path in ("/", "/runs/1/", "/admin/")
-            )
-            assets = set(re.findall(r'"(/static/[^"#]+)', pages))
-            kinds = {browser.get(asset).raise_for_status().headers["Content-Type"] for asset in assets}
+    with running(zqk, program, "demo", "--port", "0") as demo, signed_in(demo) as browser:
+        wait_for(lambda: " completed] " in browser.get("/runs/1/log.txt").text, 180)
+        pages = "".join(browser.get(path).raise_for_status().text for path in ("/", "/runs/1/", "/admin/"))
+        assets = set(re.findall(r'"(/static/[^"#]+)', pages))
+        kinds = {browser.get(asset).raise_for_status().headers["Content-Type"] for asset in assets}
     assert any(kind.startswith("text/css") for kind in kinds), kinds
     print(f"The demo completed, and its pages came with their {len(assets)} static files.")
 
@@ -66,17 +89,22 @@ def check_a_run(zqk, program):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("source", choices=["wheel", "git"])
+    parser.add_argument("source", choices=["wheel", "git", "lowest"])
     source = parser.parse_args().source
     with tempfile.TemporaryDirectory(prefix="zqk-installed-") as name:
         folder = Path(name).resolve()
-        program = install(
-            built_wheel(folder) if source == "wheel" else f"git+{ROOT.as_uri()}", folder / "venv"
-        )
+        if source == "lowest":
+            program = install_lowest(folder / "venv")
+        else:
+            requirement = built_wheel(folder) if source == "wheel" else f"git+{ROOT.as_uri()}"
+            program = install(requirement, folder / "venv")
         zqk = Zqk(folder, folder / "path")
         zqk.env["PATH"] = zqk.env["PATH"].replace(str(Path(sys.executable).parent), str(program.parent))
-        check_the_demo(zqk, program)
-        check_a_run(zqk, program)
+        if source == "lowest":
+            check_a_run_under_a_server(zqk, program)
+        else:
+            check_the_demo(zqk, program)
+            check_a_run(zqk, program)
 
 
 if __name__ == "__main__":
