@@ -80,7 +80,7 @@ def test_the_form_can_write_every_key(client, project, url):
 
 def test_saving_changes_only_what_was_edited_and_is_audited(client, project, url):
     old_forms = {"review": {"agent": "codex-cli", "dispatch": "cli"}, "git": "codex-cli"}
-    raw = EVERY_KEY | {"stepAgents": old_forms, "hints": {"enable": True}, "budget": {}}
+    raw = EVERY_KEY | {"stepAgents": old_forms, "hints": {"enabled": True, "enable": 1}, "budget": {}}
     write(project, raw)
     assert "hints.enable is not a known key" in words_of(client.get(url))
 

@@ -26,7 +26,8 @@ def test_a_fault_is_blamed_on_the_file_that_holds_it(tmp_path):
 
 
 def test_both_files_give_warnings(tmp_path):
-    write_files(tmp_path, {GLOBAL: '{"hints": {"other": 1}}', OWN: '{"hints": {"enable": true}}'})
+    hints = '{"hints": {"enabled": true, "%s": 1}}'
+    write_files(tmp_path, {GLOBAL: hints % "other", OWN: hints % "enable"})
     first, second = harness_warnings(tmp_path, "a", PROFILES)
     assert "hints.other" in first and '"enabled"?' in second
 
