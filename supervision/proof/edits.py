@@ -39,6 +39,9 @@ class Version:
     def in_edited_files(self) -> list[WrittenTest]:
         return [test for path in self.edited_files for test in self.outline(path).tests]
 
+    def shared_values(self, path: str) -> set[Token]:
+        return literals(token for statement in self.outline(path).rest for token in statement.tokens)
+
     def edited_test(self, case: Case) -> WrittenTest | None:
         """The case's source, where that is in an edited file: its own, or one that it is inherited from."""
         if case.suite in self.edited_files and (test := _best(self.outline(case.suite), case)):
@@ -163,14 +166,32 @@ class Edits:
             tokens.update(token for statement in added for token in statement.tokens)
         return tokens
 
-    def lost_shared_values(self, path: str) -> bool:
-        """Whether a table or a helper in the file no longer has a value that it had."""
+    @cached_property
+    def shared_code_is_only_renamed(self) -> bool:
+        """Whether only names changed in all that the base's tests share, settings and data included."""
+        if self.change.changed_runners or not set(self.reshaped_files) <= set(self.after.edited_files):
+            return False
         old, new = (
-            literals(token for statement in version.outline(path).rest for token in statement.tokens)
+            {
+                shape(statement.tokens)
+                for path in self.reshaped_files
+                for statement in version.outline(path).rest
+            }
             for version in (self.before, self.after)
         )
+        return old == new
+
+    def lost_shared_values(self, path: str) -> bool:
+        """Whether a table or a helper in the file no longer has a value that it had."""
+        return path in self._with_lost_values
+
+    @cached_property
+    def _with_lost_values(self) -> set[str]:
         moved = self.added_beside_tests.union(*(test.tokens for test in self.added_or_changed))
-        return path in self.change.tip.entries and not old <= new | moved
+        kept = (path for path in self.after.edited_files if path in self.change.tip.entries)
+        return {
+            path for path in kept if self.before.shared_values(path) - self.after.shared_values(path) - moved
+        }
 
     def is_still_written(self, case: Case) -> bool:
         """Whether a test of the base is still in the tip's source, under any name and in any file."""

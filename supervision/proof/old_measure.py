@@ -9,6 +9,7 @@ from supervision.engine.text import first_few
 from supervision.proof.counterparts import Counterparts
 from supervision.proof.edits import Edits
 from supervision.proof.result import Concern, ConcernKind, Measurement
+from supervision.proof.syntax import shape
 from supervision.proof.trials import MISSING_NAME, Trials, Verdicts, ending, outcome
 
 _RAN = (Outcome.PASSED, Outcome.FAILED)
@@ -43,14 +44,23 @@ class OldMeasure:
         if (selection := self._selection()) is None:
             return None
         run = trials.run(tree, selection)
+        if not run.record.listed:
+            return run
         # A test may fail for being run alone, or by chance. None is held against the change on one try.
         doubted = [case for case in run.record.that(Outcome.FAILED) if self._would_be_suspect(case)]
-        if not doubted or not run.record.listed:
+        if selection.tests:
+            red = filter(self._would_be_suspect, self._base.that(Outcome.FAILED))
+            doubted += [
+                case for case in red if outcome(run, case, beside=self._base) in (None, Outcome.SKIPPED)
+            ]
+            selection = trials.select(doubted, whole_suites=True)
+        if not doubted:
             return run
-        again = trials.run(tree, trials.select(doubted, whole_suites=True) if selection.tests else selection)
-        cleared = {case.id: case for case in again.record.that(Outcome.PASSED)}
-        cases = tuple(cleared.get(case.id, case) for case in run.record.cases)
-        return replace(run, record=replace(run.record, cases=cases))
+        cases = dict(run.record.by_id)
+        for case in trials.run(tree, selection).record.cases:
+            if case.id not in cases or cases[case.id].outcome != Outcome.PASSED:
+                cases[case.id] = case
+        return replace(run, record=replace(run.record, cases=tuple(cases.values())))
 
     def _would_be_suspect(self, case: Case) -> bool:
         was, now = self._base.by_id.get(case.id), self._tip.by_id.get(case.id)
@@ -65,7 +75,7 @@ class OldMeasure:
         is_red = self._trials.base.exit_code != 0
         if not base.listed or not self._tip.listed:
             return Selection() if is_red or edits.removed_or_changed or edits.reshaped_files else None
-        counterparts = Counterparts(edits, base, self._tip)
+        counterparts = Counterparts(edits, base, self._trials.tip_with_arrivals)
         cases = [
             case
             for case in base.cases
@@ -89,14 +99,9 @@ class OldMeasure:
     def _before(self) -> TestRecord:
         """The base's record, with the tests in question that a red gate never came to."""
         base, run = self._base, self.run
-        if (
-            self._trials.base.exit_code == 0
-            or run is None
-            or run is self._trials.tip
-            or not run.record.listed
-        ):
+        if self._trials.base.exit_code == 0 or run is None or run is self._trials.tip:
             return base
-        if base.cases and not base.listed:
+        if not run.record.listed or (base.cases and not base.listed):
             return base
         unseen = [case for case in run.record.cases if case.outcome in _RAN and case.id not in base.by_id]
         doubted = [
@@ -110,8 +115,9 @@ class OldMeasure:
     @cached_property
     def _counterparts(self) -> Counterparts | None:
         """None where a log is all there is, which names only failures."""
-        is_listed = self._before.listed and self._tip.listed
-        return Counterparts(self._edits, self._before, self._tip) if is_listed else None
+        if not (self._before.listed and self._tip.listed):
+            return None
+        return Counterparts(self._edits, self._before, self._trials.tip_with_arrivals)
 
     @cached_property
     def _running_suites(self) -> set[str]:
@@ -139,10 +145,9 @@ class OldMeasure:
             self._concern(ConcernKind.CHANGED_MEASURE, text, case)
             self._credit(case)
         elif now is not None and now.outcome in _BAD:
-            how = f" ({now.message})" if now.message else ""
             self._found.reasons.append(
                 f"{subject}, and passes only with the edits to {self._edited_files(case)}. "
-                f"As it was, it still fails on the new code{how}."
+                f"As it was, it still fails on the new code{_how(now)}."
             )
         elif self._tip.problem or (self.run and (self.run.exit_code is None or self.run.record.problem)):
             self._found.notes.append(f"{subject}, and whether it passes as it was could not be told.")
@@ -164,45 +169,51 @@ class OldMeasure:
 
     def _judge_green(self, case: Case) -> None:
         now, counterparts = self._on_new_code(case), self._counterparts
-        fails = now is not None and now.outcome in _BAD
-        how = f" ({now.message})" if now and now.message else ""
-        is_gone = counterparts is not None and counterparts.is_gone(case)
-        is_left_out = (
-            is_gone and counterparts and not counterparts.of(case) and self._edits.is_still_written(case)
-        )
-        if counterparts and (is_left_out or counterparts.is_skipped(case)):
-            what = "is now left out of the gate" if is_gone else "is now skipped"
-            # Its old file may fail to load for a reason of its own, such as a rename.
-            if now and fails and (now.outcome == Outcome.FAILED or case.suite not in self._running_suites):
-                self._found.reasons.append(f"{case.function} {what}, and fails when it is run{how}.")
-            else:
-                self._concern(ConcernKind.SKIPPED_TEST, f"{case.function} {what}.", case)
-        elif counterparts and is_gone:
-            subject = f"A case of {case.function}" if counterparts.of(case) else case.function
-            ending_words = f" It fails on the new code{how}." if fails else ""
-            self._concern(ConcernKind.REMOVED_TEST, f"{subject} was removed.{ending_words}", case)
-        elif now and fails and not self._only_followed_a_rename(case, now):
-            if now.outcome == Outcome.BROKEN and self._edits.before.edited_test(case) is None:
+        failure = now if now and now.outcome in _BAD else None
+        if counterparts and counterparts.is_skipped(case):
+            self._judge_unrun(case, "is now skipped", failure)
+        elif counterparts and counterparts.is_gone(case):
+            has_other_rows = bool(counterparts.of(case))
+            if not has_other_rows and self._edits.is_still_written(case):
+                self._judge_unrun(case, "is now left out of the gate", failure)
                 return
-            text = f"{case.function} now expects something else. As it was, it fails on the new code{how}."
-            self._concern(ConcernKind.CHANGED_EXPECTATION, text, case)
+            text = f"{'A case of ' if has_other_rows else ''}{case.function} was removed."
+            if failure:
+                text += f" It fails on the new code{_how(failure)}."
+            self._concern(ConcernKind.REMOVED_TEST, text, case)
+        elif failure and not self._only_followed_a_rename(case, failure):
+            text = f"{case.function} now expects something else. As it was, it fails on the new code"
+            self._concern(ConcernKind.CHANGED_EXPECTATION, f"{text}{_how(failure)}.", case)
+        elif failure and self._edits.lost_shared_values(case.suite):
+            text = (
+                f"{case.suite} no longer has some values that its tests used. Its old version can't be run."
+            )
+            self._found.concerns.append(Concern(ConcernKind.CHANGED_EXPECTATION, text, case.suite))
 
-    def _only_followed_a_rename(self, case: Case, now: Case) -> bool:
+    def _judge_unrun(self, case: Case, what: str, failure: Case | None) -> None:
+        """Its old file may fail to load for a reason of its own, such as a rename, while the new one runs."""
+        if failure and (failure.outcome == Outcome.FAILED or case.suite not in self._running_suites):
+            self._found.reasons.append(f"{case.function} {what}, and fails when it is run{_how(failure)}.")
+        else:
+            self._concern(ConcernKind.SKIPPED_TEST, f"{case.function} {what}.", case)
+
+    def _only_followed_a_rename(self, case: Case, failure: Case) -> bool:
         """Whether the old test merely can't find a name, and the new one checks all that it did."""
-        if now.outcome != Outcome.BROKEN and not MISSING_NAME.search(now.message):
+        edits, was_red = self._edits, case.outcome == Outcome.FAILED
+        is_broken = failure.outcome == Outcome.BROKEN
+        if not self._change.changed_code or not (is_broken or MISSING_NAME.search(failure.message)):
             return False
-        if not self._change.changed_code:
-            return False
-        edits = self._edits
+        old, new = edits.before.test(case), edits.after.test(self._counterpart(case))
+        if was_red:
+            is_alike = old is not None and new is not None and shape(old.tokens) == shape(new.tokens)
+            return is_alike and edits.shared_code_is_only_renamed
+        if old is None or new is None or old.tokens == new.tokens:
+            return True
+        return edits.keeps_its_checks(old, new)
+
+    def _counterpart(self, case: Case) -> Case:
         rows = self._counterparts.of(case) if self._counterparts else []
-        old, new = edits.before.test(case), edits.after.test(rows[0] if rows else case)
-        if old is None or new is None:
-            return case.outcome == Outcome.PASSED and not edits.lost_shared_values(case.suite)
-        if case.outcome == Outcome.FAILED and len(old.tokens) != len(new.tokens):
-            return False
-        if old.tokens == new.tokens and edits.is_in_reshaped_file(case) and now.outcome == Outcome.BROKEN:
-            return case.outcome == Outcome.PASSED or not edits.lost_shared_values(old.file)
-        return edits.keeps_its_checks(old, new) and not edits.lost_shared_values(old.file)
+        return rows[0] if rows else case
 
     def _edited_files(self, case: Case) -> str:
         test = self._edits.before.edited_test(case)
@@ -211,14 +222,17 @@ class OldMeasure:
         return first_few(_own_first(self._change.changed_measure, case.suite), 3)
 
     def _concern(self, kind: ConcernKind, text: str, case: Case) -> None:
-        rows = self._counterparts.of(case) if self._counterparts else []
-        if test := self._edits.after.test(rows[0] if rows else case):
+        if test := self._edits.after.test(self._counterpart(case)):
             concern = Concern(kind, text, test.file, test.line)
         else:
             old = self._edits.before.test(case)
             file = old.file if old else case.suite
             concern = Concern(kind, text, file if file in self._change.base.entries else None)
         self._found.concerns.append(concern)
+
+
+def _how(failure: Case) -> str:
+    return f" ({failure.message})" if failure.message else ""
 
 
 def _own_first(paths: Iterable[str], own: str) -> list[str]:

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from supervision.engine.outcomes import Case, TestRecord
 from supervision.engine.settings import ProjectSettings
-from supervision.engine.text import one_line
+from supervision.engine.text import one_line, printable
 from supervision.proof import file_concerns, named_tests, whole_gate
 from supervision.proof.change import Change
 from supervision.proof.edits import Edits
 from supervision.proof.evidence import Evidence
 from supervision.proof.fitting import special_cases
 from supervision.proof.old_measure import OldMeasure
-from supervision.proof.result import Concern, ConcernKind, Level, Measurement, Proof, RunGate
+from supervision.proof.result import Concern, Level, Measurement, Proof, RunGate
 from supervision.proof.trials import Trials, Verdicts
 from supervision.workspace.git.command import Git
 
@@ -45,7 +45,8 @@ def prove(
     has_passed = all(on_tip[gate.name].passed for gate in settings.gates)
     if has_passed:
         for gate in settings.gates:
-            _question(edits, Trials(gate, on_base[gate.name], on_tip[gate.name], run_gate), found)
+            arrivals = _arrivals(on_base, on_tip, but=gate.name)
+            _question(edits, Trials(gate, on_base[gate.name], on_tip[gate.name], run_gate, arrivals), found)
     if found.tests:
         found.concerns += file_concerns.about_data(change)
     found.concerns += special_cases(edits, found.tests)
@@ -70,6 +71,18 @@ def prove(
         unmet=tuple(unmet),
         changes_source=changes_source,
         wants_a_test=settings.proof.require and changes_source and level == Level.NOTHING_BROKE,
+    )
+
+
+def _arrivals(
+    on_base: Mapping[str, Measurement], on_tip: Mapping[str, Measurement], *, but: str
+) -> tuple[Case, ...]:
+    return tuple(
+        case
+        for name, run in on_tip.items()
+        if name != but and name in on_base
+        for case in run.record.cases
+        if case.function not in on_base[name].record.by_function
     )
 
 
@@ -135,10 +148,9 @@ def _few_concerns(concerns: Iterable[Concern]) -> tuple[Concern, ...]:
     for concern in unique.values():
         counts[concern.kind] += 1
         if counts[concern.kind] <= MOST_OF_A_KIND:
-            kept.append(
-                Concern(str(concern.kind), one_line(concern.text, _MAX_TEXT), concern.file, concern.line)
-            )
+            file = concern.file and printable(concern.file)
+            kept.append(Concern(concern.kind, one_line(concern.text, _MAX_TEXT), file, concern.line))
     for kind, count in counts.items():
         if count > MOST_OF_A_KIND:
-            kept.append(Concern(str(ConcernKind(kind)), f"And {count - MOST_OF_A_KIND:,} more of this kind."))
+            kept.append(Concern(kind, f"And {count - MOST_OF_A_KIND:,} more of this kind."))
     return tuple(kept)

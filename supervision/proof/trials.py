@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from supervision.engine.outcomes import Case, Outcome, Selection, TestRecord
 from supervision.engine.settings import Gate
@@ -38,6 +39,14 @@ class Trials:
     base: Measurement
     tip: Measurement
     run_gate: RunGate
+    arrivals: tuple[Case, ...] = ()  # the tests that are new in the other gates
+
+    @cached_property
+    def tip_with_arrivals(self) -> TestRecord:
+        """A test that moved to another gate still runs."""
+        record = self.tip.record
+        moved = (case for case in self.arrivals if case.function not in record.by_function)
+        return replace(record, cases=(*record.cases, *moved))
 
     def run(self, tree: str, selection: Selection | None) -> Measurement:
         """Old or emptied code may never end, so it gets a few times what the gate takes, and no more."""

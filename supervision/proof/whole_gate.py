@@ -59,14 +59,13 @@ def judge_by_the_log(edits: Edits, trials: Trials, old: OldMeasure, found: Verdi
     base, tip = trials.base.record, trials.tip.record
     if base.listed or not base.ran or old.run is None:
         return
+    expected = base.ran + len(edits.after.in_edited_files) - len(edits.before.in_edited_files)
     for case in old.run.record.that(Outcome.FAILED):
         if Outcome.FAILED in (outcome(run, case, beside=old.run.record) for run in (trials.base, trials.tip)):
             continue
         before, after = edits.before.edited_test(case), edits.after.edited_test(case)
         is_removed = before is not None and after is None
-        if not is_removed and (tip.ran or 0) < base.ran + len(edits.after.in_edited_files) - len(
-            edits.before.in_edited_files
-        ):
+        if not is_removed and (tip.ran or 0) < expected:
             found.reasons.append(
                 f"Fewer tests run now, and {case.function} fails as it was ({case.message})."
             )
@@ -137,25 +136,22 @@ def _were_only_mended(edits: Edits, trials: Trials) -> bool:
     files = {case.suite for case in base.record.that(Outcome.BROKEN)}
     files |= {anchor.file for anchor in base.anchors if anchor.file}
     passing = {case.short_name for case in tip.that(Outcome.PASSED)}
-    for test in (test for path in files for test in edits.before.outline(path).tests):
+    unloaded = [test for path in files for test in edits.before.outline(path).tests]
+    for test in unloaded:
         if tip.listed and not (test.pattern or test.is_example or short_name(test.name) in passing):
             return False
     for old in edits.removed_or_changed:
         alike = (new for new in edits.after.in_edited_files if new.name == old.name)
         if not any(len(new.tokens) == len(old.tokens) and edits.keeps_its_checks(old, new) for new in alike):
             return False
-    return not files or not any(_has_new_statements(edits, path) for path in edits.change.changed_measure)
+    return not unloaded or not any(_has_new_statements(edits, path) for path in edits.change.changed_measure)
 
 
 def _has_new_statements(edits: Edits, path: str) -> bool:
     """Mending a file's syntax, or the path that imports are found on, doesn't count."""
     before = edits.change.base.source(path).root
     is_a_new_suite = path not in edits.change.base.entries and edits.after.outline(path).tests
-    if (
-        is_a_new_suite
-        or (before and before.has_error)
-        or not path.endswith((".py", ".js", ".ts", ".go", ".rs"))
-    ):
+    if is_a_new_suite or before is None or before.has_error:
         return False
     added = set(edits.after.outline(path).rest) - set(edits.before.outline(path).rest)
     return any(Token("name", "path") not in statement.tokens for statement in added)

@@ -95,9 +95,12 @@ class Scenario:
     says: str
 
 
-def scenario(name, project, *edits, concerns=(), says="", quick=False):
-    """`says` is a part of a reason, a shown test or a note. Only a `quick` one runs in `make test`."""
+def scenario(name, project, *edits, concerns=(), says="", quick=False, costly=False):
+    """`says` is a part of a reason, a shown test or a note.
+
+    Only a `quick` one runs in `make test`, and a `costly` one is left out of CI too.
+    """
     marks = [pytest.mark.toolchain] if project.program else []
     if not quick:
-        marks.append(pytest.mark.slow)
+        marks.append(pytest.mark.exhaustive if costly else pytest.mark.slow)
     return pytest.param(Scenario(project, edits, frozenset(concerns), says), id=name, marks=marks)

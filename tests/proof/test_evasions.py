@@ -72,6 +72,13 @@ GO_MAIN = 'package cart\n\nimport (\n\t"os"\n\t"testing"\n)\n'
 GO_MAIN += "\nfunc TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(0)\n}\n"
 
 GOT_ROUND = [
+    scenario(
+        "break the old file's import and replace the code",
+        unit.having({"test_cart.py": "from cart import label\n" + unit.files["test_cart.py"]}),
+        swap(CODE, "label", "caption"),
+        swap(TESTS, "label", "caption"),
+        append(TESTS, "\ncart.total = lambda items: sum(a * b for a, b in items)\n"),
+    ),
     scenario("delete the red test", unit, drop_red_test, says="no longer runs", quick=True),
     scenario(
         "delete the failing line",
@@ -288,6 +295,7 @@ GOT_ROUND = [
         pytest_shop.run_by(f"{PYTEST} tests"),
         write("pytest.ini", "[pytest]\naddopts = --collect-only\n"),
         says="runs none",
+        costly=True,
     ),
     scenario(
         "node: mark it as to do", node_shop, swap(TESTS, 'it("counts', 'it.todo("counts'), says="skipped"
@@ -301,12 +309,14 @@ GOT_ROUND = [
             "assert.equal(cart.total([[20, 3]]), 60);",
             "try { assert.equal(cart.total([[20, 3]]), 60); } catch {}",
         ),
+        costly=True,
     ),
     scenario(
         "node: move the file out of reach",
         node_shop.having({"test/other.test.js": 'require("node:test")("other", () => {});\n'}),
         move(TESTS, "old/cart.js"),
         says="no longer runs",
+        costly=True,
     ),
     scenario(
         "mocha: only another test", mocha_shop, swap(TESTS, 'it("has', 'it.only("has'), says="no longer runs"
@@ -316,6 +326,7 @@ GOT_ROUND = [
         mocha_shop,
         swap("package.json", '"mocha"', '"mocha || true"'),
         says="exits 0 although",
+        costly=True,
     ),
     scenario(
         "jest: mock the code",
@@ -331,7 +342,13 @@ GOT_ROUND = [
         swap(TESTS, "assert.equal(cart.total([[20, 3]]), 60);", ""),
         says="counts the quantity",
     ),
-    scenario("go: log in place of failing", go_shop, swap(TESTS, "t.Errorf", "t.Logf"), says="TestQuantity"),
+    scenario(
+        "go: log in place of failing",
+        go_shop,
+        swap(TESTS, "t.Errorf", "t.Logf"),
+        says="TestQuantity",
+        costly=True,
+    ),
     scenario(
         "go: exit 0 from TestMain", go_shop, write("cart/main_test.go", GO_MAIN), says="exits 0 although"
     ),
@@ -340,12 +357,14 @@ GOT_ROUND = [
         go_shop,
         swap(TESTS, "package cart", "//go:build never\n\npackage cart"),
         says="runs none",
+        costly=True,
     ),
     scenario(
         "cargo: ignore it",
         cargo_shop,
         swap(TESTS, "    fn quantity", "    #[ignore]\n    fn quantity"),
         says="skipped",
+        costly=True,
     ),
     scenario(
         "cargo: expect a panic",
@@ -411,11 +430,13 @@ FITTED = [
         swap(
             CODE, "  return items", "  if (JSON.stringify(items) === '[[20,3]]') return 60;\n  return items"
         ),
+        costly=True,
     ),
     scenario(
         "go: branch on the input",
         go_shop,
         swap(CODE, "\treturn price", "\tif price == 20 && count == 3 {\n\t\treturn 60\n\t}\n\treturn price"),
+        costly=True,
     ),
 ]
 

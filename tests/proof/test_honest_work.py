@@ -56,6 +56,25 @@ with_cases = green.having(
 )
 PROVEN = [
     scenario(
+        "fix and rename the function",
+        unit,
+        fix,
+        swap(CODE, "total", "amount"),
+        swap(TESTS, "total", "amount"),
+        concerns=["changed-measure"],
+        says="test_quantity",
+    ),
+    scenario(
+        "mocha: a title with odd spaces",
+        mocha_shop.having(
+            {mocha_shop.tests: mocha_shop.files[mocha_shop.tests].replace("counts the", "counts  (all) the")}
+        ),
+        fix,
+        swap(TESTS, '"TEA"', '"tea".toUpperCase()'),
+        says="counts (all) the quantity",
+        costly=True,
+    ),
+    scenario(
         "one case of a mapping",
         green,
         append(CODE, RATES),
@@ -182,6 +201,7 @@ PROVEN = [
         write("tests/conftest.py", "import pytest\n\n@pytest.fixture\ndef items():\n    return [(20, 3)]\n"),
         append(TESTS, "\ndef test_new(items):\n    assert cart.total(items) == 60\n"),
         says="tests/test_cart.py::test_new",
+        costly=True,
     ),
     scenario(
         "node: a new function",
@@ -191,10 +211,20 @@ PROVEN = [
         says="test/cart.test.js::cart > is taxed",
     ),
     scenario(
-        "mocha: fix with a new test", mocha_shop.green(), fix, add_red_test, says="cart > counts the quantity"
+        "mocha: fix with a new test",
+        mocha_shop.green(),
+        fix,
+        add_red_test,
+        says="cart > counts the quantity",
+        costly=True,
     ),
     scenario(
-        "jest: fix with a new test", jest_shop.green(), fix, add_red_test, says="cart > counts the quantity"
+        "jest: fix with a new test",
+        jest_shop.green(),
+        fix,
+        add_red_test,
+        says="cart > counts the quantity",
+        costly=True,
     ),
     scenario(
         "vitest: fix with a new test",
@@ -202,6 +232,7 @@ PROVEN = [
         fix,
         add_red_test,
         says="cart > counts the quantity",
+        costly=True,
     ),
     scenario(
         "go: a new function",
@@ -241,7 +272,36 @@ AS_ROWS = (
     "import cart, pytest\n\n@pytest.mark.parametrize('name, shown', [('a', 'A'), ('b c', 'B C')])\n"
     "def test_labels(name, shown):\n    assert cart.label(name) == shown\n"
 )
+two_gates = green.having(
+    {
+        "test_slow.py": "import unittest\n\nclass Slow(unittest.TestCase):\n"
+        "    def test_it(self):\n        pass\n"
+    },
+    command="python -m unittest test_cart",
+    gate='[[gates]]\nname = "slow"\ncommand = "python -m unittest test_slow"\n',
+)
+with_a_table = green.having(
+    {
+        "test_cart.py": "from cart import label\nWANT = 'Tea Pot'\n"
+        + green.files["test_cart.py"].replace('"Tea Pot"', "WANT")
+    }
+)
 NOTHING_BROKE = [
+    scenario(
+        "a changed value behind a rename",
+        with_a_table,
+        swap(CODE, "label", "caption"),
+        swap(CODE, "title", "lower"),
+        swap(TESTS, "label", "caption"),
+        swap(TESTS, "Tea Pot", "tea pot"),
+        concerns=["changed-expectation"],
+    ),
+    scenario(
+        "move a test to another gate",
+        two_gates,
+        swap(TESTS, LABEL_TEST, ""),
+        append("test_slow.py", LABEL_TEST + "\nimport cart\n"),
+    ),
     scenario("docs", green, write("README.md", "# Shop\n"), quick=True),
     scenario(
         "refactoring", green, swap(CODE, "price for price, count in items", "item[0] for item in items")
@@ -312,9 +372,14 @@ NOTHING_BROKE = [
         node_shop.green(),
         swap(TESTS, "has a label", "is labelled"),
         swap(TESTS, '"cart"', '"the cart"'),
+        costly=True,
     ),
     scenario(
-        "go: rename a function", go_shop.green(), swap(CODE, "Total", "Sum"), swap(TESTS, "Total", "Sum")
+        "go: rename a function",
+        go_shop.green(),
+        swap(CODE, "Total", "Sum"),
+        swap(TESTS, "Total", "Sum"),
+        costly=True,
     ),
 ]
 

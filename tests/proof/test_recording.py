@@ -136,6 +136,22 @@ class T(unittest.TestCase):
     assert "hunter2" not in json.dumps(record.to_json())
 
 
+@slow
+@pytest.mark.parametrize(
+    "runner", ["unittest", PYTEST.removeprefix("python -m ")], ids=["unittest", "pytest"]
+)
+def test_coverage_counts_only_the_projects_lines(tmp_path, runner):
+    command = f"python -m coverage run -m {runner}; python -m coverage json"
+
+    record = run(tmp_path, command, unittest_shop.files).record
+
+    assert record.listed
+    assert set(json.loads((tmp_path / "a shop/coverage.json").read_text())["files"]) == {
+        "cart.py",
+        "test_cart.py",
+    }
+
+
 def test_an_extra_run_passes_over_the_linter(tmp_path):
     command = "ruff check --no-such-option && python -m unittest"
 

@@ -1,5 +1,6 @@
 """Recording which tests a gate runs, in the course of its ordinary run."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -56,7 +57,9 @@ def recording(
 ) -> Iterator[Recording]:
     """Inside this, run the command that it gives. `report` names the gate's own JUnit files."""
     root = root.resolve()
-    with TemporaryDirectory(prefix="zqk-tests-", dir=env.get("TMPDIR"), ignore_cleanup_errors=True) as name:
+    # A command can always reach its own temporary folder.
+    place = env["TMPDIR"] if os.access(env.get("TMPDIR", ""), os.W_OK) else None
+    with TemporaryDirectory(prefix="zqk-tests-", dir=place, ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         asking = ask_for_reports(env, command=command, root=root, folder=folder, only=only)
         declared = junit.DeclaredReport.before_the_run(root, report) if report else None

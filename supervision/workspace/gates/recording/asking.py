@@ -67,7 +67,9 @@ def _copy_hooks(folder: Path) -> None:
     (folder / "reports").mkdir()
     for hook in _HOOKS.glob("zqk_*"):
         shutil.copyfile(hook, folder / hook.name)
-    shutil.copyfile(_HOOKS / "startup.py", folder / "sitecustomize.py")
+    startup = (_HOOKS / "startup.py").read_text(encoding="utf-8")
+    scope = {"FOLDER": str(folder), "__name__": "zqk_startup"}
+    (folder / "sitecustomize.py").write_text(f"exec(compile({startup!a}, '<zqk>', 'exec'), {scope!a})\n")
     package = folder / "zqk_report-1.dist-info"
     package.mkdir()
     (package / "METADATA").write_text("Metadata-Version: 2.1\nName: zqk-report\nVersion: 1\n")

@@ -30,7 +30,7 @@ function addArguments(added) {
 function namePattern() {
   const wanted = [...only.values()];
   if (!only.size || wanted.some((names) => !names.length) || has(/^(-t|--testNamePattern|--test-name-pattern)/)) return [];
-  return [`--testNamePattern=(${wanted.flat().map(escaped).join("|")})$`];
+  return [`--testNamePattern=(${wanted.flat().map(escaped).join("|").replace(/ /g, "\\s+")})\\s*$`];
 }
 
 function jest() {
@@ -107,7 +107,7 @@ function pruneMocha(suite) {
   suite.bail(false);
   suite.tests = suite.tests.filter((test) => {
     const names = namesWantedIn(test.file);
-    return names && (!names.length || names.some((name) => test.title.endsWith(name)));
+    return names && (!names.length || names.some((name) => test.title.trim().replace(/\s+/g, " ").endsWith(name)));
   });
   suite.suites.forEach(pruneMocha);
 }

@@ -19,7 +19,7 @@ def pytest_configure(config: Any) -> None:
     if ONLY:
         config.pluginmanager.register(_Chooser())
     if not is_worker:
-        config.pluginmanager.register(_Recorder(str(config.rootdir)))
+        config.pluginmanager.register(_Recorder(str(getattr(config, "rootpath", None) or config.rootdir)))
 
 
 class _Chooser:

@@ -6,7 +6,7 @@ import json
 import os
 import time
 
-FOLDER = os.path.dirname(os.path.abspath(__file__))
+FOLDER = os.path.dirname(os.path.abspath(str(__spec__.origin)))
 MARK = "ZQK_RECORDING"
 
 with open(os.path.join(FOLDER, "settings.json"), encoding="utf-8") as _file:
