@@ -69,7 +69,10 @@ def numbers_of(calls, *starts):
 @pytest.mark.parametrize("set_up", ["embedded"])
 @pytest.mark.parametrize(
     "steps",
-    [pytest.param("writing", marks=pytest.mark.slow), pytest.param("all", marks=pytest.mark.exhaustive)],
+    [
+        pytest.param("writing", marks=pytest.mark.slow),
+        pytest.param("all", marks=[pytest.mark.exhaustive, pytest.mark.timeout(3600)]),
+    ],
 )
 def test_a_kill_at_any_step_loses_nothing_and_lands_once(zqk, repo, crashes, steps):
     calls = crashes.calls()
@@ -101,6 +104,7 @@ def test_a_half_made_landing_is_taken_back_if_the_target_moves_and_it_can_no_lon
     crashes.merge(kill_at=files_move)
     wait_for(lambda: (repo / "one.txt").exists() and not list(repo.glob(".git/**/*.lock")))
     assert "can't be stopped" in zqk("discard", 1).err
+    assert "is landing now" in zqk.run(repo, "one").err
     write_files(repo, {"check.sh": "! test -e one.txt\n"})
     git(repo, "commit", "-m", "Forbid it", "check.sh")
 
@@ -115,7 +119,8 @@ def test_a_worker_lands_what_the_api_has_queued(zqk, repo):
     assert zqk.run(repo, "one").code == 0
     move_the_target(repo)
     with zqk.serving() as served, httpx.Client(base_url=served.url, trust_env=False, timeout=60) as client:
-        client.headers["Authorization"] = f"Bearer {zqk('users', 'token', 'owner').out.strip()}"
+        assert zqk("users", "add", "nightly", "--role", "operator").code == 0
+        client.headers["Authorization"] = f"Bearer {zqk('users', 'token', 'nightly').out.strip()}"
 
         answer = client.post("/api/v1/runs/1/merge")
 

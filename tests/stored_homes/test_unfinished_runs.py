@@ -161,7 +161,7 @@ def test_every_kind_of_unfinished_run_goes_on_and_merges(zqk, release, tmp_path)
 
     assert {name: (repo / f"{name}.txt").read_text() for name in MERGED_FILES} == MERGED_FILES
     assert not (repo / "unwanted.txt").exists() and not unwanted.exists()
-    assert git(repo, "status", "--porcelain") == "?? openspec/"
+    assert git(repo, "status", "--porcelain") == ""
     assert len(git(repo, "worktree", "list").splitlines()) == 1
     assert git(repo, "for-each-ref", "--format=%(refname)") == "refs/heads/main"
     git(repo, "fsck", "--no-dangling")

@@ -20,6 +20,7 @@ from supervision.runs.merge_queue.turns import take_turns
 from supervision.runs.wakeups import host_queue, send_task
 from supervision.workspace.config.project_settings import load_settings
 from supervision.workspace.files.paths import listed
+from supervision.workspace.git.plans import code_id_of
 from supervision.workspace.git.repository import Repository, open_repository
 
 
@@ -110,7 +111,15 @@ def _ready_to_merge(run_id: int) -> Run:
         require(run, Act.MERGE)
     if run.merge_state == MergeEntry.State.LANDING:
         return run
-    return sync_with_branch(run_id)
+    run = sync_with_branch(run_id)
+    git = open_repository(run.project.root).git
+    if run.tree and run.tip and code_id_of(git, run.tree).code != code_id_of(git, run.tip).code:
+        # Release 0.1.0 could complete a run so, after a take-over.
+        raise Refused(
+            f"Run {run.pk} shows edits that {run.branch} lacks, and they would not land. "
+            f"Commit them with `zqk run-gates {run.pk} --follow`, then merge."
+        )
+    return run
 
 
 def _add(run: Run, queue: MergeQueue, actor: str, *, title: str, anyway: bool, why: str = "") -> MergeEntry:

@@ -39,6 +39,11 @@ def close_in_checkout(run: Run, repository: Repository, target: str) -> None:
 
 def refuse_if_landed(project: Project, files: ChangeFiles) -> None:
     """Refuses the very plan that has landed. Its folder may be back, or belong to another branch."""
+    landing = project.runs.filter(change__name=files.name, merge_state=MergeEntry.State.LANDING).first()
+    if landing:
+        raise Refused(
+            f"{files.name} is landing now, as run {landing.pk}. `zqk merge {landing.pk}` finishes that."
+        )
     landed = project.runs.filter(
         change__name=files.name,
         change__landed_plan=plan_fingerprint(files),

@@ -152,7 +152,8 @@ def begin_landing(run: Run, entry: MergeEntry) -> None:
 
 def wait(run: Run, entry: MergeEntry, blocked: Blocked) -> None:
     reason = f"Waiting to land on {entry.queue.target}. {blocked}"
-    is_news = (entry.state, entry.reason) != (State.WAITING, reason)
+    asked = run.events.filter(kind=Event.Kind.NEEDS_PERSON, is_output=False, at__gte=entry.queued_at)
+    is_news = not asked.filter(text=reason).exists()
     entry.due_at = timezone.now() + LOOK_AT_THE_CHECKOUT_EVERY
     _enter(run, entry, State.WAITING, reason, blocked)
     if is_news:

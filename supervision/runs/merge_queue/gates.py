@@ -24,7 +24,9 @@ _FAILURES_NAMED = 3
 
 class QueueGates:
     def __init__(self, lease: QueueLease, entry: MergeEntry, run: Run, settings: ProjectSettings) -> None:
+        self._lease = lease
         self._entry = entry
+        self._run = run
         self._target = entry.queue.target
         self._settings = settings
         self._observer = _Observer(lease, entry, run)
@@ -43,6 +45,15 @@ class QueueGates:
         if failed:
             self._refuse_if_worse(failed, target_tip)
         return []
+
+    def note_pass_of_run(self) -> None:
+        """On a target that hasn't moved, the queue has tested the run's own code, so it is verified."""
+        if not self._settings.gates:
+            self._observer.warn("There is no gate, so nothing has checked this work.")
+        elif not self._run.verified and self._gates.has_passed(self._run.tree):
+            with self._lease.fenced(self._entry) as run:
+                run.passed_tree = self._run.tree
+                run.passed_recipes = list(self._gates.recipes.values())
 
     def _expected_of(self, target_tip: str) -> dict[str, GateResult]:
         """The target is taken to be green until the result fails, so that a good result costs one run."""

@@ -4,6 +4,9 @@ All state is in the entry, so any step may be its worker's last. The commit is r
 target moves, and the next holder tells by ancestry whether it did.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
 from supervision.engine.errors import Refused
 from supervision.engine.settings import ProjectSettings
 from supervision.engine.text import first_few
@@ -23,6 +26,7 @@ from supervision.runs.merge_queue.order import landed_rival, unlanded_before
 from supervision.workspace.commands.shell import Shell
 from supervision.workspace.config.project_settings import load_settings
 from supervision.workspace.files.paths import listed
+from supervision.workspace.files.remove import remove_path
 from supervision.workspace.git import merge
 from supervision.workspace.git.checkout import WouldOverwrite, checkout_of
 from supervision.workspace.git.commit_hooks import HookFailed, run_commit_hooks
@@ -61,6 +65,8 @@ class Landing:
                 self._abandon_move(tip, has_commit)
             if entry.state != State.LANDING:
                 self._check_run()
+            if is_commit_current and entry.state == State.WAITING:
+                is_commit_current = self._is_still_tested()
             if is_commit_current:
                 self._move_target()
                 continue
@@ -112,6 +118,12 @@ class Landing:
                 fix=f"Discard this run: `zqk discard {run.pk}`.",
             )
 
+    def _is_still_tested(self) -> bool:
+        """An entry may have waited for hours, and zqk.toml may have gained a gate meanwhile."""
+        self._require_clear_checkout()
+        settings = load_settings(self._repository.root)
+        return QueueGates(self._lease, self._entry, self._run, settings).has_passed(self._entry.commit)
+
     def _result_on(self, tip: str, settings: ProjectSettings) -> str:
         run = self._run
         result = result_on(
@@ -154,6 +166,7 @@ class Landing:
             overridden = gates.test(make_commit(self._git, tree, [tip], "A result to test"), tip)
         if self._repository.tip(self._target) != tip:
             return
+        gates.note_pass_of_run()
         with self._lease.fenced(entry):
             entry.overridden_gates = overridden
             entry.save()
@@ -167,8 +180,10 @@ class Landing:
     def _commit(self, tip: str, tree: str, settings: ProjectSettings) -> str:
         run = self._run
         message = message_for(run, self._entry, settings.merge.subject)
+        scratch = home_path() / "scratch" / f"merge-{self._lease.queue_id}"
+        remove_path(scratch)  # A holder that was killed during a hook has left its folder.
         shell = Shell(
-            home_path() / "scratch" / f"merge-{self._lease.queue_id}" / str(self._lease.token),
+            scratch / str(self._lease.token),
             child_environment(run_id=run.pk, repo=self._repository.root),
             config.masker_for(run.project, settings),
             should_stop=self._lease.should_stop,
@@ -199,39 +214,43 @@ class Landing:
             return self._run.tip
         return commit_as_user(self._git, tree, [tip], message)
 
+    def _require_clear_checkout(self) -> None:
+        """This is asked before each move, so that an entry which goes on waiting never locks the branch."""
+        with self._waiting_on_refusal():
+            if checkout := checkout_of(self._repository, self._target):
+                checkout.check_advance(self._entry.tested_against, self._entry.commit, self._copied_files())
+
     def _move_target(self) -> None:
         entry = self._entry
-        old = entry.tested_against
         new = entry.commit
-        copied = self._copied_files()
 
         def confirm() -> None:
             with self._lease.fenced(entry) as run:
                 if entry.commit != new:
-                    raise merge.TargetMoved  # A person has asked for another title.
+                    raise merge.TargetMoved  # A person has asked for another title, so it is built again.
                 entries.begin_landing(run, entry)
 
-        reflog = f"merge {self._run.branch}: by ZQK"
-        try:
-            # This is asked first, so that an entry which goes on waiting never locks the branch.
-            if checkout := checkout_of(self._repository, self._target):
-                checkout.check_advance(old, new, copied)
+        self._require_clear_checkout()
+        with suppress(merge.TargetMoved), self._waiting_on_refusal():
             merge.move_target(
                 self._repository,
                 self._target,
-                old=old,
+                old=entry.tested_against,
                 new=new,
-                copied=copied,
-                reflog=reflog,
+                copied=self._copied_files(),
+                reflog=f"merge {self._run.branch}: by ZQK",
                 confirm=confirm,
             )
-        except merge.TargetMoved:
-            return
+
+    @contextmanager
+    def _waiting_on_refusal(self) -> Iterator[None]:
+        """A checkout that has only moved on with the target is in nobody's way."""
+        try:
+            yield
         except Refused as refusal:
-            if self._repository.tip(self._target) != old:
-                return
-            files = refusal.paths if isinstance(refusal, WouldOverwrite) else []
-            raise Blocked(Problem.CHECKOUT, str(refusal), files=files) from refusal
+            if self._repository.tip(self._target) == self._entry.tested_against:
+                files = refusal.paths if isinstance(refusal, WouldOverwrite) else []
+                raise Blocked(Problem.CHECKOUT, str(refusal), files=files) from refusal
 
     def _copied_files(self) -> Entries:
         """The checkout's copy of the plan gives way to the landed one. Where none lands, it stays."""

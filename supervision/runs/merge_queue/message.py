@@ -1,5 +1,6 @@
 """What a landed commit says about its run."""
 
+from supervision.agents.watch import LAST_WORDS_CHARS
 from supervision.engine.commit_message import commit_message, subject_from
 from supervision.engine.stages import StageName
 from supervision.models import Attempt, MergeEntry, Run
@@ -16,10 +17,20 @@ def _sections(run: Run) -> list[str]:
     passed = run.attempts.filter(
         stage__name=StageName.APPLY, purpose=Attempt.Purpose.WORK, outcome=Attempt.Outcome.COMPLETED
     )
-    return list(dict.fromkeys(passed.values_list("last_words", flat=True)))
+    return [
+        _from_a_lines_start(words) for words in dict.fromkeys(passed.values_list("last_words", flat=True))
+    ]
+
+
+def _from_a_lines_start(words: str) -> str:
+    """Only the end of a long summary is stored, and that begins in the middle of a line."""
+    if len(words) < LAST_WORDS_CHARS:
+        return words
+    return words.partition("\n")[2].strip() or f"…{words}"
 
 
 def _trailers(run: Run, entry: MergeEntry) -> list[tuple[str, str]]:
+    """Lists the commit's trailers in order: the change, who made it, and what it was let through with."""
     trailers = [("Change", run.change.name)]
     trailers += [("Agent", agent) for agent in _agents(run)]
     if entry.overridden_gates:

@@ -13,6 +13,7 @@ from pathlib import Path
 from supervision.engine.errors import Refused
 from supervision.processes.launcher import Role
 from supervision.processes.stopping import Stopped
+from supervision.workspace.commands.environment import folder_environment
 from supervision.workspace.commands.shell import PROGRAM_SECONDS, Shell
 from supervision.workspace.files.paths import listed
 from supervision.workspace.files.remove import remove_path
@@ -69,7 +70,8 @@ def run_commit_hooks(
             "prepare-commit-msg": [str(message_file), "merge" if len(parents) > 1 else "message"],
             "commit-msg": [str(message_file)],
         }
-        env = {**shell.env, "GIT_EDITOR": ":", "GIT_INDEX_FILE": str(git_dir / "index")}
+        env = folder_environment(shell.env, repo=repository.root, folder=git.folder, setup=None)
+        env |= {"GIT_EDITOR": ":", "GIT_INDEX_FILE": str(git_dir / "index")}
         in_result = replace(shell, worktree=git.folder, env=env)
         for name, program in programs.items():
             _run_hook(in_result, git, name, [str(program), *arguments.get(name, [])], tree)

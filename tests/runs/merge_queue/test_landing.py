@@ -136,10 +136,25 @@ def test_a_persons_commit_on_the_branch_is_gated_landed_and_credited(loop, repo,
     commit(tmp_path / "mine", {"lib/nothing": "\n"})
     assert loop("merge", 1).code == 0
     assert added_to(repo) == {"one.txt", "uses/nothing", "lib/nothing"}
+    assert loop.result().json["verified"]
     assert (
         git(repo, "log", "-1", "--format=%(trailers:key=Co-authored-by,valueonly)")
         == "Test <test@example.com>"
     )
+
+
+def test_a_stored_run_whose_files_show_more_than_its_branch_is_committed_first(loop, repo):
+    run = complete(loop, repo, "one")
+    write_files(repo, {"edit.txt": "by hand\n"})
+    git(repo, "read-tree", run.tree)
+    git(repo, "add", "edit.txt")
+    Run.objects.update(tree=git(repo, "write-tree"))
+    git(repo, "reset", "--mixed")
+    (repo / "edit.txt").unlink()
+
+    assert "zqk run-gates 1" in loop("merge", 1).err
+    assert loop("run-gates", 1, "--follow").code == 0
+    assert loop("merge", 1).code == 0 and "edit.txt" in added_to(repo)
 
 
 def test_work_that_the_target_already_has_makes_no_commit(loop, repo):

@@ -17,6 +17,7 @@ from tests.support.merging import (
     subjects,
 )
 from tests.support.repos import git, write_files
+from tests.support.shop import GATE
 from tests.support.zqk import Actor, wait_for
 
 
@@ -128,6 +129,8 @@ def test_a_conflict_with_no_markers_needs_a_person_to_pick_a_side(loop, repo):
 
     assert ran.code == 3 and "zqk update 1 --keep run|target" in ran.out
     assert (entry_of(run).problem, (repo / "app.txt").read_text()) == ("unmarked-conflict", "newer\n")
+    assert loop("update", 1, "--keep", "run", "app.txt", "--follow").code == 0
+    assert loop("merge", 1).code == 0 and "app.txt" not in files_on(repo)
 
 
 @pytest.mark.slow
@@ -171,6 +174,31 @@ def test_an_entry_waits_for_the_checkout_and_lands_by_itself_once_it_is_clear(lo
     loop.advance(6)
     loop.run_to_rest()
     assert subjects(repo) == ["Do one"]
+
+
+def test_an_entry_that_has_waited_meets_a_gate_that_was_added_meanwhile(loop, repo):
+    run = complete(loop, repo, "one")
+    (repo / ".git/index.lock").touch()
+    assert loop("merge", 1).code == 3
+    write_files(repo, {"zqk.toml": f'{GATE}[[gates]]\ncommand = "! test -e one.txt"\n'})
+    (repo / ".git/index.lock").unlink()
+
+    loop.advance(6)
+    loop.run_to_rest()
+
+    assert (entry_of(run).problem, subjects(repo)) == ("red-gates", [])
+
+
+def test_a_lock_on_the_target_is_named_once_and_left(loop, repo):
+    complete(loop, repo, "one")
+    (repo / ".git/refs/heads/main.lock").touch()
+
+    ran = loop("merge", 1)
+    loop.advance(6)
+    loop.run_to_rest()
+
+    assert ran.code == 3 and "main.lock" in ran.out and not (repo / "one.txt").exists()
+    assert sum(each["kind"] == "run-needs-person" for each in loop.audit()) == 1
 
 
 @pytest.fixture
