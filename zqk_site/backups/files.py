@@ -20,7 +20,7 @@ def dated_path(name: str, suffix: str, folder: Path | None = None) -> Path:
 
 
 @contextmanager
-def workbench() -> Iterator[Path]:
+def scratch_folder() -> Iterator[Path]:
     """In the home, since the system's temporary folder is often small, or in memory."""
     with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=home_folder("backups")) as folder:
         yield Path(folder)

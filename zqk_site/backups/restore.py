@@ -20,7 +20,7 @@ from supervision.runs import audit, presence
 from supervision.runs.audit_kinds import AuditKind
 from supervision.workspace.home import home_folder
 from zqk_site.backups import archive, rows
-from zqk_site.backups.files import dated_path, workbench
+from zqk_site.backups.files import dated_path, scratch_folder
 from zqk_site.backups.save import database_has_tables, save_backup
 from zqk_site.schema import migration_lock, refuse_if_newer
 
@@ -30,7 +30,7 @@ _RUN_TABLE = Run._meta.db_table
 def restore_backup(source: Path, *, actor: str) -> Path:
     """Returns where the data that it replaced is kept."""
     # A worker takes this lock as it starts, so none can come up half way through.
-    with migration_lock(), workbench() as folder:
+    with migration_lock(), scratch_folder() as folder:
         _refuse_while_workers_live()
         _unpack_and_check(source, folder)
         last_run_id = _last_run_id()

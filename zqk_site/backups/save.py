@@ -7,7 +7,7 @@ from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 
 from zqk_site.backups import archive, rows
-from zqk_site.backups.files import copy_sqlite, workbench
+from zqk_site.backups.files import copy_sqlite, scratch_folder
 from zqk_site.schema import refuse_if_newer
 
 
@@ -16,7 +16,7 @@ def database_has_tables() -> bool:
 
 
 def save_backup(target: Path) -> None:
-    with workbench() as folder:
+    with scratch_folder() as folder:
         database = folder / archive.DATABASE
         if connection.vendor == "sqlite":
             copy_sqlite(connection.settings_dict["NAME"], database)
