@@ -42,6 +42,7 @@ def _trailers(run: Run, entry: MergeEntry) -> list[tuple[str, str]]:
 
 def _agents(run: Run) -> list[str]:
     """Lists the agents that changed the files at the apply stage, or else those that worked there."""
-    worked = run.attempts.filter(stage__name=StageName.APPLY, agent_finished=True).exclude(prompt="")
+    worked = run.attempts.filter(stage__name=StageName.APPLY, uses_agent=True).exclude(started_at=None)
     rows = list(worked.values_list("agent", "tree_before", "tree"))
-    return [agent for agent, before, after in rows if before != after] or [agent for agent, _, _ in rows]
+    authors = [agent for agent, before, after in rows if after not in ("", before)]
+    return authors or [agent for agent, _, _ in rows]
