@@ -21,6 +21,10 @@ def prints(*events):
     return f"print({lines(*events)!r}, end='')\n"
 
 
+def time_limit(ending):
+    return 2 if ending is Ending.TIMED_OUT else 60
+
+
 def claude(folder, *events, then=""):
     return stand_in(folder, prints(*events) + then, agent="claude-cli")
 
@@ -31,15 +35,26 @@ def claude(folder, *events, then=""):
         ({"max_cost_usd": 2.0}, Ending.OVER_BUDGET),
         ({"max_tokens": 200_000}, Ending.OVER_BUDGET),
         ({"max_context_share": 0.5}, Ending.CONTEXT_SHARE),
-        ({"timeout_seconds": 1.5}, Ending.TIMED_OUT),
+        ({}, Ending.TIMED_OUT),
     ],
 )
 def test_an_agent_that_is_cut_off_has_the_usage_of_its_replies(tmp_path, limit, ending):
     agent = claude(tmp_path, claude_reply("a", 900_000, 1000), then=HANG)
     ear = Ear()
-    result = attempt(agent, tmp_path, ear, **limit)
+    result = attempt(agent, tmp_path, ear, timeout_seconds=time_limit(ending), **limit)
     assert (result.ending, result.cost_report) == (ending, CostReport.REPORTED)
     assert ear.usages == [result.usage] == [Usage(900_000, 1000, 2.715, is_estimate=True)]
+
+
+@pytest.mark.parametrize(
+    ("model", "ending"),
+    [("claude-sonnet-4-6", Ending.CONTEXT_SHARE), ("claude-sonnet-4-6[1m]", Ending.TIMED_OUT)],
+)
+def test_the_context_share_is_of_the_window_that_claude_code_uses(tmp_path, model, ending):
+    start = {"type": "system", "subtype": "init", "model": model}
+    agent = claude(tmp_path, start, claude_reply("a", 150_000, 10), then=HANG)
+    result = attempt(agent, tmp_path, max_context_share=0.5, timeout_seconds=time_limit(ending))
+    assert (result.ending, result.usage.input_tokens) == (ending, 150_000)
 
 
 @pytest.mark.parametrize(("own", "left", "cap"), [(None, 0.1 + 0.2, "0.3"), (5, 2.0, "2.0"), (1, 2.0, "1")])

@@ -1,5 +1,6 @@
 """Claude Code: `claude -p --output-format stream-json --verbose`."""
 
+import re
 from dataclasses import replace
 
 from supervision.engine.streams.fields import (
@@ -20,6 +21,9 @@ from supervision.engine.transcript import EntryKind, TokenCount
 
 _INPUT_KEYS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _MODEL_INPUT_KEYS = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens")
+# These models can take a million tokens, but Claude Code uses that only if the name ends in "[1m]".
+_SMALL_BY_DEFAULT = re.compile(r"claude-(?:opus|sonnet)-4-6(?!.*\[1m\])")
+_SMALL_WINDOW = 200_000
 _ERROR_MARKS = ("error", "is_api_error_message", "isApiErrorMessage")
 _TELLING_KINDS = ("authentication_failed", "billing_error")  # "rate_limit" is said of a spent plan too
 
@@ -29,6 +33,8 @@ def _system(event: Event, record: Record) -> None:
     match event["subtype"]:
         case "init":
             record.meter.model = text_at(event, "model") or record.meter.model
+            if _SMALL_BY_DEFAULT.search(record.meter.model):
+                record.context_window = _SMALL_WINDOW
             record.show_life()
         case "api_retry":
             status = number_at(event, "error_status")
