@@ -30,6 +30,12 @@ class MergeEntry(Schema):
     sent_back: bool = Field(description="The run went back to its agent.")
 
 
+class HandCommit(Schema):
+    commit: str
+    author: str = Field(description="As in a trailer: `Name <address>`.")
+    subject: str
+
+
 class Run(Schema):
     id: int
     project_id: int
@@ -38,9 +44,9 @@ class Run(Schema):
     state: str = Field(description="queued, running, waiting, paused, completed, failed or cancelled")
     state_since: datetime
     reason: MaybeText = Field(description="Why it is in that state, in words.")
-    need: MaybeText = Field(
-        description="Asked of a person: checkpoint, permission, human-tasks, no-change, taken-over or held"
-    )
+    need: MaybeText = Field(description=f"Asked of a person: {', '.join(models.Run.Need.values)}")
+    unmarked_conflicts: list[str] = Field(description="The files that `update-from-base` needs a `keep` for.")
+    waits_for_gates: bool = Field(description="It is running, and waits for its turn at the project's gates.")
     actions: list[str] = Field(description="What can be sent to /runs/{id}/ACTION now, the likeliest first.")
     due_at: datetime | None
     disposition: MaybeText = Field(description="merged or discarded")
@@ -54,6 +60,7 @@ class Run(Schema):
     branch: MaybeText
     base_branch: MaybeText
     base_commit: str
+    hand_commits: list[HandCommit] = Field(description="Those that people put on its branch.")
     pull_request: MaybeText
     cost_usd: float | None = Field(description="What its agents reported; null where none did.")
     has_unknown_cost: bool
@@ -130,11 +137,16 @@ class GateResult(Schema):
     name: str
     kind: str = Field(description="full, narrowed (what failed last time) or rerun (new failures again)")
     command: str
+    clean: bool = Field(description="It ran on a clean checkout of the commit, not in the run's worktree.")
     passed: bool
     exit_code: int | None
     timed_out: bool
     seconds: float
     anchors: list[Anchor] = Field(description="The failures that count, the root fault first.")
+
+    @staticmethod
+    def resolve_clean(result: models.GateResult) -> bool:
+        return result.is_clean
 
 
 class Attempt(Schema):
@@ -148,6 +160,7 @@ class Attempt(Schema):
     evidence: MaybeText
     fix: MaybeText
     gate_results: list[GateResult]
+    left_out: list[str] = Field(description="Files in the worktree that the failing clean checkout lacked.")
     input_tokens: int | None
     output_tokens: int | None
     cost_usd: float | None

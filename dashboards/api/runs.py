@@ -13,10 +13,11 @@ from dashboards.api.bodies import Body
 from dashboards.api.errors import not_found
 from dashboards.api.lookups import project_of, run_of
 from dashboards.api.paging import CursorPagination, without_none
-from supervision.models import Attempt, Decision, GateResult, Run, RunDiff
+from supervision.models import Attempt, Decision, GateResult, MergeEntry, Run, RunDiff
 from supervision.models.runs import RunState
 from supervision.runs import actions
 from supervision.runs.branch import synced
+from supervision.runs.merge_queue.entries import with_places
 
 router = Router(tags=["runs"])
 
@@ -42,7 +43,8 @@ def list_runs(
     runs = Run.objects.filter(**without_none(project__pk=project_id, change__name=change, state=state))
     if needs_person is not None:
         runs = runs.exclude(need="") if needs_person else runs.filter(need="")
-    runs = runs.select_related("change", "project").prefetch_related("merge_entries__queue")
+    entries = Prefetch("merge_entries", with_places(MergeEntry.objects.select_related("queue")))
+    runs = runs.select_related("change", "project").prefetch_related(entries)
     return runs.defer("harness", "settings")
 
 

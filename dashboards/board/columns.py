@@ -1,4 +1,7 @@
-"""The board sorts runs into four columns. No query reads more runs than a column holds."""
+"""The board sorts runs into four columns. No query reads more runs than a column holds.
+
+A run that is in a merge queue is shown there, and has a card only while it needs a person.
+"""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -7,12 +10,22 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 
+from dashboards.runs.merging import unmet_entries
 from dashboards.runs.status import SUPERSEDED, RunStatus, statuses_of
-from supervision.models import Attempt, Run
+from supervision.models import Attempt, MergeEntry, Run
+from supervision.models.merges import OPEN_STATES
 
 State = Run.State
 
 _UNRESOLVED_FAILURE = Q(state=State.FAILED, disposition="") & ~Q(SUPERSEDED)
+# These are found from the queue's side, since completed runs are most of the history.
+_HELD_UP_ENTRIES = unmet_entries().filter(run__state=State.COMPLETED)
+_WAITING_TO_LAND = Q(pk__in=_HELD_UP_ENTRIES.filter(state=MergeEntry.State.WAITING).values("run"))
+_TAKEN_OUT = Q(pk__in=_HELD_UP_ENTRIES.filter(state=MergeEntry.State.TAKEN_OUT).values("run")) & ~Q(
+    SUPERSEDED
+)
+_ENDED = Q(state__in=[State.COMPLETED, State.FAILED, State.CANCELLED]) & ~Q(merge_state__in=OPEN_STATES)
+_WORKING = Q(state=State.RUNNING, need="")
 
 
 @dataclass(frozen=True)
@@ -33,11 +46,20 @@ COLUMNS = (
         "warn",
         "Nothing needs you.",
         24,
-        (Q(state__in=[State.RUNNING, State.PAUSED]) & ~Q(need=""), _UNRESOLVED_FAILURE),
+        (
+            Q(state__in=[State.RUNNING, State.PAUSED]) & ~Q(need=""),
+            _WAITING_TO_LAND | _TAKEN_OUT,
+            _UNRESOLVED_FAILURE,
+        ),
     ),
-    Column("running", "Running", "busy", "No agent is at work.", 60, (Q(state=State.RUNNING, need=""),)),
+    Column("running", "Running", "busy", "No agent is at work.", 60, (_WORKING & Q(waits_for_gates=False),)),
     Column(
-        "waiting", "Waiting", "wait", "Nothing is waiting.", 30, (Q(state__in=[State.WAITING, State.QUEUED]),)
+        "waiting",
+        "Waiting",
+        "wait",
+        "Nothing is waiting.",
+        30,
+        (_WORKING & Q(waits_for_gates=True), Q(state__in=[State.WAITING, State.QUEUED])),
     ),
     Column(
         "done",
@@ -45,7 +67,7 @@ COLUMNS = (
         "good",
         "No run has ended yet.",
         24,
-        (Q(state__in=[State.COMPLETED, State.FAILED, State.CANCELLED]) & ~_UNRESOLVED_FAILURE,),
+        (_ENDED & ~_UNRESOLVED_FAILURE & ~_TAKEN_OUT,),
     ),
 )
 

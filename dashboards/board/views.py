@@ -6,6 +6,7 @@ from dashboards.access import Role, actor_of, requires
 from dashboards.board.columns import COLUMNS, last_day_totals, load_columns
 from dashboards.board.filters import BoardFilters
 from dashboards.numbers import whole_number
+from dashboards.runs.merging import load_queues
 from supervision.demo.start import start_demo
 from supervision.models import Project, Run
 from supervision.runs.presence import live_workers
@@ -28,6 +29,7 @@ def board(request: HttpRequest) -> HttpResponse:
     context = {
         "filters": filters,
         "columns": load_columns(columns, filters.runs(), page),
+        "queues": [] if only_column else load_queues(run__in=filters.runs()),
         "only_column": only_column,
         "page": page,
         "has_runs": bool(recent_agents),

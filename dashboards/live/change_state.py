@@ -9,6 +9,7 @@ from django.db.models import OuterRef, Subquery
 from supervision.models import Event, Run
 from supervision.models.runs import LIVE_STATES
 from supervision.runs.audit_trail import last_seq
+from supervision.runs.merge_queue.entries import open_entries
 
 _SHOWN_FIELDS = (
     "pk",
@@ -20,6 +21,7 @@ _SHOWN_FIELDS = (
     "attempt_number",
     "cost_usd",
     "disposition",
+    "waits_for_gates",
 )
 
 
@@ -46,10 +48,13 @@ def read_snapshot(followed_runs: Collection[int]) -> Snapshot:
             "last_seq", *_SHOWN_FIELDS, Subquery(last_own_seq)
         )
     )
+    # A queued run's page shows the entries around it too, and they change with no event of its own.
+    queued = tuple(open_entries().values_list("run_id", "state", "reason"))
+    queued_runs = {run_id for run_id, *_ in queued}
     return Snapshot(
         audit=audit,
-        board=hash((audit, frozenset(row[1:] for row in live))),
+        board=hash((audit, queued, frozenset(row[1:] for row in live))),
         last_lines={pk: line for line, pk, _, state, *_ in live if state == Run.State.RUNNING},
-        run_versions={row[1]: hash(row[1:]) for row in followed},
+        run_versions={row[1]: hash((row[1:], row[1] in queued_runs and queued)) for row in followed},
         last_seqs={row[1]: row[0] for row in followed},
     )

@@ -48,7 +48,8 @@ def project_cards() -> list[ProjectCard]:
     projects = list(Project.objects.annotate(last_run_id=_newest_run_id(project=OuterRef("pk"))))
     last_runs = _listed_runs().in_bulk([project.last_run_id or 0 for project in projects])
     live: dict[int, Counter[str]] = defaultdict(Counter)
-    for run in Run.objects.filter(state__in=LIVE_STATES).only("project_id", "state", "need", "disposition"):
+    status_fields = ("state", "need", "waits_for_gates", "disposition")
+    for run in Run.objects.filter(state__in=LIVE_STATES).only("project_id", *status_fields):
         live[run.project_id][run.status] += 1
     return [
         ProjectCard(each, isdir(each.path), dict(live[each.pk]), last_runs.get(each.last_run_id))
@@ -82,4 +83,4 @@ def _newest_run_id(**filters: object) -> Subquery:
 
 
 def _listed_runs() -> QuerySet[Run]:
-    return Run.objects.select_related("change").defer("harness", "settings")
+    return Run.objects.select_related("change", "project").defer("harness", "settings")

@@ -14,7 +14,7 @@ from dashboards.runs.forms import CommentForm, SeenForm, read_arguments, read_fo
 from supervision.models import MergeEntry, Run
 from supervision.runs import actions
 from supervision.runs.actions import RUN_ACTIONS, Act
-from supervision.runs.merge_queue.entries import open_entry
+from supervision.runs.merge_queue.entries import place_of
 
 
 @require_POST
@@ -31,9 +31,7 @@ def act(request: HttpRequest, run_id: int, name: str) -> HttpResponse:
         seen=read_form(SeenForm(request.POST))["seen"],
     )
     if name == Act.MERGE:
-        if acted.merge_state == MergeEntry.State.WAITING and (entry := open_entry(acted)):
-            return _done(request, run, entry.reason, "error")
-        return _done(request, run, acted.last_line)  # It may have landed, or only be queued.
+        return _done(request, run, *_what_came_of_merging(acted))
     return _done(request, run, action.confirmation)
 
 
@@ -57,10 +55,26 @@ def _run(run_id: int) -> Run:
     return get_object_or_404(Run.objects.select_related("change"), pk=run_id)
 
 
-def _done(request: HttpRequest, run: Run, confirmation: str, level: str = "success") -> HttpResponse:
+def _what_came_of_merging(run: Run) -> tuple[str, int]:
+    """Returns the confirmation and its level. The run may have landed, or only be queued."""
+    entry = run.merge_entries.select_related("queue").latest("pk")
+    target = entry.queue.target
+    if entry.state == MergeEntry.State.LANDED and entry.commit:
+        return f"Landed on {target}, as {entry.commit[:10]}.", messages.SUCCESS
+    if entry.state == MergeEntry.State.LANDED:
+        return entry.reason, messages.SUCCESS
+    if entry.problem:
+        return entry.reason, messages.WARNING
+    return (
+        f"Queued to merge into {target}, at place {place_of(entry)}. It has not landed yet.",
+        messages.SUCCESS,
+    )
+
+
+def _done(request: HttpRequest, run: Run, confirmation: str, level: int = messages.SUCCESS) -> HttpResponse:
     """With htmx the page is brought up to date in place, so other drafts on it are kept."""
     message = f"{run.change.name}: {confirmation}"
     if not is_htmx(request):
-        messages.add_message(request, messages.DEFAULT_LEVELS[level.upper()], message)
+        messages.add_message(request, level, message)
         return back(request, reverse("runs:log", args=[run.pk]))
-    return trigger_client_event(toast(request, message, level), "acted")
+    return trigger_client_event(toast(request, message, messages.DEFAULT_TAGS[level]), "acted")

@@ -9,21 +9,29 @@ from django.shortcuts import get_object_or_404, render
 from dashboards.htmx import is_htmx
 from dashboards.numbers import whole_number
 from dashboards.runs.buttons import Button
+from dashboards.runs.merging import QueueView, load_queues
+from dashboards.runs.sides import ConflictedFile, conflicted_files
 from dashboards.runs.status import statuses_of
 from dashboards.runs.timeline import attempts_of, build_timeline
 from supervision.agents.registry import Registry
+from supervision.engine.commit_message import MAX_TITLE_CHARACTERS
 from supervision.engine.errors import Refused
 from supervision.engine.harness import EDITOR_CHAT
+from supervision.engine.settings import ProjectSettings
 from supervision.models import Attempt, Run
 from supervision.runs.actions import Act, available
 from supervision.runs.branch import synced
-from supervision.runs.config import registry_for
-from supervision.runs.presence import is_attended
+from supervision.runs.config import registry_for, target_of, todays_settings
+from supervision.runs.merge_queue.order import unlanded_before
+from supervision.runs.presence import is_attended, live_workers
+from supervision.workspace.git.repository import open_repository
 
 _MENU_ACTIONS = (Act.RUN_GATES_ONLY, Act.UPDATE_FROM_BASE, Act.TAKE_OVER, Act.DISCARD)
 
 
 class RunPage:
+    max_title_length = MAX_TITLE_CHARACTERS
+
     def __init__(self, request: HttpRequest, run_id: int) -> None:
         self._request = request
         self.run = get_object_or_404(Run.objects.select_related("project", "change"), pk=run_id)
@@ -67,6 +75,58 @@ class RunPage:
     @property
     def has_no_worker(self) -> bool:
         return self.run.state == Run.State.QUEUED and not is_attended(self.run)
+
+    @cached_property
+    def target(self) -> str:
+        """Only a run that began on no branch has to ask the repository."""
+        try:
+            return self.run.base_branch or target_of(self.run, open_repository(self.run.project.root))
+        except Refused:
+            return "the main branch"
+
+    @cached_property
+    def queue(self) -> QueueView | None:
+        """Returns the queue that the run is in."""
+        merge = self.status.merge
+        if merge is None or not merge.entry.is_open:
+            return None
+        return next(iter(load_queues(queue=merge.entry.queue)), None)
+
+    @property
+    def leads_with_merge(self) -> bool:
+        """Merge is not the next step for a run that is queued, or that would only be taken out again."""
+        merge = self.status.merge
+        if merge and (merge.entry.is_open or merge.needs_update or merge.needs_sides):
+            return False
+        return Act.MERGE in self.acts
+
+    @property
+    def merge_dialog_id(self) -> str:
+        """A new entry brings a new dialog. So an open one closes, even if the entry was taken out at once."""
+        return f"merge-{self.status.merge.entry.pk}" if self.status.merge else "merge"
+
+    @property
+    def has_workers(self) -> bool:
+        return bool(live_workers())
+
+    @property
+    def commit_title(self) -> str:
+        """A title that a person gave holds for their next request too."""
+        given = self.run.merge_entries.values_list("title", flat=True).last()
+        return given or self.run.change.title or self.run.change.name
+
+    @cached_property
+    def todays_settings(self) -> ProjectSettings:
+        return todays_settings(self.run)
+
+    @cached_property
+    def earlier_runs(self) -> list[Run]:
+        """Lists the runs that Merge would queue before this one."""
+        return unlanded_before(self.run)
+
+    @property
+    def conflicted_files(self) -> list[ConflictedFile]:
+        return conflicted_files(self.run, self.status.merge)
 
     @property
     def agent_ids(self) -> list[str]:

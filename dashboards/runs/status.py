@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import Exists, Max, OuterRef, QuerySet, Subquery
 
 from dashboards.runs.buttons import Button, buttons_for
+from dashboards.runs.merging import MergeStatus, merge_statuses
 from supervision.engine.decision import Action
 from supervision.engine.suggestions import Kind, Suggestion
 from supervision.models import Decision, Event, PermissionRequest, Run
@@ -22,14 +23,20 @@ class RunStatus:
     run: Run
     decision: Decision | None  # the one that stopped it, or that it waits on
     request: PermissionRequest | None
+    merge: MergeStatus | None
 
     @cached_property
     def buttons(self) -> list[Button]:
-        return buttons_for(self.run, self.decision, self.request)
+        return buttons_for(self.run, self.decision, self.request, self.merge)
 
     @cached_property
     def suggestion(self) -> Suggestion | None:
         return suggestion_for(self.run, self.decision)
+
+    @property
+    def is_merging(self) -> bool:
+        """Says whether the merge queue has the last word on the run. It hasn't while the run is reworked."""
+        return self.merge is not None and self.run.state == Run.State.COMPLETED
 
     @property
     def has_gone_quiet(self) -> bool:
@@ -42,21 +49,26 @@ class RunStatus:
             return [button for button in self.buttons if button.act is Act.CANCEL]
         if self.request:
             return [button for button in self.buttons if button.act is Act.ANSWER_PERMISSION]
+        if self.run.state == Run.State.COMPLETED:
+            return [button for button in self.buttons if button.unblocks_merge]
+        if self.run.need == Run.Need.CONFLICT:
+            return []  # It takes a choice for each file.
         return [button for button in self.buttons[:1] if not button.stops]
 
 
 def statuses_of(runs: Sequence[Run]) -> list[RunStatus]:
-    """Loads the runs' statuses in two queries, however many runs there are."""
+    """Loads the runs' statuses in three queries, however many runs there are."""
     ids = [run.pk for run in runs]
     decisions = {each.run_id: each for each in _latest_decisions(ids)}
     requests = {each.run_id: each for each in _latest_per_run(PermissionRequest.objects.all(), ids)}
+    merges = merge_statuses(list(runs))
     statuses = []
     for run in runs:
         decision = decisions.get(run.pk)
         if decision and not _explains_state(decision, run):
             decision = None
         request = requests.get(run.pk) if run.need == Run.Need.PERMISSION else None
-        statuses.append(RunStatus(run, decision, request))
+        statuses.append(RunStatus(run, decision, request, merges.get(run.pk)))
     return statuses
 
 

@@ -68,4 +68,6 @@ def build_timeline(run: Run, attempts: list[Attempt]) -> list[TimelineStage]:
 
 def _shown_state(run: Run, stage: Stage) -> str:
     """A stage stays `running` while its run waits or is stopped, so that it can go on from there."""
-    return run.state if stage.state == Stage.State.RUNNING else stage.state
+    if stage.state != Stage.State.RUNNING:
+        return stage.state
+    return Run.State.WAITING if run.waits_for_gates else run.state

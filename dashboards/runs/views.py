@@ -15,6 +15,7 @@ from supervision.engine.patches import was_cut
 from supervision.engine.transcript import Usage
 from supervision.models import GateResult, Run
 from supervision.runs.config import harness_of, settings_of
+from supervision.runs.merge_queue.review import changes_since_queued
 
 
 @require_safe
@@ -88,31 +89,41 @@ def gate_log_download(request: HttpRequest, run_id: int, gate_id: int) -> Stream
 @require_safe
 def files_tab(request: HttpRequest, run_id: int) -> HttpResponse:
     page = RunPage(request, run_id)
-    older = page.attempt_from_query("since")
-    newer = page.selected_attempt
+    is_since_queued = request.GET.get("since") == "queued"
+    older = None if is_since_queued else page.attempt_from_query("since")
+    newer = None if is_since_queued else page.selected_attempt
     problem = ""
     finished = [attempt for attempt in page.attempts if attempt.tree]
     if older and not newer and finished:
         newer = finished[-1]
     try:
-        patch = diffs.patch_between(page.run, older, newer) if newer else diffs.run_patch(page.run)
+        if is_since_queued:
+            patch = changes_since_queued(page.run)
+        elif newer:
+            patch = diffs.patch_between(page.run, older, newer)
+        else:
+            patch = diffs.run_patch(page.run)
     except Refused as refusal:
         patch = ""
         problem = str(refusal)
     diff = diffs.PagedDiff(patch)
     diff_page = Paginator(diff.entries, diffs.PAGE_LINES).get_page(request.GET.get("page"))
-    files, other_comments = diffs.build_file_views(diff_page, [] if newer else list(page.run.comments.all()))
+    is_whole_run = newer is None and not is_since_queued
+    comments = list(page.run.comments.all()) if is_whole_run else []
+    files, other_comments = diffs.build_file_views(diff_page, comments)
     return page.render(
         "files",
         attempt=newer,
         older=older,
+        is_since_queued=is_since_queued,
+        is_whole_run=is_whole_run,
         finished=finished,
         diff=diff,
         diff_page=diff_page,
         files=files,
         other_comments=other_comments,
         was_cut=was_cut(patch),
-        takes_comments=newer is None and not page.run.disposition,
+        takes_comments=is_whole_run and not page.run.disposition,
         problem=problem,
     )
 

@@ -23,7 +23,7 @@ _TONES = {
     "bad": ("failed", "error", "escalated"),
     "warn": ("needs you", "paused", "completed, unverified"),
     "busy": ("running",),
-    "wait": ("waiting", "queued"),
+    "wait": ("waiting", "queued", "waiting for the gates"),
 }
 _TONE_OF = {status: tone for tone, statuses in _TONES.items() for status in statuses}
 

@@ -16,7 +16,7 @@ def suggestion_for(run: Run, last_decision: Decision | None) -> Suggestion | Non
 
 def _live(run: Run) -> LiveRun:
     now = timezone.now()
-    is_working = run.state == Run.State.RUNNING and not run.need
+    is_working = run.state == Run.State.RUNNING and not run.need and not run.waits_for_gates
     return LiveRun(
         change=run.change.name,
         waiting_seconds=(now - run.state_since).total_seconds() if run.need else None,

@@ -87,12 +87,12 @@ def test_a_line_comment_made_by_keyboard_reaches_the_agent_and_the_work_is_merge
         expect(page.locator(".line.added").first).to_contain_text("fixed, politely")
         assert "app.txt:1" in actor.prompts()[1] and "Say it politely." in actor.prompts()[1]
 
-        expect(button(page, "Merge")).to_be_visible()
+        button(page, "Merge into main…").click()
         (repo / "app.txt").write_text("my own edit\n")
         button(page, "Merge").click()
-        expect(page.get_by_role("alert")).to_contain_text("app.txt")
+        expect(page.locator("#status")).to_have_text("waiting to land")
+        expect(page.get_by_role("list", name="The files concerned")).to_have_text("app.txt")
         (repo / "app.txt").write_text("broken\n")
-        button(page, "Merge").click()
         expect(page.locator("#status")).to_have_text("merged")
     assert (repo / "app.txt").read_text() == "fixed, politely\n"
 

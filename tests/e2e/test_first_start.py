@@ -91,6 +91,7 @@ def test_from_the_first_start_to_a_merged_change(zqk, repo):
         expect(page.get_by_role("heading", level=1)).to_have_text("Fix the app")
         assert_accessible(page)
         press(page, "Start run")
+        press(page, "Merge into main…")
         press(page, "Merge")
         expect(page.locator(".badge", has_text="merged").first).to_be_visible()
 

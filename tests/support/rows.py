@@ -6,7 +6,18 @@ from django.contrib.auth.models import Group, User
 from django.utils import timezone
 
 from supervision.engine.settings import ProjectSettings
-from supervision.models import Attempt, Change, Decision, Event, GateResult, Project, Run, Stage
+from supervision.models import (
+    Attempt,
+    Change,
+    Decision,
+    Event,
+    GateResult,
+    MergeEntry,
+    MergeQueue,
+    Project,
+    Run,
+    Stage,
+)
 
 _numbers = count(1)
 
@@ -78,3 +89,13 @@ def add_output(run, *texts, kind="text", **fields):
     )
     run.last_seq, run.last_line = run.last_seq + len(texts), texts[-1].rpartition("\n")[2]
     run.save(update_fields=["last_seq", "last_line"])
+
+
+def make_entry(run=None, *, state="queued", **fields):
+    """The run's latest entry in the merge queue of its base branch."""
+    run = run or make_run(state="completed", tree="t", tip="a" * 40)
+    queue, _ = MergeQueue.objects.get_or_create(project=run.project, target=run.base_branch)
+    run.merge_state = state
+    run.save(update_fields=["merge_state"])
+    defaults = {"queued_by": "owner", "base": run.base_commit, "tip": run.tip}
+    return MergeEntry.objects.create(queue=queue, run=run, state=state, **defaults | fields)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from supervision.engine.errors import Refused
@@ -50,7 +50,7 @@ def open_entry(run: Run) -> MergeEntry | None:
 
 
 def latest_entry(run: Run) -> MergeEntry | None:
-    """A list of runs can prefetch `merge_entries__queue`, so that this makes no query."""
+    """A list of runs can prefetch `merge_entries` with their queues, so that this makes no query."""
     if not run.merge_state:
         return None
     return max(run.merge_entries.all(), key=lambda entry: entry.pk, default=None)
@@ -60,7 +60,16 @@ def place_of(entry: MergeEntry) -> int | None:
     """Returns the entry's place in its queue, counted from 1, or None once it has left."""
     if not entry.is_open:
         return None
+    if place := getattr(entry, "place", None):
+        return int(place)
     return open_entries().filter(queue_id=entry.queue_id, pk__lte=entry.pk).count()
+
+
+def with_places(entries: QuerySet[MergeEntry]) -> QuerySet[MergeEntry]:
+    """Gives each open entry its `place` in the same query, for a list of them."""
+    ahead = open_entries().filter(queue=OuterRef("queue"), pk__lte=OuterRef("pk"))
+    count = ahead.order_by().values("queue").annotate(count=Count("pk")).values("count")
+    return entries.annotate(place=Subquery(count))
 
 
 def report(run: Run) -> dict[str, Any] | None:

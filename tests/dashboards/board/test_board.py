@@ -9,7 +9,8 @@ from dashboards.runs.status import statuses_of
 from supervision.models import PermissionRequest, Run
 from supervision.runs import states
 from supervision.runs.locking import locked
-from tests.support.rows import make_attempt, make_decision, make_project, make_run, make_user
+from tests.support.pages import words_of
+from tests.support.rows import make_attempt, make_decision, make_entry, make_project, make_run, make_user
 
 pytestmark = pytest.mark.usefixtures("as_operator")
 
@@ -26,6 +27,7 @@ def placed(client, query=""):
         ({"state": "running", "need": "permission"}, "needs-you"),
         ({"state": "failed"}, "needs-you"),
         ({"state": "running"}, "running"),
+        ({"state": "running", "waits_for_gates": True}, "waiting"),
         ({"state": "queued"}, "waiting"),
         ({"state": "waiting"}, "waiting"),
         ({"state": "completed"}, "done"),
@@ -36,6 +38,47 @@ def placed(client, query=""):
 def test_a_run_is_in_exactly_one_column(client, fields, column):
     run = make_run(**fields)
     assert placed(client) == {column: [run.pk]}
+
+
+@pytest.mark.parametrize(
+    ("entry", "run", "column"),
+    [
+        ({"state": "queued"}, {}, None),
+        ({"state": "testing"}, {}, None),
+        ({"state": "waiting", "problem": "checkout"}, {}, "needs-you"),
+        ({"state": "taken-out", "problem": "red-gates"}, {}, "needs-you"),
+        ({"state": "taken-out", "problem": "conflict", "sent_back": True}, {"state": "running"}, "running"),
+        ({"state": "taken-out", "problem": "conflict", "sent_back": True}, {"tip": "reworked"}, "needs-you"),
+        ({"state": "taken-out", "problem": "withdrawn"}, {}, "done"),
+        ({"state": "taken-out", "problem": "hook"}, {"disposition": "discarded"}, "done"),
+        ({"state": "landed"}, {"disposition": "merged"}, "done"),
+    ],
+)
+def test_a_runs_latest_entry_decides_where_it_is(client, entry, run, column):
+    queued = make_entry(state="taken-out", problem="hook").run
+    is_open = make_entry(queued, **entry).is_open
+    Run.objects.update(**run)
+    assert placed(client) == ({column: [queued.pk]} if column else {})
+    assert len(client.get("/").context["queues"]) == is_open
+
+
+def test_each_queue_lists_its_entries_and_a_search_keeps_their_places(client):
+    make_entry(state="landed")
+    make_entry(title="Tested", state="testing", reason="Being tested on main at 0123456789.")
+    make_entry(make_run(state="completed", base_branch="next"), title="Elsewhere")
+    make_entry(make_run(title="Refund", state="completed"))
+
+    page = words_of(client.get("/"))
+    assert "into main 1 Tested Being tested on main at 0123456789. 2 Refund Behind 1 run" in page
+    assert "into next 1 Elsewhere Next" in page
+    assert "into main 2 Refund" in words_of(client.get("/?q=refund"))
+
+
+def test_a_run_that_waits_for_the_gates_says_so_and_has_not_gone_quiet(client):
+    run = make_run(state="running", waits_for_gates=True, last_event_at=timezone.now() - timedelta(hours=1))
+    for path in ("/", f"/runs/{run.pk}/", "/projects/"):
+        page = client.get(path).text
+        assert "waiting for the gates" in page and "quiet for" not in page
 
 
 def test_a_failure_stops_needing_anyone_once_its_change_is_run_again(client):
@@ -131,7 +174,8 @@ def test_a_demo_run_is_labelled_as_scripted(client):
     )
 
 
-def test_the_number_of_queries_does_not_grow_with_the_runs(client):
+@pytest.mark.parametrize("path", ["/", "/projects/"])
+def test_the_number_of_queries_does_not_grow_with_the_runs(client, path):
     def queries_with_more_runs(count):
         for _ in range(count):
             make_decision(make_attempt(make_run(project=make_project(), state="failed")))
@@ -139,8 +183,11 @@ def test_the_number_of_queries_does_not_grow_with_the_runs(client):
             PermissionRequest.objects.create(run=asking, attempt=make_attempt(asking), title="Run ls")
             for state in ("running", "waiting", "completed"):
                 make_run(state=state)
+            for state in ("queued", "waiting", "taken-out"):
+                make_entry(state=state)
+            make_run(project=make_project(), state="completed", tree="t", passed_tree="t")
         with CaptureQueriesContext(connection) as queries:
-            client.get("/")
+            client.get(path)
         return len(queries)
 
     assert queries_with_more_runs(1) == queries_with_more_runs(35)

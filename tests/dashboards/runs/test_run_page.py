@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from supervision.engine.anchors import Anchor
 from supervision.models import Comment, RunDiff
+from tests.support.pages import words_of
 from tests.support.rows import add_output, make_attempt, make_decision, make_gate_result, make_run
 
 TABS = ["", "prompt/", "gates/", "files/", "usage/"]
@@ -151,3 +152,12 @@ def test_the_number_of_queries_does_not_grow_with_the_run(client, tab):
         return len(queries)
 
     assert queries_with_more_attempts(1) == queries_with_more_attempts(8)
+
+
+def test_the_gates_tab_tells_the_clean_checkout_from_the_worktree(client):
+    attempt = make_attempt(make_run(state="failed"), left_out=["shop/lib/<money>.py"])
+    make_gate_result(attempt, passed=True)
+    make_gate_result(attempt, recipe="a recipe")
+    page = words_of(client.get(f"/runs/{attempt.run_id}/gates/"))
+    assert "passed tests worktree" in page and "failed tests clean checkout" in page
+    assert "shop/lib/<money>.py" in page
