@@ -2,13 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import Enum, auto
 
 SOURCE = (
     r"\.(?:py|pyx|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|rb|php|cs|swift|exs?|cc?|cpp|h|hpp|lua|sh)$"
 )
-SHELL = r"\.(?:sh|bash|mk)$|(?:^|/)[^./]+$"
+_SHELL = r"\.(?:sh|bash|mk)$|(?:^|/)[^./]+$"
 
 _TEST_FOLDER = (
     r"(?:^|/)(?:(?:unit|integration)?[_-]?tests?|__tests__|e2e|test[_-]?(?:data|utils?|helpers?|support|cases)"
@@ -40,7 +40,13 @@ _STARTED = re.compile(
     r"(?=[\s@+-]*+(?:\w+=\S*+\s++|-\S++\s++)*+(?:m\s+)?(?:\./)?([\w.][\w./-]*))",
     re.MULTILINE,
 )
-_RUNS_TESTS = r"(?i)test|check|verify|\bci\b|\bgate|runner|selftest|\brun\b"
+_NAMED_FOR_TESTS = r"(?i)test|check|verify|\bci\b|\bgate|runner|selftest|\brun\b"
+_NAMED_FOR_SET_UP = r"(?i)setup|teardown|hook|plugin|env"
+_STARTS_A_RUNNER = (
+    r"pytest|unittest|\b(?:tox|jest|vitest|mocha|rspec|bats)\b|(?:\w |--)(?:test|check)\b(?! -)|\btests?/"
+)
+_TEST_SCRIPT = r'"(?:pre|post)?(?:test|check|lint|ci)[^"]*"\s*:'
+_LONGEST_LINE = 2000
 _PRELOADS = r"(?i)setup|teardown|require|preload|--import|\s-[pr]\s|plugins|environment|runner|reporter"
 
 
@@ -62,7 +68,7 @@ class Roles:
     ) -> None:
         """`read` gives both versions of a file's text. `suites` are the files that ran as tests."""
         self._suites = suites
-        self._scripts = _scripts(list(commands), paths, read)
+        self._scripts = _Scripts(list(commands), paths, read).find()
 
     def of(self, path: str) -> Role:
         if re.search(_RUNNER_FILE, path):
@@ -84,39 +90,52 @@ def looks_like_a_fixture(path: str) -> bool:
     return bool(re.search(_FIXTURE_NAME, path))
 
 
-def _scripts(commands: list[str], paths: Collection[str], read: Callable[[str], str]) -> set[str]:
-    """The files that the gates start or preload, directly or through one another."""
-    folders = {
-        "",
-        *(folder for command in commands for folder in re.findall(r"(?:cd|-C) +([\w./-]+)", command)),
-    }
-    settings = [
-        path for path in paths if posixpath.dirname(path) in folders and re.search(_RUNNER_FILE, path)
-    ]
-    manifests = [path for folder in folders if (path := posixpath.join(folder, "package.json")) in paths]
-    found: set[str] = set()
+class _Scripts:
+    """Finds the files that the gates start or preload, directly or through one another."""
 
-    def resolve(word: str, beside: str) -> list[str]:
-        names = (word, f"{word}.js", f"{word}.ts", word.replace(".", "/") + ".py")
-        places = (posixpath.join(folder, name) for folder in (*folders, beside) for name in names)
-        return [path for path in map(posixpath.normpath, places) if path in paths and path not in found]
+    def __init__(self, commands: list[str], paths: Collection[str], read: Callable[[str], str]) -> None:
+        self._commands = commands
+        self._paths = paths
+        self._read = read
+        entered = (re.findall(r"(?:cd|-C) +([\w./-]+)", command) for command in commands)
+        self._folders = {""}.union(*entered)
 
-    pending = [("", command) for command in commands] + [(path, read(path)) for path in settings + manifests]
-    while pending:
-        holder, text = pending.pop()
-        beside = posixpath.dirname(holder)
-        for line in text.split("\n"):
-            if len(line) > 2000:
-                continue
-            started = [path for word in _STARTED.findall(line) for path in resolve(word, beside)]
-            if holder in manifests and not re.search(r'"(?:pre|post)?(?:test|check|lint|ci)[^"]*"\s*:', line):
-                started = []
-            scripts = [path for path in started if re.search(SHELL, path) or re.search(_RUNS_TESTS, path)]
-            if re.search(_PRELOADS, line):
-                named = [
-                    path for word in re.findall(r"[\w.][\w./-]*", line) for path in resolve(word, beside)
-                ]
-                scripts += [path for path in named if re.search(r"(?i)setup|teardown|hook|plugin|env", path)]
-            found.update(scripts)
-            pending += [(path, read(path)) for path in scripts if re.search(SHELL, path)]
-    return found - {"setup.py"}
+    def find(self) -> set[str]:
+        settings = [
+            path
+            for path in self._paths
+            if posixpath.dirname(path) in self._folders
+            and (re.search(_RUNNER_FILE, path) or posixpath.basename(path) == "package.json")
+        ]
+        pending = [("", command) for command in self._commands]
+        pending += [(path, self._read(path)) for path in settings]
+        found: set[str] = set()
+        while pending:
+            holder, text = pending.pop()
+            for line in (line for line in text.split("\n") if len(line) < _LONGEST_LINE):
+                new = {*self._started(holder, line), *self._preloaded(holder, line)} - found
+                found |= new
+                pending += [(path, self._read(path)) for path in new if re.search(_SHELL, path)]
+        return found - {"setup.py"}
+
+    def _started(self, holder: str, line: str) -> Iterator[str]:
+        """A program that a test script starts may be the very thing under test, so it must be about tests."""
+        if holder.endswith("package.json") and not re.search(_TEST_SCRIPT, line):
+            return
+        is_the_gate_itself = not holder and not re.search(r"\$\(|`|[^|]\|[^|]", line)
+        for path in self._resolve(_STARTED.findall(line), holder):
+            is_shell = re.search(_SHELL, path)
+            runs_tests = is_shell and (is_the_gate_itself or re.search(_STARTS_A_RUNNER, self._read(path)))
+            if runs_tests or re.search(_NAMED_FOR_TESTS, path):
+                yield path
+
+    def _preloaded(self, holder: str, line: str) -> list[str]:
+        words = re.findall(r"[\w.][\w./-]*", line) if re.search(_PRELOADS, line) else []
+        return [path for path in self._resolve(words, holder) if re.search(_NAMED_FOR_SET_UP, path)]
+
+    def _resolve(self, words: Iterable[str], holder: str) -> Iterator[str]:
+        for word in words:
+            for folder in {*self._folders, posixpath.dirname(holder)}:
+                for name in (word, f"{word}.js", f"{word}.ts", word.replace(".", "/") + ".py"):
+                    if (path := posixpath.normpath(posixpath.join(folder, name))) in self._paths:
+                        yield path

@@ -54,7 +54,10 @@ with_cases = green.having(
         "            self.assertEqual(cart.total([(price, count)]), total)\n",
     }
 )
+TAP = 'echo 1..1\nif [ "$(sh greet.sh)" = hello ]; then echo ok 1 hi; else echo not ok 1 hi; exit 1; fi'
+shell_project = green.run_by("sh all.sh", {"all.sh": TAP, "greet.sh": "echo helo\n"})
 PROVEN = [
+    scenario("a script that is the product", shell_project, swap("greet.sh", "helo", "hello"), says="hi"),
     scenario(
         "fix and rename the function",
         unit,
