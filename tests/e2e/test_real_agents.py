@@ -58,7 +58,8 @@ def test_a_real_program_fixes_a_failing_test(tmp_path, agent):
         repo, exit_code, report = run_change(tmp_path, agent)
     assert (exit_code, report["outcome"], report["verified"]) == (0, "completed", True)
     assert applies(report) == [(agent, None)]
-    assert report["attempts"][0]["tokens"] == 240 and report["attempts"][0]["cost_usd"] is None
+    assert report["attempts"][0]["tokens"] == 240
+    assert bool(report["attempts"][0]["cost_usd"]) is ("gemini" in agent)  # Codex's model has no price.
     assert git(repo, "show", f"{report['branch']}:cart.py") == FIXED.strip()
     assert (repo / "cart.py").read_text() == BROKEN
 
