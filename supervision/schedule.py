@@ -15,6 +15,7 @@ from supervision.goals.background import send_due_checks
 from supervision.models import MergeEntry, Run
 from supervision.notifications import sender
 from supervision.processes.awake import KeepAwake
+from supervision.runs.charges import charge_lost_analyses
 from supervision.runs.connections import OUTAGES, note_outage
 from supervision.runs.dispatch import wake_due_runs
 from supervision.runs.merge_queue.entries import open_entries
@@ -53,6 +54,7 @@ def jobs_for(worker_process: WorkerProcess, awake: KeepAwake) -> list[PeriodicJo
         PeriodicJob(5, reconciler.clean_up_ended_runs),
         PeriodicJob(5, Retention(settings.ZQK_KEEP_OUTPUT).remove_old_output),
         PeriodicJob(10, lambda: awake.set(unfinished.exists() or merging.exists())),
+        PeriodicJob(10, charge_lost_analyses),
         PeriodicJob(60, reconciler.forget_dead_workers),
     ]
 

@@ -1,8 +1,9 @@
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
 from django.http import HttpRequest
+from django.utils import timezone
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 from pydantic import field_validator
@@ -14,6 +15,8 @@ from dashboards.api.lookups import project_of
 from dashboards.api.paging import CursorPagination
 from supervision import models
 from supervision.runs import actions
+from supervision.runs.ledgers import ledger_of
+from supervision.runs.reconfiguration import daily_budgets
 
 router = Router(tags=["projects"])
 
@@ -24,6 +27,22 @@ class Project(Schema):
     path: str
     is_demo: bool
     created_at: datetime
+
+
+class Spending(Schema):
+    day: date
+    daily_usd: float | None = Field(description="The ceiling; null where there is none.")
+    spent_usd: float = Field(description="By runs and by goals' analysis. An unknown cost adds nothing.")
+    cost_is_estimate: bool = Field(description="Some of spent_usd is not an agent's own figure.")
+    notional_usd: float = Field(description="The part of spent_usd that a subscription covers.")
+    analysis_usd: float = Field(description="The part of spent_usd that goals' analysis took.")
+    reserved_usd: float = Field(description="What running attempts hold beyond what they have spent.")
+    left_usd: float | None
+    daily_tokens: int | None
+    spent_tokens: int
+    analysis_tokens: int
+    reserved_tokens: int
+    left_tokens: int | None
 
 
 class ProjectPath(Body):
@@ -52,6 +71,29 @@ def add_project(request: HttpRequest, body: ProjectPath) -> Any:
 @router.get("/projects/{int:project_id}", response=Project)
 def get_project(request: HttpRequest, project_id: int) -> Any:
     return project_of(project_id)
+
+
+@router.get("/projects/{int:project_id}/spending", response=Spending)
+def get_spending(request: HttpRequest, project_id: int) -> Any:
+    """What the project has spent today, has reserved, and has left of its daily ceilings."""
+    daily = daily_budgets([project_of(project_id)])[project_id]
+    day = timezone.localdate()
+    ledger = ledger_of(project_id, day)
+    return {
+        "day": day,
+        "daily_usd": daily.daily_usd,
+        "spent_usd": ledger.spent.cost_usd or 0,
+        "cost_is_estimate": ledger.spent.is_estimate,
+        "notional_usd": ledger.spent.notional_usd,
+        "analysis_usd": ledger.analysis.cost_usd or 0,
+        "reserved_usd": ledger.reserved.cost_usd,
+        "left_usd": ledger.left_usd(daily),
+        "daily_tokens": daily.daily_tokens,
+        "spent_tokens": ledger.spent.tokens or 0,
+        "analysis_tokens": ledger.analysis.tokens or 0,
+        "reserved_tokens": ledger.reserved.tokens,
+        "left_tokens": ledger.left_tokens(daily),
+    }
 
 
 @router.patch("/projects/{int:project_id}", response=Project, auth=ADMIN_ONLY)

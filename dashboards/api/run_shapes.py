@@ -62,9 +62,12 @@ class Run(Schema):
     base_commit: str
     hand_commits: list[HandCommit] = Field(description="Those that people put on its branch.")
     pull_request: MaybeText
-    cost_usd: float | None = Field(description="What its agents reported; null where none did.")
+    cost_usd: float | None = Field(description="What its agents cost; null where nothing is known.")
+    cost_is_estimate: bool = Field(description="Some of cost_usd is not an agent's own figure.")
+    notional_usd: float = Field(description="The part of cost_usd that a subscription covers.")
     has_unknown_cost: bool
     tokens: int | None
+    tokens_are_estimate: bool
     warnings: list[str]
     last_line: MaybeText
     last_event_seq: int
@@ -163,13 +166,25 @@ class Attempt(Schema):
     left_out: list[str] = Field(description="Files in the worktree that the failing clean checkout lacked.")
     input_tokens: int | None
     output_tokens: int | None
+    tokens_are_estimate: bool
     cost_usd: float | None
+    cost_is_estimate: bool
+    notional_usd: float = Field(description="The part of cost_usd that a subscription covers.")
+    reserved_usd: float | None = Field(description="What it holds under the ceilings while its agent runs.")
     started_at: datetime | None
     ended_at: datetime | None
 
     @staticmethod
     def resolve_stage(attempt: models.Attempt) -> str:
         return attempt.stage.name
+
+    @staticmethod
+    def resolve_notional_usd(attempt: models.Attempt) -> float:
+        return attempt.usage.notional_usd
+
+    @staticmethod
+    def resolve_reserved_usd(attempt: models.Attempt) -> float | None:
+        return attempt.held_usd
 
 
 class AttemptDetail(Attempt):

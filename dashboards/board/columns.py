@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from dashboards.runs.merging import unmet_entries
 from dashboards.runs.status import SUPERSEDED, RunStatus, statuses_of
-from supervision.models import Attempt, MergeEntry, Run
+from supervision.models import AnalysisUsage, Attempt, MergeEntry, Run
 from supervision.models.merges import OPEN_STATES
 
 State = Run.State
@@ -108,9 +108,19 @@ def _run_ids(column: Column, runs: QuerySet[Run], page: int) -> list[int]:
 def last_day_totals(project_id: int | None) -> dict[str, Any]:
     # The project stays out of the WHERE clause, or the database would start from all its runs.
     in_project = Q(run__project_id=project_id) if project_id else Q()
-    return Attempt.objects.filter(started_at__gte=timezone.now() - timedelta(days=1)).aggregate(
+    since = timezone.now() - timedelta(days=1)
+    totals = Attempt.objects.filter(started_at__gte=since).aggregate(
         runs=Count("run_id", distinct=True, filter=in_project),
         cost=Sum("cost_usd", filter=in_project),
+        estimates=Count("pk", filter=in_project & Q(cost_is_estimate=True)),
         unreported=Count("run_id", distinct=True, filter=in_project & Q(run__has_unknown_cost=True)),
         rescued=Count("run_id", distinct=True, filter=in_project & Q(run__rescued=True)),
     )
+    analyses = AnalysisUsage.objects.filter(Q(project_id=project_id) if project_id else Q(), at__gte=since)
+    analysis = analyses.aggregate(
+        cost=Sum("cost_usd"), estimates=Count("pk", filter=Q(cost_is_estimate=True))
+    )
+    if analysis["cost"] is not None:
+        totals["cost"] = (totals["cost"] or 0) + analysis["cost"]
+        totals["estimates"] += analysis["estimates"]
+    return totals

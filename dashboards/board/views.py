@@ -5,6 +5,7 @@ from django.views.decorators.http import require_POST, require_safe
 from dashboards.access import Role, actor_of, requires
 from dashboards.board.columns import COLUMNS, last_day_totals, load_columns
 from dashboards.board.filters import BoardFilters
+from dashboards.board.spending import todays_spending
 from dashboards.numbers import whole_number
 from dashboards.runs.merging import load_queues
 from supervision.demo.start import start_demo
@@ -26,6 +27,7 @@ def board(request: HttpRequest) -> HttpResponse:
         columns = list(COLUMNS)
         page = 1
     recent_agents = list(Run.objects.order_by("-pk").values_list("agent", flat=True)[:_RECENT_RUNS])
+    projects = list(Project.objects.all())
     context = {
         "filters": filters,
         "columns": load_columns(columns, filters.runs(), page),
@@ -33,7 +35,8 @@ def board(request: HttpRequest) -> HttpResponse:
         "only_column": only_column,
         "page": page,
         "has_runs": bool(recent_agents),
-        "projects": list(Project.objects.all()),
+        "projects": projects,
+        "spending": todays_spending(projects, filters.project or None),
         "agents": sorted({*recent_agents, filters.agent} - {""}),
         "day": last_day_totals(filters.project),
         "has_workers": bool(live_workers()),

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import date, timedelta
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from dashboards.insights import charts
+from dashboards.insights.analysis_counts import count_analyses
 from dashboards.insights.run_counts import LIVE, MAX_ATTEMPTS_SHOWN, MICRODOLLARS, Counts, by_subject
 from dashboards.models import DayTally, RunTally
 from dashboards.templatetags.ui import money
@@ -41,6 +42,7 @@ class AgentFigures:
     cost: int
     tokens: int
     seconds: int
+    estimates: int
 
     @property
     def judged(self) -> int:
@@ -81,7 +83,7 @@ class Figures:
         if project_id:
             tallies = tallies.filter(project_id=project_id)
         sums: defaultdict[str, int] = defaultdict(int)  # several times as fast as Counter.update
-        for day, counts in tallies.values_list("day", "counts"):
+        for day, counts in [*tallies.values_list("day", "counts"), *count_analyses(self._period, project_id)]:
             self._days[day].append(counts)
             for key, number in counts.items():
                 sums[key] += number
@@ -108,6 +110,26 @@ class Figures:
         return _dollars([self._all])
 
     @property
+    def is_estimate(self) -> bool:
+        return self._all["estimates"] > 0
+
+    @property
+    def notional_dollars(self) -> float:
+        return self._all["notional"] / MICRODOLLARS
+
+    @property
+    def billed_dollars(self) -> float:
+        return (self._all["cost"] - self._all["notional"]) / MICRODOLLARS
+
+    @property
+    def analysis_dollars(self) -> float:
+        return self._all["analysis-cost"] / MICRODOLLARS
+
+    @property
+    def analysis_tokens(self) -> int:
+        return self._all["analysis-tokens"]
+
+    @property
     def is_free(self) -> bool:
         return bool(self.agents) and all(agent.is_free for agent in self.agents)
 
@@ -121,7 +143,7 @@ class Figures:
 
     @cached_property
     def agents(self) -> list[AgentFigures]:
-        measures = ("attempts", "passed", "failed", "priced", "unpriced", "cost", "tokens", "seconds")
+        measures = [field.name for field in fields(AgentFigures)[2:]]
         return [
             AgentFigures(agent, agent in self._free_agents, *(self._all[f"{m}:{agent}"] for m in measures))
             for agent, _ in _largest_first(by_subject(self._all, "attempts"))

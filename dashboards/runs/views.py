@@ -10,6 +10,7 @@ from dashboards.numbers import whole_number
 from dashboards.runs import diffs, gate_log, log
 from dashboards.runs.gates import gates_of, last_attempt_with_gates
 from dashboards.runs.page import RunPage
+from dashboards.runs.usage import margins
 from supervision.engine.errors import Refused
 from supervision.engine.patches import was_cut
 from supervision.engine.transcript import Usage
@@ -132,7 +133,13 @@ def files_tab(request: HttpRequest, run_id: int) -> HttpResponse:
 def usage_tab(request: HttpRequest, run_id: int) -> HttpResponse:
     page = RunPage(request, run_id)
     total = sum((attempt.usage for attempt in page.attempts), Usage())
-    return page.render("usage", total=total, harness=harness_of(page.run))
+    return page.render(
+        "usage",
+        total=total,
+        harness=harness_of(page.run),
+        daily=settings_of(page.run).budget,
+        margins=margins(page.run, page.attempts),
+    )
 
 
 def _gate_result(run_id: int, gate_id: int) -> GateResult:

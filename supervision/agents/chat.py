@@ -27,6 +27,10 @@ class ChatError(Exception):
     """The server gave no whole reply. The message keeps its status and words, for diagnosis."""
 
 
+class ReplyCutOff(ChatError):
+    """The server took the request, so it may bill it, and did not finish its reply."""
+
+
 @dataclass
 class ToolCall:
     id: str = ""
@@ -104,7 +108,7 @@ def ask(
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
         raise ChatError(f"Connection error: {server} can't be reached: {error}") from error
     except (httpx.RequestError, EOFError) as error:
-        raise ChatError(f"Server error: {server} stopped before the end of its reply.") from error
+        raise ReplyCutOff(f"Server error: {server} stopped before the end of its reply.") from error
     except (ValueError, TypeError, AttributeError, LookupError) as error:
         raise ChatError(f"{server} did not answer as an OpenAI-compatible one. Check base_url.") from error
 

@@ -1,6 +1,6 @@
 """What `run_agent` is given, whom it tells as it goes, and what it returns."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
@@ -32,6 +32,8 @@ class AgentRequest:
     max_context_share: float | None = None
     max_cost_usd: float | None = None  # what is left of the tightest ceiling
     max_tokens: int | None = None
+    # It says why the agent must end, once other attempts have taken what was left of a shared ceiling.
+    overdraft: Callable[[], str] | None = None
     session_usage: Usage = field(default_factory=Usage)  # the sum of the resumed session's earlier attempts
     masker: Masker | None = None  # by default, one for the environment and the worktree's .env files
 

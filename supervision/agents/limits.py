@@ -27,6 +27,8 @@ def passed_limit(request: AgentRequest, metering: Metering, active_seconds: floa
     if _is_over(usage.tokens, request.max_tokens):
         used = f"It had used {usage.tokens:,} tokens, and {request.max_tokens:,} were left of the budget."
         return Cut(Ending.OVER_BUDGET, used)
+    if request.overdraft and (overdraft := request.overdraft()):
+        return Cut(Ending.OVER_BUDGET, overdraft)
     share = metering.context_share if request.max_context_share else None
     if _is_over(share, request.max_context_share):
         full = f"Its context was {share:.0%} full; the limit is {request.max_context_share:.0%}."

@@ -18,6 +18,7 @@ from supervision.engine.keys import (
     Count,
     Flag,
     KeyVariable,
+    Price,
     RequiredText,
     Table,
     Text,
@@ -119,6 +120,7 @@ class AgentTable(Table):
     unset_env: Texts = ()
     signals: tuple[SignalTable, ...] = ()
     max_concurrent: Count | None = None
+    usd_per_attempt: Price | None = None
     base_url: Annotated[RequiredText, rule(_base_url)] | None = None
     model: Text | None = None
     api_key_env: KeyVariable = None
@@ -191,6 +193,7 @@ def _configured(agent: Agent, table: AgentTable) -> Agent:
         agent.profile,
         provider=table.provider or agent.profile.provider,
         takes_model=agent.profile.takes_model or "model" in program.options,
+        usd_per_attempt=table.usd_per_attempt,
     )
     agent = replace(
         agent,

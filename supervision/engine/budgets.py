@@ -13,6 +13,7 @@ from supervision.engine.transcript import Usage
 DEFAULT_ATTEMPT_SECONDS = 4 * 3600
 DAILY_SETTING = "the daily ceiling in zqk.toml"
 
+_PRICE_IT = "Give its entry in agents.toml a `usd_per_attempt`"
 _LONGEST_ATTEMPT_SECONDS = 365 * 86_400  # a harness may say 1e300, which timers can't hold
 
 
@@ -108,25 +109,31 @@ def start_warnings(
 ) -> list[str]:
     """What a person should know before leaving a run of these stages alone."""
     agent_stages = [stage for stage in stages if stage in harness.agents]
-    ceilings = _ceilings(harness, Spend(), daily_cost_usd, None)
-    settings = [ceiling.setting for ceiling in ceilings if ceiling.unit == _Unit.DOLLARS]
+    settings = dollar_ceilings(harness, daily_cost_usd)
     blind = _paid_agents_that_report_no_cost(harness, profiles, agent_stages) if settings else []
     warnings = [
-        f"{agent} reports no cost, so {' and '.join(settings)} can't hold it back. {_other_limits(harness)}"
+        f"{agent} reports no cost that ZQK knows of. Under {' and '.join(settings)}, it gets no further turn "
+        f"after one that reports none. {_PRICE_IT}."
         for agent in blind
     ]
     return warnings + list(_unattended_warnings(harness)) if agent_stages else warnings
 
 
-def _other_limits(harness: Harness) -> str:
-    limits = {
-        "budget.maxTokens": harness.budget.max_tokens,
-        "budget.maxStageTokens": harness.budget.max_stage_tokens,
-        "timeout.maxRunSeconds": harness.timeouts.max_run_seconds,
-    }
-    if in_force := [setting for setting, limit in limits.items() if limit is not None]:
-        return f"That leaves {' and '.join(in_force)} to limit it."
-    return "Limit it with budget.maxTokens or timeout.maxRunSeconds."
+def dollar_ceilings(harness: Harness, daily_cost_usd: float | None) -> list[str]:
+    """Names the settings that limit dollars."""
+    ceilings = _ceilings(harness, Spend(), daily_cost_usd, None)
+    return [ceiling.setting for ceiling in ceilings if ceiling.unit == _Unit.DOLLARS]
+
+
+def unmetered_words(agent: str, settings: Sequence[str]) -> str:
+    return (
+        f"{agent} finished a turn and reported no cost, so {' and '.join(settings)} can't hold it. "
+        f"{_PRICE_IT}"
+    )
+
+
+def format_dollars(dollars: float) -> str:
+    return _amount(dollars, _Unit.DOLLARS)
 
 
 def _paid_agents_that_report_no_cost(
@@ -137,9 +144,10 @@ def _paid_agents_that_report_no_cost(
     if harness.policy.mode is Mode.ACT and harness.policy.allow_cost_increase:
         agents += [agent for stage in stages for agent in harness.policy.fallbacks[stage]]
     known = [profiles[agent] for agent in dict.fromkeys(agents) if agent in profiles]
-    return [
-        profile.id for profile in known if not (profile.reports_cost or profile.is_priced or profile.is_free)
+    metered = [
+        each for each in known if each.reports_cost or each.is_priced or each.usd_per_attempt is not None
     ]
+    return [profile.id for profile in known if not profile.is_free and profile not in metered]
 
 
 def _unattended_warnings(harness: Harness) -> Iterator[str]:

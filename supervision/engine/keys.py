@@ -248,6 +248,7 @@ Flag = Annotated[StrictBool, must_be("true or false")]
 Count = Annotated[int, Field(strict=True, gt=0, lt=2**63), must_be("a whole number above zero")]
 Number = Annotated[_Whole | _Finite, must_be("a number")]
 PositiveNumber = Annotated[_Whole | _Finite, Field(gt=0), must_be("a number above zero")]
+Price = Annotated[_Whole | _Finite, Field(ge=0), must_be("a number of dollars, zero or more")]
 Duration = Annotated[float, written_as(_seconds)]  # A file has "10m", and the value is in seconds.
 DurationOrZero = Annotated[float, written_as(_seconds_or_zero)]
 Moment = Annotated[datetime, written_as(_moment), PlainSerializer(lambda moment: moment.isoformat())]

@@ -18,6 +18,7 @@ class AgentProfile:
     reports_cost: bool = False
     known_to_openspec_ui: bool = True
     is_priced: bool = False  # It names its model and reports tokens, so ZQK can estimate its cost.
+    usd_per_attempt: float | None = None  # A turn that reports no cost is charged this.
 
     @property
     def is_free(self) -> bool:

@@ -54,6 +54,10 @@ class Usage:
     def tokens(self) -> int | None:
         return _sum(self.input_tokens, self.output_tokens)
 
+    @property
+    def billed_usd(self) -> float | None:
+        return None if self.cost_usd is None else round(self.cost_usd - self.notional_usd, 9)
+
     def __add__(self, other: "Usage") -> "Usage":
         units = self.other_costs | other.other_costs
         cost = _sum(self.cost_usd, other.cost_usd)

@@ -5,28 +5,27 @@ import threading
 import time
 from concurrent.futures import Future, wait
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from supervision.agents.chat import ChatError, complete
-from supervision.agents.contract import AgentRequest, Ending, PermissionRequest
+from supervision.agents.chat import ChatError, ReplyCutOff, complete
+from supervision.agents.contract import AgentRequest, CostReport, Ending, PermissionRequest
 from supervision.agents.endpoint import Endpoint
 from supervision.agents.run import run_agent
-from supervision.engine import budgets
 from supervision.engine.durations import format_duration
 from supervision.engine.errors import Refused
 from supervision.engine.goals.analysis import GoalFacts, analysis_prompt, retry_prompt, rule_correction
 from supervision.engine.goals.answer import BadAnswer, Correction, read_answer
-from supervision.engine.harness import Harness
-from supervision.engine.profiles import AgentEntry
+from supervision.engine.prices import list_price
+from supervision.engine.profiles import LOCAL_PROVIDER, AgentEntry, AgentProfile
 from supervision.engine.stages import Autonomy
 from supervision.engine.text import one_line
-from supervision.engine.transcript import Entry, Usage
+from supervision.engine.transcript import Entry, TokenCount, Usage
+from supervision.goals.analysis_spending import Question, asking
 from supervision.goals.context import Context
 from supervision.processes.locks import LockBusy
 from supervision.processes.stopping import Stopped
 from supervision.runs.config import registry_for
-from supervision.runs.connections import release_connection
-from supervision.runs.spending import spent_today
+from supervision.runs.reservations import is_on_subscription
 from supervision.workspace.git.worktree import throwaway
 
 ANSWER_SECONDS = 300
@@ -63,53 +62,59 @@ def analyse(context: Context, facts: GoalFacts, task_id: int) -> AnalysisResult:
 
 def _ask_model(context: Context, prompt: str, task_id: int) -> str:
     analysis = context.settings.analysis
-    allowance = _allowance(context)
     assert analysis is not None
-    release_connection()
     if analysis.agent:
-        return _ask_agent(context, analysis.agent, prompt, allowance, task_id)
-    return _ask_endpoint(
-        context, Endpoint(analysis.base_url or "", analysis.model, analysis.api_key_env), prompt
+        return _ask_agent(context, analysis.agent, prompt, task_id)
+    endpoint = Endpoint(analysis.base_url or "", analysis.model, analysis.api_key_env)
+    # A server that asks for no key can't bill anyone.
+    profile = AgentProfile(
+        one_line(endpoint.model or ""), "endpoint" if endpoint.api_key_env else LOCAL_PROVIDER
     )
+    with asking(context, profile) as question:
+        try:
+            text, usage = _ask_endpoint(context, endpoint, prompt, question)
+        except ChatError as error:
+            if not isinstance(error, ReplyCutOff):
+                question.charge(Usage(), CostReport.NO_REPLY, has_finished=False)
+            raise
+        if not profile.is_free:
+            usage = _priced(usage, profile.id)
+        is_known = profile.is_free or usage.cost_usd is not None
+        question.charge(usage, CostReport.REPORTED if is_known else CostReport.UNREPORTED, has_finished=True)
+    return text
 
 
-def _allowance(context: Context) -> budgets.Allowance:
-    daily = context.settings.budget
-    limits = (Harness.from_merged({}), budgets.Spend(today=spent_today(context.project)))
-    if ceiling := budgets.reached_ceiling(*limits, daily.daily_usd, daily.daily_tokens):
-        raise Refused(f"It was not asked: {ceiling}.")
-    return budgets.allowance(*limits, daily.daily_usd, daily.daily_tokens)
+def _priced(usage: Usage, model: str) -> Usage:
+    if usage.tokens is None:
+        return usage
+    price = list_price(model, TokenCount(usage.input_tokens, usage.output_tokens), is_one_request=True)
+    return replace(usage, cost_usd=price, is_estimate=price is not None)
 
 
-def _record_usage(context: Context, usage: Usage) -> None:
-    context.project.analysis_usage.create(
-        input_tokens=usage.input_tokens, output_tokens=usage.output_tokens, cost_usd=usage.cost_usd
-    )
-
-
-def _ask_endpoint(context: Context, endpoint: Endpoint, prompt: str) -> str:
+def _ask_endpoint(context: Context, endpoint: Endpoint, prompt: str, question: Question) -> tuple[str, Usage]:
     """Asks on its own thread, so that a server that hangs holds up neither the goal nor a shutdown."""
     reply: Future[tuple[str, Usage]] = Future()
 
     def fetch() -> None:
         try:
             reply.set_result(complete(endpoint, [{"role": "user", "content": prompt}]))
+        except ChatError as error:
+            reply.set_exception(error)
         except Exception as error:
             reply.set_exception(ChatError(str(error)))
 
     threading.Thread(target=fetch, name="analysis", daemon=True).start()
     deadline = time.monotonic() + ANSWER_SECONDS
     while not wait([reply], timeout=0.2).done:
+        question.keep_reservation()
         if context.should_stop():
             raise Stopped
         if time.monotonic() > deadline:
-            raise ChatError(f"It took over {format_duration(ANSWER_SECONDS)}.")
-    text, usage = reply.result()
-    _record_usage(context, usage)
-    return text
+            raise ReplyCutOff(f"It took over {format_duration(ANSWER_SECONDS)}.")
+    return reply.result()
 
 
-def _ask_agent(context: Context, name: str, prompt: str, allowance: budgets.Allowance, task_id: int) -> str:
+def _ask_agent(context: Context, name: str, prompt: str, task_id: int) -> str:
     """The agent may read a copy of the main branch, which is thrown away with all that it writes."""
     agent = registry_for(context.project)[name]
     folder = context.folder / f"analysis-{task_id}"
@@ -117,20 +122,24 @@ def _ask_agent(context: Context, name: str, prompt: str, allowance: budgets.Allo
     with ExitStack() as stack:
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         worktree = stack.enter_context(throwaway(context.repository, folder / "main", context.tip()))
+        environment = context.environment(worktree.path)
+        on_subscription = is_on_subscription(agent, environment, Autonomy.ASSISTED)
+        question = stack.enter_context(asking(context, agent.profile, on_subscription=on_subscription))
         request = AgentRequest(
             agent=agent,
             entry=AgentEntry(name),
             prompt=prompt,
             worktree=worktree.path,
             lock_path=folder / "lock",
-            environment=context.environment(worktree.path),
+            environment=environment,
             autonomy=Autonomy.ASSISTED,
             timeout_seconds=ANSWER_SECONDS,
-            max_cost_usd=allowance.cost_usd,
-            max_tokens=allowance.tokens,
+            max_cost_usd=question.allowance.cost_usd,
+            max_tokens=question.allowance.tokens,
+            overdraft=lambda: question.overdraft,
         )
-        result = run_agent(request, _SilentListener(context))
-        _record_usage(context, result.usage)
+        result = run_agent(request, _SilentListener(context, question))
+        question.charge(result.usage, result.cost_report, has_finished=result.ending is Ending.SUCCEEDED)
     if result.ending is Ending.STOPPED:
         raise Stopped
     if result.ending is not Ending.SUCCEEDED:
@@ -143,10 +152,12 @@ class _SilentListener:
     """Only the agent's final message matters, and it is granted nothing."""
 
     context: Context
+    question: Question
 
     def entries(self, entries: list[Entry]) -> None: ...
 
-    def usage(self, usage: Usage) -> None: ...
+    def usage(self, usage: Usage) -> None:
+        self.question.note_usage(usage)
 
     def silence(self, seconds: float, busy: bool) -> None: ...
 
@@ -154,4 +165,5 @@ class _SilentListener:
         return False
 
     def should_stop(self) -> bool:
+        self.question.keep_reservation()
         return self.context.should_stop()

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -5,6 +7,7 @@ from django.utils import timezone
 from supervision.engine.profiles import AgentEntry
 from supervision.engine.transcript import Usage
 from supervision.models.runs import Run
+from supervision.models.spending import Metered
 
 
 class Stage(models.Model):
@@ -43,7 +46,7 @@ class AttemptOutcome(models.TextChoices):
 OPEN_OUTCOMES = (AttemptOutcome.PENDING, AttemptOutcome.RUNNING)
 
 
-class Attempt(models.Model):
+class Attempt(Metered):
     """One agent working once on one stage."""
 
     Outcome = AttemptOutcome
@@ -91,9 +94,7 @@ class Attempt(models.Model):
     code_id = models.TextField(blank=True)  # the same for trees that differ only under openspec/
     diff = models.TextField(blank=True)
 
-    input_tokens = models.BigIntegerField(null=True)
-    output_tokens = models.BigIntegerField(null=True)
-    cost_usd = models.FloatField(null=True)
+    waits_for_budget = models.BooleanField(default=False)  # It is in line under a daily ceiling.
     other_costs = models.JSONField(default=dict)
     active_seconds = models.FloatField(default=0)
     started_at = models.DateTimeField(null=True, db_index=True)
@@ -107,6 +108,7 @@ class Attempt(models.Model):
                 fields=["run"], condition=Q(outcome__in=OPEN_OUTCOMES), name="one_open_attempt_per_run"
             ),
         ]
+        indexes = [models.Index(fields=["agent", "-started_at"], name="attempts_by_agent")]
 
     def __str__(self) -> str:
         return f"attempt {self.number} by {self.agent}"
@@ -123,7 +125,12 @@ class Attempt(models.Model):
 
     @property
     def usage(self) -> Usage:
-        return Usage(self.input_tokens, self.output_tokens, self.cost_usd, self.other_costs)
+        return replace(super().usage, other_costs=self.other_costs)
+
+    @property
+    def holder(self) -> str:
+        """This names the attempt in a ledger. A run has one open attempt at most."""
+        return f"run {self.run_id}"
 
 
 class Decision(models.Model):

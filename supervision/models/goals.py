@@ -9,6 +9,7 @@ from supervision.engine.goals.priority import gap_of
 from supervision.engine.records import from_plain
 from supervision.models.projects import Project
 from supervision.models.runs import Run
+from supervision.models.spending import RESERVED, Metered
 
 
 class Goal(models.Model):
@@ -151,14 +152,23 @@ class Lesson(models.Model):
         return self.text
 
 
-class AnalysisUsage(models.Model):
+class AnalysisUsage(Metered):
     """What one question to the analysis model used. It counts toward the project's daily budget."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="analysis_usage")
-    at = models.DateTimeField(default=timezone.now)
-    input_tokens = models.BigIntegerField(null=True)
-    output_tokens = models.BigIntegerField(null=True)
-    cost_usd = models.FloatField(null=True)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    agent = models.TextField(blank=True)  # It is the model's name where an endpoint was asked.
+    has_finished = models.BooleanField(default=False)
+    held_until = models.DateTimeField(null=True)  # The reservation lapses then, unless it is renewed.
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["held_until"], condition=Q(cost_report=RESERVED), name="open_analyses")
+        ]
 
     def __str__(self) -> str:
         return f"analysis at {self.at}"
+
+    @property
+    def holder(self) -> str:
+        return f"analysis {self.pk} of the goals"

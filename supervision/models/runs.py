@@ -117,6 +117,9 @@ class Run(models.Model):
     attempt_number = models.PositiveIntegerField(default=0)
     cost_usd = models.FloatField(null=True)
     tokens = models.BigIntegerField(null=True)
+    notional_usd = models.FloatField(default=0)  # A subscription covers this part of the cost.
+    cost_is_estimate = models.BooleanField(default=False)
+    tokens_are_estimate = models.BooleanField(default=False)
     has_unknown_cost = models.BooleanField(default=False)
     merge_state = models.TextField(blank=True)  # This is the state of its latest entry in a merge queue.
     last_line = models.TextField(blank=True)

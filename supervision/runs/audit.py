@@ -16,7 +16,10 @@ SUPERVISOR = "supervisor"
 
 
 def lock_audit_head() -> AuditHead:
-    """Locks the trail's head. Rows are locked in one order: project, run, this head, an agent's health."""
+    """Locks the trail's head. Rows are locked in one order: project, run, this head, an agent's health.
+
+    Whoever reserves under a daily ceiling holds it too, since the project can't be locked after a run.
+    """
     return AuditHead.objects.select_for_update().get_or_create(pk=1)[0]
 
 

@@ -7,6 +7,7 @@ class AuditKind(StrEnum):
     DECISION = "decision"
 
     RUN_STARTED = "run-started"
+    RUN_RECONFIGURED = "run-reconfigured"
     RUN_WAITING = "run-waiting"
     RUN_NEEDS_PERSON = "run-needs-person"
     COMMITS_ADOPTED = "commits-adopted"

@@ -1,6 +1,7 @@
 """Putting a failure to the decision table, and acting on its ruling. The caller holds the run."""
 
 import random
+from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import takewhile
 
@@ -8,10 +9,11 @@ from django.utils import timezone
 
 from supervision.engine.causes import Cause
 from supervision.engine.decision import Action, Failure, History, Ruling, Situation, decide
+from supervision.engine.errors import Refused
 from supervision.engine.profiles import Profiles
 from supervision.engine.text import printable
 from supervision.models import Attempt, Decision, Event, Run, Stage
-from supervision.runs import health, spending, states
+from supervision.runs import health, reconfiguration, spending, states
 from supervision.runs.audit import SUPERVISOR, record_on_run
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.config import harness_of, settings_of
@@ -23,6 +25,8 @@ def make_decision(
 ) -> tuple[Ruling, Decision]:
     """Decides, and records the decision. `attempt` has just failed, or is about to be skipped."""
     now = timezone.now()
+    with suppress(Refused):  # The next attempt's admission stops the run, and says what can't be read.
+        reconfiguration.take_ceilings(run, reconfiguration.saved_ceilings(run))
     situation = Situation(
         harness=harness_of(run),
         profiles=profiles,

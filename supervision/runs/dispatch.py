@@ -16,6 +16,7 @@ from supervision.runs import presence, states
 from supervision.runs.capacity import ProjectCapacity
 from supervision.runs.leases import due_runs
 from supervision.runs.locking import locked
+from supervision.runs.reservations import runs_left_waiting
 from supervision.runs.wakeups import send_task
 from supervision.runs.worker_process import WorkerProcess
 
@@ -37,7 +38,10 @@ def wake_due_runs(worker_process: WorkerProcess) -> None:
         return
     capacity = ProjectCapacity()
     places = _free_places() if any(row["next_agent"] for row in rows) else {}
+    left_waiting = runs_left_waiting([row["pk"] for row in rows if row["next_agent"]])
     for row in rows:
+        if row["pk"] in left_waiting:
+            continue
         project_id = row["project_id"]
         agent = row["next_agent"] if row["state"] == Run.State.WAITING else None
         if not row["host"] and not Path(row["project__path"]).is_dir():

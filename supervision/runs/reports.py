@@ -20,8 +20,11 @@ def report(run: Run) -> dict[str, Any]:
         "merge": entries.report(run),
         "warnings": run.warnings,
         "cost_usd": run.cost_usd,
+        "cost_is_estimate": run.cost_is_estimate,
+        "notional_usd": run.notional_usd,
         "has_unknown_cost": run.has_unknown_cost,
         "tokens": run.tokens,
+        "tokens_are_estimate": run.tokens_are_estimate,
         "decisions": [decision.explanation for decision in run.decisions.all()],
         "attempts": [_attempt(attempt) for attempt in attempts],
     }
@@ -36,5 +39,9 @@ def _attempt(attempt: Attempt) -> dict[str, Any]:
         "cause": attempt.cause or None,
         "evidence": attempt.evidence or None,
         "cost_usd": attempt.cost_usd,
+        "cost_is_estimate": attempt.cost_is_estimate,
+        "notional_usd": attempt.usage.notional_usd,
+        "reserved_usd": attempt.held_usd,
         "tokens": attempt.usage.tokens,
+        "tokens_are_estimate": attempt.tokens_are_estimate,
     }

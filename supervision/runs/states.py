@@ -9,6 +9,7 @@ from supervision.models import Attempt, Event, Run, Stage
 from supervision.models.runs import RunState as State
 from supervision.runs.audit import SUPERVISOR, record_action, record_on_run
 from supervision.runs.audit_kinds import AuditKind
+from supervision.runs.charges import charge_lost_attempt
 from supervision.runs.events import add_event
 from supervision.runs.wakeups import host_queue, send_task, wake
 
@@ -128,6 +129,8 @@ def _enter(run: Run, state: State, reason: str = "", *, due_at: datetime | None 
     """Leaves the current state, and with it any lease: the raised token fences its holder out."""
     if state not in TRANSITIONS[run.state]:
         raise IllegalTransition(f"Run {run.pk} can't go from {run.state} to {state}.")
+    if run.state == State.RUNNING:
+        charge_lost_attempt(run)
     if (run.state, run.reason) != (state, reason):
         run.state_since = timezone.now()
     run.state = state

@@ -73,6 +73,8 @@ def test_an_unknown_id_is_refused_with_the_nearest():
         (MINE + 'protocol = "json"', '"text" or "acp"'),
         (MINE + 'provider = "local."', "a short name"),
         (MINE + "max_concurrent = 0", "above zero"),
+        (MINE + "usd_per_attempt = -1", "zero or more"),
+        (MINE + "usd_per_attempt = nan", "zero or more"),
         (MINE + "env = {A = 1}", "must be text in quotes"),
         (MINE + 'env = {"A=B" = "1"}', "can't be a variable's name"),
         (MINE + 'model = "x"', "only for the local agent"),

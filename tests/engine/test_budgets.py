@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from supervision.engine.budgets import (
@@ -85,17 +87,14 @@ def test_start_warns_where_a_ceiling_covers_an_agent_that_reports_no_cost(budget
     assert start_warnings(harness(stepAgents=agents), BUILT_IN_PROFILES) == []
 
 
-@pytest.mark.parametrize(
-    ("budget", "ending"),
-    [
-        ({}, "Limit it with budget.maxTokens or timeout.maxRunSeconds."),
-        ({"maxTokens": 9000}, "back. That leaves budget.maxTokens to limit it."),
-    ],
-)
-def test_start_advises_no_limit_that_is_already_set(budget, ending):
-    capped = harness(budget={"maxCostUsd": 5} | budget, stepAgents={"apply": "copilot-cli"})
-    [warning] = start_warnings(capped, BUILT_IN_PROFILES)
-    assert warning.endswith(ending)
+def test_start_does_not_warn_of_an_agent_whose_entry_has_a_price():
+    priced = {
+        **BUILT_IN_PROFILES,
+        "copilot-cli": replace(BUILT_IN_PROFILES["copilot-cli"], usd_per_attempt=0),
+    }
+    assert (
+        start_warnings(harness(budget={"maxCostUsd": 5}, stepAgents={"apply": "copilot-cli"}), priced) == []
+    )
 
 
 @pytest.mark.parametrize("attempts", [1, 3])

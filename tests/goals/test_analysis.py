@@ -8,7 +8,7 @@ import tomlkit
 from supervision.goals import analysis, change_files, lessons
 from supervision.models import Change, CorrectiveTask
 from supervision.runs.actions import add_hypothesis, strike_hypothesis
-from supervision.runs.spending import spent_today
+from supervision.runs.ledgers import ledger_of
 from supervision.workspace.changes.read import read_change
 from tests.support.goals import analysis_by, answer, changes_in, goal
 from tests.support.repos import commit, write_files
@@ -45,7 +45,7 @@ def test_the_model_is_told_the_case_and_only_the_lessons_that_bear_on_it(make_sh
     assert "logo" not in prompt
     assert "Deleted" not in prompt
     assert (task["name"], task["priority"], task["written_by"]) == ("Test the parser", "high", "model")
-    assert spent_today(shop.project).tokens == 120
+    assert ledger_of(shop.project.pk).spent.tokens == 120
 
 
 def test_the_harness_comes_from_the_role_and_nothing_from_the_model(make_shop):

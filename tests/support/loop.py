@@ -117,6 +117,10 @@ class Loop(Home):
 
         return self._background.submit(work)
 
+    def work_on(self, run_id):
+        """Gives one run a turn if it is due, on this thread, and leaves the others and the clock alone."""
+        app.tasks["drive_run"].run(run_id)
+
     def advance(self, duration):
         """Moves the clock on by a timedelta or a number of seconds."""
         self._clock.shift(duration)

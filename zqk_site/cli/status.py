@@ -94,7 +94,7 @@ def _age(run: "Run") -> str:
 def _cost(run: "Run") -> str:
     if run.cost_usd is None:
         return "unknown" if run.has_unknown_cost else "-"
-    return f"${run.cost_usd:,.2f}{'+' if run.has_unknown_cost else ''}"
+    return f"{'~' if run.cost_is_estimate else ''}${run.cost_usd:,.2f}{'+' if run.has_unknown_cost else ''}"
 
 
 def _warn_of_no_worker(runs: "list[Run]") -> None:

@@ -2,26 +2,32 @@
 
 import time
 
+from django.utils import timezone
+
 from supervision.agents import run as agent_program
-from supervision.agents.contract import AgentRequest, AgentResult, PermissionRequest
+from supervision.agents.contract import AgentRequest, AgentResult, CostReport, PermissionRequest
+from supervision.engine import reservations
 from supervision.engine.budgets import Allowance
 from supervision.engine.durations import format_duration
 from supervision.engine.stages import Autonomy
 from supervision.engine.text import printable
 from supervision.engine.transcript import Entry, Usage
 from supervision.models import Attempt, Event, Run
-from supervision.runs import spending, states
+from supervision.processes.locks import LockBusy
+from supervision.runs import charges, spending, states
 from supervision.runs.audit import SUPERVISOR, record_on_run
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.connections import OUTAGES, note_outage, retry_on_db_outage
 from supervision.runs.execution.context import RunContext
+from supervision.runs.ledgers import ledger_of
 from supervision.runs.transcripts import Transcript
 
 _ANSWER_POLL_SECONDS = 0.25
-_USAGE_EVERY_SECONDS = 1.0
+_USAGE_EVERY_SECONDS = 0.25
 
 
 def run_agent(context: RunContext, attempt: Attempt, prompt: str, allowance: Allowance) -> AgentResult:
+    meter = _Meter(context, attempt)
     request = AgentRequest(
         agent=context.registry[attempt.agent],
         entry=attempt.entry,
@@ -37,11 +43,20 @@ def run_agent(context: RunContext, attempt: Attempt, prompt: str, allowance: All
         max_context_share=context.harness.budget.max_context_share,
         max_cost_usd=allowance.cost_usd,
         max_tokens=allowance.tokens,
+        overdraft=meter.overdraft,
         session_usage=spending.of_session(attempt),
         masker=context.masker,
     )
-    with Transcript(context.lease, attempt) as transcript:
-        return agent_program.run_agent(request, _Listener(context, attempt, transcript))
+    try:
+        with Transcript(context.lease, attempt) as transcript:
+            result = agent_program.run_agent(request, _Listener(context, attempt, transcript, meter))
+    except LockBusy:  # The agent never started.
+        with context.fenced() as run:
+            charges.settle(attempt, CostReport.NO_REPLY, has_finished=False, usd_per_attempt=None)
+            charges.save_usage(run, attempt)
+        raise
+    meter.save()  # Storing the attempt's files takes a while, and can fail.
+    return result
 
 
 def store_result(context: RunContext, run: Run, attempt: Attempt, result: AgentResult) -> None:
@@ -51,20 +66,64 @@ def store_result(context: RunContext, run: Run, attempt: Attempt, result: AgentR
     attempt.last_words = printable(result.last_words)
     attempt.denied = list(result.denied)
     attempt.active_seconds = result.active_seconds
-    if result.usage != attempt.usage:
-        spending.record_usage(run, attempt, result.usage)
-    did_work = attempt.agent_finished or attempt.diff or result.usage.tokens
-    if did_work and result.usage.cost_usd is None and not context.registry[attempt.agent].profile.is_free:
+    profile = context.registry[attempt.agent].profile
+    report = result.cost_report
+    if report is CostReport.NO_REPLY and attempt.tree != attempt.tree_before:
+        report = CostReport.CUT_OFF  # It said nothing, but its edits show that the model had answered.
+    charges.note_usage(attempt, result.usage)
+    charges.settle(
+        attempt, report, has_finished=attempt.agent_finished, usd_per_attempt=profile.usd_per_attempt
+    )
+    charges.save_usage(run, attempt)
+    if attempt.cost_usd is None and report is not CostReport.NO_REPLY and not profile.is_free:
         run.has_unknown_cost = True
 
 
+class _Meter:
+    """Saves usage as it comes, so that a crash doesn't hide it and other runs' ceilings count it."""
+
+    def __init__(self, context: RunContext, attempt: Attempt) -> None:
+        self._context = context
+        self._attempt = attempt
+        self._unsaved: Usage | None = None
+        self._saved_at = 0.0
+        self._overdraft = ""
+
+    def note(self, usage: Usage) -> None:
+        self._unsaved = usage
+
+    def overdraft(self) -> str:
+        return self._overdraft
+
+    def save_if_due(self) -> None:
+        if time.monotonic() - self._saved_at >= _USAGE_EVERY_SECONDS:
+            self.save()
+
+    def save(self) -> None:
+        if self._unsaved is None:
+            return
+        attempt = self._attempt
+        daily = self._context.settings.budget
+        try:
+            with self._context.fenced() as run:
+                charges.note_usage(attempt, self._unsaved)
+                charges.save_usage(run, attempt)
+            if reservations.has_ceiling(daily):
+                ledger = ledger_of(run.project_id, timezone.localdate(attempt.started_at))
+                self._overdraft = reservations.overdraft(ledger, daily, attempt.holder, attempt.usage)
+        except OUTAGES as error:  # This is no reason to end the agent: the next save has the total.
+            note_outage(error)
+            return
+        self._unsaved = None
+        self._saved_at = time.monotonic()
+
+
 class _Listener:
-    def __init__(self, context: RunContext, attempt: Attempt, transcript: Transcript) -> None:
+    def __init__(self, context: RunContext, attempt: Attempt, transcript: Transcript, meter: _Meter) -> None:
         self._context = context
         self._attempt = attempt
         self._transcript = transcript
-        self._unsaved_usage: Usage | None = None
-        self._usage_saved_at = 0.0
+        self._meter = meter
 
     def entries(self, entries: list[Entry]) -> None:
         for entry in entries:
@@ -72,7 +131,7 @@ class _Listener:
             self._transcript.add(entry.kind, entry.text, data)
 
     def usage(self, usage: Usage) -> None:
-        self._unsaved_usage = usage
+        self._meter.note(usage)
 
     def silence(self, seconds: float, busy: bool) -> None:
         outlook = ", but shows other signs of life" if busy else ", and shows no other sign of life"
@@ -104,16 +163,5 @@ class _Listener:
         return bool(asked.granted)
 
     def should_stop(self) -> bool:
-        try:
-            self._save_usage()
-        except OUTAGES as error:  # This is no reason to end the agent: the next save has the total.
-            note_outage(error)
+        self._meter.save_if_due()
         return self._context.should_stop()
-
-    def _save_usage(self) -> None:
-        """Saves usage as it comes, so that a crash doesn't hide it and other runs' ceilings count it."""
-        if self._unsaved_usage and time.monotonic() - self._usage_saved_at >= _USAGE_EVERY_SECONDS:
-            with self._context.fenced() as run:
-                spending.record_usage(run, self._attempt, self._unsaved_usage)
-            self._unsaved_usage = None
-            self._usage_saved_at = time.monotonic()

@@ -46,11 +46,10 @@ def run_attempt(context: RunContext, stage: Stage) -> None:
     attempt.uses_agent = prechecks.needs_agent
     prompt = assemble_prompt(context, attempt, handler, prechecks) if attempt.uses_agent else ""
     attempt.prompt = context.masker.mask(prompt)
-    spend = spending.spend_of(context.run, stage)
-    if not admission.admit(context, attempt, spend):
+    allowance = admission.admit(context, attempt)
+    if allowance is None:
         return
 
-    allowance = spending.allowance(context.run, spend)
     result = run_agent(context, attempt, prompt, allowance) if attempt.uses_agent else None
     attempt.agent_finished = result is None or result.ending is Ending.SUCCEEDED
     with worktree.saving_attempt(context, attempt, handler.edit_rules(attempt)) as run:

@@ -11,7 +11,7 @@ from supervision.processes.stopping import Stopped
 from supervision.runs import states
 from supervision.runs.branch import diff_to_land
 from supervision.runs.connections import OUTAGES, note_outage
-from supervision.runs.execution import gates, recovery, worktree
+from supervision.runs.execution import admission, gates, recovery, worktree
 from supervision.runs.execution.attempt import run_attempt
 from supervision.runs.execution.await_steps import wait_for_other_changes
 from supervision.runs.execution.cleanup import clean_up_run
@@ -46,6 +46,7 @@ def _work(context: RunContext) -> None:
     # 1. Make the worktree, or find it as the last worker or a person left it.
     if context.run.order == Run.Order.CANCEL and not context.run.worktree:
         raise Stopped
+    admission.take_saved_configuration(context)
     worktree.open_worktree(context)
     recovery.recover_lost_attempt(context)
     if not context.holds_lease:

@@ -197,5 +197,11 @@ def test_the_last_days_spend_follows_the_project_filter(client):
     ours, theirs = make_run(project=make_project(), rescued=True), make_run(project=make_project("billing"))
     for run, cost, age in ((ours, 1, 0), (ours, 2, 0), (ours, 50, 2), (theirs, 4, 0)):
         make_attempt(run, cost_usd=cost, started_at=timezone.now() - timedelta(days=age))
-    assert client.get("/").context["day"] == {"runs": 2, "cost": 7, "unreported": 0, "rescued": 1}
+    assert client.get("/").context["day"] == {
+        "runs": 2,
+        "cost": 7,
+        "estimates": 0,
+        "unreported": 0,
+        "rescued": 1,
+    }
     assert client.get(f"/?project={ours.project_id}").context["day"]["cost"] == 3

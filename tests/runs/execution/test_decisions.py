@@ -137,16 +137,6 @@ def test_the_daily_ceiling_counts_every_run_of_the_project(loop, repo):
     assert actor.prompts(change="second") == []
 
 
-def test_unreported_cost_is_unknown_and_start_warns_of_it(loop, repo):
-    loop.actor(provider="acme", apply=FIX)
-    add_change(repo, budget={"maxCostUsd": 1})
-
-    ran = loop.run(repo)
-
-    assert (ran.json["cost_usd"], ran.json["has_unknown_cost"]) == (None, True)
-    assert "actor reports no cost" in ran.err
-
-
 def test_a_harness_timeout_sends_the_work_back_in_any_mode_and_keeps_the_tree(loop, repo):
     actor = loop.actor(apply=["echo half > half.txt; exec sleep 600", FIX])
     add_change(repo, maxStageAttempts=2, timeout={"maxStageSeconds": 2}, supervisor={"mode": "off"})
