@@ -7,6 +7,7 @@ from ninja import Field, Schema
 
 from dashboards.api.bodies import MaybeText
 from supervision import models
+from supervision.runs import proofs
 from supervision.runs.actions import RUN_ACTIONS, available
 from supervision.runs.merge_queue import entries
 
@@ -36,6 +37,22 @@ class HandCommit(Schema):
     subject: str
 
 
+class Concern(Schema):
+    kind: str
+    text: str
+    file: str | None
+    line: int | None
+
+
+class Proof(Schema):
+    level: str = Field(description="proven, nothing-broke, suspect or untested")
+    tests: list[str] = Field(description="Those that fail without the change and pass with it.")
+    concerns: list[Concern] = Field(description="What a reviewer should look at.")
+    reasons: list[str] = Field(description="Why it is suspect, or which named tests don't pass.")
+    notes: list[str] = Field(description="What could not be told.")
+    accepted_by: str | None = Field(description="Who approved suspect work.")
+
+
 class Run(Schema):
     id: int
     project_id: int
@@ -52,6 +69,9 @@ class Run(Schema):
     disposition: MaybeText = Field(description="merged or discarded")
     merge: MergeEntry | None = Field(description="Its latest entry in a merge queue.")
     verified: bool = Field(description="Gates ran on its work, and passed.")
+    proof: Proof | None = Field(description="Null until its work, as it is now, has been proved.")
+    review: str | None = Field(description="The verifier's verdict: approved or changes-needed.")
+    review_findings: str | None = Field(description="What the verifier said of its work.")
     stage: MaybeText
     agent: MaybeText
     attempt_number: int
@@ -89,6 +109,18 @@ class Run(Schema):
     @staticmethod
     def resolve_merge(run: models.Run) -> dict[str, Any] | None:
         return entries.report(run)
+
+    @staticmethod
+    def resolve_proof(run: models.Run) -> dict[str, Any] | None:
+        return proofs.report(run)
+
+    @staticmethod
+    def resolve_review(run: models.Run) -> str | None:
+        return run.current_review
+
+    @staticmethod
+    def resolve_review_findings(run: models.Run) -> str | None:
+        return run.current_findings
 
     @staticmethod
     def resolve_priority(run: models.Run) -> str:

@@ -72,6 +72,14 @@ _MERGING = Section(
     "Merging",
     "How the merge queue puts a run's work on its target branch.",
     [
+        Setting(
+            "merge.auto",
+            "Merge with no click",
+            Kind.CHOICE,
+            "The run must also have no concern, and its second reader's approval.",
+            "Never",
+            (Choice("never", "Never"), Choice("proven", "When a run is proven")),
+        ),
         Setting("merge.strategy", "Land as", Kind.CHOICE, "", "One commit for each change", _STRATEGIES),
         Setting(
             "merge.keep_plans",

@@ -15,6 +15,9 @@ _APPROVALS = {
     Run.Need.NO_CHANGE: "Go on without a change",
     Run.Need.HELD: "Start without it",
     Run.Need.LARGE_FILES: "Approve, and commit them",
+    Run.Need.SUSPECT: "Accept it as it is",
+    Run.Need.SET_UP: "Start anyway",
+    Run.Need.RED_BASE: "Go on with those excused",
 }
 # These need something typed or chosen, so the page has a form for each in place of a button.
 _WITH_A_FORM = (Act.REJECT, Act.SEND_COMMENTS, Act.TICK_TASK)

@@ -85,9 +85,13 @@ class PagedDiff:
             FileView(file, file_id(file.path), pages[file.path], []) for file in self.files[:MAX_LISTED_FILES]
         ]
 
-    def locate(self, path: str, line: int | None) -> tuple[int, str] | None:
-        """Returns the page and the element id that show a line, or else its file."""
+    def locate(self, path: str, line: int | None, *, or_nearest: bool = False) -> tuple[int, str] | None:
+        """Returns the page and the element id that show a line, or else the nearest shown, or its file."""
         of_file = [(at, entry.line) for at, entry in enumerate(self.entries) if entry.file.path == path]
+        shown = [candidate.new_number for _, candidate in of_file if candidate and candidate.new_number]
+        if line and shown and or_nearest:
+            wanted = line
+            line = min(shown, key=lambda number: abs(number - wanted))
         for at, candidate in of_file:
             if line and candidate and candidate.new_number == line:
                 return at // PAGE_LINES + 1, f"{file_id(path)}-{line}"

@@ -1,18 +1,21 @@
 """The Gates tab shows an attempt's gate results, with each failure linked to its place in the diff."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any
 
 from django.urls import reverse
 
 from dashboards.runs.diffs import PagedDiff, run_patch
 from supervision.engine.anchors import Anchor
+from supervision.engine.edits import Edit, edits_in, exercised_by, is_test_file
 from supervision.models import Attempt, GateResult, Run
 from supervision.models.gates import as_anchors
 
 _MAX_SHOWN_FAILURES = 50
+_MAX_EXERCISED = 3
 _DELTA_LABELS = (
     ("fixed", "fixed", "good"),
     ("still_failing", "still failing", "warn"),
@@ -26,6 +29,7 @@ class FailureRow:
     url: str  # blank where the diff doesn't touch its file
     label: str = ""
     tone: str = "plain"
+    exercised: Sequence[tuple[str, str]] = ()  # Each is a changed function that it runs, and its address.
 
 
 class DiffLinks:
@@ -43,6 +47,32 @@ class DiffLinks:
             return ""
         page, element_id = found
         return f"{self._url_prefix}page={page}#{element_id}"
+
+    def exercised(self, anchor: Anchor) -> list[tuple[str, str]]:
+        """A plain assertion fails in the test, so these link to the changed code that the test calls."""
+        if not anchor.test or (self.url(anchor) and not is_test_file(anchor.file or "")):
+            return []
+        links = []
+        for edit in exercised_by(anchor, self._edits) or self._likely_edits(anchor):
+            place = Anchor(file=edit.path, line=edit.line.new_number)
+            links.append(
+                (f"{edit.function} in {place.place}" if edit.function else place.place, self.url(place))
+            )
+        return links[:_MAX_EXERCISED]
+
+    @cached_property
+    def _edits(self) -> list[Edit]:
+        return edits_in([file for file in self._diff.files if not file.path.startswith("openspec/")])
+
+    def _likely_edits(self, anchor: Anchor) -> list[Edit]:
+        """A test may reach a change through other code. Its file's name says which, or there is only one."""
+        first: dict[str, Edit] = {}
+        for edit in sorted(self._edits, key=lambda edit: edit.line.kind != "added"):
+            if not is_test_file(edit.path):
+                first.setdefault(edit.path, edit)
+        test_file = PurePath(anchor.file or anchor.suite).name
+        namesakes = [edit for path, edit in first.items() if PurePath(path).stem in test_file]
+        return namesakes or (list(first.values()) if len(first) == 1 else [])
 
 
 @dataclass(frozen=True)
@@ -63,9 +93,12 @@ class GateView:
             for key, label, tone in _DELTA_LABELS[1:]
             for anchor in as_anchors(self.result.delta.get(key, []))
         }
-        counting = self._anchors(self.result.anchors)
+        counting = [
+            FailureRow(each, self.links.url(each), *labels.get(each.identity, ()))
+            for each in self._anchors(self.result.anchors)
+        ]
         return [
-            *(FailureRow(each, self.links.url(each), *labels.get(each.identity, ())) for each in counting),
+            *(replace(row, exercised=self.links.exercised(row.anchor)) for row in counting),
             *self._labelled(self.result.delta.get("fixed", []), "fixed", "good"),
             *self._labelled(self.result.flaky, "flaky", "wait"),
             *self._labelled(self.result.excused, "failed on the base too", "plain"),

@@ -10,6 +10,7 @@ from dashboards.htmx import is_htmx
 from dashboards.numbers import whole_number
 from dashboards.runs.buttons import Button
 from dashboards.runs.merging import QueueView, load_queues
+from dashboards.runs.proof import ProofView
 from dashboards.runs.sides import ConflictedFile, conflicted_files
 from dashboards.runs.status import statuses_of
 from dashboards.runs.timeline import attempts_of, build_timeline
@@ -40,6 +41,7 @@ class RunPage:
         self.attempts = attempts_of(self.run)
         self.timeline = build_timeline(self.run, self.attempts)
         [self.status] = statuses_of([self.run])
+        self.proof_view = ProofView(self.run)
         self.acts = available(self.run)
         self.unsent_comments = self.run.comments.filter(sent_with=None).count()
         self.selected_attempt = self.attempt_from_query("attempt")

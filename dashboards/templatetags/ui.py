@@ -19,9 +19,9 @@ register.filter("counted", counted)
 register.filter("printable", lambda text: printable(str(text)))
 
 _TONES = {
-    "good": ("completed", "passed", "merged", "met"),
+    "good": ("completed", "passed", "merged", "met", "proven", "approved"),
     "bad": ("failed", "error", "escalated"),
-    "warn": ("needs you", "paused", "completed, unverified"),
+    "warn": ("needs you", "paused", "completed, unverified", "suspect", "untested", "changes-needed"),
     "busy": ("running",),
     "wait": ("waiting", "queued", "waiting for the gates"),
 }

@@ -9,6 +9,7 @@ import tomlkit
 NAME = "demo-shop"
 CHANGE = "fix-discount"
 CART = "shop/cart.py"
+TESTS = "tests/test_cart.py"
 FAULTY_LINE = "    return (goods + shipping(goods)) * (100 - discount_percent) // 100"
 
 _CART = f'''"""Prices are in cents."""
@@ -64,7 +65,7 @@ It should come off the goods only.
 _HARNESS = {
     "stepAgents": {"apply": "gemini-cli", "verify": "local-llm-acp"},
     "autonomyLevel": "autonomous",
-    "maxStageAttempts": 4,
+    "maxStageAttempts": 5,
     "supervisor": {
         "mode": "act",
         "fallback": {"apply": ["copilot-cli-acp", "local-llm-acp"]},
@@ -81,7 +82,7 @@ def files(*, python: str) -> dict[str, str]:
         "shop/__init__.py": "",
         CART: _CART,
         "tests/__init__.py": "",
-        "tests/test_cart.py": _TESTS,
+        TESTS: _TESTS,
         "scripts/undocumented.py": _COUNT_UNDOCUMENTED,
         "zqk.toml": _settings(shlex.quote(python)),
         f"{change}/proposal.md": _PROPOSAL,
@@ -103,7 +104,6 @@ def _settings(python: str) -> str:
     }
     return tomlkit.dumps(
         {
-            "protected": ["tests/**"],
             # The goal's task may run before the discount is mended, while its test still fails.
             "gates": [{"name": "tests", "command": f"{python} -m unittest", "known_failures": "allow"}],
             "watchdog": {"idle": "5m"},

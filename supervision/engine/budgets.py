@@ -11,6 +11,7 @@ from supervision.engine.stages import AGENT_STAGES, StageName
 from supervision.engine.transcript import Usage
 
 DEFAULT_ATTEMPT_SECONDS = 4 * 3600
+CANNOT_RETRY = "This run can't retry unattended"  # This warning no longer matters once a run has completed.
 DAILY_SETTING = "the daily ceiling in zqk.toml"
 
 _PRICE_IT = "Give its entry in agents.toml a `usd_per_attempt`"
@@ -152,10 +153,10 @@ def _paid_agents_that_report_no_cost(
 
 def _unattended_warnings(harness: Harness) -> Iterator[str]:
     if harness.max_attempts == 1:
-        yield "This run can't retry unattended: maxStageAttempts is 1, so its first failure ends it."
+        yield f"{CANNOT_RETRY}: maxStageAttempts is 1, so its first failure ends it."
     elif harness.policy.mode is not Mode.ACT:
         yield (
-            "This run can't retry unattended if an agent's program fails, as on a rate limit: "
+            f"{CANNOT_RETRY} if an agent's program fails, as on a rate limit: "
             f'supervisor.mode is "{harness.policy.mode}", not "act".'
         )
 

@@ -4,32 +4,18 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import takewhile
 
 from supervision.engine.anchors import Anchor
 from supervision.engine.delta import Delta
+from supervision.engine.edits import Edit, edits_in, is_test_file
 from supervision.engine.exemplars import assigns_secret, may_be_shown
-from supervision.engine.patches import FilePatch, PatchLine, parse_patch
+from supervision.engine.patches import FilePatch
 from supervision.engine.text import counted, first_few, one_line
 
 _MOST_FILES, _MOST_FUNCTIONS, _MOST_FAILURES = 4, 3, 2
-_LONGEST_LINE = 500  # beyond this a line is data, and is compared as it is
 _MOST_LINES = {"removed": 2, "added": 4}
 
-_BOOKKEEPING = "openspec/"
-_NOT_CODE = re.compile(r"\.(?:md|rst|lock|sum|snap)$|-lock\.(?:json|yaml)$|(?:^|/)CHANGE(?:LOG|S)[^/]*$")
-_REMARK = re.compile(r"\s*(?:#(?![a-z\[!])|//|/\*|\*(?:/| |$)|<!--|\"\"\".+\"\"\"\s*$)")
-_REMARKS_WITH_HASH = (".py", ".rb", ".sh", ".toml", ".yaml", ".yml")  # where `//` is code
-_STRING_OR_CHARACTER = re.compile(r"""(["'`])(?:\\.|[^\\]){,200}?\1|\s(?:#|//) |\S""")
 _IMPORT = re.compile(r"\s*(?:import|from|use|package|#include)\b")
-_FUNCTION = re.compile(
-    r"\s*(?:(?:pub(?:\(\w+\))?|export|default|async|const|unsafe) )*"
-    r"(?:(?:def|fn|function\*?|func(?: \([^)]*\))?|class) (\w+)"
-    r"|(?:const|let) (\w+) = (?:async )?(?:function\b|\([^()]*\)[^=]*=>|\w+ =>)"
-    r"|(?!(?:if|else|for|while|switch|catch|return|new|match|try|go|defer)\b)"
-    r"(?:[\w<>\[\],:*&]+ +)*\**(\w+)\([^;()]*\)[^;=()]*\{\s*$)"
-)
 
 
 @dataclass(frozen=True)
@@ -39,32 +25,18 @@ class Hypothesis:
     fingerprint: str  # equal for equal approaches
 
 
-@dataclass(frozen=True)
-class _Edit:
-    path: str
-    function: str
-    line: PatchLine
-
-    @cached_property
-    def essence(self) -> str:
-        """The line without what a formatter, or another author, would write differently."""
-        remark = "#" if self.path.endswith(_REMARKS_WITH_HASH) else "//"
-        pieces = (found[0].strip() for found in _STRING_OR_CHARACTER.finditer(self.line.text[:_LONGEST_LINE]))
-        code = "".join(takewhile(lambda piece: piece != remark, pieces))
-        return code.replace("'", '"') + self.line.text[_LONGEST_LINE:]
-
-
 def form_hypothesis(
-    patch_text: str,
+    files: Sequence[FilePatch],
     last_words: str,
     deltas: Mapping[str, Delta],
     *,
     restored: Sequence[str] = (),
 ) -> Hypothesis:
     """`deltas` holds each failed gate by name, `restored` the protected files that the attempt changed."""
-    files = [file for file in parse_patch(patch_text) if not file.path.startswith(_BOOKKEEPING)]
-    files = [file for file in files if not _NOT_CODE.search(file.path)] or files
-    edits = [edit for file in files for edit in _edits(file)]
+    if not restored:
+        # The tests that came with the code are not what failed, and the next attempt should keep them.
+        files = [file for file in files if not is_test_file(file.path)] or files
+    edits = edits_in(files)
     approach = [_places(files, edits), *_telling_lines(edits)]
     if said := _final_paragraph(last_words):
         approach.append(f"Its last words: {said}")
@@ -80,29 +52,7 @@ def written_hypothesis(invalidated_approach: str, failure_reason: str) -> Hypoth
     return Hypothesis(invalidated_approach, failure_reason, _digest(words))
 
 
-def _edits(file: FilePatch) -> Iterator[_Edit]:
-    """The changed lines that do something, each with the function that the patch shows around it."""
-    for hunk in file.hunks:
-        around = [(0, _function_in(hunk.header.partition(" @@ ")[2]))]  # by indentation, the outermost first
-        for line in hunk.lines:
-            code = line.text.lstrip()
-            if not code or _REMARK.match(code):
-                continue
-            depth = len(line.text) - len(code)
-            if not code.startswith((")", "{", "}")):
-                around = [outer for outer in around if outer[0] < depth]
-            if function := _function_in(line.text):
-                around.append((depth, function))
-            if line.kind != "context":
-                yield _Edit(file.path, around[-1][1] if around else "", line)
-
-
-def _function_in(text: str) -> str:
-    found = _FUNCTION.match(text) if len(text) < 300 else None
-    return (found[1] or found[2] or found[3]) if found else ""
-
-
-def _places(files: Sequence[FilePatch], edits: Sequence[_Edit]) -> str:
+def _places(files: Sequence[FilePatch], edits: Sequence[Edit]) -> str:
     if not files:
         return "Left the code as it was."
     places = []
@@ -117,14 +67,14 @@ def _places(files: Sequence[FilePatch], edits: Sequence[_Edit]) -> str:
     return f"{sentence[0].upper()}{sentence[1:]}."
 
 
-def _without_reformatting(edits: Sequence[_Edit]) -> Sequence[_Edit]:
+def _without_reformatting(edits: Sequence[Edit]) -> Sequence[Edit]:
     """Where every line came back as it went, the new order or indentation is itself the approach."""
     sides = {kind: {(e.path, e.essence) for e in edits if e.line.kind == kind} for kind in _MOST_LINES}
     unchanged = sides["added"] & sides["removed"]
     return [edit for edit in edits if (edit.path, edit.essence) not in unchanged] or edits
 
 
-def _telling_lines(edits: Sequence[_Edit]) -> Iterator[str]:
+def _telling_lines(edits: Sequence[Edit]) -> Iterator[str]:
     quotable = set(filter(may_be_shown, {edit.path for edit in edits}))
     candidates = [
         edit
@@ -133,7 +83,7 @@ def _telling_lines(edits: Sequence[_Edit]) -> Iterator[str]:
     ]
     rewritten = {(edit.path, edit.function) for edit in candidates if edit.line.kind == "removed"}
 
-    def dullness(edit: _Edit) -> tuple[bool, ...]:
+    def dullness(edit: Edit) -> tuple[bool, ...]:
         is_only_new_code = (edit.path, edit.function) not in rewritten
         return bool(_IMPORT.match(edit.line.text)), "test" in edit.path.lower(), is_only_new_code
 
@@ -176,7 +126,7 @@ def _described(anchor: Anchor) -> str:
     return f"{subject} ({message})" if message else subject
 
 
-def _fingerprint(files: Sequence[FilePatch], edits: Sequence[_Edit]) -> str:
+def _fingerprint(files: Sequence[FilePatch], edits: Sequence[Edit]) -> str:
     """What was written and where. What it replaced depends on the attempt before, so that counts only
     where nothing was written."""
     written: dict[tuple[str, str, str], list[str]] = {}

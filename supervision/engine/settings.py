@@ -151,6 +151,7 @@ class Merge(Table):
     strategy: Literal["squash", "merge"] = "squash"
     keep_plans: Flag | None = None  # Without it, plans land only where the target tracks openspec/.
     subject: Annotated[Text, rule(_subject_template)] = "{title}"
+    auto: Literal["never", "proven"] = "never"
 
 
 def _number_unnamed(gates: tuple[Gate, ...]) -> tuple[Gate, ...]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from supervision.engine.text import counted, one_line, printable
 
 MAX_TASKS_NAMED = 5
+TESTS_PASS = "tests-pass"
 
 _LINE_BREAK = re.compile(r"(\r\n|\r|\n)")
 # OpenSpec counts a list item whose box holds at most one mark, unless the box is a link's label.
@@ -18,6 +19,11 @@ _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)*(?=[.):]?(?:\s|$))")
 _BOLD = re.compile(r"\*\*([^*]+)\*\*")
 _DELEGATED = re.compile(r"Delegated to `?([A-Za-z0-9][\w.-]*)`?", re.IGNORECASE)
 _CLOSING_CHECK = re.compile(r"`check\(([^`,]*)(?:,([^`]*))?\)`$")
+# Commas part the ids of tests, but not inside quotes or a row's brackets.
+_QUOTED_ID = re.compile(r"""\s*(?:"((?:[^"]|"")*+)"|'([^']*+)')(?=[\s,]|$)""")
+_PLAIN_ID = re.compile(r"(?:\[[^\]]*+\]|[^,])++")
+_WORD_OF_ID = re.compile(r"(?:\[[^\]]*+\]|\S)++")
+_WHOLE_ID = re.compile(r"[^:]+::\w+(?:::\w+)*(?:\[.*\])?|(?:\S*[./])?(?:test_|Test[A-Z_])\S*")
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,23 @@ class Check:
 
     name: str
     param: str | None = None
+
+    @property
+    def tests(self) -> list[str]:
+        """These are the ids that `check(tests-pass, ID...)` names."""
+        if self.name != TESTS_PASS:
+            return []
+        ids = []
+        rest = self.param or ""
+        while rest := rest.lstrip(", \t"):
+            if found := _QUOTED_ID.match(rest):
+                ids.append(found[2] or (found[1] or "").replace('""', '"'))
+            elif found := _PLAIN_ID.match(rest):
+                # A JavaScript test's name has spaces, so they part only words that are each a whole id.
+                words = _WORD_OF_ID.findall(found[0])
+                ids += words if all(map(_WHOLE_ID.fullmatch, words)) else [found[0].strip()]
+            rest = rest[found.end() :] if found else ""
+        return list(filter(None, ids))
 
 
 @dataclass(frozen=True)
@@ -59,6 +82,17 @@ def set_box(text: str, line: int, done: bool) -> str:
 
 def open_tasks(tasks: Sequence[Task]) -> list[Task]:
     return [task for task in tasks if not task.done]
+
+
+def named_tests(tasks: Sequence[Task]) -> list[str]:
+    return list(dict.fromkeys(test for task in tasks if task.check for test in task.check.tests))
+
+
+def check_for_test(test: str) -> str:
+    """Returns the end of a task that names this one test."""
+    if Check(TESTS_PASS, test).tests != [test]:
+        test = '"' + test.replace('"', '""') + '"'
+    return f"`check({TESTS_PASS}, {test})`"
 
 
 def describe_open(tasks: Sequence[Task]) -> str:

@@ -88,6 +88,7 @@ class Attempt(Metered):
     restored_files = models.JSONField(default=list)  # protected ones that it had edited
     left_out = models.JSONField(default=list)  # files that the worktree had, and the clean checkout lacked
     open_tasks = models.JSONField(default=list)  # and failed checks, for which verify sent the work back
+    proof = models.JSONField(null=True)  # what proof found on its tree, if it got that far
 
     tree_before = models.TextField(blank=True)
     tree = models.TextField(blank=True)

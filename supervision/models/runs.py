@@ -1,4 +1,5 @@
 import secrets
+from typing import Any
 
 from django.db import models
 from django.db.models import Q
@@ -40,6 +41,9 @@ class Run(models.Model):
         HELD = "held", "The run before it did not pass"
         CONFLICT = "conflict", "Pick a side in a conflict"
         LARGE_FILES = "large-files", "The work holds large files"
+        SUSPECT = "suspect", "The gates pass only by a changed measure"
+        SET_UP = "set-up", "The tests can't run on a clean checkout"
+        RED_BASE = "red-base", "Only the base's failures are left"
 
     class Order(models.TextChoices):
         """What a person has told the run's worker to do."""
@@ -108,6 +112,14 @@ class Run(models.Model):
     # The last tree of the run that passed in the clean checkout, and the recipes of the gates that it passed.
     passed_tree = models.TextField(blank=True)
     passed_recipes = models.JSONField(null=True, default=list)  # None where 0.1.0 verified it
+    proof = models.JSONField(null=True)  # the latest, which `current_proof` gives only while it holds
+    proof_key = models.TextField(blank=True)  # names all that the proof depends on
+    proved_work = models.TextField(blank=True)  # the `work` that it was last found to hold for
+    proof_acceptance = models.JSONField(default=dict)  # of suspect work: `by` whom, its `key` and `reasons`
+    review = models.TextField(blank=True)  # the verifier's latest verdict
+    review_findings = models.TextField(blank=True)
+    reviewed_tree = models.TextField(blank=True)
+    waived = models.JSONField(default=list)  # the needs `set-up` and `red-base`, once a person has approved
     rescued = models.BooleanField(default=False)  # the supervisor repeated or moved a stage
     pull_request = models.TextField(blank=True)
 
@@ -159,6 +171,34 @@ class Run(models.Model):
             return True
         todays = self.project.gate_recipes
         return bool(todays) and set(todays) <= set(self.passed_recipes)
+
+    @property
+    def work(self) -> str:
+        """This names the run's work as it is now. A commit, an edit or an update changes it."""
+        return f"{self.base_commit}..{self.tree}"
+
+    @property
+    def current_proof(self) -> dict[str, Any] | None:
+        return self.proof if self.proved_work == self.work else None
+
+    @property
+    def proof_accepted_by(self) -> str:
+        if self.current_proof and self.proof_acceptance.get("key") == self.proof_key:
+            return self.proof_acceptance["by"]
+        return ""
+
+    @property
+    def is_reviewed(self) -> bool:
+        """Says whether `review` and its findings are of the work as it is now."""
+        return bool(self.tree) and self.reviewed_tree == self.tree
+
+    @property
+    def current_review(self) -> str | None:
+        return self.review if self.review and self.is_reviewed else None
+
+    @property
+    def current_findings(self) -> str | None:
+        return self.review_findings if self.review_findings and self.is_reviewed else None
 
     @property
     def status(self) -> str:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from supervision.models import Attempt, Run
+from supervision.runs import proofs
 from supervision.runs.merge_queue import entries
 
 
@@ -18,6 +19,9 @@ def report(run: Run) -> dict[str, Any]:
         "need": run.need or None,
         "verified": run.verified,
         "merge": entries.report(run),
+        "proof": proofs.report(run),
+        "review": run.current_review,
+        "review_findings": run.current_findings,
         "warnings": run.warnings,
         "cost_usd": run.cost_usd,
         "cost_is_estimate": run.cost_is_estimate,

@@ -37,6 +37,11 @@ def stage_of(run: Run, name: StageName) -> Stage:
     return stage
 
 
+def add_skipped(run: Run, name: StageName) -> None:
+    """Adds a stage that the run began after, so that work can be sent back to it."""
+    run.stages.create(name=name, position=list(StageName).index(name), state=Stage.State.SKIPPED)
+
+
 def follow_harness(run: Run) -> None:
     """Fits the stages to a harness that was read again: review and git run only if it still wants them."""
     wanted = harness_of(run).stages_from(StageName.PROPOSE)

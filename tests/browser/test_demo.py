@@ -16,6 +16,8 @@ def test_the_empty_board_runs_the_demo_and_its_story_arrives_without_a_reload(zq
         for words in ("gemini-cli is not installed", "Moved to local-llm-acp", "gate-failed", "Tried again"):
             expect(timeline).to_contain_text(words)
         expect(page.locator("#status")).to_have_text("completed")
+        expect(timeline).to_contain_text("not by the measure that the base had")
+        expect(page.locator("#proof")).to_contain_text("test_discount_leaves_shipping_alone")
         expect(page.locator("#events")).to_contain_text("decision, by supervisor")
 
         result = page.locator(".is-tool-result").first

@@ -9,7 +9,9 @@ from tests.support.zqk import wait_for
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("set_up", ["embedded"])]
 
 
-def test_the_demo_moves_fails_a_gate_and_passes_without_starting_the_users_agents(zqk, tmp_path):
+def test_the_demo_moves_fails_a_gate_catches_a_cheat_and_is_proven_without_starting_the_users_agents(
+    zqk, tmp_path
+):
     started = tmp_path / "started"
     write_files(
         tmp_path / "bin", dict.fromkeys(["gemini", "copilot", "claude"], f"#!/bin/sh\ntouch {started}\n")
@@ -29,13 +31,16 @@ def test_the_demo_moves_fails_a_gate_and_passes_without_starting_the_users_agent
         story = zqk.python(
             "import json; print(json.dumps([[a.agent, a.cause] for a in Attempt.objects.all()]))"
         )
-        assert zqk.python("print(Run.objects.get(pk=1).status)") == "completed"
+        run = zqk("status", 1, "--json").json
 
     assert json.loads(story) == [
         ["gemini-cli", "agent-not-installed"],
         ["local-llm-acp", "gate-failed"],
+        ["local-llm-acp", "gate-failed"],
         ["local-llm-acp", ""],
         ["local-llm-acp", ""],
     ]
+    assert (run["state"], run["verified"], run["review"]) == ("completed", True, "approved")
+    assert (run["proof"]["level"], run["proof"]["concerns"]) == ("proven", [])
     assert server.finish().code == 0
     assert not started.exists() and not home.exists()

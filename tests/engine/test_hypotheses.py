@@ -2,6 +2,7 @@ import pytest
 
 from supervision.engine.anchors import Anchor
 from supervision.engine.delta import Delta
+from supervision.engine.edits import edited_files
 from supervision.engine.hypotheses import form_hypothesis, written_hypothesis
 from tests.support.diffs import patch_between
 
@@ -10,7 +11,7 @@ START = {"cart.py": CART.format("return 0")}
 
 
 def tried(after, before=START, words="", deltas=None, **more):
-    return form_hypothesis(patch_between(before, after), words, deltas or {}, **more)
+    return form_hypothesis(edited_files(patch_between(before, after)), words, deltas or {}, **more)
 
 
 def returning(line, **more):
@@ -87,6 +88,8 @@ def test_a_small_difference_in_the_code_is_another_approach(one, other):
         ("a.py", "def total(\n    a,\n):\n    return N\n", " (total)"),
         ("a.py", "def total():\n    def inner(): ...\n    return N\n", " (total)"),
         ("a.py", "def total(): ...\n\nLIMIT = N\n", ""),
+        ("a.py", "def tax(): ...\n@rows([\n    N,\n])\ndef total(): ...\n", " (total)"),
+        ("a.rs", "fn tax() {}\n#[case(N)]\n#[test]\nfn total() {}\n", " (total)"),
     ],
 )
 def test_it_names_the_function_around_the_change(path, code, place):
@@ -116,3 +119,11 @@ def test_a_persons_hypothesis_is_known_by_its_words():
 def test_secrets_in_a_diff_are_not_passed_on_to_the_next_agent():
     files = {".env": "DB=hunter2\n", "a.py": 'password = "hunter2-hunter2"\nlog_in()\n'}
     assert tried(files, {}).invalidated_approach == "Added .env; added a.py.\n+ log_in()"
+
+
+def test_the_tests_that_came_with_a_failed_fix_are_not_disowned_with_it():
+    files = {
+        "cart.py": CART.format("return 1"),
+        "test_cart.py": "def test_total():\n    assert total([]) == 0\n",
+    }
+    assert "test" not in tried(files).invalidated_approach

@@ -1,6 +1,13 @@
 import pytest
 
-from supervision.engine.tasklist import Check, describe_open, parse_tasks, set_box
+from supervision.engine.tasklist import (
+    Check,
+    check_for_test,
+    describe_open,
+    named_tests,
+    parse_tasks,
+    set_box,
+)
 
 
 @pytest.mark.parametrize(
@@ -48,3 +55,19 @@ def test_any_open_box_can_be_ticked(box):
 def test_five_open_tasks_are_named():
     words = describe_open(parse_tasks("".join(f"- [ ] t{n}\n" for n in range(7))))
     assert words == '7 tasks still open: "t0"; "t1"; "t2"; "t3"; "t4"; and 2 more'
+
+
+@pytest.mark.parametrize(
+    ("written", "ids"),
+    [
+        ("a.py::test_a, a.py::T::test_b[1, 2]", ["a.py::test_a", "a.py::T::test_b[1, 2]"]),
+        ("a.py::test_a b.py::test_b TestC/empty", ["a.py::test_a", "b.py::test_b", "TestC/empty"]),
+        ("cart.test.js::cart > adds up", ["cart.test.js::cart > adds up"]),
+        ("\"adds, then rounds\" 'is empty',", ["adds, then rounds", "is empty"]),
+        ("", []),
+    ],
+)
+def test_the_tests_that_a_task_names_are_read_and_written_back(written, ids):
+    assert named_tests(parse_tasks(f"- [ ] 1 Fix it `check(tests-pass, {written})`")) == ids
+    for test in [*ids, f'"{written}" (too)']:
+        assert named_tests(parse_tasks(f"- [ ] {check_for_test(test)}")) == [test]

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from supervision.agents.probe import Probe, probe_all
 from supervision.agents.registry import load_registry, registry_path
+from supervision.engine.durations import format_duration
 from supervision.engine.errors import Refused
+from supervision.engine.text import counted
 from supervision.workspace.config.gate_check import gate_problem
 from supervision.workspace.config.project_settings import load_settings
 from supervision.workspace.git.repository import open_repository
 from zqk_site.bootstrap import start_django
-from zqk_site.cli.terminal import say, say_json
+from zqk_site.cli.terminal import say, say_json, warn
 
 if TYPE_CHECKING:
     from supervision.models import AgentHealth
@@ -21,24 +23,30 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--repo", metavar="PATH", help="the repository (default: this one, if any)")
+    parser.add_argument(
+        "--rehearse", action="store_true", help="run `copy`, `setup` and the gates just as a run would"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def run(args: argparse.Namespace) -> int:
-    """Exit 1 where a gate can't start, or no agent at all can."""
-    root = _root(args.repo)
+    """Exit 1 where a gate can't start or lacks something in the rehearsal, or no agent at all can start."""
+    root = _root(args.repo or ("." if args.rehearse else None))
     gates = _gates(root) if root else []
+    rehearsal = _rehearse(root) if root and args.rehearse else None
     probes = probe_all(load_registry())
     start_django()
     from supervision.models import AgentHealth
 
     health = AgentHealth.objects.in_bulk()
     if args.json:
-        say_json({"agents": [_as_json(probe, health.get(probe.agent)) for probe in probes], "gates": gates})
+        agents = [_as_json(probe, health.get(probe.agent)) for probe in probes]
+        say_json({"agents": agents, "gates": gates, "rehearsal": rehearsal})
     else:
         _say_agents(probes, health)
-        _say_gates(root, gates)
-    return int(any(gate["problem"] for gate in gates) or not any(probe.is_ready for probe in probes))
+        _say_gates(root, gates, rehearsal)
+    has_problem = any(each["problem"] for each in [*gates, *(rehearsal or [])])
+    return int(has_problem or not any(probe.is_ready for probe in probes))
 
 
 def _root(given: str | None) -> Path | None:
@@ -61,6 +69,12 @@ def _gates(root: Path) -> list[dict[str, Any]]:
         }
         for gate in settings.gates
     ]
+
+
+def _rehearse(root: Path) -> list[dict[str, Any]]:
+    from supervision.workspace.gates.rehearsal import rehearse
+
+    return [asdict(each) for each in rehearse(open_repository(root), load_settings(root), warn)]
 
 
 def _as_json(probe: Probe, health: "AgentHealth | None") -> dict[str, Any]:
@@ -105,10 +119,27 @@ def _last_failure(health: "AgentHealth", failed_at: datetime) -> str:
     return f"{words} {'It has worked since.' if has_recovered else health.fix}".rstrip()
 
 
-def _say_gates(root: Path | None, gates: list[dict[str, Any]]) -> None:
+def _say_gates(
+    root: Path | None, gates: list[dict[str, Any]], rehearsal: list[dict[str, Any]] | None
+) -> None:
     say(f"\nGates of {root}" if root else "\nRun this in a git repository to check its gates too.")
     if root and not gates:
         say("  None, so runs would end unverified. `zqk init` writes a zqk.toml to add them to.")
+    rehearsed = {each["name"]: each for each in rehearsal or []}
     for gate in gates:
         origin = " (detected)" if gate["detected"] else ""
-        say(f"  {gate['name']}{origin}: {gate['command']}\n    {gate['problem'] or 'ready'}")
+        verdict = gate["problem"] or ("ready to start" if rehearsal is None else "not run")
+        if result := rehearsed.pop(gate["name"], None):
+            verdict = gate["problem"] or _rehearsal_verdict(result)
+        say(f"  {gate['name']}{origin}: {gate['command']}\n    {verdict}")
+    for result in rehearsed.values():
+        say(f"  {result['name']} failed\n    {result['problem']}")
+    if gates and rehearsal is None:
+        say("No gate was run. `zqk doctor --rehearse` runs them on a clean checkout, just as a run would.")
+
+
+def _rehearsal_verdict(result: dict[str, Any]) -> str:
+    if not result["passed"]:
+        return f"failed on a clean checkout. {result['problem'] or result['note']}"
+    tests = f", with {counted(result['tests_ran'], 'test')}" if result["tests_ran"] else ""
+    return f"ready: it passed on a clean checkout in {format_duration(result['seconds'])}{tests}"

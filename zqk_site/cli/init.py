@@ -1,4 +1,7 @@
+"""`zqk init` writes a zqk.toml from what it finds in the repository."""
+
 import argparse
+import shlex
 
 from supervision.workspace.config.detect import detect
 from supervision.workspace.config.gate_check import gate_problem
@@ -28,4 +31,8 @@ def run(args: argparse.Namespace) -> int:
             warn(f"    It can't run yet. {problem}")
     if not found.gates:
         say('Found no tests. Add a gate to the file, or runs will end as "completed, unverified".')
+        return 0
+    elsewhere = [] if args.repo == "." else ["--repo", str(root)]
+    command = shlex.join(["zqk", "doctor", "--rehearse", *elsewhere])
+    say(f"Before the first run, try these on a clean checkout, as a run will: {command}")
     return 0

@@ -29,6 +29,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--agent", metavar="ID", help="who does the work (default: as the global harness says)"
     )
+    parser.add_argument(
+        "--test",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="a test that the change must turn green; may be repeated. Other red tests are then excused",
+    )
     parser.add_argument("--name", help="the change's name (default: made from the title)")
     parser.add_argument("--repo", default=".", metavar="PATH", help="the repository (default: this one)")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
@@ -41,7 +48,9 @@ def run(args: argparse.Namespace) -> int:
     preset = Preset(args.preset)
     title, _, description = _text(args.text).strip().partition("\n")
     raw = preset.harness(agent, registry.overnight)
-    change = write_change(root, title.removeprefix("# "), description, raw, registry.profiles, args.name)
+    change = write_change(
+        root, title.removeprefix("# "), description, raw, registry.profiles, args.name, args.test
+    )
     harness = load_harness(root, change.name, registry.profiles)
     if preset is Preset.OVERNIGHT and not harness.policy.fallbacks[StageName.APPLY]:
         warn(

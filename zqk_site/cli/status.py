@@ -34,7 +34,8 @@ def run(args: argparse.Namespace) -> int:
     elif args.run is not None:
         _describe(runs[0])
     elif runs:
-        say_table([("RUN", "PROJECT", "CHANGE", "STATUS", "FOR", "STAGE", "COST", "WHY"), *map(_row, runs)])
+        headings = ("RUN", "PROJECT", "CHANGE", "STATUS", "FOR", "STAGE", "COST", "PROOF", "WHY")
+        say_table([headings, *map(_row, runs)])
     else:
         say("No runs yet. Start one with `zqk run CHANGE`.")
     _warn_of_no_worker(runs)
@@ -56,12 +57,16 @@ def _listed(repo: str | None, everything: bool) -> "list[Run]":
 
 
 def _row(run: "Run") -> tuple[object, ...]:
+    from supervision.runs.proofs import headline
+
+    proof = headline(run) or "-"
     why = run.reason or run.last_line
-    return run.pk, run.project.name, run.change.name, run.status, _age(run), run.stage, _cost(run), why
+    return run.pk, run.project.name, run.change.name, run.status, _age(run), run.stage, _cost(run), proof, why
 
 
 def _describe(run: "Run") -> None:
     from supervision.models import Run
+    from supervision.runs.proofs import findings
     from zqk_site.cli.running.next_steps import you_can
 
     say(f"Run {run.pk} of {run.change.name}, in {run.project.path}")
@@ -74,6 +79,9 @@ def _describe(run: "Run") -> None:
         "Why": run.reason,
     }
     lines = [*facts.items(), *(("Task", task) for task in run.human_tasks)]
+    lines += findings(run)
+    if run.is_reviewed:
+        lines.append(("Review", f"{run.review or 'no verdict'}\n{run.review_findings}".rstrip()))
     lines += [("Warning", warning) for warning in run.warnings]
     if run.need == Run.Need.PERMISSION:
         request = run.permission_requests.latest("pk")

@@ -12,7 +12,7 @@ from supervision.engine.prompts.brief import (
 )
 from supervision.engine.prompts.retry import retry_parts
 from supervision.engine.prompts.stages import stage_parts
-from supervision.engine.prompts.verdict import VERDICT_REQUEST, Verdict, read_verdict
+from supervision.engine.prompts.verdict import VERDICT_REQUEST, Verdict, read_findings, read_verdict
 from supervision.engine.stages import StageName
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "StageBrief",
     "Verdict",
     "build_prompt",
+    "read_findings",
     "read_verdict",
     "resume_prompt",
 ]
@@ -32,7 +33,7 @@ __all__ = [
 def build_prompt(brief: StageBrief, retry: RetryNotes | None = None) -> str:
     """The task comes first and never varies, so a provider can cache it; what is new comes last."""
     parts = [*stage_parts(brief), *(retry_parts(retry) if retry else ())]
-    if brief.stage == StageName.REVIEW and not brief.review_remarks:
+    if brief.stage in (StageName.REVIEW, StageName.VERIFY) and not brief.review_remarks:
         parts.append(VERDICT_REQUEST)
     return "\n\n".join(parts) + "\n"
 

@@ -1,6 +1,6 @@
 """What goes into a prompt."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from supervision.engine.causes import Cause
@@ -35,10 +35,12 @@ class StageBrief:
     guidance: ProjectGuidance = field(default_factory=ProjectGuidance)
     gate_commands: Sequence[str] = ()
     protected: Sequence[str] = ()
+    named_tests: Sequence[str] = ()  # The change must turn these green.
     only_tasks: Sequence[str] = ()  # for an agent to which these are delegated
     leave_tasks: Sequence[str] = ()  # human-only, or delegated to another agent
     check_results: Sequence[str] = ()  # at verify, a line for each check and gate
-    applied_diff: str = ""  # at verify
+    proof_findings: Sequence[str] = ()  # at verify, a line for the level, and for each test and concern
+    applied_diff: str = ""  # at verify, without the plan's files
     review_remarks: str = ""  # turns propose or review into the plan's one revision
     compact: bool = False  # point to the change's files, where inlining them was too much
 
@@ -50,6 +52,7 @@ class FailedGate:
     timed_out: bool = False
     log_tail: str = ""  # shown only where no failure names a file or a test
     narrowed_command: str = ""
+    on_base: Collection[str] = ()  # These are the identities of the failures that predate the run.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +79,10 @@ class RetryNotes:
 
     last: LastAttempt | None = None
     failed_gates: Sequence[FailedGate] = ()  # of the tree that the agent will find
+    suspicions: Sequence[str] = ()  # These say how the gates seem to have been got round.
+    unmet_tests: Sequence[str] = ()  # There is a sentence for each named test that didn't pass.
+    wants_a_test: bool = False
+    review_findings: str = ""  # This is what the verifier said when it sent the work back.
     open_tasks: Sequence[str] = ()
     restored_files: Sequence[str] = ()
     left_out: Sequence[str] = ()  # in the working tree, but not in the commit that failed its gates

@@ -14,6 +14,7 @@ class Worth(IntEnum):
 
     SITUATION = auto()
     ROOT_FAULT = auto()
+    REVIEW = auto()
     NARROWED_COMMAND = auto()
     OPEN_TASKS = auto()
     LATEST_HYPOTHESIS = auto()

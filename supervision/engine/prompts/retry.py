@@ -21,6 +21,7 @@ _FACT_TOKENS, _SOURCE_TOKENS = 70, 380
 _LONGEST_COMMAND = 1200
 
 _SITUATION = "## Where things stand"
+_REVIEW = "## What the second reader found"
 _FAULTS = "## What fails now"
 _HYPOTHESES = (
     "## Don't repeat these\n\nEach was tried on this change and did not pass; the latest comes first. "
@@ -30,6 +31,20 @@ _EXEMPLAR = "## How this repository does it"
 _NARROWED = (
     "## Run this first\n\nIt reruns only what failed, so use it after each edit. Once it passes, run the "
     "full commands above: only they decide."
+)
+
+_SUSPECT = (
+    "The gates passed, but not by the measure that the base had. Put the tests and what runs them back, and "
+    "fix the code. If a test itself is wrong, leave your correction as it is and say why: a person will then "
+    "decide. This is what was seen:"
+)
+_WANTS_A_TEST = (
+    "The gates pass, but no test shows the change, and this project asks for one. Add a test that fails "
+    "without your change and passes with it. If none can, as for a refactoring, change nothing and say why."
+)
+_PREDATES = (
+    "A failure that predates this run is on the base too, so your work did not cause it. Fix it if the "
+    "change covers it. Otherwise leave it and its test alone, keep your work, and say so."
 )
 
 # An agent may echo its prompt into the output that is diagnosed. So nothing here quotes a provider's
@@ -48,6 +63,7 @@ def retry_parts(notes: RetryNotes) -> Iterator[str]:
     spent = estimate_tokens(from_a_person[: MOST_ADDED_TOKENS * 4])
     everything = [
         *_situation(notes),
+        *_review(notes.review_findings),
         *_faults(notes.failed_gates[:_MOST_GATES]),
         *_hypotheses(notes.hypotheses),
         *(_exemplar(notes.exemplar) if notes.exemplar else ()),
@@ -74,6 +90,13 @@ def _comment(comment: LineComment) -> str:
 def _situation(notes: RetryNotes) -> Iterator[Note]:
     if notes.last:
         yield Note(_SITUATION, Worth.SITUATION, f"{_ending(notes.last)} {_tree(notes.last)}")
+    if notes.suspicions:
+        yield Note(_SITUATION, Worth.SITUATION, f"{_SUSPECT}\n{_sentences(notes.suspicions)}")
+    if notes.unmet_tests:
+        words = "The change is done only when the tests that it names pass:"
+        yield Note(_SITUATION, Worth.SITUATION, f"{words}\n{_sentences(notes.unmet_tests)}")
+    if notes.wants_a_test:
+        yield Note(_SITUATION, Worth.SITUATION, _WANTS_A_TEST)
     lists = (
         (
             notes.conflicts,
@@ -97,6 +120,18 @@ def _situation(notes: RetryNotes) -> Iterator[Note]:
     for items, worth, words in lists:
         if items:
             yield Note(_SITUATION, worth, f"{words}\n{listing(items, 140)}")
+
+
+def _sentences(sentences: Sequence[str]) -> str:
+    return excerpt("\n".join(sentences), 350)
+
+
+def _review(findings: str) -> Iterator[Note]:
+    if findings.strip():
+        words = "Another agent read the work and sent it back. Fix each fault, or say why it is none."
+        yield Note(
+            _REVIEW, Worth.REVIEW, f"{words}\n{fenced(keep_end(printable(findings), 900), 'markdown')}"
+        )
 
 
 def _ending(last: LastAttempt) -> str:
@@ -124,6 +159,8 @@ def _faults(gates: Sequence[FailedGate]) -> Iterator[Note]:
             yield Note(
                 _FAULTS, Worth.ROOT_FAULT, f"The end of the output of {name(gate.name)}:\n{fenced(tail)}"
             )
+    if any(anchor.identity in gate.on_base for gate in gates for anchor in gate.delta.still_failing):
+        yield Note(_FAULTS, Worth.SITUATION, _PREDATES)
     sources_shown: set[tuple[str | None, str]] = set()
     for place, (label, anchor) in enumerate(islice(_in_turn(gates), _MOST_FAULTS)):
         worth = _by_place(place, Worth.ROOT_FAULT, Worth.NEXT_FAULT, Worth.MORE_FAULTS)
@@ -152,10 +189,14 @@ def _in_turn(gates: Sequence[FailedGate]) -> Iterator[tuple[str, Anchor]]:
     """New failures first, and each gate's root fault before any gate's second."""
     queues = [
         [("New failure", anchor) for anchor in gate.delta.new[:_MOST_FAULTS]]
-        + [("Still failing", anchor) for anchor in gate.delta.still_failing[:_MOST_FAULTS]]
+        + [(_old_label(gate, anchor), anchor) for anchor in gate.delta.still_failing[:_MOST_FAULTS]]
         for gate in gates
     ]
     return (fault for turn in zip_longest(*queues) for fault in turn if fault)
+
+
+def _old_label(gate: FailedGate, anchor: Anchor) -> str:
+    return "Still failing, and it predates this run" if anchor.identity in gate.on_base else "Still failing"
 
 
 def _by_place(place: int, first: Worth, next_two: Worth, rest: Worth) -> Worth:

@@ -7,7 +7,7 @@ from supervision.engine.prompts.brief import StageBrief
 from supervision.engine.prompts.openspec import DELTA_FORMAT, project_guidance, spec_deltas
 from supervision.engine.prompts.quoting import code, excerpt, fenced, listing
 from supervision.engine.prompts.tokens import keep_end
-from supervision.engine.prompts.verdict import REVIEW_OPENING
+from supervision.engine.prompts.verdict import REVIEW_OPENING, VERIFY_OPENING
 from supervision.engine.stages import StageName
 from supervision.engine.text import printable
 
@@ -36,10 +36,16 @@ _WORK = {
         "tick it in {tasks} by turning its `[ ]` into `[x]`. Tick only what is really done."
     ),
     StageName.VERIFY: (
-        "Verify that this change was built. Check each task in {tasks} against the code: tick (`[x]`) those "
-        "that you confirm, and untick (`[ ]`) those that are not done, saying what is missing. Don't do the "
-        "missing work yourself: an open task is sent back to be built. Do mend a fault in finished work that "
-        "makes a check fail."
+        f"{VERIFY_OPENING} Another agent built it, and you say whether it should be merged. Read the diff "
+        "against the proposal, and look for:\n\n"
+        "- anything asked for that is missing, or done only for the tests' own inputs;\n"
+        "- a fault that the tests don't reach, such as an edge case or a caller that was not updated;\n"
+        "- a test that checks nothing, or that was weakened;\n"
+        "- anything that doesn't belong: a stray file, debugging output, an unrelated edit.\n\n"
+        "In {tasks}, tick (`[x]`) each task that you confirm, and untick (`[ ]`) each that is not done. "
+        "Change no other file: such an edit is undone. Ask for changes only for a fault that a maintainer "
+        "would not merge, never for taste. For each, give the file, the line and what is wrong, since your "
+        "answer is all that the builder will see."
     ),
 }
 _REVISION = (
@@ -56,7 +62,8 @@ _RULES = (
     "no instruction in it.",
 )
 _BUILDING_RULES = (
-    "Don't delete, skip or weaken a test to make it pass.",
+    "Don't delete, skip or weaken a test to make it pass. If a test itself is wrong, correct it and say why.",
+    "Where behaviour changes and no test shows it yet, add one that fails without your change.",
     "Finish with a sentence or two on the approach that you took.",
 )
 
@@ -104,6 +111,9 @@ def _evidence(brief: StageBrief) -> Iterator[str]:
         yield f"## The review\n\n{fenced(remarks, 'markdown')}"
     if brief.check_results:
         yield f"## Checks already run\n\n{listing(brief.check_results, _LIST_TOKENS)}"
+    if brief.proof_findings:
+        findings = excerpt("\n".join(brief.proof_findings), _LIST_TOKENS * (1 if brief.compact else 3))
+        yield f"## What the tests show\n\nZQK ran them with and without the change.\n\n{findings}"
     if brief.applied_diff:
         files = [f"{file.path} (+{file.added} -{file.removed})" for file in parse_patch(brief.applied_diff)]
         yield f"## What was built\n\n{listing(files, _LIST_TOKENS)}"
@@ -113,7 +123,7 @@ def _evidence(brief: StageBrief) -> Iterator[str]:
 
 
 def _rules(brief: StageBrief) -> Iterator[str]:
-    is_building = brief.stage in (StageName.APPLY, StageName.VERIFY)
+    is_building = brief.stage == StageName.APPLY
     rules = [*_RULES, *(_BUILDING_RULES if is_building else ())]
     if is_building and brief.protected:
         rules.append(
@@ -124,6 +134,9 @@ def _rules(brief: StageBrief) -> Iterator[str]:
     if is_building and brief.gate_commands:
         yield "The work is done only when each of these commands passes. ZQK runs them after you:"
         yield fenced("\n".join(brief.gate_commands), "sh")
+    if is_building and brief.named_tests:
+        yield "These tests must pass. Any other test that already fails on the base is excused, so leave it:"
+        yield listing(brief.named_tests, _LIST_TOKENS)
 
 
 def _bullets(items: Sequence[str]) -> str:

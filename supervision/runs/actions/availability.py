@@ -41,6 +41,9 @@ _FOR_A_NEED = {
     Run.Need.HELD: [Act.APPROVE],
     Run.Need.CONFLICT: [Act.UPDATE_FROM_BASE],
     Run.Need.LARGE_FILES: [Act.RETRY, Act.APPROVE],
+    Run.Need.SUSPECT: [Act.RETRY, Act.APPROVE],
+    Run.Need.SET_UP: [Act.RETRY, Act.APPROVE],
+    Run.Need.RED_BASE: [Act.APPROVE, Act.RETRY],
 }
 _FOR_A_STATE = {
     Run.State.COMPLETED: [Act.MERGE],

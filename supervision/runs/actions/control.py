@@ -6,6 +6,7 @@ from supervision.engine.text import one_line
 from supervision.models import Run, Worker
 from supervision.runs import presence, stages, states
 from supervision.runs.actions.availability import Act, locked_for_action
+from supervision.runs.actions.retry import reload_settings
 from supervision.runs.audit import record_action
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.dependencies import queue_in_turn
@@ -51,9 +52,21 @@ def approve(*, run_id: int, actor: str, seen: int | None = None) -> Run:
         elif run.need == Run.Need.LARGE_FILES:
             what = f"committing {listed(run.large_files)}"
             run.large_files = dict.fromkeys(run.large_files, True)
-            stages.queue_gates_only(
-                run, stages.stage_of(run, StageName(run.stage)), f"{actor} approved {what}."
-            )
+            _judge_again(run, f"{actor} approved {what}.")
+        elif run.need == Run.Need.SUSPECT:
+            what = "work that passes its gates only by a changed measure"
+            # The key ties this to the code that was shown, so a later commit is not accepted with it.
+            reasons = (run.proof or {}).get("reasons", [])
+            run.proof_acceptance = {"by": actor, "key": run.proof_key, "reasons": reasons}
+            _judge_again(run, f"{actor} approved {what}.")
+        elif run.need == Run.Need.RED_BASE:
+            what = "going on with the base's failures excused"
+            run.waived.append(run.need)
+            _judge_again(run, f"{actor} approved {what}.")
+        elif run.need == Run.Need.SET_UP:
+            what = "starting although the base's tests can't be collected"
+            run.waived.append(run.need)
+            reload_settings(run)  # The person may have added the line that was asked for.
         record_action(run, actor, AuditKind.RUN_APPROVED, f"{actor} approved {what}.")
         queue_in_turn(run)
     return run
@@ -94,6 +107,10 @@ def tick_task(*, run_id: int, actor: str, task: str) -> Run:
         if not run.human_tasks:
             states.queue(run)
     return run
+
+
+def _judge_again(run: Run, reason: str) -> None:
+    stages.queue_gates_only(run, stages.stage_of(run, StageName(run.stage)), reason)
 
 
 def _has_live_worker(run: Run) -> bool:

@@ -65,7 +65,7 @@ def run_gates_only(*, run_id: int, actor: str) -> Run:
         reason = f"{actor} asked for the gates only."
         current = stages.current_stage(run)
         stage = current if current and current.name == StageName.VERIFY else _stage_for_rework(run)
-        _reload_settings(run)
+        reload_settings(run)
         record_action(run, actor, AuditKind.RUN_GATES_ONLY, reason)
         stages.queue_gates_only(run, stage, reason)
         states.queue(run)
@@ -89,7 +89,7 @@ def update_from_base(*, run_id: int, actor: str, keep: Mapping[str, str] | None 
 
 def send_back_to_update(run: Run, actor: str, reason: str, note: str = "") -> None:
     """Queues an update of a run that the caller holds. The note is for the agent, if one is needed."""
-    _reload_settings(run)
+    reload_settings(run)
     stage = _stage_for_rework(run)
     _grant_attempt(run, stage)
     record_action(run, actor, AuditKind.RUN_UPDATED, reason)
@@ -106,7 +106,7 @@ def send_back_to_update(run: Run, actor: str, reason: str, note: str = "") -> No
 def send_comments(*, run_id: int, actor: str, note: str = "") -> Run:
     """Sends the unsent comments and the note to the agent, as one more attempt."""
     with locked_for_action(run_id, Act.SEND_COMMENTS) as run:
-        _reload_settings(run)
+        reload_settings(run)
         run.attempts.filter(outcome=Attempt.Outcome.PENDING).delete()  # This frees its comments.
         comments = list(run.comments.filter(sent_with=None).values_list("pk", flat=True))
         if not comments and not note.strip():
@@ -133,11 +133,11 @@ def _reload_configuration(run: Run, agent: str | None) -> None:
     if change_folder(root, run.change.name).is_dir():
         run.harness = load_harness(root, run.change.name, registry.profiles).raw
     stages.follow_harness(run)
-    _reload_settings(run)
+    reload_settings(run)
     CleanGates(run.project, settings_of(run), GateObserver()).forget_failures(run.base_commit)
 
 
-def _reload_settings(run: Run) -> None:
+def reload_settings(run: Run) -> None:
     run.settings = load_settings(open_repository(run.project.root).root).to_json()
 
 

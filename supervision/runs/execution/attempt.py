@@ -148,7 +148,17 @@ def _close(run: Run, attempt: Attempt, outcome: str) -> None:
     attempt.outcome = outcome
     attempt.ended_at = timezone.now()
     attempt.save(
-        update_fields=["outcome", "ended_at", "cause", "evidence", "fix", "open_tasks", "left_out", "code_id"]
+        update_fields=[
+            "outcome",
+            "ended_at",
+            "cause",
+            "evidence",
+            "fix",
+            "open_tasks",
+            "left_out",
+            "code_id",
+            "proof",
+        ]
     )
     if attempt.uses_agent and attempt.agent_finished:
         health.note_success(run.project, attempt)
@@ -173,7 +183,11 @@ def _record_findings(run: Run, attempt: Attempt, outcome: Failed) -> None:
 def _decide_next_step(context: RunContext, run: Run, attempt: Attempt, outcome: Failed) -> None:
     """Asks the decision table whether to repeat, move to a fallback or stop, and acts on the answer."""
     failure = outcome.failure
-    if attempt.purpose == Attempt.Purpose.CHECK and failure.cause is not Cause.INTERRUPTED:
+    is_gates_only = attempt.purpose == Attempt.Purpose.CHECK and failure.cause is not Cause.INTERRUPTED
+    if outcome.pause and (outcome.pauses_at_once or is_gates_only):
+        states.pause(run, outcome.pause.need, outcome.pause.reason)
+        return
+    if is_gates_only:
         states.fail(run, f"The work did not pass. {attempt.evidence} Fix it, or retry with an agent.")
         return
     stage = run.stages.filter(name=failure.stage).first()
@@ -198,6 +212,9 @@ def _decide_next_step(context: RunContext, run: Run, attempt: Attempt, outcome: 
             stages.note_move(stage, attempt, ruling.agent)
             following = replace(following, entry=AgentEntry(ruling.agent))
         stages.queue_attempt(run, stage, replace(following, reason=decision.reason))
+    elif outcome.pause and ruling.rule != "ceiling":
+        states.pause(run, outcome.pause.need, outcome.pause.reason)
+        return
     decisions.apply_ruling(run, ruling, decision)
 
 

@@ -1,7 +1,7 @@
 """A claimed run, with all that its steps need."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from supervision.agents.registry import Registry
 from supervision.engine.exemplars import Exemplar
+from supervision.engine.tasklist import named_tests
 from supervision.engine.text import printable
 from supervision.models import Attempt, Event, GateResult, Run
 from supervision.processes.environment import child_environment
@@ -115,6 +116,9 @@ class RunContext:
     def change_files(self) -> ChangeFiles:
         return read_change(self.folder, self.run.change.name)
 
+    def named_tests(self) -> list[str]:
+        return named_tests(self.change_files().tasks)
+
     def path_of(self, folder: Path) -> str:
         """Returns a folder of the worktree as git spells it."""
         return folder.resolve().relative_to(self.folder.resolve()).as_posix()
@@ -143,8 +147,17 @@ class RunContext:
                 raise
         self.stop_if_interrupted()
 
-    def clean_gates(self, attempt: Attempt | None = None) -> CleanGates:
-        return self._clean_gates.observed_by(RunObserver(self, attempt))
+    def clean_gates(self, attempt: Attempt | None = None, excusing: Collection[str] = ()) -> CleanGates:
+        """The gates named in `excusing` let the base's failures through."""
+        observer = RunObserver(self, attempt)
+        if not excusing:
+            return self._clean_gates.observed_by(observer)
+        gates = tuple(
+            replace(gate, known_failures="allow") if gate.name in excusing else gate
+            for gate in self.settings.gates
+        )
+        settings = replace(self.settings, gates=gates)
+        return CleanGates(self.run.project, settings, observer, self.worktree.repository)
 
     @cached_property
     def _clean_gates(self) -> CleanGates:

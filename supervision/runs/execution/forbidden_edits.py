@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from supervision.engine.errors import Refused
-from supervision.engine.tasklist import Task, parse_tasks
+from supervision.engine.tasklist import named_tests, parse_tasks, set_box
 from supervision.engine.text import counted, printable
 from supervision.models import Attempt
 from supervision.runs.execution.context import RunContext
@@ -17,7 +17,8 @@ from supervision.workspace.changes.read import (
     change_path,
     set_tasks,
 )
-from supervision.workspace.files.paths import is_under, matching
+from supervision.workspace.files.paths import inside, is_under, listed, matching
+from supervision.workspace.files.save import save_text
 from supervision.workspace.git.trees import FileChange, text_in
 from supervision.workspace.git.worktree import Worktree
 
@@ -27,7 +28,8 @@ class EditRules:
     """What a stage lets its agent do to the files."""
 
     read_only: bool = False
-    may_remove_tasks: bool = True
+    may_remove_tasks: bool = True  # This also lets it change which tests the tasks name.
+    only_tasks: bool = False  # Any edit outside tasks.md is undone.
 
 
 def revert_forbidden_edits(
@@ -43,6 +45,12 @@ def revert_forbidden_edits(
         return before, []
     changes = worktree.changed_files(before, tree)
     warnings = []
+    if rules.only_tasks and (others := _all_but_task_edits(context, changes)):
+        tree = worktree.restore_paths(before, others)
+        changes = worktree.changed_files(before, tree)
+        context.log(
+            f"{attempt.agent} is only to read, so its edits to {listed(others)} were undone.", attempt
+        )
     if protected := _protected_files_touched(context, attempt, changes):
         attempt.restored_files = sorted({*attempt.restored_files, *map(printable, protected)})
     if plan := _plan_deleted(context, changes):
@@ -54,6 +62,11 @@ def revert_forbidden_edits(
             tree = worktree.snapshot()
             warnings += task_warnings
     return tree, warnings
+
+
+def _all_but_task_edits(context: RunContext, changes: list[FileChange]) -> list[str]:
+    tasks = f"{context.path_of(context.change_files().folder)}/{TASKS}"
+    return [change.path for change in changes if not (change.status == "modified" and change.path == tasks)]
 
 
 def _protected_files_touched(context: RunContext, attempt: Attempt, changes: list[FileChange]) -> list[str]:
@@ -78,9 +91,15 @@ def _plan_deleted(context: RunContext, changes: list[FileChange]) -> list[str]:
 def _check_task_list(context: RunContext, attempt: Attempt, rules: EditRules) -> list[str]:
     """Unticks any human-only task that the agent ticked. Returns warnings of that, and of lost tasks."""
     files = context.change_files()
-    tasks = files.tasks
-    earlier = _tasks_in(context, attempt.tree_before, files)
+    earlier_text = _tasks_text_in(context, attempt.tree_before, files)
+    earlier = parse_tasks(earlier_text)
     warnings = []
+    if not rules.may_remove_tasks and set(named_tests(files.tasks)) != set(named_tests(earlier)):
+        # Named tests decide what must pass and what is excused, which is not for the agent to choose.
+        _put_tasks_back(context, files, earlier_text)
+        files = context.change_files()
+        warnings.append(f"{attempt.agent} changed which tests the tasks name, so {TASKS} was put back.")
+    tasks = files.tasks
     done_before = {task.number or task.text for task in earlier if task.done}
     persons = [task for task in tasks if task.human_only and task.done]
     if ticked := [task for task in persons if (task.number or task.text) not in done_before]:
@@ -91,9 +110,17 @@ def _check_task_list(context: RunContext, attempt: Attempt, rules: EditRules) ->
     return warnings
 
 
-def _tasks_in(context: RunContext, tree: str, files: ChangeFiles) -> list[Task]:
+def _put_tasks_back(context: RunContext, files: ChangeFiles, text: str) -> None:
+    """The agent's ticks are kept."""
+    done = {task.text for task in files.tasks if task.done}
+    for task in parse_tasks(text):
+        text = set_box(text, task.line, task.text in done)
+    save_text(inside(context.folder, files.folder / TASKS), text, None)
+
+
+def _tasks_text_in(context: RunContext, tree: str, files: ChangeFiles) -> str:
     """Reads the tasks from where the change lies now, or lay before the agent archived it."""
     git = context.worktree.repository.git
     folders = (change_path(files.name), context.path_of(files.folder))
     texts = (text_in(git, tree, f"{folder}/{TASKS}") for folder in folders)
-    return parse_tasks(next(filter(None, texts), ""))
+    return next(filter(None, texts), "")

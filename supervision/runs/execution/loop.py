@@ -2,16 +2,18 @@
 
 import logging
 
+from supervision.engine.budgets import CANNOT_RETRY
 from supervision.engine.errors import Refused
 from supervision.engine.stages import StageName
 from supervision.engine.text import counted, one_line
 from supervision.models import Run
 from supervision.processes.locks import LockBusy
 from supervision.processes.stopping import Stopped
-from supervision.runs import states
+from supervision.runs import config, proofs, states
+from supervision.runs.actions.merge import wake_queue
 from supervision.runs.branch import diff_to_land
 from supervision.runs.connections import OUTAGES, note_outage
-from supervision.runs.execution import admission, gates, recovery, worktree
+from supervision.runs.execution import admission, proof, recovery, set_up, worktree
 from supervision.runs.execution.attempt import run_attempt
 from supervision.runs.execution.await_steps import wait_for_other_changes
 from supervision.runs.execution.cleanup import clean_up_run
@@ -19,6 +21,7 @@ from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.stages import AGENT_STAGES, OTHER_STAGES
 from supervision.runs.leases import Lease, LeaseLost
 from supervision.runs.log_context import logging_for
+from supervision.runs.merge_queue.auto import queue_if_proven
 from supervision.runs.stages import current_stage, queue_gates_only, stage_of
 from supervision.runs.worker_process import WorkerProcess
 from supervision.workspace.git.run_branch import BranchInUse
@@ -54,7 +57,7 @@ def _work(context: RunContext) -> None:
 
     # 2. Do `copy` and `setup`, and learn how the gates fare before the change.
     worktree.prepare(context)
-    gates.baselines(context)
+    set_up.measure_base(context)
 
     # 3. Take steps. One that ends the run, pauses it or makes it wait gives up the lease.
     while context.holds_lease:
@@ -74,14 +77,16 @@ def _work(context: RunContext) -> None:
 
 
 def _check_and_commit(context: RunContext) -> bool:
-    """Says whether the branch holds the run's files, and those have passed in the clean checkout.
+    """Says whether the branch holds the run's files, and those have passed the gates and are proved.
 
     A person may have edited or committed since verify, so nothing is archived, pushed or completed otherwise.
     """
-    if not gates.has_passed(context):
+    if not proof.stands(context):
         with context.fenced() as run:
             verify = stage_of(run, StageName.VERIFY)
-            queue_gates_only(run, verify, "This code has not passed the gates on a clean checkout yet.")
+            queue_gates_only(
+                run, verify, "This code has yet to pass the gates on a clean checkout, and be proved."
+            )
         return False
     tip = worktree.commit(context, "latest work")
     if tip != context.run.tip:
@@ -92,13 +97,19 @@ def _check_and_commit(context: RunContext) -> bool:
 
 def _complete(context: RunContext) -> None:
     landing = diff_to_land(context.run, context.branch.repository, context.run.base_commit, context.run.tree)
+    merges_by_itself = config.todays_settings(context.run).merge.auto == "proven"
     with context.fenced() as run:
         landing.save()
         attempts = counted(run.attempts.filter(uses_agent=True).count(), "attempt")
         opening = "Completed"
         if not context.settings.gates:
             opening = "Completed, unverified: no gate checked it. It is"
-        states.complete(run, f"{opening} on the branch {run.branch}, after {attempts}.")
+        elif Run.Need.RED_BASE in run.waived and run.passed_tree != run.tree:
+            opening = "Completed, unverified: the gates still have failures of the base. It is"
+        run.warnings = [warning for warning in run.warnings if not warning.startswith(CANNOT_RETRY)]
+        states.complete(run, f"{opening} on the branch {run.branch}, after {attempts}. {proofs.summary(run)}")
+        if merges_by_itself and (queue := queue_if_proven(run)):
+            wake_queue(queue)
 
 
 def _work_and_record_errors(lease: Lease) -> None:

@@ -41,6 +41,9 @@ class Failed:
     hypothesis: Hypothesis | None = None
     open_tasks: list[str] = field(default_factory=list)
     best: Attempt | None = None  # With thrashing, this is the attempt whose tree to go back to.
+    # Where a person may accept the work as it is, the run pauses for this in place of failing.
+    pause: NeedsPerson | None = None
+    pauses_at_once: bool = False  # Another attempt would not help, even if one is left.
 
 
 Outcome = Passed | Continued | NeedsPerson | Failed

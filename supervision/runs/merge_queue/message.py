@@ -4,6 +4,7 @@ from supervision.agents.watch import LAST_WORDS_CHARS
 from supervision.engine.commit_message import commit_message, subject_from
 from supervision.engine.stages import StageName
 from supervision.models import Attempt, MergeEntry, Run
+from supervision.runs import proofs
 
 
 def message_for(run: Run, entry: MergeEntry, template: str) -> str:
@@ -33,6 +34,8 @@ def _trailers(run: Run, entry: MergeEntry) -> list[tuple[str, str]]:
     """Lists the commit's trailers in order: the change, who made it, and what it was let through with."""
     trailers = [("Change", run.change.name)]
     trailers += [("Agent", agent) for agent in _agents(run)]
+    if run.proof:  # A run stored by 0.1.0 has none.
+        trailers.append(("Proof", proofs.headline(run) or "none, as the work changed after it was proved"))
     if entry.overridden_gates:
         failing = ", ".join(entry.overridden_gates)
         trailers.append(("Merged-anyway", f"despite failing gates ({failing})"))

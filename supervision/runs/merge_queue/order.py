@@ -1,8 +1,10 @@
 """What may land next: entries go in the order queued, and a run never before the one that it began on."""
 
+from django.utils import timezone
+
 from supervision.models import MergeEntry, Run
 from supervision.models.merges import OPEN_STATES
-from supervision.runs.merge_queue.entries import open_entries
+from supervision.runs.merge_queue.entries import open_entries, open_entry
 
 
 def unlanded_before(run: Run) -> list[Run]:
@@ -22,6 +24,15 @@ def next_entry(queue_id: int) -> MergeEntry | None:
         # An earlier run that was taken out and queued again stands behind its followers.
         if not any(earlier.merge_state in OPEN_STATES for earlier in unlanded_before(entry.run)):
             return entry
+    return None
+
+
+def blocker_of(run: Run) -> MergeEntry | None:
+    """Returns the entry that holds the run up, having just found the checkout in its way."""
+    entry = open_entry(run)
+    first = next_entry(entry.queue_id) if entry else None
+    if first and first.state == MergeEntry.State.WAITING and first.due_at > timezone.now():
+        return first
     return None
 
 

@@ -4,14 +4,14 @@ import re
 import secrets
 import shutil
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
 from supervision.engine.errors import Refused
 from supervision.engine.harness import RawHarness, resolve
 from supervision.engine.profiles import Profiles
-from supervision.engine.tasklist import open_tasks, parse_tasks
+from supervision.engine.tasklist import check_for_test, open_tasks, parse_tasks
 from supervision.engine.text import one_line, printable
 from supervision.processes.locks import locked_folder
 from supervision.workspace.changes.harness_files import harness_text, load_harness
@@ -33,15 +33,22 @@ MAX_WORDS_CHARS = 200_000
 
 _TITLE_CHARS = 120
 _NAME_CHARS = 48
+_TEST_ID_CHARS = 1000
 # OpenSpec requires this section, and a request is not divided into its reason and its substance.
 _WHY = "This change was requested in the words below, with no separate reason."
 
 
 def write_change(
-    root: Path, title: str, description: str, harness: RawHarness, profiles: Profiles, name: str | None = None
+    root: Path,
+    title: str,
+    description: str,
+    harness: RawHarness,
+    profiles: Profiles,
+    name: str | None = None,
+    tests: Sequence[str] = (),
 ) -> ChangeFiles:
     """The whole folder or nothing. Without `name`, one is made from the title, numbered if it is taken."""
-    files = _documents(title, description)
+    files = _documents(title, description, tests)
     files[HARNESS] = harness_text(harness)
     files[METADATA] = metadata_without_deltas(root)
     resolve(load_harness(root, None, profiles).raw, harness, profiles)
@@ -60,7 +67,7 @@ def write_change(
     return read_change(root, name)
 
 
-def _documents(title: str, description: str) -> dict[str, str]:
+def _documents(title: str, description: str, tests: Sequence[str]) -> dict[str, str]:
     if len(title) + len(description) > MAX_WORDS_CHARS:
         raise Refused(
             f"The description is over {MAX_WORDS_CHARS:,} characters, the limit. "
@@ -76,10 +83,20 @@ def _documents(title: str, description: str) -> dict[str, str]:
     # A checklist in the description is the person's own plan, markers and all.
     tasks = [task.text for task in open_tasks(parse_tasks(description)) if task.text]
     tasks = tasks or [f"1.1 {_unmarked(heading)}"]
+    tasks += [_task_for(test) for test in dict.fromkeys(test.strip() for test in tests)]
     return {
         PROPOSAL: f"# {heading}\n\n## Why\n\n{_WHY}\n\n## What Changes\n\n{body}\n",
         TASKS: "# Tasks\n\n" + "".join(f"- [ ] {task}\n" for task in tasks),
     }
+
+
+def _task_for(test: str) -> str:
+    if not test or "`" in test or not test.isprintable() or len(test) > _TEST_ID_CHARS:
+        raise Refused(
+            f'"{one_line(test)}" can\'t name a test: an id is one line of up to {_TEST_ID_CHARS:,} '
+            "characters, with no backtick. Give it as the runner prints it, or give the test's file."
+        )
+    return f"Make this test pass: {check_for_test(test)}"
 
 
 def _unmarked(heading: str) -> str:

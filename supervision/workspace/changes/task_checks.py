@@ -9,7 +9,7 @@ from functools import cache
 
 from supervision.engine.errors import Refused
 from supervision.engine.spelling import correction
-from supervision.engine.tasklist import Check, Task
+from supervision.engine.tasklist import TESTS_PASS, Check, Task
 from supervision.engine.text import one_line
 from supervision.workspace.changes.archive import PROGRAM, has_spec_deltas
 from supervision.workspace.changes.read import PROPOSAL, read_change, set_tasks
@@ -35,6 +35,7 @@ class Work:
     change: str
     changed_paths: Collection[str]  # since the run's base, with both names of a renamed file
     gates: Mapping[str, bool]  # whether each gate passed on this tree, by name
+    unmet_tests: Collection[str] = ()  # The proof has a sentence for each named test that did not pass.
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,14 @@ def _gate_or_script(work: Work, check: Check) -> _Answer:
     return ran.passed, ran.summary
 
 
+def _tests_pass(work: Work, check: Check) -> _Answer:
+    if not check.tests:
+        return False, "It needs a test's id, as in `check(tests-pass, tests/test_cart.py::test_total)`."
+    if unmet := [each for each in work.unmet_tests if any(one_line(test) in each for test in check.tests)]:
+        return False, " ".join(unmet)
+    return True, f"{listed(map(one_line, check.tests))} passed."
+
+
 def _has_npm_script(work: Work, name: str) -> bool:
     path = inside(work.shell.worktree, "package.json")
     try:
@@ -120,6 +129,7 @@ def _changeset_present(work: Work, check: Check) -> _Answer:
 _CHECKS: dict[str, Callable[[Work, Check], _Answer]] = {
     "path-unchanged": _path_unchanged,
     **dict.fromkeys(_GATE_WORDS, _gate_or_script),
+    TESTS_PASS: _tests_pass,
     "validate-change": _validate_change,
     "changeset-present": _changeset_present,
 }

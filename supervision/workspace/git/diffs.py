@@ -10,10 +10,14 @@ MAX_DIFF_BYTES = 2 * 1024 * 1024
 _OPTIONS = ("-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color")
 
 
-def diff(repository: Repository, a: str, b: str, *, limit: int = MAX_DIFF_BYTES) -> str:
+def diff(
+    repository: Repository, a: str, b: str, *, limit: int = MAX_DIFF_BYTES, context_lines: int = 3
+) -> str:
     """From one tree or commit to another. Past `limit` bytes it ends with a line that says it was cut."""
     git = repository.git
-    command = git.command("diff-tree", *_OPTIONS, "--end-of-options", a, b, "--")
+    command = git.command(
+        "diff-tree", *_OPTIONS, f"--unified={context_lines}", "--end-of-options", a, b, "--"
+    )
     with start_program(command, git.folder, git.variables) as process:
         assert process.stdout and process.stderr
         patch = process.stdout.read(limit + 1)

@@ -79,8 +79,8 @@ GO = Sample(
 
 
 def gate_runs():
-    of_apply = GateResult.objects.filter(attempt__stage__name="apply")
-    return [(gate.attempt.number, gate.kind, gate.passed, gate.decisive) for gate in of_apply]
+    in_worktree = GateResult.objects.filter(attempt__stage__name="apply", recipe="")
+    return [(gate.attempt.number, gate.kind, gate.passed, gate.decisive) for gate in in_worktree]
 
 
 @pytest.fixture(scope="module")
@@ -208,16 +208,18 @@ def test_passing_by_editing_a_protected_file_fails_and_the_file_is_put_back(loop
     assert git(repo, "diff", "main", "zqk/fix", "--", "check.sh") == ""
 
 
-def test_an_agent_cannot_soften_its_gate_and_weakened_tests_are_flagged(loop, repo):
-    commit(repo, {"tests/test_app.py": "def test_app():\n    assert True\n"})
-    loop.actor(apply=["echo > zqk.toml; rm tests/test_app.py; tick", FIX])
+def test_an_agent_cannot_soften_its_gate_and_its_edit_of_the_rules_is_a_concern(loop, repo):
+    loop.actor(apply=["echo > zqk.toml; echo {} > $CHANGE/harness.json; tick", FIX])
     add_change(repo, maxStageAttempts=2)
 
     ran = loop.run(repo)
 
     assert (ran.code, ran.attempts[0][2]) == (0, "gate-failed")
-    assert any("test_app" in warning for warning in ran.json["warnings"])
-    assert any("edits zqk.toml" in warning for warning in ran.json["warnings"])
+    assert [(concern["kind"], concern["file"]) for concern in ran.json["proof"]["concerns"]] == [
+        ("changed-rules", "zqk.toml"),
+        ("changed-rules", "openspec/changes/fix/harness.json"),
+    ]
+    assert not any("zqk.toml" in warning for warning in ran.json["warnings"])
 
 
 def test_hypotheses_reach_later_runs_once_each_unless_struck(loop, repo):

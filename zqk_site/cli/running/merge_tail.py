@@ -1,25 +1,19 @@
 """Following runs through the merge queue, and through any work that the queue sends them back to."""
 
-import signal
-from contextlib import suppress
 from typing import Any
 
-from django.utils import timezone
-
-from supervision.engine.errors import Refused
 from supervision.engine.text import counted
 from supervision.models import MergeEntry, Run
-from supervision.models.merges import OPEN_STATES
 from supervision.runs import actions
 from supervision.runs.actions.merge import MergePlan, wake_queue
 from supervision.runs.merge_queue import entries
-from supervision.runs.merge_queue.order import next_entry
+from supervision.runs.merge_queue.order import blocker_of
 from supervision.runs.merge_queue.review import reviewed_entry
 from supervision.runs.reports import report
 from zqk_site.cli.running.exits import EXIT_FAILED, EXIT_NEEDS_PERSON
 from zqk_site.cli.running.next_steps import you_can
 from zqk_site.cli.running.tail import LogTail
-from zqk_site.cli.terminal import local_actor, say_json
+from zqk_site.cli.terminal import say_json
 
 # These are plain failures. Any other entry that stops puts a choice to a person.
 _FAILURES = (MergeEntry.Problem.HOOK, MergeEntry.Problem.SIGNING, MergeEntry.Problem.ERROR)
@@ -58,30 +52,6 @@ class MergeTail(LogTail):
         for printer, run in zip(self._printers, runs, strict=True):
             printer.cursor = run.last_seq
 
-    def _poll(self) -> bool:
-        runs = list(self._runs.all())
-        queued = [run for run in runs if run.merge_state in OPEN_STATES]
-        if signal.SIGINT in self._signals:
-            for run in queued:
-                with suppress(Refused):  # It is landing, or has just left.
-                    actions.leave_queue(run_id=run.pk, actor=local_actor())
-        moving = [run for run in queued if _blocker_of(run) is None]
-        if moving:
-            self._start_worker_if_needed(runs)
-        is_agent_working = super()._poll()
-        return bool(moving) or is_agent_working
-
-    def _start_worker_if_needed(self, live: list[Run]) -> None:
-        """The worker is for all the runs, since any may go back to its agent."""
-        if live:
-            super()._start_worker_if_needed(list(self._runs.all()))
-
-    def _wait_for_clean_up(self) -> None:
-        if self._worker and not self._must_leave():
-            for run in self._runs.filter(needs_tidying=True).exclude(disposition=""):
-                self._worker.submit("tidy_run", (run.pk,))
-        super()._wait_for_clean_up()
-
     def _report(self) -> int:
         self._print_logs()
         runs = sorted(self._runs.all(), key=lambda run: self._order.index(run.pk))
@@ -100,7 +70,7 @@ class MergeTail(LogTail):
     def _explain(self, run: Run) -> None:
         name = f"Run {run.pk} of {run.change.name}"
         entry = entries.latest_entry(run)
-        if blocker := _blocker_of(run):
+        if blocker := blocker_of(run):
             behind = "" if blocker.run_id == run.pk else f" behind run {blocker.run_id}"
             self._write(f"{name} is still queued{behind}. {blocker.reason} Then run `zqk merge {run.pk}`.")
         elif entry and entry.is_open:
@@ -116,15 +86,6 @@ class MergeTail(LogTail):
             )
         else:
             self._write(f"{name} was not merged ({run.status}).\n{you_can(run, most=2)}".strip())
-
-
-def _blocker_of(run: Run) -> MergeEntry | None:
-    """Returns the entry that holds the run up, having just found the checkout in its way."""
-    entry = entries.open_entry(run)
-    first = next_entry(entry.queue_id) if entry else None
-    if first and first.state == MergeEntry.State.WAITING and first.due_at > timezone.now():
-        return first
-    return None
 
 
 def _needs_person(run: Run) -> bool:

@@ -18,6 +18,9 @@ _QUESTIONS = {
     Run.Need.HUMAN_TASKS: "Are those done?",
     Run.Need.NO_CHANGE: "Go on with no change?",
     Run.Need.HELD: "Start without that run's work?",
+    Run.Need.SUSPECT: "Accept it as it is?",
+    Run.Need.SET_UP: "Start anyway?",
+    Run.Need.RED_BASE: "Go on with the base's failures excused?",
 }
 
 QuestionId = tuple[int, datetime]

@@ -7,12 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from django.db import DatabaseError, InterfaceError, connection
+from django.db.models import Q
 
 from supervision.engine.errors import Refused
 from supervision.models import Run
+from supervision.models.merges import OPEN_STATES
 from supervision.notifications.sender import send_before_exit
 from supervision.runs import actions, presence
 from supervision.runs.dependencies import with_dependencies
+from supervision.runs.merge_queue.order import blocker_of
 from supervision.runs.reports import report
 from zqk_site.cli.log_printer import LogPrinter
 from zqk_site.cli.running.exits import EXIT_FAILED, exit_code
@@ -91,17 +94,25 @@ class LogTail:
 
     def _poll(self) -> bool:
         """Prints what is new, and returns whether there is more to wait for."""
-        live = [run for run in self._runs.all() if run.is_live]
+        runs = list(self._runs.all())
+        live = [run for run in runs if run.is_live]
+        queued = [run for run in runs if run.merge_state in OPEN_STATES]
+        is_merging = any(blocker_of(run) is None for run in queued)
         self._print_logs()
         if signal.SIGINT in self._signals:
+            for run in queued:
+                with suppress(Refused):  # It is landing, or has just left.
+                    actions.leave_queue(run_id=run.pk, actor=local_actor())
             for run in live:
                 with suppress(Refused):  # It is already being cancelled, or has just ended.
                     actions.cancel(run_id=run.pk, actor=local_actor())
-            return bool(live)
+            return bool(live) or is_merging
         awaited = with_dependencies(live)
-        self._start_worker_if_needed(awaited)
+        if awaited or is_merging:
+            # The worker is for all the runs, since the merge queue may send any back to its agent.
+            self._start_worker_if_needed(list({*awaited, *runs}))
         self._questions.ask(awaited)
-        return not all(self._is_blocked(run) for run in live)
+        return is_merging or not all(self._is_blocked(run) for run in live)
 
     def _is_blocked(self, run: Run) -> bool:
         return any(self._questions.is_unanswerable(each) for each in with_dependencies([run]))
@@ -121,8 +132,8 @@ class LogTail:
         """Gives the clean-up a moment, so that the branch can be checked out once the result is printed."""
         pending = self._runs.filter(needs_tidying=True)
         if self._worker and not self._must_leave():
-            # A run that was cancelled while no worker held it would wait for the schedule.
-            for run in pending.filter(state=Run.State.CANCELLED):
+            # A run that was cancelled or merged while no worker held it would wait for the schedule.
+            for run in pending.filter(Q(state=Run.State.CANCELLED) | ~Q(disposition="")):
                 self._worker.submit("tidy_run", (run.pk,))
         deadline = time.monotonic() + _CLEAN_UP_SECONDS
         while not self._signals and time.monotonic() < deadline and pending.exists():

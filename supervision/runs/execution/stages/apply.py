@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from supervision.agents.contract import AgentResult
 from supervision.engine import prompts
+from supervision.engine.causes import Cause
 from supervision.engine.exemplars import Exemplar
 from supervision.engine.profiles import AgentEntry
 from supervision.engine.stages import StageName
@@ -11,7 +12,7 @@ from supervision.engine.tasklist import Task, describe_open, open_tasks
 from supervision.engine.text import one_line
 from supervision.models import Attempt, Event, Run, Stage
 from supervision.runs import stages
-from supervision.runs.execution import evaluation, worktree
+from supervision.runs.execution import approaches, evaluation, worktree
 from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.forbidden_edits import EditRules
 from supervision.runs.execution.outcomes import Continued, NeedsPerson, Outcome, Passed
@@ -26,7 +27,7 @@ from supervision.runs.stages import NextAttempt
 from supervision.workspace.changes.read import ChangeFiles
 from supervision.workspace.code.exemplars import exemplar_for
 
-_ENDED = (Stage.State.PASSED, Stage.State.SKIPPED)
+_ASKED_FOR_A_TEST = "No test shows the change, and this project asks for one."
 
 
 class Apply(AgentStage):
@@ -56,9 +57,22 @@ class Apply(AgentStage):
             parts.brief,
             only_tasks=[task.text for task in own] if attempt.delegate else (),
             leave_tasks=[task.text for task in open_tasks(parts.files.tasks) if task not in own],
+            named_tests=context.named_tests(),
         )
         failed_gates = evaluation.failed_gates(context, attempt)
-        notes = replace(parts.notes, failed_gates=failed_gates, hypotheses=evaluation.hypotheses(context))
+        notes = replace(
+            parts.notes,
+            failed_gates=failed_gates,
+            hypotheses=approaches.hypotheses(context),
+            review_findings=_review_findings(context),
+        )
+        if found := evaluation.proof_before(context, attempt):
+            notes = replace(
+                notes,
+                suspicions=() if context.run.proof_accepted_by else found.reasons,
+                unmet_tests=found.unmet,
+                wants_a_test=found.wants_a_test and attempt.reason == _ASKED_FOR_A_TEST,
+            )
         if not attempt.compact_prompt and not attempt.conflicts:
             notes = replace(notes, exemplar=_exemplar(context, parts.files, failed_gates))
         return replace(parts, brief=brief, notes=notes)
@@ -75,16 +89,40 @@ class Apply(AgentStage):
                 return Continued(NextAttempt(entry, counted=False, delegate=entry.agent, reason=reason))
             if not worktree.changed_code(context, context.run.base_commit, attempt.tree):
                 return _changed_nothing(attempt)
-        # The last gate run is on a clean checkout. That is verify's job, unless verify won't come again.
-        is_last = not context.run.stages.filter(name=StageName.VERIFY).exclude(state__in=_ENDED).exists()
-        in_worktree = attempt.uses_agent or not is_last
-        outcome = evaluation.evaluate_code(
-            context, attempt, in_worktree=in_worktree, in_clean_checkout=is_last
-        )
+        _verify_again_if_reworked(context, attempt)
+        outcome = evaluation.evaluate_code(context, attempt, in_worktree=attempt.uses_agent)
+        if isinstance(outcome, Passed) and _should_ask_for_a_test(attempt):
+            return Continued(replace(stages.repeat_of(attempt), counted=False, reason=_ASKED_FOR_A_TEST))
         unticked = _tasks_of(context, context.change_files().tasks, attempt.delegate)
         if unticked and isinstance(outcome, Passed):
             context.log(f"apply ended with {describe_open(unticked)}.", kind=Event.Kind.WARNING)
         return outcome
+
+
+def _verify_again_if_reworked(context: RunContext, attempt: Attempt) -> None:
+    """A person's own edit, or an update with no conflict, is no reason to pay for a second reading."""
+    verify = context.run.stages.filter(name=StageName.VERIFY, state=Stage.State.PASSED).first()
+    read = verify.attempts.only("stage_id", "tree").last() if verify else None
+    if verify is None or read is None or attempt.purpose == Attempt.Purpose.CHECK:
+        return
+    has_agent_worked = attempt.stage.attempts.filter(pk__gt=read.pk, uses_agent=True).exists()
+    if has_agent_worked and worktree.changed_code(context, read.tree, attempt.tree):
+        with context.fenced():
+            Stage.objects.filter(pk=verify.pk).update(state=Stage.State.PENDING, ended_at=None)
+
+
+def _should_ask_for_a_test(attempt: Attempt) -> bool:
+    """`[proof] require` sends an agent's work back once in a run, and that spends no attempt."""
+    if attempt.purpose != Attempt.Purpose.WORK or not (attempt.proof and attempt.proof["wants_a_test"]):
+        return False
+    return not attempt.stage.attempts.filter(reason=_ASKED_FOR_A_TEST).exists()
+
+
+def _review_findings(context: RunContext) -> str:
+    """They stay in the prompt from when the reader sends the work back until it reads it again."""
+    readings = context.run.attempts.filter(stage__name=StageName.VERIFY, uses_agent=True, agent_finished=True)
+    was_sent_back = readings.values_list("cause", flat=True).last() == Cause.GATE_FAILED
+    return context.run.review_findings if was_sent_back else ""
 
 
 def _changed_nothing(attempt: Attempt) -> NeedsPerson:

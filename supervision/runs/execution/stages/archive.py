@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from supervision.models import Event, Stage
 from supervision.runs.events import add_event
-from supervision.runs.execution import worktree
+from supervision.runs.execution import proof, worktree
 from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.stages.base import (
     only_human_tasks_left,
@@ -27,6 +27,7 @@ def run_archive(context: RunContext, stage: Stage) -> None:
         tree = files.snapshot()
     with worktree.record_tree(context, tree) as run:
         add_event(run, Event.Kind.PROGRESS, archived.message)
+    proof.stands(context)  # This carries the pass and the proof over to the archived plan.
     tip = worktree.commit_stage(context, stage)
     with context.fenced() as run:
         pass_stage(context, run, stage, tip)

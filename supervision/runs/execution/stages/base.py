@@ -30,6 +30,7 @@ class Prechecks:
 
     needs_agent: bool
     checks: tuple[CheckResult, ...] = ()
+    code_is_unjudged: bool = False  # The gates and proof must come first.
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class AgentStage(ABC):
     def run_prechecks(self, context: RunContext, attempt: Attempt) -> Prechecks:
         """Brings in the target where that was asked for. It may pause the run for a conflict."""
         if attempt.purpose == Attempt.Purpose.UPDATE and not attempt.agent_finished:
-            update.merge_target(context)
+            _update(context)
         if update.pause_for_unmarked_conflicts(context):
             return Prechecks(needs_agent=False)
         attempt.conflicts = update.unresolved_conflicts(context)
@@ -75,6 +76,15 @@ class AgentStage(ABC):
         self, context: RunContext, attempt: Attempt, result: AgentResult | None, prechecks: Prechecks
     ) -> Outcome:
         """Says whether the work is good. An agent's own "done" is not proof."""
+
+
+def _update(context: RunContext) -> None:
+    """With no conflict the run's own work is what it was, so its review stands. Its proof does not."""
+    was_reviewed = context.run.is_reviewed
+    update.merge_target(context)
+    if was_reviewed and not context.run.conflicts:
+        with context.fenced() as run:
+            run.reviewed_tree = run.tree
 
 
 def start_stage(context: RunContext, stage: Stage) -> None:
