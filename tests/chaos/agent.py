@@ -44,9 +44,12 @@ def apply(notes, agent, change):
         sys.exit("Error: 429 Too Many Requests. Retry after 1 seconds.")
     is_broken = kind == "hopeless" or (kind == "mends" and not work.exists())
     work.write_text(f"broken {os.getpid()}\n" if is_broken else "done\n")
+    if kind == "rival" and not any("claimed" in other.read_text() for other in work.parent.iterdir()):
+        work.write_text("done\nclaimed\n")
     tasks = Path("openspec/changes", change, "tasks.md")
-    tasks.with_suffix(".new").write_text(tasks.read_text().replace("[ ]", "[x]"))
-    tasks.with_suffix(".new").replace(tasks)
+    if tasks.exists():  # A run that the merge queue sends back has archived its plan.
+        tasks.with_suffix(".new").write_text(tasks.read_text().replace("[ ]", "[x]"))
+        tasks.with_suffix(".new").replace(tasks)
 
 
 def main(notes, agent):

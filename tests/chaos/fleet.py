@@ -6,15 +6,22 @@ import time
 from django.conf import settings
 from django.db import connection
 
-from supervision.models import Run, Worker
+from supervision.models import MergeQueue, Run, Worker
 from tests.support.hooks import UNRELIABLE_MESSAGES, hooked
 
 WORKERS, SLOTS, WEB_PROCESSES = 3, 5, 2
 
 
+def merging_processes():
+    """A queue's holder is named `merge-PID-RANDOM`."""
+    holders = MergeQueue.objects.exclude(holder="").values_list("holder", flat=True)
+    return {int(holder.split("-")[1]) for holder in holders}
+
+
 class Fleet:
     def __init__(self, zqk, chance, postgresql, redis):
         self._zqk, self._chance, self._postgresql, self._redis = zqk, chance, postgresql, redis
+        self.hits_on_a_queue = 0
         self.messages = zqk.folder / "messages"
         self._hook = hooked(zqk, UNRELIABLE_MESSAGES) | {"MESSAGES_LOG": str(self.messages)}
         self.workers = [self._start_worker() for _ in range(WORKERS)]
@@ -68,9 +75,16 @@ class Fleet:
         self.workers.append(self._start_worker())
 
     def _busy_worker(self):
+        """One that works a merge queue comes first, since that is the rarer sight."""
         holders = Run.objects.filter(state=Run.State.RUNNING).values("worker")
         busy = set(Worker.objects.filter(name__in=holders).values_list("pid", flat=True))
-        return max(self.workers, key=lambda each: (each.process.pid in busy, self._chance.random()))
+        merging = merging_processes()
+        worker = max(
+            self.workers,
+            key=lambda each: (each.process.pid in merging, each.process.pid in busy, self._chance.random()),
+        )
+        self.hits_on_a_queue += worker.process.pid in merging
+        return worker
 
     def _start_worker(self):
         return self._start("worker", "--slots", SLOTS)

@@ -1,5 +1,6 @@
 """What must hold after the faults. Each function yields the ways in which it doesn't."""
 
+import subprocess
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,12 +10,12 @@ import psutil
 
 from supervision.engine.causes import Cause
 from supervision.engine.decision import MAX_INTERRUPTIONS
-from supervision.models import Attempt, AuditEntry, Decision, Event, Run, Stage
-from supervision.runs.audit import DECISION
+from supervision.models import Attempt, AuditEntry, Decision, Event, MergeEntry, Run, Stage
+from supervision.runs.audit_kinds import AuditKind
 from tests.chaos.agent import LINES
 from tests.chaos.fleet import Fleet
 from tests.chaos.visitors import LINE
-from tests.chaos.workload import MAX_ATTEMPTS
+from tests.chaos.workload import GATE, MAX_ATTEMPTS
 from tests.support.repos import git
 from tests.support.zqk import Zqk
 
@@ -26,6 +27,10 @@ class Aftermath:
     changes: dict[str, Path]
     fleet: Fleet
     watched: dict
+
+    @property
+    def repos(self):
+        return sorted(set(self.changes.values()))
 
     def noted(self, name):
         return Counter(
@@ -41,12 +46,37 @@ def every_run_ended_as_it_should(after):
         if name.startswith("hopeless"):
             is_right = run.state == Run.State.FAILED and last and last.cause == Cause.GATE_FAILED
         else:
-            is_right = run.state == Run.State.COMPLETED and run.verified
-            is_right = (
-                is_right and git(after.changes[name], "show", f"{run.branch}:work/{name}.txt") == "done"
-            )
+            is_right = run.disposition == Run.Disposition.MERGED and run.verified
+            is_right = is_right and "done" in git(after.changes[name], "show", f"main:work/{name}.txt")
         if not is_right:
-            yield f"{run} of {name} is {run.state}: {run.reason}"
+            yield f"{run} of {name} is {run.status}: {run.last_line}"
+    for entry in MergeEntry.objects.filter(state=MergeEntry.State.TAKEN_OUT):
+        if not (entry.run.change.name.startswith("rival") and entry.problem == MergeEntry.Problem.RED_GATES):
+            yield f"the {entry} was taken out: {entry.reason}"
+
+
+def every_commit_on_the_target_passes_its_gates(after):
+    for repo in after.repos:
+        clone = after.zqk.folder / "clones" / repo.name
+        git(repo, "clone", "--quiet", repo, clone)
+        for commit in git(clone, "rev-list", "main").split():
+            git(clone, "checkout", "--quiet", commit)
+            if subprocess.run(GATE, shell=True, cwd=clone, capture_output=True).returncode:
+                yield f"{commit} of {repo.name} fails"
+
+
+def no_change_landed_twice(after):
+    merged = Run.objects.filter(disposition=Run.Disposition.MERGED)
+    named = Counter()
+    commits = Counter()
+    for repo in after.repos:
+        named.update(git(repo, "log", "--format=%(trailers:key=Change,valueonly)", "main").split())
+        commits.update(git(repo, "rev-list", "--min-parents=1", "main").split())
+    yield from _differences(
+        "change", Counter(set(merged.values_list("change__name", flat=True))), named, "main"
+    )
+    landed = MergeEntry.objects.filter(state=MergeEntry.State.LANDED).values_list("commit", flat=True)
+    yield from _differences("commit", commits, Counter(landed), "the queue's record")
 
 
 def no_two_agents_shared_a_worktree(after):
@@ -56,9 +86,11 @@ def no_two_agents_shared_a_worktree(after):
 
 def no_attempt_went_past_its_limit(after):
     for stage in Stage.objects.prefetch_related("attempts"):
+        # The update of a run that was sent back is an attempt that spends nothing.
+        updates = MergeEntry.objects.filter(run_id=stage.run_id, sent_back=True).count()
         attempts = list(stage.attempts.all())
         interrupted = sum(attempt.cause == Cause.INTERRUPTED for attempt in attempts)
-        allowed = MAX_ATTEMPTS + stage.granted_attempts
+        allowed = MAX_ATTEMPTS + stage.granted_attempts + updates
         retries = AuditEntry.objects.filter(run_id=stage.run_id, kind="run-retried").count()
         if len(attempts) - interrupted > allowed or interrupted > MAX_INTERRUPTIONS + 1 + retries:
             yield f"{stage} of run {stage.run_id} had {len(attempts)} attempts, {interrupted} interrupted"
@@ -71,7 +103,7 @@ def each_decision_is_there_once(after):
     for attempt in Attempt.objects.filter(outcome=Attempt.Outcome.FAILED, decision=None):
         yield f"{attempt} of run {attempt.run_id} failed with no decision"
     made = Counter(Decision.objects.values_list("pk", flat=True))
-    audited = Counter(entry.data["decision"] for entry in AuditEntry.objects.filter(kind=DECISION))
+    audited = Counter(entry.data["decision"] for entry in AuditEntry.objects.filter(kind=AuditKind.DECISION))
     told = Event.objects.filter(kind=Event.Kind.PROGRESS, data__has_key="decision")
     yield from _differences("decision", made, audited, "the audit trail")
     yield from _differences("decision", made, Counter(event.data["decision"] for event in told), "its log")
@@ -85,6 +117,14 @@ def each_audit_entry_is_there_once(after):
     happened.update((run.pk, f"run-{run.state}") for run in Run.objects.all() if not run.is_live)
     happened.update((entry.run_id, "run-failed") for entry in entries.filter(kind="run-retried"))
     happened.update((stage.run_id, "stage-completed") for stage in Stage.objects.filter(state="passed"))
+    happened.update((run.pk, f"run-{run.disposition}") for run in Run.objects.exclude(disposition=""))
+    for entry in MergeEntry.objects.all():
+        happened[entry.run_id, "merge-queued"] += 1
+        if entry.sent_back:
+            happened.update((entry.run_id, kind) for kind in ("merge-taken-out", "run-completed"))
+            # Its stages may pass again, and only its log says how often.
+            passed = entry.run.events.filter(kind=Event.Kind.STAGE_COMPLETED)
+            happened[entry.run_id, "stage-completed"] = passed.count()
     of_those_kinds = entries.filter(kind__in={kind for _, kind in happened})
     yield from _differences(
         "entry", happened, Counter(of_those_kinds.values_list("run_id", "kind")), "the trail"
@@ -117,14 +157,22 @@ def nothing_is_left_over(after):
         with suppress(psutil.Error):
             if process.pid not in own and str(after.zqk.folder) in " ".join(process.cmdline()):
                 yield f"process {process.pid} is still running: {process.cmdline()[-2:]}"
-    records = {repo / ".git/worktrees" for repo in after.changes.values()}
-    for folder in (after.zqk.home / "worktrees", after.zqk.home / "scratch", *records):
-        for left in folder.glob("*"):
-            yield f"{left} is still there"
+    # A run's state folder, with its private git, is beside its worktree.
+    left = [*after.zqk.home.glob("worktrees/*"), *after.zqk.home.glob("scratch/*")]
+    for repo in after.repos:
+        left += [*repo.glob(".git/worktrees/*"), *repo.glob(".git/**/*.lock")]
+        left += set(git(repo, "for-each-ref", "--format=%(refname)").split()) - {"refs/heads/main"}
+        left += git(repo, "status", "--porcelain", "--", ":!openspec").splitlines()
+    for name in Run.objects.filter(disposition=Run.Disposition.MERGED).values_list("change__name", flat=True):
+        left += after.changes[name].glob(f"openspec/changes/{name}")
+    for each in left:
+        yield f"{each} is still there"
 
 
 INVARIANTS = [
     every_run_ended_as_it_should,
+    every_commit_on_the_target_passes_its_gates,
+    no_change_landed_twice,
     no_two_agents_shared_a_worktree,
     no_attempt_went_past_its_limit,
     each_decision_is_there_once,

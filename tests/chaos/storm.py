@@ -1,4 +1,4 @@
-"""The chaos run itself: changes are started a few at a time, and a fault follows each few."""
+"""The chaos run itself: changes start a few at a time and merge as they end. A fault follows each few."""
 
 import time
 from collections import Counter
@@ -7,11 +7,11 @@ from contextlib import closing
 from dashboards.people.rules.accounts import first_admin
 from dashboards.people.rules.tokens import make_token
 from supervision.engine.causes import Cause
-from supervision.models import Attempt, AuditEntry, Decision, Event, Run
+from supervision.models import Attempt, AuditEntry, Decision, Event, MergeEntry, Run
 from supervision.models.runs import LIVE_STATES
 from supervision.runs import actions
 from tests.chaos import workload
-from tests.chaos.fleet import Fleet
+from tests.chaos.fleet import Fleet, merging_processes
 from tests.chaos.invariants import INVARIANTS, Aftermath
 from tests.chaos.visitors import Visitors
 
@@ -21,6 +21,7 @@ _STUCK_SECONDS = 60
 _ACTOR = "chaos"
 
 live = Run.objects.filter(state__in=LIVE_STATES)
+unsettled = Run.objects.filter(state__in=[*LIVE_STATES, Run.State.COMPLETED], disposition="")
 
 
 def storm(zqk, chance, count, postgresql, redis):
@@ -28,7 +29,10 @@ def storm(zqk, chance, count, postgresql, redis):
     notes = zqk.folder / "notes"
     changes = workload.prepare(zqk, notes, chance, count)
     projects = {repo: actions.add_project(path=repo, actor=_ACTOR).pk for repo in sorted({*changes.values()})}
-    requests = [{"project_id": projects[repo], "change": name} for name, repo in changes.items()]
+    requests = [
+        {"project_id": projects[repo], "change": name, "base": workload.base_of(name, repo)}
+        for name, repo in changes.items()
+    ]
     token = make_token(person=first_admin(), name=_ACTOR, actor=_ACTOR)
     fleet = Fleet(zqk, chance, postgresql, redis)
     faults = _deal(fleet.faults, chance, count)
@@ -40,11 +44,14 @@ def storm(zqk, chance, count, postgresql, redis):
             starts = after.noted("starts").total()
             visitors.start(requests[turn :: len(faults)])
             _until(lambda before=starts: after.noted("starts").total() > before)
-            time.sleep(chance.uniform(0, 0.8))
+            if turn % 2:
+                _until(lambda: _is_a_worker_merging(fleet) or not unsettled.exists())
+            else:
+                time.sleep(chance.uniform(0, 0.8))
             print(f"  {fault.__name__.replace('_', ' ')}, with {live.count()} runs live", flush=True)
             fault()
-        _until(lambda: Run.objects.count() >= count and not live.exists())
-    _clear_up_as_a_person_would()
+        _until(lambda: Run.objects.count() >= count and not unsettled.exists())
+        _clear_up_as_a_person_would()
     _summarise(after, faults)
     return all([_check(invariant, after) for invariant in INVARIANTS])  # noqa: C419 (each one reports)
 
@@ -55,6 +62,10 @@ def _deal(kinds, chance, count):
     while len(faults) < max(count // _CHANGES_TO_A_FAULT, 1):
         faults += chance.sample(kinds, len(kinds))
     return faults[:count]
+
+
+def _is_a_worker_merging(fleet):
+    return not merging_processes().isdisjoint(worker.process.pid for worker in fleet.workers)
 
 
 def _until(condition):
@@ -75,7 +86,7 @@ def _clear_up_as_a_person_would():
     for run in failed.all():
         if (last := run.decisions.last()) and last.cause == Cause.INTERRUPTED:
             actions.retry_run(run_id=run.pk, actor=_ACTOR)
-    _until(lambda: not live.exists())
+            _until(lambda: not unsettled.exists())
     for run in failed.all():
         actions.discard(run_id=run.pk, actor=_ACTOR)
     _until(lambda: not Run.objects.filter(needs_tidying=True).exists())
@@ -86,8 +97,11 @@ def _summarise(after, faults):
     messages = after.fleet.messages.read_text()
     interrupted = Attempt.objects.filter(cause=Cause.INTERRUPTED).count()
     retried = AuditEntry.objects.filter(kind="run-retried").count()
+    entries = Counter(MergeEntry.objects.values_list("state", flat=True))
     print(
-        f"  {len(faults)} faults; {messages.count('0')} messages dropped and {messages.count('2')} doubled\n"
+        f"  {len(faults)} faults, {after.fleet.hits_on_a_queue} of them on a worker that was merging; "
+        f"{messages.count('0')} messages dropped and {messages.count('2')} doubled\n"
+        f"  merge queue: {', '.join(f'{number} {state}' for state, number in entries.items())}\n"
         f"  runs: {', '.join(f'{number} {state}' for state, number in states.items())}; {retried} retried\n"
         f"  {Attempt.objects.count()} attempts, {interrupted} interrupted; "
         f"{Decision.objects.count()} decisions; {AuditEntry.objects.count()} audit entries; "

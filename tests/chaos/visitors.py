@@ -1,15 +1,18 @@
-"""Those who use the web processes meanwhile: a script that starts changes, and a browser that watches."""
+"""Those who use the web processes meanwhile: scripts that start and merge changes, and a browser."""
 
 import re
 import threading
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import httpx
+from django.db import connection
 from websockets.exceptions import WebSocketException
 
+from supervision.models import Run
+from supervision.runs.connections import OUTAGES
 from tests.support.live import LiveLog, sign_in
 
 LINE = re.compile(r"line-(\d+)-(\d+)")
@@ -26,6 +29,8 @@ class Visitors:
         self.logs = defaultdict(LiveLog)  # what the browser was sent, by run
         self._browser = threading.Thread(target=self._watch, daemon=True)
         self._browser.start()
+        self._merger = threading.Thread(target=self._merge, daemon=True)
+        self._merger.start()
 
     def start(self, requests):
         for request in requests:
@@ -35,6 +40,7 @@ class Visitors:
         self._leaving.set()
         self._starter.shutdown(cancel_futures=True)
         self._browser.join()
+        self._merger.join()
 
     def _url(self):
         found = re.search(r"ZQK is at (\S+)\.", self._fleet.web[0].out.read_text())
@@ -51,6 +57,15 @@ class Visitors:
                 self._api.post(runs, json=request).raise_for_status()
                 continue
             time.sleep(0.3)
+
+    def _merge(self):
+        """Queues each run that completes, and again if the queue sent it back. It overrides nothing."""
+        while not self._leaving.wait(0.5):
+            with suppress(httpx.HTTPError, *OUTAGES), closing(connection):
+                for run in list(Run.objects.filter(state=Run.State.COMPLETED, disposition="")):
+                    entry = run.merge_entries.last()
+                    if entry is None or (entry.sent_back and entry.tip != run.tip):
+                        self._api.post(f"{self._url()}/api/v1/runs/{run.pk}/merge")
 
     def _watch(self):
         """Stays with a run, across lost connections, until it falls quiet. Then it goes to the newest."""
