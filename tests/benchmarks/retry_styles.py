@@ -22,6 +22,7 @@ from supervision.engine.anchors import Findings
 from supervision.engine.causes import Cause
 from supervision.engine.delta import compare
 from supervision.engine.hypotheses import form_hypothesis
+from supervision.engine.patches import parse_patch
 from supervision.engine.prompts import FailedGate, LastAttempt, RetryNotes, StageBrief, build_prompt
 from supervision.engine.prompts.quoting import fenced
 from supervision.engine.stages import StageName
@@ -110,7 +111,7 @@ def contrastive(task, history):
     for before, after in pairwise(history):
         delta = compare(before.result.findings.anchors, after.result.findings.anchors)
         patch = patch_of(task.file, before.result.code, after.result.code)
-        hypotheses.append(form_hypothesis(patch, after.words, {"tests": delta}))
+        hypotheses.append(form_hypothesis(parse_patch(patch), after.words, {"tests": delta}))
     last = history[-1].result
     gate = FailedGate(
         name="tests",

@@ -48,10 +48,11 @@ def test_a_merge_made_outside_is_noticed_with_no_help_from_goals(repo, poll):
     assert Run.objects.get().disposition == "merged"
 
 
-def test_a_move_of_a_runs_own_branch_wakes_nothing(repo, poll):
+def test_a_move_of_a_runs_own_branch_is_looked_at_once_and_is_no_merge(repo, poll):
     poll()
     git(repo, "branch", "-f", "zqk/fix", "main")
-    assert poll() == 0
+    assert [poll(), poll()] == [1, 0]
+    assert Run.objects.get().disposition == ""
 
 
 def test_a_repository_that_has_gone_leaves_its_runs_as_they_were(repo, poll):

@@ -64,7 +64,7 @@ def _take_turn(lease: QueueLease, entry: MergeEntry, send_back: SendBack | None)
     except Blocked as error:
         blocked = error
     except Exception as error:
-        blocked = Blocked(Problem.ERROR, _in_words(error))
+        blocked = Blocked(Problem.ERROR, _describe_error(error))
     with lease.fenced(entry) as run:
         if blocked.problem == Problem.CHECKOUT:
             entries.wait(run, entry, blocked)
@@ -93,7 +93,7 @@ def _may_go_back(run: Run) -> bool:
     return not spending.reached_ceiling(run, spending.spend_of(run, stage))
 
 
-def _in_words(error: Exception) -> str:
+def _describe_error(error: Exception) -> str:
     if isinstance(error, Refused):
         return str(error)
     if isinstance(error, OSError):

@@ -6,7 +6,14 @@ from django.utils import timezone
 
 from supervision.models import AgentHealth, AuditEntry, Run, RunDiff
 from tests.support.repos import make_repo
-from tests.support.rows import add_output, make_attempt, make_decision, make_gate_result, make_run
+from tests.support.rows import (
+    add_output,
+    make_attempt,
+    make_decision,
+    make_gate_result,
+    make_project,
+    make_run,
+)
 
 PROMISED = json.loads(Path(__file__).with_name("promised.json").read_text())
 
@@ -71,8 +78,9 @@ def test_only_the_request_that_was_read_is_answered(operator):
     assert run.permission_requests.get().granted is False
 
 
-def test_comments_go_to_the_agent_and_tasks_are_ticked(operator):
-    run = make_run(state="paused", need="human-tasks", human_tasks=["Look", "Sign"], tree="1" * 40)
+def test_comments_go_to_the_agent_and_tasks_are_ticked(operator, repo):
+    paused = {"state": "paused", "need": "human-tasks", "human_tasks": ["Look", "Sign"], "tree": "1" * 40}
+    run = make_run(project=make_project(path=str(repo)), **paused)
     url = f"/runs/{run.pk}"
     assert operator("POST", f"{url}/tick-task", {"task": "Look"}).json()["human_tasks"] == ["Sign"]
     for remark in ("Keep", "Drop"):
