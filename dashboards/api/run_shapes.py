@@ -7,7 +7,7 @@ from ninja import Field, Schema
 
 from dashboards.api.bodies import MaybeText
 from supervision import models
-from supervision.runs import proofs
+from supervision.runs import attention, proofs
 from supervision.runs.actions import RUN_ACTIONS, available
 from supervision.runs.merge_queue import entries
 
@@ -62,6 +62,7 @@ class Run(Schema):
     state_since: datetime
     reason: MaybeText = Field(description="Why it is in that state, in words.")
     need: MaybeText = Field(description=f"Asked of a person: {', '.join(models.Run.Need.values)}")
+    needs_person: bool = Field(description="It has a need, a merge that is held up, or an open failure.")
     unmarked_conflicts: list[str] = Field(description="The files that `update-from-base` needs a `keep` for.")
     waits_for_gates: bool = Field(description="It is running, and waits for its turn at the project's gates.")
     actions: list[str] = Field(description="What can be sent to /runs/{id}/ACTION now, the likeliest first.")
@@ -101,6 +102,10 @@ class Run(Schema):
     @staticmethod
     def resolve_title(run: models.Run) -> str:
         return run.change.title
+
+    @staticmethod
+    def resolve_needs_person(run: models.Run) -> bool:
+        return attention.needs_person(run)
 
     @staticmethod
     def resolve_actions(run: models.Run) -> list[str]:
@@ -157,7 +162,7 @@ class RunDetail(Run):
 
     @staticmethod
     def resolve_permission_request(run: models.Run) -> models.PermissionRequest | None:
-        return run.permission_requests.latest("pk") if run.need == models.Run.Need.PERMISSION else None
+        return run.permission_requests.last() if run.need == models.Run.Need.PERMISSION else None
 
 
 class Anchor(Schema):

@@ -16,6 +16,7 @@ from dashboards.api.paging import CursorPagination, without_none
 from supervision.models import Attempt, Decision, GateResult, MergeEntry, Run, RunDiff
 from supervision.models.runs import RunState
 from supervision.runs import actions
+from supervision.runs.attention import NEEDS_PERSON, with_needs_person
 from supervision.runs.branch import synced
 from supervision.runs.merge_queue.entries import with_places
 
@@ -42,10 +43,10 @@ def list_runs(
     """Newest first."""
     runs = Run.objects.filter(**without_none(project__pk=project_id, change__name=change, state=state))
     if needs_person is not None:
-        runs = runs.exclude(need="") if needs_person else runs.filter(need="")
+        runs = runs.filter(NEEDS_PERSON if needs_person else ~NEEDS_PERSON)
     entries = Prefetch("merge_entries", with_places(MergeEntry.objects.select_related("queue")))
     runs = runs.select_related("change", "project").prefetch_related(entries)
-    return runs.defer("harness", "settings")
+    return with_needs_person(runs).defer("harness", "settings")
 
 
 @router.post("/runs", response={201: shapes.RunDetail})

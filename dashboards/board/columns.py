@@ -10,20 +10,13 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 
-from dashboards.runs.merging import unmet_entries
-from dashboards.runs.status import SUPERSEDED, RunStatus, statuses_of
-from supervision.models import AnalysisUsage, Attempt, MergeEntry, Run
+from dashboards.runs.status import RunStatus, statuses_of
+from supervision.models import AnalysisUsage, Attempt, Run
 from supervision.models.merges import OPEN_STATES
+from supervision.runs.attention import ASKS, FAILURE_IS_OPEN, MERGE_IS_HELD_UP, NEEDS_PERSON
 
 State = Run.State
 
-_UNRESOLVED_FAILURE = Q(state=State.FAILED, disposition="") & ~Q(SUPERSEDED)
-# These are found from the queue's side, since completed runs are most of the history.
-_HELD_UP_ENTRIES = unmet_entries().filter(run__state=State.COMPLETED)
-_WAITING_TO_LAND = Q(pk__in=_HELD_UP_ENTRIES.filter(state=MergeEntry.State.WAITING).values("run"))
-_TAKEN_OUT = Q(pk__in=_HELD_UP_ENTRIES.filter(state=MergeEntry.State.TAKEN_OUT).values("run")) & ~Q(
-    SUPERSEDED
-)
 _ENDED = Q(state__in=[State.COMPLETED, State.FAILED, State.CANCELLED]) & ~Q(merge_state__in=OPEN_STATES)
 _WORKING = Q(state=State.RUNNING, need="")
 
@@ -46,11 +39,7 @@ COLUMNS = (
         "warn",
         "Nothing needs you.",
         24,
-        (
-            Q(state__in=[State.RUNNING, State.PAUSED]) & ~Q(need=""),
-            _WAITING_TO_LAND | _TAKEN_OUT,
-            _UNRESOLVED_FAILURE,
-        ),
+        (ASKS, MERGE_IS_HELD_UP, FAILURE_IS_OPEN),
     ),
     Column("running", "Running", "busy", "No agent is at work.", 60, (_WORKING & Q(waits_for_gates=False),)),
     Column(
@@ -67,7 +56,7 @@ COLUMNS = (
         "good",
         "No run has ended yet.",
         24,
-        (_ENDED & ~_UNRESOLVED_FAILURE & ~_TAKEN_OUT,),
+        (_ENDED & ~NEEDS_PERSON,),
     ),
 )
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from django.db.models import Exists, OuterRef, QuerySet
-
 from supervision.models import MergeEntry, MergeQueue, Run
+from supervision.runs.attention import unmet_entries
 from supervision.runs.merge_queue.entries import is_current, open_entries, with_places
 
 State = MergeEntry.State
@@ -75,13 +74,6 @@ class MergeStatus:
 class QueueView:
     queue: MergeQueue
     statuses: list[MergeStatus]
-
-
-def unmet_entries() -> QuerySet[MergeEntry]:
-    """Returns each run's latest entry, unless the run is settled or a person withdrew the request."""
-    later = MergeEntry.objects.filter(run=OuterRef("run"), pk__gt=OuterRef("pk"))
-    shown = MergeEntry.objects.filter(~Exists(later), state__in=list(_BADGES), run__disposition="")
-    return shown.exclude(problem=Problem.WITHDRAWN)
 
 
 def merge_statuses(runs: list[Run]) -> dict[int, MergeStatus]:

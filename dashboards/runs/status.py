@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Exists, Max, OuterRef, QuerySet, Subquery
+from django.db.models import Max, OuterRef, QuerySet, Subquery
 
 from dashboards.runs.buttons import Button, buttons_for
 from dashboards.runs.merging import MergeStatus, merge_statuses
@@ -14,8 +14,6 @@ from supervision.engine.suggestions import Kind, Suggestion
 from supervision.models import Decision, Event, PermissionRequest, Run
 from supervision.runs.actions import Act
 from supervision.runs.suggestions import suggestion_for
-
-SUPERSEDED = Exists(Run.objects.filter(change=OuterRef("change"), pk__gt=OuterRef("pk")))
 
 
 @dataclass(frozen=True)

@@ -106,5 +106,5 @@ class MergeEntry(models.Model):
         """Says whether the work can't land until a person has done something about it."""
         if self.state == EntryState.WAITING:
             return True
-        was_moved_on = self.sent_back or self.problem in (self.Problem.WITHDRAWN, self.Problem.NEW_COMMIT)
+        was_moved_on = self.sent_back or self.problem == self.Problem.WITHDRAWN
         return self.state == EntryState.TAKEN_OUT and not was_moved_on

@@ -22,6 +22,7 @@ from supervision.runs.execution.stages import AGENT_STAGES, OTHER_STAGES
 from supervision.runs.leases import Lease, LeaseLost
 from supervision.runs.log_context import logging_for
 from supervision.runs.merge_queue.auto import queue_if_proven
+from supervision.runs.merge_queue.entries import ask_for_review
 from supervision.runs.stages import current_stage, queue_gates_only, stage_of
 from supervision.runs.worker_process import WorkerProcess
 from supervision.workspace.git.run_branch import BranchInUse
@@ -110,6 +111,7 @@ def _complete(context: RunContext) -> None:
         states.complete(run, f"{opening} on the branch {run.branch}, after {attempts}. {proofs.summary(run)}")
         if merges_by_itself and (queue := queue_if_proven(run)):
             wake_queue(queue)
+        ask_for_review(run)
 
 
 def _work_and_record_errors(lease: Lease) -> None:

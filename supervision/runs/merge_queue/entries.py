@@ -12,7 +12,7 @@ from supervision.engine.text import counted, printable
 from supervision.models import Event, MergeEntry, MergeQueue, Run
 from supervision.models.merges import OPEN_STATES
 from supervision.models.merges import EntryState as State
-from supervision.runs import states
+from supervision.runs import attention, states
 from supervision.runs.announcements import announce_runs
 from supervision.runs.audit import SUPERVISOR, record_action, record_on_run
 from supervision.runs.audit_kinds import AuditKind
@@ -90,7 +90,7 @@ def report(run: Run) -> dict[str, Any] | None:
         "problem": entry.problem or None,
         "files": entry.files,
         "output": entry.output or None,
-        "needs_person": entry.needs_person and is_current(entry, run),
+        "needs_person": run.state == Run.State.COMPLETED and attention.needs_person(run),
         "sent_back": entry.sent_back,
     }
 
@@ -183,6 +183,13 @@ def take_out(
         _ask_person(run, entry)
     else:
         add_event(run, Event.Kind.PROGRESS, reason)
+
+
+def ask_for_review(run: Run) -> None:
+    """Takes a run that has just completed. If the queue once took it out, a person must queue it again."""
+    if attention.unmet_entries().filter(run=run, state=State.TAKEN_OUT).exists():
+        reason = "It has been reworked since the merge queue took it out. Look at it, then merge again."
+        record_on_run(run, SUPERVISOR, AuditKind.RUN_NEEDS_PERSON, reason, data={"need": "merge"})
 
 
 def withdraw(run: Run, reason: str, actor: str = SUPERVISOR) -> None:

@@ -20,6 +20,17 @@ def placed(client, query=""):
     return {each.column.key: [card.run.pk for card in each.cards] for each in columns if each.cards}
 
 
+def assert_the_api_agrees(client):
+    def listed(query):
+        return {run["id"]: run["needs_person"] for run in client.get(f"/api/v1/runs?{query}").json()["items"]}
+
+    needy = placed(client).get("needs-you", [])
+    expected = {run.pk: run.pk in needy for run in Run.objects.all()}
+    assert listed("") == listed("needs_person=true") | listed("needs_person=false") == expected
+    assert list(listed("needs_person=true")) == needy
+    assert {pk: client.get(f"/api/v1/runs/{pk}").json()["needs_person"] for pk in expected} == expected
+
+
 @pytest.mark.parametrize(
     ("fields", "column"),
     [
@@ -38,6 +49,7 @@ def placed(client, query=""):
 def test_a_run_is_in_exactly_one_column(client, fields, column):
     run = make_run(**fields)
     assert placed(client) == {column: [run.pk]}
+    assert_the_api_agrees(client)
 
 
 @pytest.mark.parametrize(
@@ -60,6 +72,7 @@ def test_a_runs_latest_entry_decides_where_it_is(client, entry, run, column):
     Run.objects.update(**run)
     assert placed(client) == ({column: [queued.pk]} if column else {})
     assert len(client.get("/").context["queues"]) == is_open
+    assert_the_api_agrees(client)
 
 
 def test_each_queue_lists_its_entries_and_a_search_keeps_their_places(client):
@@ -84,6 +97,7 @@ def test_a_run_that_waits_for_the_gates_says_so_and_has_not_gone_quiet(client):
 def test_a_failure_stops_needing_anyone_once_its_change_is_run_again(client):
     failed, again = make_run("cart", state="failed"), make_run("cart", state="running")
     assert placed(client) == {"running": [again.pk], "done": [failed.pk]}
+    assert_the_api_agrees(client)
 
 
 def test_search_and_filters_come_from_the_address(client):

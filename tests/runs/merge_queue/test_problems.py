@@ -73,6 +73,7 @@ def test_a_conflict_goes_back_to_the_agent_and_then_to_review(loop, repo):
     assert "Reword the app" in Actor(loop.folder / "actors/one").prompts(change="one")[1]
     since = loop("diff", 1, "--since-queued").out
     assert "+both" in since and "-theirs" in since and "unrelated" not in since
+    assert [each["kind"] for each in loop.audit()[-2:]] == ["run-completed", "run-needs-person"]
 
     assert loop("merge", 1).code == 0
     assert (subjects(repo), (repo / "app.txt").read_text()) == (["Reword the app", "Do one"], "both\n")
@@ -221,6 +222,7 @@ def test_a_new_commit_takes_the_entry_out(loop, repo, queued, tmp_path):
     commit_by_hand(tmp_path / "mine", {"unseen.txt": "new\n"})
     loop.run_to_rest()
     assert (entry_of(queued).problem, subjects(repo)) == ("new-commit", ["By hand"])
+    assert loop.audit()[-1]["kind"] == "run-needs-person"
 
 
 def test_merging_a_queued_run_again_keeps_its_one_entry(loop, repo, queued):

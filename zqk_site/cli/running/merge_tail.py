@@ -16,7 +16,12 @@ from zqk_site.cli.running.tail import LogTail
 from zqk_site.cli.terminal import say_json
 
 # These are plain failures. Any other entry that stops puts a choice to a person.
-_FAILURES = (MergeEntry.Problem.HOOK, MergeEntry.Problem.SIGNING, MergeEntry.Problem.ERROR)
+_FAILURES = (
+    MergeEntry.Problem.HOOK,
+    MergeEntry.Problem.SIGNING,
+    MergeEntry.Problem.NEW_COMMIT,
+    MergeEntry.Problem.ERROR,
+)
 
 
 def merge_and_follow(plans: list[MergePlan], actor: str, *, as_json: bool) -> int:
