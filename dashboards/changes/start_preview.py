@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from dashboards.configuration.agents import obstacle_to
 from dashboards.projects.queries import gate_setup_of
-from supervision.agents.registry import Registry
 from supervision.engine.errors import Refused
 from supervision.models import Project
 from supervision.runs import actions
 from supervision.runs.actions.start import RunPlan
 from supervision.runs.config import registry_for
+from supervision.runs.missing_agents import missing_agent_warnings
 
 
 @dataclass(frozen=True)
@@ -34,18 +33,8 @@ def preview_start(project: Project, name: str) -> StartPreview:
         plan = actions.plan_run(project.root, name, registry)
     except Refused as refusal:
         return StartPreview(name, problem=str(refusal))
-    return StartPreview(name, plan, [*_absent_agents(plan, registry), *plan.warnings])
+    return StartPreview(name, plan, [*missing_agent_warnings(plan, registry), *plan.warnings])
 
 
 def gate_warnings(project: Project) -> list[str]:
     return [f"The gate {gate.name} can't run yet. {why}" for gate, why in gate_setup_of(project).gates if why]
-
-
-def _absent_agents(plan: RunPlan, registry: Registry) -> list[str]:
-    agents = dict.fromkeys(
-        entry.agent for stage, entry in plan.harness.agents.items() if stage in plan.stages
-    )
-    obstacles = {agent: obstacle_to(registry[agent], plan.repository.root) for agent in agents}
-    return [
-        f"{agent} can't start here. {each.problem} {each.fix}" for agent, each in obstacles.items() if each
-    ]

@@ -93,9 +93,7 @@ class HarnessEditor(Editor):
                     "Act needs a second attempt to repeat or move with, so this was raised."
                 )
         if self.change and not review.problems:
-            review.context["outcomes"] = outcomes(
-                Harness.from_merged(merged), self.profiles, self.project.root
-            )
+            review.context["outcomes"] = outcomes(Harness.from_merged(merged), self.project)
         return review
 
     def save(self, values: Values, actor: str) -> None:

@@ -2,16 +2,17 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
+from supervision.agents.installed import obstacles
 from supervision.engine.budgets import start_warnings
 from supervision.engine.causes import Cause
 from supervision.engine.decision import Action, Ruling
 from supervision.engine.decision.preview import preview_table
 from supervision.engine.errors import Refused
 from supervision.engine.harness import Harness
-from supervision.engine.profiles import Profiles
 from supervision.engine.settings import ProjectSettings
+from supervision.models import Project
+from supervision.runs.config import registry_for
 from supervision.workspace.config.project_settings import load_settings
 
 _CAUSES = {
@@ -65,11 +66,14 @@ class Outcomes:
     warnings: list[str]
 
 
-def outcomes(harness: Harness, profiles: Profiles, root: Path) -> Outcomes:
+def outcomes(harness: Harness, project: Project) -> Outcomes:
+    root = project.root
+    registry = registry_for(project)
+    profiles = registry.profiles
     settings = ProjectSettings()
     with suppress(Refused):  # the project's page and Start both say what is wrong with zqk.toml
         settings = load_settings(root)
-    table = preview_table(harness, profiles, settings.wait_for_network)
+    table = preview_table(harness, profiles, settings.wait_for_network, obstacles(registry, root))
     stages = list(table[Cause.UNKNOWN])
     return Outcomes(
         agents={stage: harness.agents[stage].agent for stage in stages},

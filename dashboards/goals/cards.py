@@ -11,6 +11,7 @@ from supervision.engine.goals.priority import Priority, format_gap, format_targe
 from supervision.engine.goals.verdict import GoalAction
 from supervision.engine.settings import Goal as Spec
 from supervision.goals.history import value_changes
+from supervision.goals.task_agents import why_it_would_fail
 from supervision.models import CorrectiveTask, Goal, Run
 
 _MAX_POINTS = 400
@@ -45,6 +46,11 @@ class TaskCard:
     def is_pending(self) -> bool:
         """A pending task waits for a click, or for its person."""
         return self.row.state == CorrectiveTask.State.OPEN and self.run is None
+
+    @cached_property
+    def obstacle(self) -> str:
+        """Says what would stop it if it were started now."""
+        return why_it_would_fail(self.row) if self.is_pending and not self.row.person else ""
 
     @property
     def status(self) -> str:

@@ -1,9 +1,7 @@
 """A corrective task's change is written into the user's checkout, and may be removed again."""
 
 import hashlib
-import re
 import shutil
-import unicodedata
 from itertools import count
 from pathlib import Path
 
@@ -13,9 +11,11 @@ from supervision.engine.settings import Role
 from supervision.engine.tasklist import parse_tasks
 from supervision.engine.text import printable
 from supervision.goals.context import Context
+from supervision.goals.task_agents import stand_in_for_default
 from supervision.models import CorrectiveTask, Project
 from supervision.runs.config import registry_for
 from supervision.workspace.changes.create import write_change
+from supervision.workspace.changes.names import slug
 from supervision.workspace.changes.read import archived_folder, change_folder, change_path
 from supervision.workspace.files.save import fingerprint
 from supervision.workspace.git.repository import open_repository
@@ -24,8 +24,7 @@ from supervision.workspace.git.repository import open_repository
 def unused_change_name(task: CorrectiveTask) -> str:
     """The task's number keeps it apart from every other validator's choice."""
     project = task.goal.project
-    letters = unicodedata.normalize("NFKD", task.goal.name.casefold()).encode("ascii", "ignore").decode()
-    stem = "-".join(["goal", *re.findall("[a-z0-9]+", letters[:40]), str(task.pk)])
+    stem = "-".join(filter(None, ["goal", slug(task.goal.name, 40), str(task.pk)]))
     names = (stem if number == 1 else f"{stem}-again-{number}" for number in count(1))
     return next(name for name in names if _is_free(project, name))
 
@@ -38,7 +37,12 @@ def write_task_change(context: Context, task: CorrectiveTask, role: Role) -> str
         if role.person:
             text += "\n\n- [ ] 1.1 **Human-only**: do what the proposal asks"
         write_change(
-            root, task.name, text, _harness(role), registry_for(context.project).profiles, task.change
+            root,
+            task.name,
+            text,
+            _harness(context.project, role),
+            registry_for(context.project).profiles,
+            task.change,
         )
     return _digest(change_folder(root, task.change))
 
@@ -62,9 +66,11 @@ def _is_free(project: Project, name: str) -> bool:
     return not is_on_disk and not project.changes.filter(name=name).exists()
 
 
-def _harness(role: Role) -> RawHarness:
+def _harness(project: Project, role: Role) -> RawHarness:
     """With no agent of its own, the role leaves the choice, and any moves, to the global harness."""
-    harness = overnight_harness(role.agent, role) | {"maxStageAttempts": role.attempts}
+    harness = overnight_harness(role.agent or stand_in_for_default(project), role) | {
+        "maxStageAttempts": role.attempts
+    }
     if not role.agent:
         del harness["supervisor"]
     return harness

@@ -9,6 +9,7 @@ from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.goals import change_files, history, rows
 from supervision.goals.context import Context
+from supervision.goals.task_agents import why_it_would_fail
 from supervision.models import CorrectiveTask, Goal, Run
 from supervision.models.goals import OPEN_STATES
 from supervision.runs import actions
@@ -42,8 +43,9 @@ def start_if_automatic(context: Context, goal: Goal) -> None:
     if not (goal.spec.auto_start and task and task.state == State.OPEN) or task.person or task.runs.exists():
         return
     try:
-        start_task_run(context, task, SUPERVISOR)
-        problem = ""
+        problem = one_line(why_it_would_fail(task), 1000)
+        if not problem:
+            start_task_run(context, task, SUPERVISOR)
     except Refused as refusal:
         problem = one_line(str(refusal), 1000)
     if problem != task.start_problem:

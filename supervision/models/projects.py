@@ -8,6 +8,8 @@ class Project(models.Model):
 
     name = models.TextField()
     path = models.TextField(unique=True)
+    # This tells the repository from another once it has moved. It is blank in rows from 0.1.0.
+    first_commit = models.TextField(blank=True)
     # The demo brings agents of its own, so that it can never start one of the user's.
     demo_agents_file = models.TextField(blank=True)
     # The recipe of each gate in today's zqk.toml, as ZQK last read it. `Run.verified` is held against them.

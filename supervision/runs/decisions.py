@@ -1,6 +1,7 @@
 """Putting a failure to the decision table, and acting on its ruling. The caller holds the run."""
 
 import random
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import takewhile
@@ -21,7 +22,7 @@ from supervision.runs.events import add_event
 
 
 def make_decision(
-    run: Run, stage: Stage, failure: Failure, profiles: Profiles, attempt: Attempt
+    run: Run, stage: Stage, failure: Failure, attempt: Attempt, profiles: Profiles, missing: Collection[str]
 ) -> tuple[Ruling, Decision]:
     """Decides, and records the decision. `attempt` has just failed, or is about to be skipped."""
     now = timezone.now()
@@ -33,6 +34,7 @@ def make_decision(
         now=now,
         history=_history(stage, attempt, now),
         down=health.outages(run.project),
+        missing=missing,
         wait_for_network=settings_of(run).wait_for_network,
         spent_ceiling=spending.reached_ceiling(run, spending.spend_of(run, stage)),
         jitter=random.random(),

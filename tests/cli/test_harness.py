@@ -53,6 +53,12 @@ def test_every_reference_decision_is_reproduced(harness):
         assert {key: json.loads(out)[key] for key in case["expect"]} == case["expect"], case
 
 
+def test_explain_only_notes_a_fallback_that_is_not_installed(harness):
+    code, out, err = harness("explain", ACT, *FAILS, "--json")
+    assert (code, json.loads(out)["agent"]) == (0, "local-llm-acp")
+    assert "local-llm-acp is not installed here" in err
+
+
 def test_the_command_explains_without_loading_django(tmp_path):
     write_files(tmp_path, {"h.json": json.dumps(ACT)})
     command = [

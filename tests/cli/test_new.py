@@ -49,12 +49,12 @@ def test_any_title_gives_a_free_name_inside_the_repository(repo):
     for title in ("../../x", "x", "修复", "Archive", "404 page", "word " * 100):
         assert main(["new", title]) == 0
     assert change_names(repo) == [
-        "change",
         "change-404-page",
         "change-archive",
         "word-" * 8 + "word",
         "x",
         "x-2",
+        "xiu-fu",
     ]
 
 

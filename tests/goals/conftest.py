@@ -8,6 +8,7 @@ from supervision.goals.reports import outcome_report
 from supervision.models import AuditEntry, CorrectiveTask
 from supervision.runs.actions import add_project
 from tests.support.goals import START, goal_repo
+from tests.support.zqk import path_without_agents
 
 
 class Shop:
@@ -48,8 +49,20 @@ class Shop:
 
 
 @pytest.fixture
-def make_shop(db, tmp_path):
+def make_shop(db, tmp_path, monkeypatch, path_links):
+    monkeypatch.setenv("PATH", path_without_agents(path_links))
     return lambda *goals, **tables: Shop(goal_repo(tmp_path / "shop", *goals, **tables))
+
+
+@pytest.fixture
+def install(zqk_home):
+    """Registers agents whose program exists."""
+
+    def install(*agents):
+        tables = (f'[agents.{agent}]\ncommand = ["/bin/true"]\n' for agent in agents)
+        (zqk_home / "agents.toml").write_text("".join(tables))
+
+    return install
 
 
 @pytest.fixture

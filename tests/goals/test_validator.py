@@ -44,7 +44,8 @@ def test_an_open_tasks_priority_rises_in_place_and_takes_its_run_along(shop):
     assert shop.audited().count("priority-raised") == 2
 
 
-def test_a_task_waits_for_a_click_unless_its_goal_starts_it_and_runs_start_by_priority(make_shop):
+def test_a_task_waits_for_a_click_unless_its_goal_starts_it_and_runs_start_by_priority(make_shop, install):
+    install("claude-cli")
     shop = make_shop(goal("near", auto_start=True), goal("far", target=900, auto_start=True), goal("manual"))
     shop.check_all()
     shop.check_all(5)
@@ -72,7 +73,8 @@ def test_a_withdrawn_task_that_someone_edited_keeps_its_files(shop):
 @pytest.mark.parametrize(
     ("host", "state", "run_status"), [("", "withdrawn", "discarded"), ("a", "open", "queued")]
 )
-def test_a_met_goal_drops_only_a_run_that_has_not_begun(make_shop, host, state, run_status):
+def test_a_met_goal_drops_only_a_run_that_has_not_begun(make_shop, install, host, state, run_status):
+    install("claude-cli")
     shop = make_shop(goal(auto_start=True))
     shop.check()
     Run.objects.update(host=host)

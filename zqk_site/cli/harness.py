@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from supervision.agents.installed import obstacles
 from supervision.agents.registry import load_registry
 from supervision.engine.causes import Cause
 from supervision.engine.decision import Failure, Ruling, preview
@@ -98,7 +99,16 @@ def _explain(args: argparse.Namespace, profiles: Profiles) -> int:
         say_json(decision.to_json())
     else:
         say("\n".join(_as_lines(decision)))
+    _note_missing_fallbacks(decision)
     return 0
+
+
+def _note_missing_fallbacks(decision: Ruling) -> None:
+    """The answer is the file's, and so is the same on every machine."""
+    registry = load_registry()
+    allowed = [registry[each.agent] for each in (decision.would or decision).candidates if each.rule is None]
+    for agent, obstacle in obstacles(allowed, Path.cwd()).items():
+        warn(f"note: {agent} is not installed here, so a run would pass it over. {obstacle.problem}")
 
 
 def _merged(path: Path, profiles: Profiles) -> RawHarness:

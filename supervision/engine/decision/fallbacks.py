@@ -28,6 +28,8 @@ def _rule_against(agent: str, failure: Failure, situation: Situation) -> tuple[F
         )
     if not policy.allow_cost_increase and not profile.is_free:
         return FallbackRule.COST, "it is not local and allowCostIncrease is false"
+    if agent in situation.missing:
+        return FallbackRule.NOT_INSTALLED, "it is not installed, or not set up, on this machine"
     outage = situation.down.get(agent)
     if outage and outage.back_at is None:
         return FallbackRule.DOWN, f"it {outage.cause.phrase}"
@@ -46,8 +48,10 @@ def seconds_until_back(candidates: Sequence[Candidate], situation: Situation) ->
 
 
 def setting_to_allow(candidates: Sequence[Candidate], situation: Situation) -> str:
-    """Names the harness setting that would allow the first fallback stopped by provider or cost."""
+    """Names what would allow the first fallback that was stopped by provider, cost or its absence."""
     for each in candidates:
+        if each.rule is FallbackRule.NOT_INSTALLED:
+            return f"Install {each.agent} to allow it. `zqk doctor` says how."
         if each.rule in (FallbackRule.PROVIDER, FallbackRule.COST):
             needs = ["supervisor.allowProviderChange"] if each.rule is FallbackRule.PROVIDER else []
             if (
@@ -55,5 +59,6 @@ def setting_to_allow(candidates: Sequence[Candidate], situation: Situation) -> s
                 and not situation.harness.policy.allow_cost_increase
             ):
                 needs.append("supervisor.allowCostIncrease")
-            return f"Set {' and '.join(needs)} to true to allow {each.agent}."
+            install = " It must be installed too." if each.agent in situation.missing else ""
+            return f"Set {' and '.join(needs)} to true to allow {each.agent}.{install}"
     return ""

@@ -1,6 +1,6 @@
 """A decision depends on these values and nothing else."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -52,6 +52,7 @@ class Situation:
     now: datetime
     history: History = History()
     down: Mapping[str, Outage] = field(default_factory=dict)
+    missing: Collection[str] = ()  # the agents that could not start on this machine
     wait_for_network: float | None = None  # seconds
     spent_ceiling: str = ""  # a budget or time limit that has been reached, in words
     jitter: float = 0.5  # from 0 to 1

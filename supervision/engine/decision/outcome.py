@@ -21,6 +21,7 @@ class FallbackRule(StrEnum):
     UNREGISTERED = "unregistered"
     PROVIDER = "provider"
     COST = "cost"
+    NOT_INSTALLED = "not-installed"
     DOWN = "down"
 
 

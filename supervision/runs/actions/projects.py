@@ -16,13 +16,20 @@ from supervision.workspace.files.paths import state_folder
 from supervision.workspace.files.remove import remove_path
 from supervision.workspace.git.repository import open_repository
 
+_BASES_TRIED = 50
+
 
 def add_project(*, path: Path | str, actor: str, demo_agents_file: str = "") -> Project:
     """Returns the project of the repository that holds `path`, and registers it if it is new."""
     root = _root(path)
     with transaction.atomic():
         project, is_new = Project.objects.get_or_create(
-            path=str(root), defaults={"name": one_line(root.name), "demo_agents_file": demo_agents_file}
+            path=str(root),
+            defaults={
+                "name": one_line(root.name),
+                "first_commit": partial(_first_commit, root),
+                "demo_agents_file": demo_agents_file,
+            },
         )
         if is_new:
             record(actor, AuditKind.PROJECT_ADDED, f"{actor} added the project {root}.", project=project)
@@ -32,7 +39,9 @@ def add_project(*, path: Path | str, actor: str, demo_agents_file: str = "") -> 
 def move_project(*, project: Project, path: Path | str, actor: str) -> None:
     """Follows a repository that was moved, so that its runs can be retried."""
     before = project.path
-    project.path = str(_root(path))
+    root = _root(path)
+    _refuse_another_repository(project, root)
+    project.path = str(root)
     try:
         with transaction.atomic():
             project.save(update_fields=["path"])
@@ -56,6 +65,21 @@ def remove_project(*, project: Project, actor: str) -> None:
     project.delete()
     for folder in (checkout, state_folder(checkout)):
         transaction.on_commit(partial(remove_path, folder))
+
+
+def _first_commit(root: Path) -> str:
+    return open_repository(root).git("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--").strip()
+
+
+def _refuse_another_repository(project: Project, root: Path) -> None:
+    """One commit in common is enough, since a fresh clone lacks those that were never pushed."""
+    bases = project.runs.order_by("-pk").values_list("base_commit", flat=True)[:_BASES_TRIED]
+    known = {project.first_commit, *bases} - {""}
+    if known and not any(map(open_repository(root).find, known)):
+        raise Refused(
+            f"{root} is a different repository: it has none of the commits that {project.name} is known by. "
+            f"Give the folder that {project.path} moved to, or add this one as a project of its own."
+        )
 
 
 def _root(path: Path | str) -> Path:

@@ -54,6 +54,10 @@ class RunPlan:
     base_branch: str
     warnings: list[str]
 
+    @property
+    def agent_stages(self) -> list[StageName]:
+        return [stage for stage in self.stages if stage in self.harness.agents]
+
 
 def plan_run(root: Path, change: str, registry: Registry, base: str = "HEAD") -> RunPlan:
     """Checks a change, and returns what its run would do and what to know before starting it."""

@@ -108,7 +108,9 @@ def _skip_agent(context: RunContext, run: Run, attempt: Attempt, outage: Outage)
     # These two are for the decision, and are not saved.
     attempt.evidence = known.evidence
     attempt.fix = known.fix
-    ruling, decision = decisions.make_decision(run, stage, failure, context.registry.profiles, attempt)
+    ruling, decision = decisions.make_decision(
+        run, stage, failure, attempt, context.registry.profiles, context.missing_agents()
+    )
     waiting = Attempt.objects.filter(pk=attempt.pk)
     if ruling.agent:
         waiting.update(reason=decision.reason)

@@ -202,7 +202,9 @@ def _decide_next_step(context: RunContext, run: Run, attempt: Attempt, outcome: 
     else:
         following = stages.repeat_of(attempt)
     failure = replace(failure, agent=following.entry.agent)
-    ruling, decision = decisions.make_decision(run, stage, failure, context.registry.profiles, attempt)
+    ruling, decision = decisions.make_decision(
+        run, stage, failure, attempt, context.registry.profiles, context.missing_agents()
+    )
     if ruling.agent:
         if is_sent_back:
             stages.reopen(run, stage)

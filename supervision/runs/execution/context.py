@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from supervision.agents.installed import obstacles
 from supervision.agents.registry import Registry
 from supervision.engine.exemplars import Exemplar
 from supervision.engine.tasklist import named_tests
@@ -130,6 +131,9 @@ class RunContext:
             folder=self.folder,
             setup=self.settings.setup,
         )
+
+    def missing_agents(self) -> Collection[str]:
+        return obstacles(self.registry, self.folder, self.environment())
 
     def shell(self) -> Shell:
         """Returns a shell for use inside `locked_worktree`, which already holds the lock."""

@@ -3,7 +3,6 @@
 import re
 import secrets
 import shutil
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
@@ -15,6 +14,7 @@ from supervision.engine.tasklist import check_for_test, open_tasks, parse_tasks
 from supervision.engine.text import one_line, printable
 from supervision.processes.locks import locked_folder
 from supervision.workspace.changes.harness_files import harness_text, load_harness
+from supervision.workspace.changes.names import slug
 from supervision.workspace.changes.openspec_config import METADATA, metadata_without_deltas
 from supervision.workspace.changes.read import (
     ARCHIVE,
@@ -105,9 +105,7 @@ def _unmarked(heading: str) -> str:
 
 
 def _names_for(title: str) -> Iterator[str]:
-    letters = unicodedata.normalize("NFKD", one_line(title).casefold())
-    words = "-".join(re.findall("[a-z0-9]+", re.sub("['’\u0300-\u036f]", "", letters)))
-    stem = words if len(words) <= _NAME_CHARS else words[: _NAME_CHARS + 1].rsplit("-", 1)[0][:_NAME_CHARS]
+    stem = slug(title, _NAME_CHARS)
     if not stem[:1].isalpha() or stem == ARCHIVE:  # OpenSpec wants a letter first
         stem = f"change-{stem}".rstrip("-")
     return (stem if number == 1 else f"{stem}-{number}" for number in count(1))

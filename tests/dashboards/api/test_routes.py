@@ -34,6 +34,8 @@ def test_a_project_is_added_moved_and_removed(api, tmp_path):
 
     shutil.move(repo, tmp_path / "store")
     assert api("GET", f"{url}/changes").status_code == 422
+    other = make_repo(tmp_path / "other", {"other.txt": ""})
+    assert "is a different repository" in api("PATCH", url, {"path": str(other)}).json()["message"]
     assert api("PATCH", url, {"path": str(tmp_path / "store")}).json()["path"].endswith("store")
     assert api("DELETE", url).status_code == 204
     assert api.get("/projects")["items"] == []

@@ -126,14 +126,17 @@ def test_the_global_page_offers_nothing_of_act_and_keeps_the_files_fallbacks(cli
     assert read(project, GLOBAL) == {"supervisor": supervisor | {"mode": "off"}}
 
 
-def test_what_would_happen_follows_the_form_before_it_is_saved(client, project, url):
+def test_what_would_happen_follows_the_form_before_it_is_saved(client, project, url, zqk_home):
     write(project, {"autonomyLevel": "autonomous", "maxStageAttempts": 2, "supervisor": {"mode": "act"}})
     edits = {"supervisor.fallback.apply": ["copilot-cli-acp", "local-llm-acp"]}
 
     blocked = send(client, url, edits, intent="")
+    missing = send(client, url, edits | {"supervisor.allowProviderChange": "true"}, intent="")
+    write_files(zqk_home, {"agents.toml": '[agents.local-llm-acp]\nbase_url = "http://127.0.0.1:9/v1"'})
     moved = send(client, url, edits | {"supervisor.allowProviderChange": "true"}, intent="")
 
     assert decision(blocked, "apply", "agent-not-installed") == "Stop passed over: provider"
+    assert decision(missing, "apply", "agent-not-installed") == "Stop passed over: cost, not-installed"
     assert decision(moved, "apply", "agent-not-installed") == "Move to local-llm-acp"
     assert decision(moved, "verify", "network-unreachable") == "Stop"
     assert "Passed over copilot-cli-acp (cost" in moved.text

@@ -70,6 +70,7 @@ situations = st.builds(
     st.just(NOW),
     histories,
     down=st.dictionaries(agents, st.builds(Outage, causes, moments), max_size=2),
+    missing=st.sets(agents, max_size=2),
     wait_for_network=st.none() | st.just(60.0),
     spent_ceiling=seldom.map(lambda spent: "the budget is spent" * spent),
     jitter=st.floats(0, 1),
@@ -80,6 +81,7 @@ def assert_allowed(agent, failure, situation):
     policy = situation.harness.raw["supervisor"]
     assert agent in policy["fallback"]["apply"]
     assert agent not in situation.history.tried
+    assert agent not in situation.missing
     assert PROVIDERS[agent] is not None
     assert policy["allowProviderChange"] or PROVIDERS[agent] == PROVIDERS[failure.agent]
     assert policy["allowCostIncrease"] or PROVIDERS[agent] == "local"

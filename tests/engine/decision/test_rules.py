@@ -172,3 +172,13 @@ def test_the_preview_has_every_cause_for_each_stage_that_runs():
         "apply": "move",
         "verify": "none",
     }
+
+
+def test_a_missing_fallback_is_passed_over_only_where_provider_and_cost_allow_it():
+    ruling = decide(failed(Cause.NOT_SIGNED_IN), under(missing={PAID, LOCAL}))
+    assert [(each.agent, each.rule) for each in ruling.passed_over] == [
+        (PAID, "cost"),
+        (LOCAL, "not-installed"),
+    ]
+    assert (ruling.action, ruling.offer) == ("none", None)
+    assert ruling.setting.endswith(f"to allow {PAID}. It must be installed too.")

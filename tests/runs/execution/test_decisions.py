@@ -160,3 +160,18 @@ def test_a_busy_silent_agent_outlives_the_idle_limit_and_a_sleeping_one_does_not
 
     assert ran.attempts[:2] == [("apply", "actor", "stalled"), ("apply", "actor", "completed")]
     assert "watchdog.idle" in ran.json["attempts"][0]["evidence"]
+
+
+def test_a_missing_agent_still_starts_and_a_missing_fallback_uses_no_attempt(loop, repo):
+    loop.actor("spare", apply=FIX)
+    harness = acting("codex-cli", "spare", attempts=2, allowCostIncrease=True)
+    add_change(repo, agent="spare", **harness, stepAgents={"apply": "gemini-cli", "verify": "spare"})
+
+    ran = loop("run", "fix", "--json", cwd=repo)
+
+    assert ran.code == 0 and "Warning: gemini-cli can't start here" in ran.err
+    assert ran.attempts[:2] == [
+        ("apply", "gemini-cli", "agent-not-installed"),
+        ("apply", "spare", "completed"),
+    ]
+    assert ran.json["decisions"][0]["passed_over"] == [{"agent": "codex-cli", "rule": "not-installed"}]

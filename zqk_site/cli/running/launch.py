@@ -12,6 +12,7 @@ from supervision.models.runs import LIVE_STATES
 from supervision.processes.locks import try_lock
 from supervision.runs import actions, presence
 from supervision.runs.config import registry_for
+from supervision.runs.missing_agents import missing_agent_warnings
 from supervision.runs.reports import report
 from supervision.workspace.files.paths import key_of
 from supervision.workspace.git.repository import open_repository
@@ -53,6 +54,8 @@ def _start_or_pick_up(args: argparse.Namespace, locks: ExitStack) -> list[Run]:
             [runs[args.after]] = actions.start_runs(project=project, plans=[plans[args.after]], actor=actor)
         after = runs[args.after]
     new = [plan for name, plan in plans.items() if name not in runs]
+    for warning in dict.fromkeys(each for plan in new for each in missing_agent_warnings(plan, registry)):
+        warn(f"Warning: {warning}")
     return [*runs.values(), *actions.start_runs(project=project, plans=new, actor=actor, after=after)]
 
 
