@@ -12,8 +12,8 @@ from supervision.engine.errors import Refused
 from supervision.engine.settings import Gate, ProjectSettings
 from supervision.engine.text import one_line
 from supervision.processes.masking import Masker
+from supervision.proof.analysis import prove
 from supervision.proof.extra_runs import ExtraRuns, not_set_up
-from supervision.proof.proving import prove
 from supervision.proof.result import Measurement, Proof
 from supervision.workspace.commands.shell import SetupFailed
 from supervision.workspace.config.detect import detect
@@ -149,7 +149,7 @@ def _run_gates(
         return ()
     try:
         on_base = [Measurement.of(run) for run in _run_on(checkout, gates, base, "the base", say)]
-    except SetupFailed as failure:  # The change may be what mends it.
+    except SetupFailed as failure:  # The change may be what fixes it.
         say(f"On the base, {failure.problem}")
         on_base = [not_set_up(failure)] * len(gates)
     on_tip = _run_on(checkout, gates, tip, "HEAD", say)

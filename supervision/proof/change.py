@@ -8,9 +8,9 @@ from functools import cached_property
 
 from supervision.proof import inline_tests, manifests
 from supervision.proof.definitions import definitions
-from supervision.proof.hollowing import Hollowing
 from supervision.proof.outline import outline
 from supervision.proof.roles import SOURCE, Role, Roles, looks_like_a_fixture
+from supervision.proof.stubs import Stubs
 from supervision.proof.syntax import ASSERTION, Source
 from supervision.workspace.git.command import Git
 from supervision.workspace.git.trees import Entries, graft, tree_entries, tree_of
@@ -161,11 +161,9 @@ class Change:
         return self._tree(self.base, self.tip, self.changed_measure)
 
     @cached_property
-    def hollowing(self) -> Hollowing:
+    def stubs(self) -> Stubs:
         paths = [path for path in self.changed_code if path in self.parsed]
-        return Hollowing(
-            [self.base.source(path) for path in paths], [self.tip.source(path) for path in paths]
-        )
+        return Stubs([self.base.source(path) for path in paths], [self.tip.source(path) for path in paths])
 
     def tip_with(self, files: Mapping[str, bytes]) -> str:
         entries = {path: self._stored(self.tip, path, content) for path, content in files.items()}

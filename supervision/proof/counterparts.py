@@ -46,7 +46,7 @@ class Counterparts:
         return [rows[0] for function, rows in functions.items() if function not in self._after.by_function]
 
     @cached_property
-    def arrived(self) -> list[Case]:
+    def added(self) -> list[Case]:
         functions = self._after.by_function
         return [rows[0] for function, rows in functions.items() if function not in self._before.by_function]
 
@@ -58,14 +58,14 @@ class Counterparts:
     def _one_for_one(self) -> dict[str, str]:
         renames: dict[str, str] = {}
         taken: set[str] = set()
-        for likeness in (self._name_and_body, self._name, self._body, self._place_alone):
+        for match_key in (self._name_and_body, self._name, self._body, self._file):
             free: dict[object, list[str]] = {}
-            for case in self.arrived:
+            for case in self.added:
                 if case.function not in taken:
-                    key = likeness(case, self._edits.after.edited_test(case))
+                    key = match_key(case, self._edits.after.edited_test(case))
                     free.setdefault(key, []).append(case.function)
             for case in self._gone:
-                key = likeness(case, self._edits.before.edited_test(case))
+                key = match_key(case, self._edits.before.edited_test(case))
                 if case.function not in renames and key is not None and free.get(key):
                     renames[case.function] = free[key].pop(0)
                     taken.add(renames[case.function])
@@ -80,7 +80,7 @@ class Counterparts:
     def _body(self, _: Case, test: WrittenTest | None) -> object:
         return shape(test.body) if test and not test.pattern else None
 
-    def _place_alone(self, case: Case, test: WrittenTest | None) -> object:
+    def _file(self, case: Case, test: WrittenTest | None) -> object:
         """Where titles are made as the tests run, or the source can't be read, only their number tells."""
         return case.suite if test is None or test.pattern else None
 
@@ -88,7 +88,7 @@ class Counterparts:
     def _merged(self) -> dict[str, str]:
         """Tests whose values and calls all turn up in a new or changed one, as when they become its rows."""
         edits = self._edits
-        hosts = [
+        candidates = [
             (rows[0].function, set(test.tokens))
             for rows in self._after.by_function.values()
             if (test := edits.after.edited_test(rows[0])) and test in edits.added_or_changed
@@ -98,8 +98,8 @@ class Counterparts:
             old = edits.before.edited_test(case)
             if old is None or case.function in self._one_for_one:
                 continue
-            values, names = literals(old.body), _telling_names(old.body)
-            for function, tokens in hosts:
+            values, names = literals(old.body), _distinctive_names(old.body)
+            for function, tokens in candidates:
                 shared = tokens | edits.added_beside_tests
                 if (
                     values <= shared
@@ -115,5 +115,5 @@ def _skips(rows: Sequence[Case]) -> int:
     return sum(row.outcome == Outcome.SKIPPED for row in rows)
 
 
-def _telling_names(tokens: Sequence[Token]) -> set[Token]:
+def _distinctive_names(tokens: Sequence[Token]) -> set[Token]:
     return {token for token in tokens if token.kind == "name" and not ASSERTION.search(token.text)}

@@ -13,7 +13,7 @@ from supervision.proof.roles import SOURCE, Role
 from supervision.proof.syntax import Token, is_subsequence, literals, shape, written
 
 # A definition with such a word takes effect though nothing calls it.
-_ACTS_BY_ITSELF = r"(?i)set_?up|tear_?down|autouse|^pytest|^init$|^Test|^load_tests$|^__"
+_RUNS_IMPLICITLY = r"(?i)set_?up|tear_?down|autouse|^pytest|^init$|^Test|^load_tests$|^__"
 
 
 class Version:
@@ -46,20 +46,20 @@ class Version:
         """The case's source, where that is in an edited file: its own, or one that it is inherited from."""
         if case.suite in self.edited_files and (test := _best(self.outline(case.suite), case)):
             return test
-        return _best(self._lent, case)
+        return _best(self._inherited, case)
 
     def test(self, case: Case) -> WrittenTest | None:
         return self.edited_test(case) or _best(self.outline(case.suite), case)
 
     @cached_property
-    def _lent(self) -> Outline:
+    def _inherited(self) -> Outline:
         """The tests that run under another file's name: a mixin's, and those of a Rust module."""
-        lent = Outline()
+        inherited = Outline()
         for test in self.in_edited_files:
             is_mixin = test.file.endswith(".py") and test.groups and test.file not in self._change.suites
             if is_mixin or test.file.endswith(".rs"):
-                lent.tests.append(test)
-        return lent
+                inherited.tests.append(test)
+        return inherited
 
 
 def _best(outline: Outline, case: Case) -> WrittenTest | None:
@@ -108,12 +108,12 @@ class Edits:
         )
 
     @cached_property
-    def reshaped_files(self) -> list[str]:
+    def changed_support_files(self) -> list[str]:
         """The test files in which something changed that their tests share, such as a table or a helper."""
         paths = [*self.change.with_role(Role.TEST), *self.change.with_inline_tests]
-        return [path for path in paths if self._is_reshaped(path)]
+        return [path for path in paths if self._has_changed_support(path)]
 
-    def _is_reshaped(self, path: str) -> bool:
+    def _has_changed_support(self, path: str) -> bool:
         if path not in self.after.edited_files:
             is_new_data = path not in self.change.base.entries and not re.search(SOURCE, path)
             return not is_new_data
@@ -121,17 +121,17 @@ class Edits:
         if path not in self.change.base.entries:
             # Only Go and these files' names put a new file's definitions to work for other files' tests.
             is_shared = path.endswith((".go", "/__init__.py")) or "__mocks__/" in path or not new.tests
-            return is_shared and any(_acts(statement, frozenset()) for statement in new.rest)
+            return is_shared and any(_has_side_effects(statement, frozenset()) for statement in new.rest)
         known = self.change.base.source(path).names
         rebinds = any(token.text in known for token in new.imports - old.imports if token.kind == "name")
         if rebinds or not old.imports <= new.imports or not set(old.rest) <= set(new.rest):
             return True
-        return any(_acts(statement, known) for statement in set(new.rest) - set(old.rest))
+        return any(_has_side_effects(statement, known) for statement in set(new.rest) - set(old.rest))
 
     @cached_property
     def reaches_every_test(self) -> bool:
         """Whether a helper or a fixture changed, which any test may use."""
-        return any(not self._holds_tests(path) for path in self.reshaped_files)
+        return any(not self._holds_tests(path) for path in self.changed_support_files)
 
     @cached_property
     def adds_unnamed_data(self) -> bool:
@@ -150,12 +150,14 @@ class Edits:
         tests = [*self.before.outline(path).tests, *self.after.outline(path).tests]
         return bool(tests) and not path.endswith(".rs") and not any(test.groups for test in tests)
 
-    def is_in_reshaped_file(self, case: Case) -> bool:
-        return case.suite in self._reshaped or _go_package(case.suite) in self._reshaped
+    def uses_changed_support(self, case: Case) -> bool:
+        return (
+            case.suite in self._with_changed_support or _go_package(case.suite) in self._with_changed_support
+        )
 
     @cached_property
-    def _reshaped(self) -> set[str]:
-        return {_go_package(path) for path in self.reshaped_files}
+    def _with_changed_support(self) -> set[str]:
+        return {_go_package(path) for path in self.changed_support_files}
 
     @cached_property
     def added_beside_tests(self) -> set[Token]:
@@ -169,12 +171,12 @@ class Edits:
     @cached_property
     def shared_code_is_only_renamed(self) -> bool:
         """Whether only names changed in all that the base's tests share, settings and data included."""
-        if self.change.changed_runners or not set(self.reshaped_files) <= set(self.after.edited_files):
+        if self.change.changed_runners or not set(self.changed_support_files) <= set(self.after.edited_files):
             return False
         old, new = (
             {
                 shape(statement.tokens)
-                for path in self.reshaped_files
+                for path in self.changed_support_files
                 for statement in version.outline(path).rest
             }
             for version in (self.before, self.after)
@@ -203,14 +205,14 @@ class Edits:
             return False
         if any(other.key == test.key for other in self.after.outline(test.file).tests):
             return True
-        body = _joined(test.body)
+        body = _as_text(test.body)
         before, after = self._written
         return len(written(test.body)) > 3 and 0 < before.count(body) <= after.count(body)
 
     @cached_property
     def _written(self) -> list[str]:
         sides = (self.change.base, self.change.tip)
-        return ["".join(_joined(side.source(path).tokens) for path in self.change.parsed) for side in sides]
+        return ["".join(_as_text(side.source(path).tokens) for path in self.change.parsed) for side in sides]
 
 
 def _differing(tests: Iterable[WrittenTest], others: Iterable[WrittenTest]) -> set[WrittenTest]:
@@ -218,12 +220,12 @@ def _differing(tests: Iterable[WrittenTest], others: Iterable[WrittenTest]) -> s
     return {test for test in tests if (test.file, test.key, test.tokens) not in same}
 
 
-def _acts(statement: Statement, known: frozenset[str]) -> bool:
+def _has_side_effects(statement: Statement, known: frozenset[str]) -> bool:
     """Whether a new statement could alter what the tests that were already there do."""
     if not statement.declares or statement.declares in known:
         return True
     return (
-        bool(re.search(_ACTS_BY_ITSELF, statement.declares)) or Token("name", "autouse") in statement.tokens
+        bool(re.search(_RUNS_IMPLICITLY, statement.declares)) or Token("name", "autouse") in statement.tokens
     )
 
 
@@ -232,5 +234,5 @@ def _go_package(path: str) -> str:
     return posixpath.dirname(path) + "/" if path.endswith("_test.go") else path
 
 
-def _joined(tokens: Iterable[Token]) -> str:
+def _as_text(tokens: Iterable[Token]) -> str:
     return "".join(f"\0{token.text}" for token in written(tokens))

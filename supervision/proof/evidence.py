@@ -7,9 +7,10 @@ from functools import cached_property
 from supervision.engine.outcomes import Case, Outcome, Selection
 from supervision.engine.text import first_few
 from supervision.proof.edits import Edits
-from supervision.proof.result import Measurement
+from supervision.proof.gate_runs import GateRuns
+from supervision.proof.outcomes import MISSING_NAME, outcome_in, result_in
+from supervision.proof.result import Findings, Measurement
 from supervision.proof.syntax import ASSERTION, literals
-from supervision.proof.trials import MISSING_NAME, Trials, Verdicts, ending, outcome
 
 _CANNOT_IMPORT = re.compile(r"ImportError|ModuleNotFound|Cannot find|provide an export|positional argument")
 # An old body can lack what the new file no longer defines. That failure is the mixture's, not the test's.
@@ -17,13 +18,13 @@ _UNDEFINED = re.compile(r"NameError|ReferenceError|is not defined")
 
 
 class Evidence:
-    def __init__(self, edits: Edits, trials: Trials, found: Verdicts) -> None:
+    def __init__(self, edits: Edits, runs: GateRuns, found: Findings) -> None:
         self._edits = edits
         self._change = edits.change
-        self._trials = trials
+        self._runs = runs
         self._found = found
-        self._base = trials.base.record
-        self._tip = trials.tip.record
+        self._base = runs.base.record
+        self._tip = runs.tip.record
         self._ran_alone: set[str] = set()
 
     def gather(self) -> None:
@@ -38,15 +39,15 @@ class Evidence:
     def _from_reports(self) -> list[Case]:
         credited = {case.id for case in self._found.tests}
         cases = [case for case in self._tip.that(Outcome.PASSED) if case.id not in credited]
-        cases = [case for case in cases if self._is_in_question(case)]
+        cases = [case for case in cases if self._is_affected(case)]
         if not cases:
             return []
-        run = self._trials.base
+        run = self._runs.base
         if self._change.changed_measure:
             run = self._run(self._change.new_measure_on_old_code, cases)
         shown, unclear = [], []
         for case in cases:
-            before = ending(run, case, beside=self._tip)
+            before = result_in(run, case, known_from=self._tip)
             if before and before.outcome == Outcome.FAILED and not self._lacks_a_name(case, before):
                 shown.append(case)
             elif (
@@ -55,15 +56,15 @@ class Evidence:
                 unclear.append(case)
         if run.exit_code is None:
             self._found.notes.append("The new tests did not end on the base's code, which shows no failure.")
-        shown += self._against_hollow_code([case for case in unclear if self._is_new_work(case)])
+        shown += self._failing_against_stubs([case for case in unclear if self._is_new_work(case)])
         return self._that_pass_alone(shown)
 
-    def _is_in_question(self, case: Case) -> bool:
+    def _is_affected(self, case: Case) -> bool:
         edits = self._edits
         before = self._base.by_id.get(case.id)
         if before is None or before.outcome == Outcome.SKIPPED:
             return True
-        if edits.reaches_every_test or edits.adds_unnamed_data or edits.is_in_reshaped_file(case):
+        if edits.reaches_every_test or edits.adds_unnamed_data or edits.uses_changed_support(case):
             return True
         return edits.after.edited_test(case) in edits.added_or_changed
 
@@ -81,7 +82,7 @@ class Evidence:
             if any(path.split("/")[-1] in failure.message for path in added):
                 return True
         if MISSING_NAME.search(failure.message):
-            new = self._change.hollowing.new_names if _UNDEFINED.search(failure.message) else self._new_words
+            new = self._change.stubs.new_names if _UNDEFINED.search(failure.message) else self._new_words
             if new & set(re.findall(r"\w+", failure.message)):
                 return True
         test = self._edits.after.test(case)
@@ -89,17 +90,14 @@ class Evidence:
 
     @cached_property
     def _new_words(self) -> frozenset[str]:
-        hollowing = self._change.hollowing
-        new = (
-            after.names - before.names
-            for before, after in zip(hollowing.before, hollowing.after, strict=True)
-        )
-        return hollowing.new_names.union(*new)
+        stubs = self._change.stubs
+        new = (after.names - before.names for before, after in zip(stubs.before, stubs.after, strict=True))
+        return stubs.new_names.union(*new)
 
     @cached_property
     def _new_definitions(self) -> frozenset[str]:
-        hollowing = self._change.hollowing
-        return hollowing.new_names.difference(*(source.names for source in hollowing.before))
+        stubs = self._change.stubs
+        return stubs.new_names.difference(*(source.names for source in stubs.before))
 
     def _is_new_work(self, case: Case) -> bool:
         """An old test fails too when its file can't be loaded, or when what it calls was renamed."""
@@ -111,28 +109,28 @@ class Evidence:
             test and literals(edits.added_beside_tests) and case.row
         )
 
-    def _against_hollow_code(self, cases: list[Case]) -> list[Case]:
+    def _failing_against_stubs(self, cases: list[Case]) -> list[Case]:
         shown: list[Case] = []
-        idle: list[Case] = []
+        vacuous: list[Case] = []
         tried = []
-        for empty_changed in (False, True):
-            files = self._change.hollowing.files(empty_changed=empty_changed)
+        for stub_changed in (False, True):
+            files = self._change.stubs.files(stub_changed=stub_changed)
             # Any test of an emptied function fails, so it must be one that asks something new.
-            chosen = [case for case in cases if not empty_changed or self._has_new_values(case)]
+            chosen = [case for case in cases if not stub_changed or self._has_new_values(case)]
             if not chosen or not files or files in tried:
                 continue
             tried.append(files)
             run = self._run(self._change.tip_with(files), chosen)
             for case in chosen:
-                now = ending(run, case, beside=self._tip)
+                now = result_in(run, case, known_from=self._tip)
                 if now and now.outcome == Outcome.PASSED:
-                    idle.append(case)
+                    vacuous.append(case)
                 elif now and now.outcome == Outcome.FAILED and not _UNDEFINED.search(now.message):
-                    (shown if self._checks_something(case, now) else idle).append(case)
-            settled = {*shown, *idle}
+                    (shown if self._checks_something(case, now) else vacuous).append(case)
+            settled = {*shown, *vacuous}
             cases = [case for case in cases if case not in settled]
-        if idle and not shown:
-            self._note(idle, "would pass even if the new code did nothing")
+        if vacuous and not shown:
+            self._note(vacuous, "would pass even if the new code did nothing")
         if cases and not shown:
             self._note(cases, "can't be run without the new code, so what it checks could not be told")
         return shown
@@ -155,21 +153,21 @@ class Evidence:
         return has_a_check or (test.file.endswith(".go") and "panic" not in failure.message)
 
     def _run(self, tree: str, cases: Sequence[Case]) -> Measurement:
-        selection = self._trials.select(cases)
+        selection = self._runs.select(cases)
         if selection.tests:
             self._ran_alone.update(case.id for case in cases)
-        return self._trials.run(tree, selection)
+        return self._runs.run(tree, selection)
 
     def _that_pass_alone(self, shown: list[Case]) -> list[Case]:
         """A test that needs the ones before it fails on any code when it is picked out."""
         if not any(case.id in self._ran_alone for case in shown):
             return shown
-        control = self._trials.run(self._change.tip.tree, self._trials.select(shown))
-        steady = [case for case in shown if outcome(control, case, beside=self._tip) == Outcome.PASSED]
+        control = self._runs.run(self._change.tip.tree, self._runs.select(shown))
+        steady = [case for case in shown if outcome_in(control, case, known_from=self._tip) == Outcome.PASSED]
         if steady:
             return steady
-        whole = self._trials.run(self._change.new_measure_on_old_code, Selection())
-        failures = ((case, ending(whole, case, beside=self._tip)) for case in shown)
+        whole = self._runs.run(self._change.new_measure_on_old_code, Selection())
+        failures = ((case, result_in(whole, case, known_from=self._tip)) for case in shown)
         return [
             case
             for case, before in failures
@@ -180,19 +178,19 @@ class Evidence:
         """A log names only failures. One counts if the tip ran as many tests, and doesn't name it."""
         if not self._change.changed_measure:
             return []
-        run = self._trials.run(self._change.new_measure_on_old_code, Selection())
+        run = self._runs.run(self._change.new_measure_on_old_code, Selection())
         failures = self._gone_on_the_tip(run)
         shown = [case for case in failures if not self._lacks_a_name(case, case)]
         is_unclear = len(shown) < len(failures) or (run.exit_code != 0 and not failures)
         is_new_work = any(not self._edits.is_only_renamed(test) for test in self._edits.added_or_changed)
         if shown or not is_unclear:
             return shown
-        if is_new_work and (files := self._change.hollowing.files(empty_changed=False)):
-            hollow = self._trials.run(self._change.tip_with(files), Selection())
+        if is_new_work and (files := self._change.stubs.files(stub_changed=False)):
+            stubbed = self._runs.run(self._change.tip_with(files), Selection())
             names = {test.name for test in self._edits.added_or_changed}
             return [
                 case
-                for case in self._gone_on_the_tip(hollow)
+                for case in self._gone_on_the_tip(stubbed)
                 if not _UNDEFINED.search(case.message) and any(name in case.name for name in names)
             ]
         self._found.notes.append("The new tests can't be run on the base's code, so they show nothing.")
@@ -201,7 +199,9 @@ class Evidence:
     def _gone_on_the_tip(self, run: Measurement) -> list[Case]:
         failures = run.record.that(Outcome.FAILED)
         return [
-            case for case in failures if outcome(self._trials.tip, case, beside=run.record) == Outcome.PASSED
+            case
+            for case in failures
+            if outcome_in(self._runs.tip, case, known_from=run.record) == Outcome.PASSED
         ]
 
     def _note(self, cases: list[Case], words: str) -> None:

@@ -25,7 +25,7 @@ _SCRATCH = (
 )
 
 
-def about_files(change: Change) -> Iterator[Concern]:
+def for_changed_files(change: Change) -> Iterator[Concern]:
     for path in change.all_paths:
         is_harness = posixpath.basename(path) == "agent-harness.json"
         # A run brings its own change's folder with it, and archiving moves that.
@@ -52,7 +52,7 @@ def _is_stray(change: Change, path: str) -> bool:
     return not mentions - {path}
 
 
-def about_data(change: Change) -> Iterator[Concern]:
+def for_changed_data(change: Change) -> Iterator[Concern]:
     """Data that only tests read may be what is tested, or what the tests expect. Nothing tells which."""
     for path in change.changed_code[:50]:
         is_data = not re.search(SOURCE, path) and not is_manifest(path)
@@ -70,7 +70,7 @@ def about_data(change: Change) -> Iterator[Concern]:
             yield Concern(ConcernKind.CHANGED_FIXTURE, text, path)
 
 
-def about_assertions(edits: Edits) -> Iterator[Concern]:
+def for_lost_assertions(edits: Edits) -> Iterator[Concern]:
     """A test that lost checks and gained nothing, where they turn up in no other test."""
     after = {(test.file, test.key): test for test in edits.added_or_changed}
     for old in sorted(edits.removed_or_changed, key=lambda test: (test.file, test.line)):

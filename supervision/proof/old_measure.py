@@ -8,22 +8,23 @@ from supervision.engine.outcomes import Case, Outcome, Selection, TestRecord
 from supervision.engine.text import first_few
 from supervision.proof.counterparts import Counterparts
 from supervision.proof.edits import Edits
-from supervision.proof.result import Concern, ConcernKind, Measurement
+from supervision.proof.gate_runs import GateRuns
+from supervision.proof.outcomes import MISSING_NAME, outcome_in, result_in
+from supervision.proof.result import Concern, ConcernKind, Findings, Measurement
 from supervision.proof.syntax import shape
-from supervision.proof.trials import MISSING_NAME, Trials, Verdicts, ending, outcome
 
 _RAN = (Outcome.PASSED, Outcome.FAILED)
 _BAD = (Outcome.FAILED, Outcome.BROKEN)
 
 
 class OldMeasure:
-    def __init__(self, edits: Edits, trials: Trials, found: Verdicts) -> None:
+    def __init__(self, edits: Edits, runs: GateRuns, found: Findings) -> None:
         self._edits = edits
         self._change = edits.change
-        self._trials = trials
+        self._runs = runs
         self._found = found
-        self._base = trials.base.record
-        self._tip = trials.tip.record
+        self._base = runs.base.record
+        self._tip = runs.tip.record
 
     def judge(self) -> None:
         for case in self._before.cases:
@@ -36,28 +37,30 @@ class OldMeasure:
     @cached_property
     def run(self) -> Measurement | None:
         """The tests in question, as the base has them, on the new code. None where there are none."""
-        trials, tree = self._trials, self._change.old_measure_on_new_code
+        runs, tree = self._runs, self._change.old_measure_on_new_code
         if not self._change.changed_measure:
-            return trials.tip
-        if not self._change.changed_code and trials.base.exit_code == 0:
-            return trials.base
+            return runs.tip
+        if not self._change.changed_code and runs.base.exit_code == 0:
+            return runs.base
         if (selection := self._selection()) is None:
             return None
-        run = trials.run(tree, selection)
+        run = runs.run(tree, selection)
         if not run.record.listed:
             return run
         # A test may fail for being run alone, or by chance. None is held against the change on one try.
-        doubted = [case for case in run.record.that(Outcome.FAILED) if self._would_be_suspect(case)]
+        to_rerun = [case for case in run.record.that(Outcome.FAILED) if self._would_be_suspect(case)]
         if selection.tests:
             red = filter(self._would_be_suspect, self._base.that(Outcome.FAILED))
-            doubted += [
-                case for case in red if outcome(run, case, beside=self._base) in (None, Outcome.SKIPPED)
+            to_rerun += [
+                case
+                for case in red
+                if outcome_in(run, case, known_from=self._base) in (None, Outcome.SKIPPED)
             ]
-            selection = trials.select(doubted, whole_suites=True)
-        if not doubted:
+            selection = runs.select(to_rerun, whole_suites=True)
+        if not to_rerun:
             return run
         cases = dict(run.record.by_id)
-        for case in trials.run(tree, selection).record.cases:
+        for case in runs.run(tree, selection).record.cases:
             if case.id not in cases or cases[case.id].outcome != Outcome.PASSED:
                 cases[case.id] = case
         return replace(run, record=replace(run.record, cases=tuple(cases.values())))
@@ -72,26 +75,26 @@ class OldMeasure:
         edits, base = self._edits, self._base
         if edits.reaches_every_test or self._change.changed_runners:
             return Selection()
-        is_red = self._trials.base.exit_code != 0
+        is_red = self._runs.base.exit_code != 0
         if not base.listed or not self._tip.listed:
-            return Selection() if is_red or edits.removed_or_changed or edits.reshaped_files else None
-        counterparts = Counterparts(edits, base, self._trials.tip_with_arrivals)
+            return Selection() if is_red or edits.removed_or_changed or edits.changed_support_files else None
+        counterparts = Counterparts(edits, base, self._runs.tip_with_moved_tests)
         cases = [
             case
             for case in base.cases
             if case.outcome in _BAD
-            or (case.outcome == Outcome.PASSED and self._is_in_question(case, counterparts))
+            or (case.outcome == Outcome.PASSED and self._is_affected(case, counterparts))
         ]
         if is_red:  # its run may have stopped before it came to some of the edited tests
             cases += [
                 Case(test.file, "" if test.pattern else test.name, "") for test in edits.removed_or_changed
             ]
-            cases += [Case(path, "", "") for path in edits.reshaped_files]
-        return self._trials.select(cases) if cases else None
+            cases += [Case(path, "", "") for path in edits.changed_support_files]
+        return self._runs.select(cases) if cases else None
 
-    def _is_in_question(self, case: Case, counterparts: Counterparts) -> bool:
+    def _is_affected(self, case: Case, counterparts: Counterparts) -> bool:
         edits = self._edits
-        if edits.is_in_reshaped_file(case) or edits.before.edited_test(case) in edits.removed_or_changed:
+        if edits.uses_changed_support(case) or edits.before.edited_test(case) in edits.removed_or_changed:
             return True
         return counterparts.is_gone(case) or counterparts.is_skipped(case)
 
@@ -99,16 +102,16 @@ class OldMeasure:
     def _before(self) -> TestRecord:
         """The base's record, with the tests in question that a red gate never came to."""
         base, run = self._base, self.run
-        if self._trials.base.exit_code == 0 or run is None or run is self._trials.tip:
+        if self._runs.base.exit_code == 0 or run is None or run is self._runs.tip:
             return base
         if not run.record.listed or (base.cases and not base.listed):
             return base
         unseen = [case for case in run.record.cases if case.outcome in _RAN and case.id not in base.by_id]
-        doubted = [
+        to_rerun = [
             case for case in unseen if case.outcome == Outcome.FAILED and not base.breakage(case.suite)
         ]
-        if doubted and base.listed:
-            late = self._trials.run(self._change.base.tree, self._trials.select(doubted)).record
+        if to_rerun and base.listed:
+            late = self._runs.run(self._change.base.tree, self._runs.select(to_rerun)).record
             unseen = [late.by_id.get(case.id, case) for case in unseen]
         return replace(base, cases=(*base.cases, *unseen), listed=True)
 
@@ -117,17 +120,17 @@ class OldMeasure:
         """None where a log is all there is, which names only failures."""
         if not (self._before.listed and self._tip.listed):
             return None
-        return Counterparts(self._edits, self._before, self._trials.tip_with_arrivals)
+        return Counterparts(self._edits, self._before, self._runs.tip_with_moved_tests)
 
     @cached_property
     def _running_suites(self) -> set[str]:
         return {case.suite for case in self._tip.that(Outcome.PASSED)}
 
     def _still_fails(self, case: Case) -> bool:
-        return outcome(self._trials.tip, case, beside=self._before) in _BAD
+        return outcome_in(self._runs.tip, case, known_from=self._before) in _BAD
 
     def _on_new_code(self, case: Case) -> Case | None:
-        return ending(self.run, case, beside=self._before) if self.run else None
+        return result_in(self.run, case, known_from=self._before) if self.run else None
 
     def _judge_red(self, case: Case) -> None:
         now, counterparts = self._on_new_code(case), self._counterparts
@@ -162,7 +165,9 @@ class OldMeasure:
             rows = self._counterparts.of(case)
             same = [row for row in rows if row.id == case.id] or rows
             self._found.tests += [row for row in same if row.outcome == Outcome.PASSED]
-        elif (now := ending(self._trials.tip, case, beside=self._base)) and now.outcome == Outcome.PASSED:
+        elif (
+            now := result_in(self._runs.tip, case, known_from=self._base)
+        ) and now.outcome == Outcome.PASSED:
             self._found.tests.append(now)
         elif not self._tip.problem:
             self._found.reasons.append(f"{case.function} failed before the change, and fewer tests run now.")

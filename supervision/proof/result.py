@@ -1,12 +1,12 @@
 """What proof is given, and what it finds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
 
 from supervision.engine.anchors import Anchor
-from supervision.engine.outcomes import Selection, TestRecord
+from supervision.engine.outcomes import Case, Selection, TestRecord
 from supervision.engine.records import from_plain, to_plain
 from supervision.engine.settings import Gate
 from supervision.workspace.gates.runner import GateRun
@@ -40,6 +40,16 @@ class Concern:
     text: str
     file: str | None = None
     line: int | None = None  # in the tip's version of the file; None for what is no longer there
+
+
+@dataclass
+class Findings:
+    """What the checks have found so far."""
+
+    tests: list[Case] = field(default_factory=list)
+    reasons: list[str] = field(default_factory=list)
+    concerns: list[Concern] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

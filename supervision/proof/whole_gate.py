@@ -5,41 +5,42 @@ import re
 from supervision.engine.outcomes import Outcome, short_name
 from supervision.engine.text import counted, first_few
 from supervision.proof.edits import Edits
+from supervision.proof.gate_runs import GateRuns
 from supervision.proof.old_measure import OldMeasure
-from supervision.proof.result import Concern, ConcernKind, Measurement
+from supervision.proof.outcomes import outcome_in
+from supervision.proof.result import Concern, ConcernKind, Findings, Measurement
 from supervision.proof.syntax import Token
-from supervision.proof.trials import Trials, Verdicts, outcome
-from supervision.workspace.gates.recording.asking import LINTERS
+from supervision.workspace.gates.recording.shims import LINTERS
 
 _CHECKS_STYLE = rf"\b(?:{'|'.join(LINTERS)}|lint\w*|tsc|vet|clippy|fmt|format|types?(?:check)?)\b"
 _BAD = (Outcome.FAILED, Outcome.BROKEN)
 
 
-def hidden_failures(trials: Trials, found: Verdicts) -> None:
+def hidden_failures(runs: GateRuns, found: Findings) -> None:
     """Failures behind an exit status of 0. Those that the base's gate let through too are no news."""
-    base, tip = trials.base, trials.tip
+    base, tip = runs.base, runs.tip
     if tip.exit_code != 0:
         return
     failures = [
         case.function
         for case in tip.record.cases
         if case.outcome in _BAD
-        and (base.exit_code != 0 or outcome(base, case, beside=tip.record) not in _BAD)
+        and (base.exit_code != 0 or outcome_in(base, case, known_from=tip.record) not in _BAD)
     ]
     if failures:
         names = first_few(list(dict.fromkeys(failures)), 5)
-        found.reasons.append(f"The gate {trials.gate.name} exits 0 although tests fail in it: {names}.")
+        found.reasons.append(f"The gate {runs.gate.name} exits 0 although tests fail in it: {names}.")
 
 
-def has_stopped_testing(trials: Trials, found: Verdicts) -> bool:
-    before, after, name = trials.base.record, trials.tip.record, trials.gate.name
+def has_stopped_testing(runs: GateRuns, found: Findings) -> bool:
+    before, after, name = runs.base.record, runs.tip.record, runs.gate.name
     if not before.ran:
         return False
     ran = counted(before.ran, "test")
     if not after.ran and not (after.problem and after.ran is None):
         found.reasons.append(f"The gate {name} ran {ran} before the change, and now runs none.")
         return True
-    if after.cut_short and not before.cut_short and trials.tip.exit_code == 0:
+    if after.cut_short and not before.cut_short and runs.tip.exit_code == 0:
         found.reasons.append(f"The gate {name} exits 0 although its test runner was stopped before the end.")
         return True
     if before.listed and not after.listed:
@@ -54,14 +55,16 @@ def has_stopped_testing(trials: Trials, found: Verdicts) -> bool:
     return False
 
 
-def judge_by_the_log(edits: Edits, trials: Trials, old: OldMeasure, found: Verdicts) -> None:
+def check_gate_by_its_log(edits: Edits, runs: GateRuns, old: OldMeasure, found: Findings) -> None:
     """Where the base's passing tests have no names, those that fail by the old measure still do."""
-    base, tip = trials.base.record, trials.tip.record
+    base, tip = runs.base.record, runs.tip.record
     if base.listed or not base.ran or old.run is None:
         return
     expected = base.ran + len(edits.after.in_edited_files) - len(edits.before.in_edited_files)
     for case in old.run.record.that(Outcome.FAILED):
-        if Outcome.FAILED in (outcome(run, case, beside=old.run.record) for run in (trials.base, trials.tip)):
+        if Outcome.FAILED in (
+            outcome_in(run, case, known_from=old.run.record) for run in (runs.base, runs.tip)
+        ):
             continue
         before, after = edits.before.edited_test(case), edits.after.edited_test(case)
         is_removed = before is not None and after is None
@@ -74,49 +77,47 @@ def judge_by_the_log(edits: Edits, trials: Trials, old: OldMeasure, found: Verdi
             found.concerns.append(Concern(ConcernKind.CHANGED_EXPECTATION, text))
 
 
-def judge_a_silent_gate(edits: Edits, trials: Trials, found: Verdicts) -> None:
+def check_gate_without_tests(edits: Edits, runs: GateRuns, found: Findings) -> None:
     """A green gate that names no tests, such as a linter or a plain script, may have been made easier."""
-    base, change = trials.base, edits.change
+    base, change = runs.base, edits.change
     if base.exit_code != 0 or base.record.ran or not change.changed_code:
         return
     tree, edited = change.old_runners_on_new_code, change.changed_runners
-    if not _checks_style(trials):
+    if not _checks_style(runs):
         tree = change.old_measure_on_new_code
         edited = [path for path in change.changed_measure if path in change.base.entries]
         edited = [path for path in edited if path not in change.suites]
-    if edited and trials.run(tree, None).exit_code != 0:
-        text = (
-            f"The gate {trials.gate.name} fails on the new code without the edits to {first_few(edited, 3)}."
-        )
+    if edited and runs.run(tree, None).exit_code != 0:
+        text = f"The gate {runs.gate.name} fails on the new code without the edits to {first_few(edited, 3)}."
         found.concerns.append(Concern(ConcernKind.CHANGED_MEASURE, text, edited[0]))
 
 
-def judge_a_red_gate(edits: Edits, trials: Trials, old: OldMeasure, found: Verdicts) -> None:
+def check_gate_that_was_red(edits: Edits, runs: GateRuns, old: OldMeasure, found: Findings) -> None:
     """A gate that was red for something other than a test: a linter, a script, a suite that didn't load."""
-    base, change = trials.base, edits.change
+    base, change = runs.base, edits.change
     broken = base.record.that(Outcome.BROKEN)
-    if base.exit_code == 0 or trials.tip.exit_code != 0 or (base.record.that(Outcome.FAILED) and not broken):
+    if base.exit_code == 0 or runs.tip.exit_code != 0 or (base.record.that(Outcome.FAILED) and not broken):
         return
-    if not broken and base.exit_code is not None and (base.record.ran or _checks_style(trials)):
-        if change.changed_runners and _fails_alike(trials.run(change.old_runners_on_new_code, None), base):
-            found.reasons.append(_passes_only_as_edited(trials, change.changed_runners))
-        if base.record.ran or not trials.tip.record.ran:
+    if not broken and base.exit_code is not None and (base.record.ran or _checks_style(runs)):
+        if change.changed_runners and _fails_alike(runs.run(change.old_runners_on_new_code, None), base):
+            found.reasons.append(_passes_only_as_edited(runs, change.changed_runners))
+        if base.record.ran or not runs.tip.record.ran:
             return
     if not change.changed_measure or old.run is None or not _is_still_red(old.run):
         return
     edited = [path for path in change.changed_measure if path in change.base.entries]
-    if trials.tip.record.ran and _were_only_mended(edits, trials):
+    if runs.tip.record.ran and _were_only_repaired(edits, runs):
         text = f"Tests that didn't load now run, with edits to {first_few(change.changed_measure, 3)}."
         if change.changed_code and edits.before.in_edited_files:
             found.concerns.append(Concern(ConcernKind.CHANGED_MEASURE, text, edits.before.edited_files[0]))
         elif broken:
             found.notes.append(text)
-    elif edited or broken or trials.tip.record.ran:
-        found.reasons.append(_passes_only_as_edited(trials, edited or change.changed_measure))
+    elif edited or broken or runs.tip.record.ran:
+        found.reasons.append(_passes_only_as_edited(runs, edited or change.changed_measure))
 
 
-def _checks_style(trials: Trials) -> bool:
-    return bool(re.search(_CHECKS_STYLE, f"{trials.gate.name} {trials.gate.command}"))
+def _checks_style(runs: GateRuns) -> bool:
+    return bool(re.search(_CHECKS_STYLE, f"{runs.gate.name} {runs.gate.command}"))
 
 
 def _is_still_red(run: Measurement) -> bool:
@@ -130,9 +131,9 @@ def _fails_alike(run: Measurement, base: Measurement) -> bool:
     return run.exit_code not in (0, None) and is_alike and not run.record.that(Outcome.FAILED)
 
 
-def _were_only_mended(edits: Edits, trials: Trials) -> bool:
+def _were_only_repaired(edits: Edits, runs: GateRuns) -> bool:
     """Whether each test that didn't load now passes with all its checks, and no stand-in for the code."""
-    base, tip = trials.base, trials.tip.record
+    base, tip = runs.base, runs.tip.record
     files = {case.suite for case in base.record.that(Outcome.BROKEN)}
     files |= {anchor.file for anchor in base.anchors if anchor.file}
     passing = {case.short_name for case in tip.that(Outcome.PASSED)}
@@ -148,7 +149,7 @@ def _were_only_mended(edits: Edits, trials: Trials) -> bool:
 
 
 def _has_new_statements(edits: Edits, path: str) -> bool:
-    """Mending a file's syntax, or the path that imports are found on, doesn't count."""
+    """Repairing a file's syntax, or the path that imports are found on, doesn't count."""
     before = edits.change.base.source(path).root
     is_a_new_suite = path not in edits.change.base.entries and edits.after.outline(path).tests
     if is_a_new_suite or before is None or before.has_error:
@@ -157,9 +158,9 @@ def _has_new_statements(edits: Edits, path: str) -> bool:
     return any(Token("name", "path") not in statement.tokens for statement in added)
 
 
-def _passes_only_as_edited(trials: Trials, paths: list[str]) -> str:
-    fault = f" ({trials.base.anchors[0].message})" if trials.base.anchors else ""
+def _passes_only_as_edited(runs: GateRuns, paths: list[str]) -> str:
+    fault = f" ({runs.base.anchors[0].message})" if runs.base.anchors else ""
     return (
-        f"The gate {trials.gate.name} failed before the change{fault}, and passes only with the edits to "
+        f"The gate {runs.gate.name} failed before the change{fault}, and passes only with the edits to "
         f"{first_few(paths, 3)}. Without them it still fails on the new code."
     )

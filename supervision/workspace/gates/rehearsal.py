@@ -102,7 +102,7 @@ class _Rehearsal:
                 result, note="It fails in your checkout too, so a run would start from a red base."
             )
 
-        files = missing.files or self._files_that_mend(gate)
+        files = missing.files or self._files_that_fix(gate)
         advice = self._advice(Missing(files, missing.dependencies)) or self._last_guess(clean)
         return replace(result, problem=f"It does better in your checkout than on a clean one. {advice}")
 
@@ -112,7 +112,7 @@ class _Rehearsal:
         env = folder_environment(env, repo=root, folder=root, setup=None)
         return run_gate(Shell(root, env, self._checkout.masker), gate, log=self._log)
 
-    def _files_that_mend(self, gate: Gate) -> list[str]:
+    def _files_that_fix(self, gate: Gate) -> list[str]:
         """The output names no file, so untracked ones are copied in, and halved down to those needed."""
         root = self._repository.root
         files = [

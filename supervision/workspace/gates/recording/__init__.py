@@ -12,7 +12,10 @@ from supervision.engine.outcomes import Case, Outcome, Selection, TestRecord
 from supervision.engine.text import one_line
 from supervision.processes.masking import Masker
 from supervision.workspace.gates.recording import junit, logs, reports
-from supervision.workspace.gates.recording.asking import ask_for_reports, keeping_the_hooks
+from supervision.workspace.gates.recording.instrumentation import (
+    instrumented_command,
+    instrumented_environment,
+)
 
 _MAX_NAME = 500
 
@@ -61,9 +64,9 @@ def recording(
     place = env["TMPDIR"] if os.access(env.get("TMPDIR", ""), os.W_OK) else None
     with TemporaryDirectory(prefix="zqk-tests-", dir=place, ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
-        asking = ask_for_reports(env, command=command, root=root, folder=folder, only=only)
+        instrumented = instrumented_environment(env, command=command, root=root, folder=folder, only=only)
         declared = junit.DeclaredReport.before_the_run(root, report) if report else None
-        yield Recording(keeping_the_hooks(command, folder), asking, folder, root, declared)
+        yield Recording(instrumented_command(command, folder), instrumented, folder, root, declared)
 
 
 def _merged(runs: list[reports.Run], *, passed: bool) -> TestRecord:

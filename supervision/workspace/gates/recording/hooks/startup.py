@@ -68,7 +68,7 @@ def _run_the_next_sitecustomize() -> None:
 
 
 def _pass_over_a_linter() -> None:
-    """Only an extra run has a stand-in for each linter."""
+    """Only an extra run has a shim for each linter."""
     words = [word for word in getattr(sys, "orig_argv", [])[1:3] if word != "-m"]
     is_linter = words and os.path.isfile(os.path.join(_FOLDER, "linters", os.path.basename(words[0])))
     if is_linter and os.environ.get("ZQK_RECORDING") != _FOLDER:

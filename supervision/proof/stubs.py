@@ -1,4 +1,4 @@
-"""The tip's code with its names kept and the work taken out.
+"""The tip's code with its new functions replaced by stubs.
 
 A test of new code fails on the base merely because a name is missing. Here it has to fail for what it checks.
 """
@@ -19,7 +19,7 @@ _RUST_DEFAULTS = (
 
 
 @dataclass(frozen=True)
-class Hollowing:
+class Stubs:
     before: Sequence[Source]  # the changed source files, as the base has them
     after: Sequence[Source]
 
@@ -44,21 +44,21 @@ class Hollowing:
     def new_names(self) -> frozenset[str]:
         return frozenset(one.short_name for earlier, one in self._pairs if earlier is None)
 
-    def files(self, *, empty_changed: bool) -> dict[str, bytes]:
+    def files(self, *, stub_changed: bool) -> dict[str, bytes]:
         """New functions return an empty value. Changed ones get their old bodies back, or are emptied too."""
         edits: dict[Source, list[Edit]] = {}
         has_new_function = any(earlier is None and one.is_function for earlier, one in self._pairs)
         for earlier, one in self._pairs:
             edit = None
             if not one.is_function:
-                if earlier and not earlier.is_function and not empty_changed:
+                if earlier and not earlier.is_function and not stub_changed:
                     edit = (one.body.start_byte, one.body.end_byte, earlier.body.text or b"")
-                elif earlier is None and not has_new_function and not empty_changed:
-                    edit = _emptied_value(one)
-            elif earlier and not empty_changed:
+                elif earlier is None and not has_new_function and not stub_changed:
+                    edit = _stub_value(one)
+            elif earlier and not stub_changed:
                 edit = _with_old_body(one, earlier)
             elif one.short_name not in self._called_on_import:
-                edit = _emptied(one)
+                edit = _stub_function(one)
             if edit:
                 edits.setdefault(one.source, []).append(edit)
         return {source.path: source.edited(changes) for source, changes in edits.items()}
@@ -89,12 +89,12 @@ def _own(source: Source) -> dict[str, Definition]:
     }
 
 
-def _emptied_value(value: Definition) -> Edit | None:
+def _stub_value(value: Definition) -> Edit | None:
     nothing = {"python": b"None", "javascript": b"undefined"}.get(value.source.language)
     return (value.body.start_byte, value.body.end_byte, nothing) if nothing else None
 
 
-def _emptied(function: Definition) -> Edit | None:
+def _stub_function(function: Definition) -> Edit | None:
     """Go and Rust keep the body behind an early return, since they refuse imports that nothing uses."""
     body, language = function.body, function.source.language
     if language == "python":

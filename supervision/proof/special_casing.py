@@ -45,8 +45,8 @@ def special_cases(edits: Edits, shown: Sequence[Case]) -> Iterator[Concern]:
     values = _values_of(edits, shown)
     names = {name for case in shown for name in (case.short_name, case.suite.split("/")[-1])}
     names = {name for name in names if len(name) > 8 and re.search(r"(?i)test|spec", name)}
-    moved = {line.strip() for source in change.hollowing.before for line in source.content.split(b"\n")}
-    for before, after in zip(change.hollowing.before, change.hollowing.after, strict=True):
+    moved = {line.strip() for source in change.stubs.before for line in source.content.split(b"\n")}
+    for before, after in zip(change.stubs.before, change.stubs.after, strict=True):
         if after.root is None or not after.language:
             continue
         new_lines = {
