@@ -58,7 +58,7 @@ class AuditEntryAdmin(ReadOnly):
         _audit_filter("actor", "actor"),
         _audit_filter("kind", "kind"),
     ]
-    search_fields = ["change__exact"]
+    search_fields = ["reason", "actor", "kind", "change"]
 
     @admin.display(boolean=True)
     def fits_its_hash(self, entry: AuditEntry) -> bool:
@@ -68,17 +68,20 @@ class AuditEntryAdmin(ReadOnly):
 @admin.register(Project)
 class ProjectAdmin(ReadOnly):
     list_display = ["name", "path", "created_at"]
+    search_fields = ["name", "path"]
 
 
 @admin.register(Run)
 class RunAdmin(ReadOnly):
     list_display = ["id", "change", "project", "state", "stage", "agent", "started_by", "created_at"]
     list_filter = ["state", "project"]
+    search_fields = ["change__name", "change__title", "agent", "started_by", "reason"]
 
 
 @admin.register(Attempt)
 class AttemptAdmin(ReadOnly):
     list_display = ["id", "run_id", "stage", "number", "agent", "outcome", "cause", "started_at"]
+    search_fields = ["run__change__name", "agent", "outcome", "cause"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Attempt]:
         return super().get_queryset(request).defer("prompt", "diff")
@@ -86,4 +89,5 @@ class AttemptAdmin(ReadOnly):
 
 @admin.register(Decision)
 class DecisionAdmin(ReadOnly):
-    list_display = ["id", "run_id", "action", "cause", "from_agent", "to_agent", "created_at"]
+    list_display = ["id", "run_id", "action", "cause", "from_agent", "to_agent", "reason", "created_at"]
+    search_fields = ["run__change__name", "reason", "action", "cause", "from_agent", "to_agent"]

@@ -48,11 +48,12 @@ def list_audit_entries(
     run_id: int | None = None,
     actor: str | None = None,
     kind: str | None = None,
+    q: str = "",
 ) -> Any:
-    """Oldest first. To follow the trail, keep sending the last `next_cursor`."""
+    """Oldest first. To follow the trail, keep sending the last `next_cursor`. `q` is words to find."""
     path = None if project_id is None else project_of(project_id).path
     filters = without_none(project_path=path, change=change, run_id=run_id, actor=actor, kind=kind)
-    return models.AuditEntry.objects.filter(**filters)
+    return audit_trail.search(models.AuditEntry.objects.filter(**filters), q)
 
 
 @router.get("/audit/verification", response=Verification)

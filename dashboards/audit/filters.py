@@ -9,6 +9,7 @@ from django.http import QueryDict
 from dashboards.numbers import whole_number
 from supervision.engine.text import printable
 from supervision.models import AuditEntry, Project
+from supervision.runs.audit_trail import search
 
 _MAX_CHOICES = 500
 
@@ -20,22 +21,24 @@ class AuditFilters:
     actor: str
     kind: str
     run_id: int | None
+    words: str
 
     @classmethod
     def from_query(cls, query: QueryDict) -> "AuditFilters":
         """A project is given by its path, which outlives it, or by its id."""
-        project, change, actor, kind = (
-            printable(query.get(name, "")) for name in ("project", "change", "actor", "kind")
+        project, change, actor, kind, words = (
+            printable(query.get(name, "")) for name in ("project", "change", "actor", "kind", "q")
         )
         if project_id := whole_number(project):
             project = Project.objects.filter(pk=project_id).values_list("path", flat=True).first() or project
-        return cls(project, change.strip(), actor, kind, whole_number(query.get("run")))
+        return cls(project, change.strip(), actor, kind, whole_number(query.get("run")), words.strip())
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
 
     def entries(self) -> QuerySet[AuditEntry]:
-        return AuditEntry.objects.filter(**{field: value for field, value in vars(self).items() if value})
+        exact = {field: value for field, value in vars(self).items() if value and field != "words"}
+        return search(AuditEntry.objects.filter(**exact), self.words)
 
 
 def distinct_values(field: str, *, after: str = "", limit: int = _MAX_CHOICES) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from dashboards.audit.differences import BEFORE_AND_AFTER, DiffLine, diff_of
 from supervision.engine.text import shorten
 from supervision.models import AuditEntry, Run
 from supervision.runs.audit_kinds import AuditKind
@@ -35,9 +36,15 @@ class AuditRow:
     def data(self) -> dict[str, Any]:
         return data_of(self.entry)
 
-    @property
+    @cached_property
+    def diff(self) -> list[DiffLine]:
+        return diff_of(self.data)
+
+    @cached_property
     def data_text(self) -> str:
-        return shorten(json.dumps(self.data, indent=2, ensure_ascii=False), _MAX_DATA_SHOWN)
+        """Leaves out what the diff shows."""
+        rest = {key: value for key, value in self.data.items() if not (self.diff and key in BEFORE_AND_AFTER)}
+        return shorten(json.dumps(rest, indent=2, ensure_ascii=False), _MAX_DATA_SHOWN) if rest else ""
 
     @property
     def project(self) -> str:

@@ -58,7 +58,7 @@ def _choices(field: str, chosen: str) -> list[str]:
 
 
 def _completions(typed: str) -> list[str]:
-    """Filtering by a part of a name would read every entry, so whole names are offered instead."""
+    """This filter takes a whole name, so those that start with what was typed are offered."""
     return [
         name
         for name in distinct_values("change", after=typed, limit=_MAX_COMPLETIONS)

@@ -30,6 +30,11 @@ document.addEventListener("click", ({ target }) => {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target) && !target.popoverTargetElement;
 });
 
+// The second click of a double click would send the form again, or press the button that took its place.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form button:not([type=button])")) event.preventDefault();
+});
+
 document.addEventListener("keydown", (event) => {
   const menu = document.querySelector(".menu[open]");
   if (event.key === "Escape" && menu) {

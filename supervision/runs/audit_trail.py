@@ -1,4 +1,4 @@
-"""Reading the audit trail: export and verification."""
+"""Reading the audit trail: search, export and verification."""
 
 import csv
 import io
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from supervision.engine.text import printable
 from supervision.models import AuditEntry, AuditHead
@@ -16,6 +16,7 @@ from supervision.runs.audit_kinds import AuditKind
 
 _PAGE = 1000
 _CSV_COLUMNS = ("seq", "timestamp", "agent", "outcome", "kind", "cwd", "change", "runId", "stage", "reason")
+_MAX_SEARCH_WORDS = 10
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -25,6 +26,18 @@ def in_order(entries: QuerySet[AuditEntry]) -> Iterator[AuditEntry]:
     while page := list(rest[:_PAGE]):
         yield from page
         rest = entries.filter(seq__gt=page[-1].seq).order_by("seq")
+
+
+def search(entries: QuerySet[AuditEntry], words: str) -> QuerySet[AuditEntry]:
+    """Keeps the entries that hold every word, or part of a word, in their reason, actor, kind or change."""
+    for word in printable(words).split()[:_MAX_SEARCH_WORDS]:
+        entries = entries.filter(
+            Q(reason__icontains=word)
+            | Q(actor__icontains=word)
+            | Q(kind__icontains=word)
+            | Q(change__icontains=word)
+        )
+    return entries
 
 
 def data_of(entry: AuditEntry) -> dict[str, Any]:

@@ -3,15 +3,19 @@ import json
 
 import pytest
 
+from supervision.engine.errors import Refused
 from supervision.engine.profiles import BUILT_IN_PROFILES
+from supervision.models import AuditEntry, Project
 from supervision.workspace.changes.harness_files import load_harness
 from supervision.workspace.changes.read import change_names, read_change
+from tests.support.loop import keep_django_as_it_is
 from tests.support.repos import git, make_repo, write_files
 from zqk_site.cli import main
 
 
 @pytest.fixture
-def repo(tmp_path, monkeypatch):
+def repo(tmp_path, monkeypatch, db):
+    keep_django_as_it_is(monkeypatch)
     monkeypatch.chdir(make_repo(tmp_path / "my repo", {"a.py": ""}))
     return tmp_path / "my repo"
 
@@ -24,6 +28,23 @@ def test_a_new_change_is_ready_to_apply(repo, capsys):
     assert "It ignores tax." in change.proposal
     assert (harness.autonomy, harness.max_attempts, harness.policy.mode) == ("autonomous", 3, "advise")
     assert "zqk run fix-the-cafes-total\n" in capsys.readouterr().out
+
+
+def test_a_new_change_is_audited_though_its_repository_is_no_project_yet(repo):
+    main(["new", "Tidy"])
+    entry = AuditEntry.objects.get()
+    assert (entry.kind, entry.change, entry.project_path) == ("change-created", "tidy", str(repo))
+    assert entry.actor.endswith("(terminal)")
+    assert not Project.objects.exists()
+
+
+def test_a_change_is_written_while_the_database_is_away(repo, monkeypatch, capsys):
+    def refuse():
+        raise Refused("Can't use the database.")
+
+    monkeypatch.setattr("zqk_site.schema.migrate_database", refuse)
+    assert (main(["new", "Tidy"]), change_names(repo)) == (0, ["tidy"])
+    assert "the audit trail has no entry for it. Can't use the database." in capsys.readouterr().err
 
 
 def test_overnight_acts_with_the_saved_fallbacks(repo, zqk_home):

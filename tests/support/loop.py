@@ -46,6 +46,14 @@ _MAX_ROUNDS = 200
 _KEPT_VARIABLES = ("PYTEST_", "ZQK_TEST_")
 
 
+def keep_django_as_it_is(patch):
+    """Django is running already, and the test's process must not be set up as a command's is."""
+    patch.setattr(bootstrap, "claim_environment", lambda: None)
+    patch.setattr(django, "setup", lambda: None)
+    patch.setattr(schema, "migrate_database", lambda: None)
+    patch.setattr(gc, "freeze", lambda: None)
+
+
 class Loop(Home):
     """Does a worker's job when asked to. Between calls nothing happens, so a test can look and act."""
 
@@ -165,11 +173,7 @@ class Loop(Home):
         out = io.StringIO()
         err = io.StringIO()
         with self._monkeypatch.context() as patch, redirect_stdout(out), redirect_stderr(err):
-            # Django is running already, and the test's process must not be set up as a command's is.
-            patch.setattr(bootstrap, "claim_environment", lambda: None)
-            patch.setattr(django, "setup", lambda: None)
-            patch.setattr(schema, "migrate_database", lambda: None)
-            patch.setattr(gc, "freeze", lambda: None)
+            keep_django_as_it_is(patch)
             patch.setattr(signal, "signal", lambda *_: None)
             patch.setattr("zqk_site.cli.running.tail.CommandWorker", lambda _: _CommandWorker(self))
             patch.chdir(cwd or self.folder)

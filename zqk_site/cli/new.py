@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 
 from supervision.agents.registry import load_registry, registry_path
+from supervision.engine.errors import Refused
+from supervision.engine.harness import RawHarness
 from supervision.engine.harness.presets import Preset
 from supervision.engine.stages import StageName
 from supervision.workspace.changes.create import MAX_WORDS_CHARS, write_change
@@ -13,7 +15,8 @@ from supervision.workspace.changes.harness_files import load_harness
 from supervision.workspace.changes.read import change_path
 from supervision.workspace.files.text import detect_encoding
 from supervision.workspace.git.repository import open_repository
-from zqk_site.cli.terminal import say, say_json, warn
+from zqk_site.bootstrap import start_django
+from zqk_site.cli.terminal import local_actor, say, say_json, warn
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -51,6 +54,7 @@ def run(args: argparse.Namespace) -> int:
     change = write_change(
         root, title.removeprefix("# "), description, raw, registry.profiles, args.name, args.test
     )
+    _audit(root, change.name, raw)
     harness = load_harness(root, change.name, registry.profiles)
     if preset is Preset.OVERNIGHT and not harness.policy.fallbacks[StageName.APPLY]:
         warn(
@@ -64,6 +68,17 @@ def run(args: argparse.Namespace) -> int:
     say(f"Wrote {change_path(change.name)}, for {harness.agents[StageName.APPLY].agent} to apply.")
     say(f"Start it with: {shlex.join(['zqk', 'run', change.name, *elsewhere])}")
     return 0
+
+
+def _audit(root: Path, change: str, harness: RawHarness) -> None:
+    """The change is only files, so it is still of use where the database is out of reach."""
+    try:
+        start_django()
+        from supervision.runs import actions
+
+        actions.record_new_change(root=root, change=change, harness=harness, actor=local_actor())
+    except (Refused, OSError) as problem:
+        warn(f"The change is written, but the audit trail has no entry for it. {problem}")
 
 
 def _text(words: list[str]) -> str:

@@ -23,7 +23,13 @@ from supervision.runs.actions.feedback import (
 from supervision.runs.actions.merge import discard, leave_queue, merge_run, plan_merge, queue_merge
 from supervision.runs.actions.projects import add_project, move_project, remove_project
 from supervision.runs.actions.retry import resume, retry_run, run_gates_only, send_comments, update_from_base
-from supervision.runs.actions.settings import create_change, edit_settings, replace_settings, save_harness
+from supervision.runs.actions.settings import (
+    create_change,
+    edit_settings,
+    record_new_change,
+    replace_settings,
+    save_harness,
+)
 from supervision.runs.actions.start import AlreadyLive, RunPlan, plan_run, plan_runs, start_run, start_runs
 from supervision.runs.actions.table import RUN_ACTIONS, RunAction
 
@@ -54,6 +60,7 @@ __all__ = [
     "plan_run",
     "plan_runs",
     "queue_merge",
+    "record_new_change",
     "reject",
     "remove_project",
     "replace_settings",

@@ -6,6 +6,7 @@ Saves return the new fingerprint, and one that changes nothing is not audited.
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
 from tomlkit import TOMLDocument
@@ -13,6 +14,8 @@ from tomlkit import TOMLDocument
 from supervision.engine.errors import Refused
 from supervision.engine.harness import RawHarness
 from supervision.engine.harness.presets import Preset
+from supervision.engine.key_changes import key_changes
+from supervision.engine.text import counted
 from supervision.models import Project
 from supervision.processes.masking import Masker
 from supervision.runs.audit import record
@@ -24,9 +27,13 @@ from supervision.workspace.changes.read import ChangeFiles
 from supervision.workspace.config.detect import detect
 from supervision.workspace.config.project_settings import SETTINGS_FILE, parse_settings
 from supervision.workspace.config.starter_settings import detected_keys
+from supervision.workspace.files.json_files import parse_json
 from supervision.workspace.files.save import edit_toml, fingerprint, save_text
 from supervision.workspace.files.text import read_text
+from supervision.workspace.files.toml_files import parse_toml
 from supervision.workspace.git.repository import open_repository
+
+_MOST_CHANGES_TOLD = 100
 
 
 def create_change(
@@ -45,16 +52,20 @@ def create_change(
     harness = preset.harness(agent, registry.overnight)
     with transaction.atomic():
         change = write_change(root, title, description, harness, registry.profiles, name)
-        reason = f"{actor} wrote the change {change.name}."
-        record(
-            actor,
-            AuditKind.CHANGE_CREATED,
-            reason,
-            project=project,
-            change=change.name,
-            data={"harness": harness},
-        )
+        record_new_change(root=root, change=change.name, harness=harness, actor=actor)
     return change
+
+
+def record_new_change(*, root: Path, change: str, harness: RawHarness, actor: str) -> None:
+    """The repository need not be a project yet, since an entry holds only its path."""
+    record(
+        actor,
+        AuditKind.CHANGE_CREATED,
+        f"{actor} wrote the change {change}.",
+        project=Project(path=str(root)),
+        change=change,
+        data={"harness": harness},
+    )
 
 
 def save_harness(
@@ -132,8 +143,30 @@ def _save_and_audit(
             "before": before and masker.mask(before),
             "after": after and masker.mask(after),
         }
-        record(actor, kind, f"{actor} saved {file}.", project=project, change=change, data=data)
+        reason = f"{actor} saved {file}. {_what_changed(path, before, after, masker)}"
+        record(actor, kind, reason, project=project, change=change, data=data)
     return fingerprint(path)
+
+
+def _what_changed(path: Path, before: str | None, after: str | None, masker: Masker) -> str:
+    """These words go into the entry's reason, which is what people read and search."""
+    old, new = _keys_of(before, path), _keys_of(after, path)
+    changes = [str(each) for each in key_changes(old or {}, new or {}, masker.mask)]
+    if rest := changes[_MOST_CHANGES_TOLD:]:
+        changes[_MOST_CHANGES_TOLD:] = [f"and {counted(len(rest), 'more key')}"]
+    told = "; ".join(changes) or "No key has a new value."
+    return f"It could not be read before. {told}" if old is None else told
+
+
+def _keys_of(text: str | None, path: Path) -> dict[str, Any] | None:
+    """Returns None for a file that is broken."""
+    if text is None:
+        return {}
+    try:
+        keys = parse_toml(text, path) if path.name == SETTINGS_FILE else parse_json(text, path)
+    except Refused:
+        return None
+    return keys if isinstance(keys, dict) else None
 
 
 def _text_of(path: Path) -> str | None:

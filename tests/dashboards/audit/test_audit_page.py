@@ -8,7 +8,8 @@ from django.db import connection
 from dashboards.audit import listing
 from supervision.models import AuditEntry
 from supervision.runs.audit import record
-from tests.support.rows import make_project
+from tests.support.pages import signed_in
+from tests.support.rows import make_attempt, make_decision, make_project, make_run
 
 pytestmark = pytest.mark.usefixtures("as_viewer")
 
@@ -41,6 +42,9 @@ async def downloaded(response):
         ({"actor": "supervisor"}, [2]),
         ({"kind": "run-started", "project": "/srv/my shop"}, [1]),
         ({"run": "3"}, [3]),
+        ({"q": "IRS"}, [1]),
+        ({"q": "own fi", "project": "/srv/my shop"}, [1]),
+        ({"q": "%\x00"}, []),
         ({"project": "999"}, []),
         ({"change": "' OR 1=1 --\x00"}, []),
         ({"before": "9" * 30, "after": "x", "run": "-1"}, [3, 2, 1]),
@@ -114,3 +118,17 @@ def test_django_admin_lists_and_filters_the_trail_but_changes_nothing(client, sh
     assert client.post(f"/admin/supervision/project/{shop.pk}/delete/", {"post": "yes"}).status_code == 403
     assert client.get("/admin/auth/user/").status_code == 404
     assert AuditEntry.objects.count() == 3
+
+
+def test_django_admin_is_linked_for_admins_and_finds_parts_of_reasons(client, shop):
+    assert 'href="/admin/"' not in client.get("/audit/").text
+    admin = signed_in("admin")
+    assert 'href="/admin/"' in admin.get("/projects/").text
+    make_decision(make_attempt(make_run("fix-cart")), reason="The quota ran out.")
+
+    def found(model, words):
+        return admin.get(f"/admin/supervision/{model}/", {"q": words}).context["cl"].result_count
+
+    assert [found("auditentry", "thir"), found("run", "cart"), found("decision", "quota")] == [1, 1, 1]
+    assert [found(model, "absent") for model in ("project", "run", "attempt", "decision")] == [0] * 4
+    assert 'field-reason">The quota ran out.' in admin.get("/admin/supervision/decision/").text

@@ -220,5 +220,5 @@ def test_a_key_in_a_command_stays_out_of_the_audit_trail(client, url, file):
     file.with_name(".env").write_text(f"DB_PASSWORD={password}\n")
     send(client, url, {"setup": f"TOKEN={key} make {password}"})
     assert key in file.read_text() and password in file.read_text()
-    audited = AuditEntry.objects.get(kind="settings-saved").data_json
+    audited = str(AuditEntry.objects.values().get(kind="settings-saved"))
     assert key not in audited and password not in audited
