@@ -106,6 +106,6 @@ def move_project(request: HttpRequest, project_id: int, body: ProjectPath) -> An
 
 @router.delete("/projects/{int:project_id}", response={204: None}, auth=ADMIN_ONLY)
 def remove_project(request: HttpRequest, project_id: int) -> Any:
-    """Admins only. Forgets its runs. The repository, its branches and the audit trail stay."""
+    """Admins only. Forgets its runs and notification targets. The repository and the audit trail stay."""
     actions.remove_project(project=project_of(project_id), actor=actor_of(request))
     return Status(204, None)

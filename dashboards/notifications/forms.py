@@ -9,11 +9,12 @@ class TargetForm(forms.Form):
     name = forms.CharField(max_length=MAX_NAME_CHARACTERS, help_text="Where it goes, such as #builds.")
     # So named that a page which shows what was sent leaves it out.
     secret_url = forms.CharField(
-        label="Apprise URL",
+        label="Webhook or Apprise URL",
         max_length=4000,
-        help_text="Such as slack://A/B/C, mailtos://USER:PASSWORD@HOST or jsons://HOST/PATH. "
-        "It is a secret, and is never shown again.",
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text="A webhook's own https:// address, or an Apprise URL such as slack://A/B/C or "
+        "mailtos://USER:PASSWORD@HOST. It is a secret, and is never shown again.",
+        # The browser keeps what was typed across a refusal, since the server never sends it back.
+        widget=forms.PasswordInput({"autocomplete": "new-password", "hx-preserve": True}),
     )
     project = forms.ModelChoiceField(Project.objects.all(), required=False, empty_label="Every project")
     kinds = forms.MultipleChoiceField(

@@ -14,7 +14,13 @@ from dashboards.numbers import whole_number
 from dashboards.refusals import refusals_on
 from supervision.models import Delivery, NotificationTarget
 from supervision.notifications import targets
-from supervision.notifications.notices import TOPICS, latest_notices, notice_of, notifiable_entries
+from supervision.notifications.notices import (
+    TOPICS,
+    is_outdated,
+    latest_notices,
+    notice_of,
+    notifiable_entries,
+)
 from supervision.runs.audit_trail import last_seq
 
 _RECENT = 20
@@ -34,7 +40,8 @@ def notices_since(request: HttpRequest) -> JsonResponse:
     cursor = whole_number(request.GET.get("after"))
     entries = notifiable_entries().filter(seq__gt=end if cursor is None else cursor, seq__lte=end)
     newest = list(entries.exclude(actor=actor_of(request)).order_by("-seq")[:_MAX_AT_ONCE])
-    return JsonResponse({"cursor": end, "notices": [asdict(notice_of(entry)) for entry in reversed(newest)]})
+    notices = [asdict(notice_of(entry)) for entry in reversed(newest) if not is_outdated(entry)]
+    return JsonResponse({"cursor": end, "notices": notices})
 
 
 @requires(Role.ADMIN)
@@ -84,7 +91,8 @@ def _describe_topics(target: NotificationTarget) -> str:
 
 def _targets_with_their_state() -> QuerySet[NotificationTarget]:
     deliveries = Delivery.objects.filter(target=OuterRef("pk"))
-    latest = deliveries.exclude(tried_at=None).order_by("-entry_seq")[:1]
+    tried = deliveries.exclude(tried_at=None).exclude(state=Delivery.State.OUTDATED)
+    latest = tried.order_by("-tried_at")[:1]
     waiting = deliveries.exclude(due_at=None).values("target").annotate(number=Count("pk"))
     return (
         NotificationTarget.objects.select_related("project")

@@ -64,13 +64,17 @@ def move_project(request: HttpRequest, project_id: int) -> HttpResponse:
             messages.success(request, f"{project.name} is now at {project.path}.")
             return redirect("projects:detail", project.pk)
         project.refresh_from_db()
-    return form_page(request, "projects/location.html", {"project": project, "form": form})
+    context = {"project": project, "form": form, "targets": actions.targets_of(project)}
+    return form_page(request, "projects/location.html", context)
 
 
 @require_POST
 @requires(Role.ADMIN)
 def remove_project(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=project_id)
-    actions.remove_project(project=project, actor=actor_of(request))
+    targets = actions.remove_project(project=project, actor=actor_of(request))
     messages.success(request, f"Removed {project.name}. Its repository and branches are as they were.")
+    if targets:
+        names = ", ".join(target.name for target in targets)
+        messages.warning(request, f"Its notification targets went with it: {names}.")
     return redirect("projects:list")

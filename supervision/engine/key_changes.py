@@ -26,11 +26,9 @@ class KeyChange:
         if max(len(self.before), len(self.after)) > _LONGEST_VALUE:
             pairs = zip(self.before, self.after, strict=False)
             start = max(len(list(takewhile(lambda pair: pair[0] == pair[1], pairs))) - _CONTEXT, 0)
-        before, after = (
-            ("…" if start else "") + shorten(text[start:], _LONGEST_VALUE)
-            for text in (self.before, self.after)
-        )
-        return f"{self.key}: {before} → {after}"
+        cut = "…" if start else ""
+        before, after = (shorten(text[start:], _LONGEST_VALUE) for text in (self.before, self.after))
+        return f"{self.key}: {cut}{before} → {cut}{after}"
 
 
 def key_changes(

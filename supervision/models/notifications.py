@@ -26,7 +26,9 @@ class DeliveryState(models.TextChoices):
     PENDING = "pending"
     SENDING = "sending"
     SENT = "sent"
+    UNANSWERED = "unanswered"  # The service was given it, so sending it again could double it.
     FAILED = "failed"
+    OUTDATED = "outdated"  # What it asked for was done before it could be sent.
 
 
 class Delivery(models.Model):

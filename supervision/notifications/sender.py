@@ -4,7 +4,8 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from datetime import timedelta
+from dataclasses import replace
+from datetime import UTC, timedelta
 
 from django.db import DatabaseError, IntegrityError, InterfaceError, connection, transaction
 from django.db.models import Exists, OuterRef
@@ -12,14 +13,23 @@ from django.utils import timezone
 
 from supervision.models import AuditEntry, Delivery, NotificationTarget
 from supervision.notifications import transport
-from supervision.notifications.notices import notice_of, notifiable_entries
+from supervision.notifications.notices import (
+    Notice,
+    is_outdated,
+    kinds_covered_by,
+    notice_of,
+    notifiable_entries,
+)
 from supervision.runs.wakeups import send_task
 
 # The wait after each failed try: about eight hours in all, so a service can be down for a night.
 BACKOFF_SECONDS = (10, 30, 120, 600, 1800, 3600, 7200, 14_400)
 EXIT_SECONDS = 15.0
 
-_LEASE = timedelta(seconds=4 * transport.TIMEOUT_SECONDS)
+# A command that is about to exit starts no message later than this, so that each has time to be answered.
+_LAST_START_SECONDS = 7.0
+_LEASE = timedelta(seconds=4 * transport.ANSWER_SECONDS)
+_LATE = timedelta(minutes=2)
 _BATCH = 500
 
 logger = logging.getLogger(__name__)
@@ -48,21 +58,24 @@ def due_targets() -> list[int]:
 
 def send_due(target_id: int, should_stop: Callable[[], bool] = lambda: False) -> None:
     while not should_stop() and (delivery := _claim_delivery(target_id)):
-        try:
-            notice = notice_of(AuditEntry.objects.get(seq=delivery.entry_seq))
-            problem = transport.send(notice, delivery.target.url)
-        except Exception as error:  # a plugin's message may quote the address, so only its kind is kept
-            problem = f"Sending failed with {type(error).__name__}."
-        _record_result(delivery, problem)
+        _deliver(delivery, transport.ANSWER_SECONDS)
+
+
+def stop_backing_off(target_id: int) -> None:
+    """The service has just taken a message, so those that waited for it to come back go now."""
+    Delivery.objects.filter(target=target_id, state=Delivery.State.PENDING).update(due_at=timezone.now())
 
 
 def send_before_exit() -> None:
     """Sends for a command that has no server behind it. What is left waits for the next worker."""
-    deadline = time.monotonic() + EXIT_SECONDS
+    began = time.monotonic()
+    deadline = began + EXIT_SECONDS
 
     def send(target_id: int) -> None:
         try:
-            send_due(target_id, lambda: time.monotonic() > deadline)
+            while time.monotonic() < began + _LAST_START_SECONDS and (delivery := _claim_delivery(target_id)):
+                # The wait ends before the command does, or the next worker would send the message again.
+                _deliver(delivery, deadline - time.monotonic() - 1)
         except (DatabaseError, InterfaceError) as error:
             logger.warning("Notifications wait for the next worker: %s", error)
         finally:
@@ -81,7 +94,7 @@ def send_before_exit() -> None:
 
 def _create_deliveries(target: NotificationTarget) -> None:
     """Whoever moves the target's cursor makes the deliveries, in the same transaction."""
-    entries = notifiable_entries(target.kinds).filter(seq__gt=target.cursor)
+    entries = notifiable_entries(kinds_covered_by(target.kinds)).filter(seq__gt=target.cursor)
     if target.project:
         entries = entries.filter(project_path=target.project.path)
     found = list(entries.order_by("seq").values_list("seq", flat=True)[:_BATCH])
@@ -111,10 +124,33 @@ def _claim_delivery(target_id: int) -> Delivery | None:
     return delivery if won else None
 
 
-def _record_result(delivery: Delivery, problem: str) -> None:
+def _deliver(delivery: Delivery, answer_seconds: float) -> None:
+    try:
+        entry = AuditEntry.objects.get(seq=delivery.entry_seq)
+        if is_outdated(entry, delivery.target.kinds):
+            outcome = transport.Outcome(Delivery.State.OUTDATED)
+        else:
+            outcome = transport.send(_dated_if_late(entry), delivery.target.url, answer_seconds)
+    except Exception as error:  # a plugin's message may quote the address, so only its kind is kept
+        outcome = transport.Outcome(Delivery.State.FAILED, f"Sending failed with {type(error).__name__}.")
+    _record_outcome(delivery, outcome)
+    if outcome.state == Delivery.State.SENT:
+        stop_backing_off(delivery.target_id)
+
+
+def _dated_if_late(entry: AuditEntry) -> Notice:
+    """After an outage, newer messages may have gone ahead of this one."""
+    notice = notice_of(entry)
+    if timezone.now() - entry.at < _LATE:
+        return notice
+    return replace(notice, text=f"Delayed since {entry.at.astimezone(UTC):%d %b, %H:%M} UTC. {notice.text}")
+
+
+def _record_outcome(delivery: Delivery, outcome: transport.Outcome) -> None:
     ours = Delivery.objects.filter(pk=delivery.pk, tries=delivery.tries)
-    if not problem:
-        ours.update(state=Delivery.State.SENT, due_at=None, problem="")
+    state, problem = outcome
+    if state != Delivery.State.FAILED:
+        ours.update(state=state, due_at=None, problem=problem)
     elif delivery.tries <= len(BACKOFF_SECONDS):
         due_at = timezone.now() + timedelta(seconds=BACKOFF_SECONDS[delivery.tries - 1])
         ours.update(state=Delivery.State.PENDING, due_at=due_at, problem=problem)

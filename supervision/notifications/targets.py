@@ -1,15 +1,19 @@
 """These functions add, test and remove targets. The audit trail never gets a target's URL."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.models import NotificationTarget, Project
 from supervision.notifications import transport
 from supervision.notifications.notices import TOPICS, Notice
-from supervision.runs.audit import record
+from supervision.notifications.sender import stop_backing_off
+from supervision.notifications.services import service_of
+from supervision.runs.audit import record_on_target
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.audit_trail import last_seq
 
@@ -26,13 +30,13 @@ def add_target(
         raise Refused(
             "The name looks like an address, and names are shown. Say where it goes, such as #builds."
         )
-    service = transport.service_of(url)
+    service = service_of(url)
     try:
         with transaction.atomic():
             target = NotificationTarget.objects.create(
                 name=name, service=service, url=url, kinds=list(kinds), project=project, cursor=last_seq()
             )
-            _audit_target(target, actor, AuditKind.NOTIFICATION_TARGET_ADDED)
+            record_on_target(target, actor, AuditKind.NOTIFICATION_TARGET_ADDED)
     except IntegrityError as error:
         raise Refused(f'There is a target called "{name}" already. Choose another name.') from error
     return target
@@ -42,26 +46,20 @@ def add_target(
 def remove_target(*, target: NotificationTarget, actor: str) -> None:
     """Removes a target, and drops what was still waiting for it."""
     target.delete()
-    _audit_target(target, actor, AuditKind.NOTIFICATION_TARGET_REMOVED)
+    record_on_target(target, actor, AuditKind.NOTIFICATION_TARGET_REMOVED)
 
 
 def send_test(*, target: NotificationTarget, actor: str) -> None:
+    """A test is a delivery like any other, except that it is tried only once."""
     notice = Notice(
         "ZQK: a test", f"{actor} is checking that notifications arrive.", "info", "/notifications/"
     )
-    _audit_target(target, actor, AuditKind.NOTIFICATION_TARGET_TESTED)
-    if problem := transport.send(notice, target.url):
-        raise Refused(
-            f"The test did not reach {target.name}. {problem} If its address is wrong, add it anew."
+    entry = record_on_target(target, actor, AuditKind.NOTIFICATION_TARGET_TESTED)
+    state, problem = transport.send(notice, target.url)
+    with suppress(IntegrityError), transaction.atomic():  # The target may have been removed meanwhile.
+        target.deliveries.create(
+            entry_seq=entry.seq, state=state, problem=problem, tries=1, tried_at=timezone.now(), due_at=None
         )
-
-
-def _audit_target(target: NotificationTarget, actor: str, kind: AuditKind) -> None:
-    verb = kind.verb
-    record(
-        actor,
-        kind,
-        f'{actor} {verb} the notification target "{target.name}" ({target.service}).',
-        project=target.project,
-        data={"name": target.name, "service": target.service, "kinds": target.kinds},
-    )
+    if problem:
+        raise Refused(f"The test of {target.name} failed. {problem} If its address is wrong, add it anew.")
+    stop_backing_off(target.pk)

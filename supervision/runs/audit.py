@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from supervision.engine.text import printable
-from supervision.models import AuditEntry, AuditHead, Event, Project, Run
+from supervision.models import AuditEntry, AuditHead, Event, NotificationTarget, Project, Run
 from supervision.runs.announcements import AUDIT_GROUP, announce
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.events import add_event
@@ -72,6 +72,17 @@ def record_on_run(
         data=data,
     )
     add_event(run, Event.Kind.AUDIT, reason, data={"entry": entry.seq, "actor": entry.actor, "kind": kind})
+
+
+def record_on_target(target: NotificationTarget, actor: str, kind: AuditKind) -> AuditEntry:
+    """An entry about a notification target never holds its address."""
+    return record(
+        actor,
+        kind,
+        f'{actor} {kind.verb} the notification target "{target.name}" ({target.service}).',
+        project=target.project,
+        data={"name": target.name, "service": target.service, "kinds": target.kinds},
+    )
 
 
 def record_action(

@@ -73,8 +73,11 @@ def test_news_reaches_the_page_the_desktop_and_a_target(zqk, repo):
     with Webhook() as webhook, zqk.serving() as served, browsing(served) as page:
         page.add_init_script(DESKTOP)
         page.goto("/notifications/")
-        page.get_by_label("Name").fill("#builds")
-        page.get_by_label("Apprise URL").fill(webhook.url)
+        page.get_by_label("Name").fill("not://a-name")
+        page.get_by_label("Apprise URL").fill(webhook.url.replace("json:", "http:"))
+        button(page, "Add target").click()
+        page.get_by_text("The name looks like an address").wait_for()
+        page.get_by_label("Name").fill("#builds")  # The address is still in its field.
         button(page, "Add target").click()
         page.get_by_role("button", name="Send a test").wait_for()
         page.reload()

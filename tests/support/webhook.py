@@ -13,6 +13,7 @@ class Webhook(ThreadingHTTPServer):
     def __init__(self, *statuses):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.statuses, self.received, self.answering = list(statuses), [], Event()
+        self.paths = []
         self.url = f"json://127.0.0.1:{self.server_port}/{SECRET}"
         self.answering.set()
         Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
@@ -29,6 +30,7 @@ class Webhook(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
+        self.server.paths.append(self.path)
         self.server.received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         self.server.answering.wait()
         self.send_response(self.server.statuses.pop(0) if self.server.statuses else 200)

@@ -21,7 +21,7 @@ from supervision.runs.actions.feedback import (
     strike_hypothesis,
 )
 from supervision.runs.actions.merge import discard, leave_queue, merge_run, plan_merge, queue_merge
-from supervision.runs.actions.projects import add_project, move_project, remove_project
+from supervision.runs.actions.projects import add_project, move_project, remove_project, targets_of
 from supervision.runs.actions.retry import resume, retry_run, run_gates_only, send_comments, update_from_base
 from supervision.runs.actions.settings import (
     create_change,
@@ -73,6 +73,7 @@ __all__ = [
     "start_runs",
     "strike_hypothesis",
     "take_over",
+    "targets_of",
     "tick_task",
     "update_from_base",
 ]

@@ -7,9 +7,9 @@ from django.db import IntegrityError, transaction
 
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line, printable
-from supervision.models import Project
+from supervision.models import NotificationTarget, Project
 from supervision.models.runs import LIVE_STATES
-from supervision.runs.audit import record
+from supervision.runs.audit import record, record_on_target
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.config import clean_checkout_folder
 from supervision.workspace.files.paths import state_folder
@@ -51,20 +51,32 @@ def move_project(*, project: Project, path: Path | str, actor: str) -> None:
         raise Refused(f"{project.path} is another project already. Remove that one first.") from error
 
 
+def targets_of(project: Project) -> list[NotificationTarget]:
+    """Returns the notification targets that serve this project alone, and so go with it."""
+    return list(NotificationTarget.objects.filter(project=project))
+
+
 @transaction.atomic
-def remove_project(*, project: Project, actor: str) -> None:
-    """Forgets the project and its runs. The repository, its branches and the audit trail stay."""
+def remove_project(*, project: Project, actor: str) -> list[NotificationTarget]:
+    """Forgets the project and its runs, and returns the targets that went with it.
+
+    The repository, its branches and the audit trail stay.
+    """
     runs = project.runs.all()
     if run := (runs.filter(state__in=LIVE_STATES) | runs.exclude(worktree="")).first():
         raise Refused(
             f"Run {run.pk} of {run.change.name} is live or still has a worktree. "
             "Merge or discard it, then remove the project."
         )
+    targets = targets_of(project)
+    for target in targets:
+        record_on_target(target, actor, AuditKind.NOTIFICATION_TARGET_REMOVED)
     record(actor, AuditKind.PROJECT_REMOVED, f"{actor} removed the project {project.path}.", project=project)
     checkout = clean_checkout_folder(project.pk)
     project.delete()
     for folder in (checkout, state_folder(checkout)):
         transaction.on_commit(partial(remove_path, folder))
+    return targets
 
 
 def _first_commit(root: Path) -> str:

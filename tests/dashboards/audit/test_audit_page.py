@@ -8,7 +8,6 @@ from django.db import connection
 from dashboards.audit import listing
 from supervision.models import AuditEntry
 from supervision.runs.audit import record
-from tests.support.pages import signed_in
 from tests.support.rows import make_attempt, make_decision, make_project, make_run
 
 pytestmark = pytest.mark.usefixtures("as_viewer")
@@ -122,13 +121,13 @@ def test_django_admin_lists_and_filters_the_trail_but_changes_nothing(client, sh
 
 def test_django_admin_is_linked_for_admins_and_finds_parts_of_reasons(client, shop):
     assert 'href="/admin/"' not in client.get("/audit/").text
-    admin = signed_in("admin")
-    assert 'href="/admin/"' in admin.get("/projects/").text
+    client.force_login(User.objects.create_superuser("boss"))
+    assert 'href="/admin/"' in client.get("/projects/").text
     make_decision(make_attempt(make_run("fix-cart")), reason="The quota ran out.")
 
     def found(model, words):
-        return admin.get(f"/admin/supervision/{model}/", {"q": words}).context["cl"].result_count
+        return client.get(f"/admin/supervision/{model}/", {"q": words}).context["cl"].result_count
 
     assert [found("auditentry", "thir"), found("run", "cart"), found("decision", "quota")] == [1, 1, 1]
     assert [found(model, "absent") for model in ("project", "run", "attempt", "decision")] == [0] * 4
-    assert 'field-reason">The quota ran out.' in admin.get("/admin/supervision/decision/").text
+    assert 'field-reason">The quota ran out.' in client.get("/admin/supervision/decision/").text

@@ -33,7 +33,8 @@ def test_an_entry_names_the_key_shows_the_diff_and_is_found_by_either(client, pr
         (
             GATE.format("lint", "a"),
             GATE.format("new", "n") + GATE.format("lint", "b"),
-            'gates.lint.command: "a" → "b"; gates.new.name: not set → "new"; gates.new.command: not set → "n"',
+            'gates.lint.command: "a" → "b"; '
+            'gates.new.name: not set → "new"; gates.new.command: not set → "n"',
         ),
         ('copy = ["a"]', 'copy = ["a", "é"]', 'copy: ["a"] → ["a", "é"]'),
         ("proof.require = true", "", "proof.require: true → not set"),

@@ -1,9 +1,12 @@
 import pytest
+from django.urls import reverse
 
 from supervision.models import AuditEntry, NotificationTarget
 from supervision.notifications import sender
+from supervision.notifications.targets import add_target
 from supervision.runs import actions
-from tests.support.rows import make_run, make_user
+from tests.support.pages import words_of
+from tests.support.rows import make_project, make_run, make_user
 from tests.support.webhook import SECRET, Webhook
 
 pytestmark = pytest.mark.django_db
@@ -57,3 +60,28 @@ def test_a_browser_hears_once_of_what_others_did_since_its_cursor(client):
         == []
     )
     assert [notice["title"].partition(": ")[2] for notice in second["notices"]] == ["theirs was cancelled"]
+
+
+def test_the_page_says_how_a_test_fared(client):
+    with Webhook(200, 404) as webhook:
+        add(client, webhook.url.replace("json:", "http:"))
+        url = f"/notifications/targets/{NotificationTarget.objects.get().pk}/test/"
+        assert "Nothing sent yet" in words_of(client.get("/notifications/"))
+        for shown in ("a run is cancelled sent ", "not sent The service answered 404."):
+            client.post(url)
+            assert shown in words_of(client.get("/notifications/"))
+    assert sender.due_targets() == []
+
+
+def test_removing_a_project_names_its_targets_before_and_after_and_audits_them(client):
+    project = make_project()
+    for name, served in (("its own", project), ("for all", None)):
+        add_target(name=name, url="json://127.0.0.1/hook", project=served, actor="owner")
+
+    before = words_of(client.get(reverse("projects:location", args=[project.pk])))
+    after = words_of(client.post(reverse("projects:remove", args=[project.pk]), follow=True))
+
+    assert "This also removes its 1 notification target: its own." in before
+    assert "Its notification targets went with it: its own." in after
+    assert AuditEntry.objects.get(kind="notification-target-removed").data["name"] == "its own"
+    assert NotificationTarget.objects.get().name == "for all"
