@@ -5,8 +5,9 @@ from typing import Any
 
 from dashboards.configuration.fields import Row, Section, Setting, Table, Values, fields_in
 from supervision.engine.text import one_line
+from supervision.workspace.files.toml_lists import list_like
 
-PLACE = "at"  # in a row: where its entry stands in the file's list; empty for a new one
+PLACE = "at"  # in a row: where its entry stands in the file; empty for a new one
 
 Document = MutableMapping[str, Any]
 
@@ -48,8 +49,7 @@ def _read(value: Any, field: Setting | Table) -> str | list[Row]:
     if isinstance(field, Setting):
         return field.text_of(value)
     if field.is_named:
-        named = (value or {}).items()
-        return [_row({**entry, field.columns[0].key: name}, field, "") for name, entry in named]
+        value = [{**entry, field.columns[0].key: name} for name, entry in (value or {}).items()]
     return [_row(entry, field, str(index)) for index, entry in enumerate(value or [])]
 
 
@@ -66,6 +66,8 @@ def _put(document: Document, key: str, value: Any) -> None:
         _put(document.get(name, {}), rest, value)
     elif value is None:
         document.pop(name, None)
+    elif isinstance(value, list) and not any(isinstance(item, dict) for item in value):
+        document[name] = list_like(document.get(name), value)
     else:
         document[name] = value
 
@@ -89,14 +91,16 @@ def _new_entries(table: Table, rows: list[Row]) -> Any:
 
 
 def _update_named(entries: Document, table: Table, rows: list[Row]) -> None:
-    wanted = {row[table.columns[0].key].strip(): row for row in rows}
-    for name, row in wanted.items():
-        if name in entries:
-            _updated(entries[name], table.columns[1:], row)
+    """A renamed entry is moved to its new name, so that its comments go with it."""
+    naming, *columns = table.columns
+    names = {str(place): name for place, name in enumerate(entries)}
+    kept = {row[PLACE] for row in rows if row[naming.key] == naming.text_of(names.get(row[PLACE]))}
+    taken_out = {place: entries.pop(name) for place, name in names.items() if place not in kept}
+    for row in rows:
+        if row[PLACE] in names and row[PLACE] in kept:
+            _updated(entries[names[row[PLACE]]], columns, row)
         else:
-            entries[name] = _updated({}, table.columns[1:], row)
-    for name in [name for name in entries if name not in wanted]:
-        del entries[name]
+            entries[row[naming.key].strip()] = _updated(taken_out.pop(row[PLACE], {}), columns, row)
 
 
 def _update_listed(entries: list[Document], table: Table, rows: list[Row]) -> None:

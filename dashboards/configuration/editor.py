@@ -67,4 +67,8 @@ class Editor(ABC):
     def save(self, values: Values, actor: str) -> None: ...
 
     @abstractmethod
+    def says(self, text: str) -> bool:
+        """Whether saving that text would leave the file as it is."""
+
+    @abstractmethod
     def save_text(self, text: str, actor: str) -> None: ...

@@ -27,6 +27,7 @@ class Kind(StrEnum):
     SECONDS = "seconds"  # a number in the file, and "10m" in the field
     LINES = "lines"  # a list, an item a line
     WORDS = "words"  # a list, with commas between
+    NUMBERS = "numbers"  # a list of numbers, with commas between
     AGENTS = "agents"  # a list of choices, in order
     CHOICE = "choice"
     CARDS = "cards"  # a choice whose options need explaining
@@ -63,6 +64,8 @@ class Setting:
             return ""
         if self.kind in (Kind.LINES, Kind.AGENTS, Kind.WORDS):
             return printable((", " if self.kind is Kind.WORDS else "\n").join(value))
+        if self.kind is Kind.NUMBERS:
+            return ", ".join(map(_spelt, value))
         if self.kind is Kind.SECONDS and isinstance(value, int) and 0 < value < 2**31:
             return exact_duration(value)
         return printable(_spelt(value))
@@ -75,6 +78,8 @@ class Setting:
             case Kind.LINES | Kind.AGENTS | Kind.WORDS:
                 items = re.split(r"[,\n]" if self.kind is Kind.WORDS else r"\n", text)
                 return [item.strip() for item in items if item.strip()]
+            case Kind.NUMBERS:
+                return [_number(item) for item in text.replace(",", " ").split()]
             case Kind.SECONDS:
                 with suppress(ValueError):
                     return _number(str(parse_duration(text)))
@@ -84,6 +89,10 @@ class Setting:
             case Kind.CHECK | Kind.PERSON:
                 return True if text == "true" else text
         return next((choice.value for choice in self.choices if choice.text == text), text)
+
+    def same(self, text: str, other: str) -> bool:
+        """Two spellings of one value, such as 20 and 20.0, are the same."""
+        return bool(self.value_of(text) == self.value_of(other))
 
     def words_for(self, text: str) -> str:
         """The field's text as part of a sentence."""
@@ -100,6 +109,18 @@ class Table:
     columns: Sequence[Setting]
     help: str = ""
     is_named: bool = False
+    also_known_by: str = ""  # The column that tells an entry whose first one is empty, or was changed.
+
+    @property
+    def known_by(self) -> list[str]:
+        return [key for key in (self.columns[0].key, self.also_known_by) if key]
+
+    @property
+    def blank_row(self) -> Row:
+        return {column.key: "" for column in self.columns}
+
+    def same(self, row: Row, other: Row) -> bool:
+        return all(column.same(row[column.key], other[column.key]) for column in self.columns)
 
     def filled(self, rows: Sequence[Row]) -> list[Row]:
         return [row for row in rows if any(row[column.key].strip() for column in self.columns)]

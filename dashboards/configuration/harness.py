@@ -1,6 +1,7 @@
 """The form of a harness file: a change's own or, with no change, the global one."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -29,7 +30,12 @@ from supervision.engine.stages import AGENT_STAGES, Autonomy
 from supervision.models import Project
 from supervision.runs import actions
 from supervision.runs.config import registry_for
-from supervision.workspace.changes.harness_files import harness_path, load_harness, read_harness_file
+from supervision.workspace.changes.harness_files import (
+    harness_path,
+    harness_text,
+    load_harness,
+    read_harness_file,
+)
 from supervision.workspace.files.json_files import parse_json
 
 _ACT_CAUTION = (
@@ -99,6 +105,11 @@ class HarnessEditor(Editor):
     def save(self, values: Values, actor: str) -> None:
         if (raw := self._raw_with(values)) != self._raw:  # else the file keeps its own layout
             self._save(raw, actor)
+
+    def says(self, text: str) -> bool:
+        with suppress(Refused):
+            return harness_text(parse_json(text, self.path)) == self.text()
+        return False
 
     def save_text(self, text: str, actor: str) -> None:
         self._save(parse_json(text, self.path), actor)

@@ -9,7 +9,7 @@ from dashboards.access import Role
 from dashboards.configuration.agents import agent_choices
 from dashboards.configuration.documents import read_values, write_values
 from dashboards.configuration.editor import Broken, Editor, Inherited, Review
-from dashboards.configuration.fields import Setting, Values, fields_in
+from dashboards.configuration.fields import Setting, Table, Values, fields_in
 from dashboards.configuration.toml_fields import GATES, toml_sections
 from supervision.engine.errors import Refused
 from supervision.engine.settings import ProjectSettings
@@ -70,6 +70,9 @@ class TomlEditor(Editor):
             project=self.project, mutate=mutate, expected_fingerprint=self.fingerprint, actor=actor
         )
 
+    def says(self, text: str) -> bool:
+        return text == self.text()
+
     def save_text(self, text: str, actor: str) -> None:
         actions.replace_settings(
             project=self.project, text=text, expected_fingerprint=self.fingerprint, actor=actor
@@ -78,5 +81,8 @@ class TomlEditor(Editor):
     def _write(self, values: Values, document: tomlkit.TOMLDocument) -> None:
         before = self.values()
         write_values(document, self.sections, before, values)
-        if before[GATES] and GATES not in document and values[GATES] != before[GATES]:
+        gates = next(
+            each for each in fields_in(self.sections) if isinstance(each, Table) and each.key == GATES
+        )
+        if before[GATES] and not gates.filled(values[GATES]):
             document[GATES] = []  # without the key they would be detected again

@@ -32,6 +32,7 @@ _GATES = Section(
                 Setting("report", "JUnit report", default="none"),
                 Setting("command", "Command", Kind.COMMAND),
             ],
+            also_known_by="command",
         ),
         Setting(
             "proof.require",

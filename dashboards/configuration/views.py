@@ -1,5 +1,7 @@
 import json
+from collections.abc import Callable
 from difflib import unified_diff
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -14,30 +16,32 @@ from dashboards.configuration.documents import naming_problems
 from dashboards.configuration.editor import Broken, Editor, Review
 from dashboards.configuration.fields import Values, fields_in
 from dashboards.configuration.harness import HarnessEditor
-from dashboards.configuration.posted import after_button, disk_edits, edits_in, opened_values
+from dashboards.configuration.merging import Merge
+from dashboards.configuration.posted import after_button, opened_values, typed_values
 from dashboards.configuration.toml import TomlEditor
 from dashboards.projects.pages import project_page
 from supervision.engine.errors import Refused
 from supervision.models import Project
+from supervision.workspace.files.save import ChangedOnDisk
 
 Context = dict[str, Any]
 
 
 @project_page(posting=Role.ADMIN)
 def project_settings(request: HttpRequest, project: Project) -> HttpResponse:
-    return _edit(request, TomlEditor(project), {"project": project})
+    return _edit(request, partial(TomlEditor, project), {"project": project})
 
 
 @project_page(posting=Role.ADMIN)
 def global_harness(request: HttpRequest, project: Project) -> HttpResponse:
-    return _edit(request, HarnessEditor(project, None), {"project": project})
+    return _edit(request, partial(HarnessEditor, project, None), {"project": project})
 
 
 @project_page(posting=Role.OPERATOR)
 def change_harness(request: HttpRequest, project: Project, name: str) -> HttpResponse:
     change = find_change(project, name)
     if change.is_open:
-        return _edit(request, HarnessEditor(project, name), {"project": project, "change": change})
+        return _edit(request, partial(HarnessEditor, project, name), {"project": project, "change": change})
     gone = f"{name} is archived or not in the checkout, so it has no harness to edit."
     if request.method == "POST":
         raise Refused(gone)
@@ -45,8 +49,15 @@ def change_harness(request: HttpRequest, project: Project, name: str) -> HttpRes
     return redirect("changes:detail", project.pk, name)
 
 
-def _edit(request: HttpRequest, editor: Editor, context: Context) -> HttpResponse:
-    context |= {"editor": editor, "can_save": (role_of(request.user) or 0) >= editor.role}
+def _edit(request: HttpRequest, open_editor: Callable[[], Editor], context: Context) -> HttpResponse:
+    try:
+        return _answer(request, open_editor(), context)
+    except ChangedOnDisk:  # Another save won the race, so this one is judged against what that wrote.
+        return _answer(request, open_editor(), context)
+
+
+def _answer(request: HttpRequest, editor: Editor, context: Context) -> HttpResponse:
+    context = context | {"editor": editor, "can_save": (role_of(request.user) or 0) >= editor.role}
     if request.method == "POST":
         return (_post_text if "text" in request.POST else _post_form)(request, editor, context)
     try:
@@ -55,44 +66,53 @@ def _edit(request: HttpRequest, editor: Editor, context: Context) -> HttpRespons
         return _text_page(request, editor, context | {"text": editor.text(), "problem": str(broken)})
     if "text" in request.GET:
         return _text_page(request, editor, context | {"text": editor.text()})
-    context |= {"opened": json.dumps(values), "fingerprint": editor.fingerprint}
-    return _form_page(request, editor, values, editor.review(values), context)
+    context |= {"fingerprint": editor.fingerprint}
+    return _form_page(request, editor, values, values, _review(editor, values), context)
 
 
 def _post_form(request: HttpRequest, editor: Editor, context: Context) -> HttpResponse:
-    """Every edit comes here to be judged and drawn again. Only the Save button writes."""
+    """Every edit comes here to be judged and drawn again. Until Save, the form holds only the person's."""
     intent = request.POST.get("intent", "")
     seen = request.POST.get("fingerprint", "")
     on_disk = editor.values()
-    opened = opened_values(request.POST, on_disk)
-    values = on_disk | edits_in(request.POST, editor.sections, opened)
+    opened = opened_values(request.POST, editor.sections, on_disk)
+    typed = typed_values(request.POST, editor.sections, opened)
     if intent != "save":
-        values = editor.settled(after_button(intent, editor.sections, values))
+        values = editor.settled(after_button(intent, editor.sections, typed))
+        return _form_page(
+            request, editor, opened, values, _review(editor, values), context | {"fingerprint": seen}
+        )
+
+    merge = Merge(editor.sections, opened, typed, on_disk)
+    review = _review(editor, merge.values)
+    if seen != editor.fingerprint or merge.has_conflict:
+        if merge.values == on_disk:  # The file has these edits already, as after a Save that was sent twice.
+            return _saved(request, editor)
+        context |= {"is_stale": True, "disk_edits": merge.disk_edits}
+    elif not review.problems:
+        if not (problem := _refusal_of(partial(editor.save, merge.values, actor_of(request)))):
+            return _saved(request, editor)
+        review.problems.append(("", problem))
+    context |= {"fingerprint": editor.fingerprint, "was_refused": True}
+    return _form_page(request, editor, on_disk, merge.values, review, context)
+
+
+def _review(editor: Editor, values: Values) -> Review:
     review = editor.review(values)
     review.problems[:0] = naming_problems(editor.sections, values)
-    if intent == "save" and seen != editor.fingerprint:
-        context |= {"is_stale": True, "disk_edits": disk_edits(editor.sections, opened, on_disk, values)}
-        opened = on_disk
-        seen = editor.fingerprint
-    elif intent == "save" and not review.problems:
-        try:
-            editor.save(values, actor_of(request))
-            return _saved(request, editor)
-        except Refused as refusal:
-            review.problems.append(("", str(refusal)))
-    context |= {"opened": json.dumps(opened), "fingerprint": seen, "was_refused": intent == "save"}
-    return _form_page(request, editor, values, review, context)
+    return review
 
 
 def _form_page(
-    request: HttpRequest, editor: Editor, values: Values, review: Review, context: Context
+    request: HttpRequest, editor: Editor, opened: Values, values: Values, review: Review, context: Context
 ) -> HttpResponse:
-    on_disk = editor.values()
+    """`values` are `opened` with the person's edits, and nothing else."""
     context |= review.context | {
+        "opened": json.dumps(opened),
         "cards": lay_out(review, values),
         "undrawn": sorted(values.keys() - {field.key for field in fields_in(review.sections)}),
         "problems": [message for _, message in review.problems],
-        "unsaved": sum(values[key] != on_disk[key] for key in values),
+        "unsaved": sum(values[key] != opened[key] for key in values),
     }
     status = HTTPStatus.UNPROCESSABLE_ENTITY if context.get("was_refused") else HTTPStatus.OK
     return render(request, editor.template, context, status=status)
@@ -100,16 +120,25 @@ def _form_page(
 
 def _post_text(request: HttpRequest, editor: Editor, context: Context) -> HttpResponse:
     text = request.POST["text"].replace("\r\n", "\n")
-    if request.POST.get("fingerprint") != editor.fingerprint:
+    if request.POST.get("fingerprint") != editor.fingerprint and not editor.says(text):
         lines = unified_diff(editor.text().splitlines(), text.splitlines(), "on disk", "yours", lineterm="")
         context |= {"is_stale": True, "difference": "\n".join(lines)}
+    elif problem := _refusal_of(partial(editor.save_text, text, actor_of(request))):
+        context |= {"problem": problem}
     else:
-        try:
-            editor.save_text(text, actor_of(request))
-            return _saved(request, editor)
-        except Refused as refusal:
-            context |= {"problem": str(refusal)}
+        return _saved(request, editor)
     return _text_page(request, editor, context | {"text": text}, HTTPStatus.UNPROCESSABLE_ENTITY)
+
+
+def _refusal_of(save: Callable[[], None]) -> str:
+    """Saves, and returns why that was refused, if it was."""
+    try:
+        save()
+    except ChangedOnDisk:
+        raise
+    except Refused as refusal:
+        return str(refusal)
+    return ""
 
 
 def _text_page(request: HttpRequest, editor: Editor, context: Context, status: int = 200) -> HttpResponse:

@@ -21,6 +21,10 @@ ABSENT = "absent"
 _BIG_ENDIAN = {codecs.BOM_UTF16_BE: "utf-16-be", codecs.BOM_UTF32_BE: "utf-32-be"}
 
 
+class ChangedOnDisk(Refused):
+    """The file is no longer as the person saw it."""
+
+
 def fingerprint(path: Path) -> str:
     """Stands for the file's content now; ABSENT where there is no file. Take it before reading the file."""
     return _fingerprint(_content(path))
@@ -87,7 +91,7 @@ def _fingerprint(content: bytes | None) -> str:
 
 def _refuse_if_changed(path: Path, content: bytes | None, expected: str | None) -> None:
     if expected is not None and _fingerprint(content) != expected:
-        raise Refused(
+        raise ChangedOnDisk(
             f"{path} changed on disk since you opened it, so nothing was saved. "
             "Reload it and make your change again."
         )

@@ -1,74 +1,141 @@
-"""Edits a TOML text with tomlkit, so that each comment stays above the header that it describes.
+"""Edits a TOML text with tomlkit, so that each table keeps its place and the comment above it.
 
-tomlkit counts the comments above a header as part of the table before it. They would go when that table
-is removed, and a key added to it would come between them and their header. So they are set aside during
-the edit, and then put back as the text that leads each header.
+tomlkit counts the comments above a header as part of the table before it, and gathers the entries of a list
+that stand apart. So the comments are set aside during the edit, each table carries a mark by which it is
+known afterwards, and the text is then put together again in its own order.
 """
 
 import re
-from collections.abc import Callable, Iterator
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from uuid import uuid4
 
 import tomlkit
 from tomlkit import TOMLDocument
-from tomlkit.container import Container
-from tomlkit.items import AoT, Table
 
-_HEADER_MARK = "\0"  # No valid TOML holds this character.
+_MARK = f"#{uuid4().hex} "
+_MARKED_LINE = re.compile(rf"{_MARK}(\d+)\n")
 # A line with triple quotes may be the end of a long text, and not a comment.
-_COMMENT_OR_BLANK = re.compile(r"""[ \t]*(?:#(?!.*(?:"{3}|'{3})).*)?""")
+_COMMENT = re.compile(r"""[ \t]*#(?!.*(?:"{3}|'{3})).*\n""")
+
+
+@dataclass
+class _Table:
+    gap: str  # It holds the blank lines above the table, and any comments that they set apart.
+    comment: str  # It stands directly above the header.
+    text: str
+
+    @property
+    def top_key(self) -> str:
+        return next(iter(tomllib.loads(self.text)))
+
+
+@dataclass
+class _Layout:
+    opening: str  # It holds the comments that start a file which has no keys above its first table.
+    keys: str
+    tables: list[_Table]
+    ending: str
 
 
 def edited_toml(text: str, mutate: Callable[[TOMLDocument], object]) -> str:
-    """A removed entry takes its comment along, unless it was the first: that one may describe them all."""
-    bare_text, comments = _set_comments_aside(text)
-    document = tomlkit.parse(bare_text)
-    before = list(_tables(document))
+    """A removed table takes along the comment directly above it. Every other comment stays."""
+    whole = text.removesuffix("\n") + "\n" if text else ""
+    layout = _layout_of(whole)
+    marked = (table.text.replace("\n", f"\n{_MARK}{n}\n", 1) for n, table in enumerate(layout.tables))
+    document = tomlkit.parse(layout.keys + "".join(marked))
     mutate(document)
-    remaining = {id(table) for _, table in _tables(document)}
-
-    old_tables = {id(table) for _, table in before}
-    old_keys = {key for key, _ in before}
-    for key, table in _tables(document):
-        if key in old_keys and id(table) not in old_tables:
-            table.trivia.indent = "\n"  # A blank line sets a new entry apart from the one before.
-
-    leads = ["", *comments]
-    orphaned = ""
-    for index, (key, table) in enumerate(before):
-        if id(table) in remaining:
-            table.trivia.indent = orphaned + leads[index] + table.trivia.indent
-            orphaned = ""
-        elif index == 0 or before[index - 1][0] != key:
-            orphaned += leads[index]
-    return tomlkit.dumps(document) + orphaned + leads[-1]
+    edited = _put_together(layout, *_sections(tomlkit.dumps(document)))
+    return text if edited == whole else edited
 
 
-def _set_comments_aside(text: str) -> tuple[str, list[str]]:
-    """Returns the text without the comments that follow its tables, and those comments, table by table."""
-    document = tomlkit.parse(text)
-    for _, table in _tables(document):
-        table.trivia.indent = _HEADER_MARK + table.trivia.indent
-    top, *sections = tomlkit.dumps(document).split(_HEADER_MARK)
-    kept = [top]
-    comments = []
+def _sections(text: str) -> list[str]:
+    """Returns the text above the first header, and then each header with what follows it."""
+    sections = [""]
+    for line in _lines(text):
+        # A bracket also starts some lines of a long value, but what comes before those is unfinished.
+        if line.lstrip().startswith("[") and _is_toml(sections[-1]):
+            sections.append("")
+        sections[-1] += line
+    return sections
+
+
+def _layout_of(text: str) -> _Layout:
+    sections = _sections(text)
+    parts = [_parts(section, is_last=n == len(sections)) for n, section in enumerate(sections, 1)]
+    own, gaps, comments = zip(*parts, strict=True)
+    tables = [_Table(*each) for each in zip(gaps, comments, own[1:], strict=False)]
+    if tomllib.loads(own[0]):
+        return _Layout("", own[0], tables, gaps[-1])
+    if not tables:
+        return _Layout(text, "", [], "")
+    opening, tables[0].gap = own[0] + gaps[0], ""
+    return _Layout(opening, "", tables, gaps[-1])
+
+
+def _parts(section: str, *, is_last: bool) -> tuple[str, str, str]:
+    """Splits a section into its own lines, the gap after them, and the next header's comment."""
+    lines = _lines(section)
+    comment = len(lines)
+    while not is_last and comment and _COMMENT.fullmatch(lines[comment - 1]):
+        comment -= 1
+    last_key = comment
+    while last_key and (_COMMENT.fullmatch(lines[last_key - 1]) or lines[last_key - 1].isspace()):
+        last_key -= 1
+    gap = next((index for index in range(last_key, comment) if not lines[index].strip()), comment)
+    return "".join(lines[:gap]), "".join(lines[gap:comment]), "".join(lines[comment:])
+
+
+def _put_together(layout: _Layout, keys: str, *sections: str) -> str:
+    remaining: dict[int, str] = {}
+    added: dict[int, list[str]] = {}  # They are listed under the table that they follow.
+    number = -1
     for section in sections:
-        lines = re.findall(r".*\n|.+", section)
-        end = len(lines)
-        while _COMMENT_OR_BLANK.fullmatch(lines[end - 1].rstrip("\n")):
-            end -= 1
-        # Where there is a blank line, the comments before it still belong to the table.
-        end = next((index for index in range(end, len(lines)) if not lines[index].strip()), end)
-        kept.extend(lines[:end])
-        comments.append("".join(lines[end:]))
-    return "".join(kept), comments
+        if mark := _MARKED_LINE.search(section):
+            number = int(mark[1])
+            remaining[number] = _trimmed(_MARKED_LINE.sub("", section))
+        else:
+            added.setdefault(number, []).append(_trimmed(section))
+
+    text = _apart(layout.opening, _trimmed(keys), *added.get(-1, []))
+    # A table whose neighbour above is still the same keeps its distance from it, even if that is none.
+    follows_on = -1 not in added and bool(layout.keys) == bool(keys.strip())
+    for number, table in enumerate(layout.tables):
+        if number not in remaining:
+            left = table.gap + (table.comment if _heads_its_list(layout.tables, number) else "")
+            text, follows_on = _apart(text, _trimmed(left)), False
+            continue
+        block = table.gap + table.comment + remaining[number]
+        text = text + block if follows_on else _apart(text, block)
+        text, follows_on = _apart(text, *added.get(number, [])), number not in added
+    return text + layout.ending
 
 
-def _tables(parent: Container, top_key: str = "") -> Iterator[tuple[str, Table]]:
-    """Yields each table that has a header, in the file's order, with the top-level key that it is under."""
-    for key, item in parent.body:
-        for table in item.body if isinstance(item, AoT) else [item]:
-            if key is None or not isinstance(table, Table):
-                continue
-            if not table.is_super_table():
-                yield top_key or key.key, table
-            yield from _tables(table.value, top_key or key.key)
+def _heads_its_list(tables: list[_Table], number: int) -> bool:
+    """The comment above a list's first entry may describe them all, unless the next has one of its own."""
+    kin = [table for table in tables if table.top_key == tables[number].top_key]
+    return kin[0] is tables[number] and not any(table.comment for table in kin[1:2])
+
+
+def _apart(text: str, *blocks: str) -> str:
+    """Joins them with a blank line between, where there is none."""
+    for block in filter(None, blocks):
+        text = text.rstrip("\n") + "\n\n" + block.lstrip("\n") if text.strip() else block.lstrip("\n")
+    return text
+
+
+def _trimmed(text: str) -> str:
+    return text.rstrip("\n") + "\n" if text.strip() else ""
+
+
+def _lines(text: str) -> list[str]:
+    return re.findall(r".*\n|.+", text)
+
+
+def _is_toml(text: str) -> bool:
+    try:
+        tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return False
+    return True

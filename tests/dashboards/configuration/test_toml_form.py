@@ -126,9 +126,9 @@ def test_edits_leave_comments_where_they_were_and_are_audited(client, url, file)
 @pytest.mark.parametrize(
     ("removals", "gone"),
     [
-        (["gates:0"], {'# timeout = "1h"'}),
+        (["gates:0"], {"# The tests.", '# timeout = "1h"'}),
         (["gates:1"], {"# The linter."}),
-        (["gates:0", "gates:0"], {'# timeout = "1h"', "# The linter."}),
+        (["gates:0", "gates:0"], {"# The tests.", '# timeout = "1h"', "# The linter."}),
         (["roles:0"], set()),
     ],
 )
