@@ -53,6 +53,14 @@ _KEYS = _key_patterns()
 _PREFIXES = tuple(_KEY_SHAPES)
 # `{password}`, `$PASSWORD`, `%s` and `<password>` are code that builds a URL.
 _URL_PASSWORD = re.compile(r"""(://[^\s:/@"'\\]{0,200}+:)(?![{$<*]|%[s(])[^\s/"'\\]{1,300}(?=@)""")
+# A key in place of the user's name, as in a Sentry DSN, and one in a query.
+_URL_KEY = re.compile(r"(https?://)(?=[A-Za-z_-]{0,40}\d)[\w-]{20,300}+(?=@|:[^\s/@]*+@)", re.ASCII)
+_QUERY_KEY = re.compile(
+    r"""(://[^\s"'?]{1,500}+\?(?:[^\s"'&]{0,500}+&){0,20}?"""
+    r"(?i:[\w-]{0,20}(?:token|secret|password|signature)|api[_-]?key|key|sig)=)"
+    r"(?=[A-Za-z_.%-]{0,40}\d)[\w.~%+/-]{16,}+=*",
+    re.ASCII,
+)
 _BEARER = re.compile(r"(Bearer )(?=[A-Za-z_.-]{0,40}\d)[\w.~+/-]{20,}=*", re.ASCII)
 _LABELLED = [
     (label, re.compile(rf"""({label}[\\"' ]{{0,3}}[=:][\\"' ]{{0,3}})[A-Za-z0-9/+]{{40,}}=*"""))
@@ -72,12 +80,12 @@ REST_OF_PRIVATE_KEY = re.compile(_KEY_LINES)
 OPEN_PRIVATE_KEY = re.compile(rf"{_KEY_HEADER}{_BREAK}*+(?:{re.escape(MASK)}{_BREAK}*+)?\Z")
 HELD_CHARS = 4096
 _LONGEST_LABEL = 24
-_OPENINGS = (*_PREFIXES, "Bearer ", "-----BEGIN", *(label for label, _ in _LABELLED))
+_OPENINGS = (*_PREFIXES, "https:", "Bearer ", "-----BEGIN", *(label for label, _ in _LABELLED))
 _HALF_OPENINGS = sorted({opening[:size] for opening in _OPENINGS for size in range(1, len(opening))})
 _UNFINISHED = re.compile(
     rf"{_BOUNDARY.format('')}(?:(?:{'|'.join(map(re.escape, _PREFIXES))})[\w.-]*+|Bearer [\w.~+/-]*+"
     rf"""|(?:{"|".join(label for label, _ in _LABELLED)})[\\"' =:]*+[\w/+]*+"""
-    rf"|{'|'.join(map(re.escape, _HALF_OPENINGS))})\Z|(?:://[^\s/@]*+|:/?)\Z"
+    rf"|{'|'.join(map(re.escape, _HALF_OPENINGS))})\Z|(?:https?)?(?:://[^\s\"']*+|:/?)\Z"
 )
 
 
@@ -85,7 +93,8 @@ def mask_shapes(text: str) -> str:
     for needed, pattern in _KEYS:
         if needed in text:
             text = _mask_keys(pattern, text)
-    for needed, pattern in [("@", _URL_PASSWORD), ("Bearer ", _BEARER), *_LABELLED]:
+    in_addresses = [("@", _URL_PASSWORD), ("@", _URL_KEY), ("://", _QUERY_KEY)]
+    for needed, pattern in [*in_addresses, ("Bearer ", _BEARER), *_LABELLED]:
         if needed in text:
             text = pattern.sub(rf"\1{MASK}", text)
     return text

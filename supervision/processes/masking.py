@@ -14,7 +14,8 @@ from supervision.processes.key_shapes import (
     mask_shapes,
     unfinished_shape,
 )
-from supervision.processes.secret_values import MIN_SECRET_CHARS, read_env_file, secrets_in
+from supervision.processes.secret_files import secrets_in_file
+from supervision.processes.secret_values import MIN_SECRET_CHARS, Secret, Sign, secrets_in
 
 _CONTEXT_CHARS = 3  # enough to tell whether a block starts in the middle of a word
 
@@ -25,9 +26,9 @@ class Masker:
     Valid JSON stays valid. Use `stream` for text that arrives in blocks.
     """
 
-    def __init__(self, secrets: Iterable[str] = ()) -> None:
-        forms = {form for secret in secrets for form in _forms_of(secret) if len(form) >= MIN_SECRET_CHARS}
-        self._values = sorted(forms, key=len, reverse=True)
+    def __init__(self, secrets: Iterable[str] = (), known: Iterable[Secret] = ()) -> None:
+        self.known = tuple(dict.fromkeys(known))
+        self._values = _longest_first([*secrets, *(secret.value for secret in self.known)])
 
     @classmethod
     def for_environment(
@@ -39,14 +40,21 @@ class Masker:
     ) -> "Masker":
         """Knows the secrets in the user's environment (ZQK_* included), `env`, `env_files` and `secrets`."""
         variables = [*user_environment().items(), *(env or {}).items()]
-        variables += [pair for path in env_files for pair in read_env_file(path)]
-        return cls([*secrets, *(found for name, value in variables for found in secrets_in(name, value))])
+        known = [secret for name, value in variables for secret in secrets_in(name, value)]
+        known += [secret for path in env_files for secret in secrets_in_file(path)]
+        return cls(secrets, known)
 
     def mask(self, text: str) -> str:
         text = mask_private_keys(text)
         for value in self._values:
             text = text.replace(value, MASK)
         return mask_shapes(text)
+
+    def mask_known(self, text: str) -> str:
+        """Masks only what is surely a secret. It is for a prompt, whose examples must reach the agent."""
+        for value in _longest_first(secret.value for secret in self.known if secret.sign is Sign.VALUE):
+            text = text.replace(value, MASK)
+        return text
 
     def stream(self) -> "MaskedStream":
         return MaskedStream(self)
@@ -109,7 +117,12 @@ class MaskedStream:
         return text
 
 
-def _forms_of(secret: str) -> list[str]:
+def _longest_first(secrets: Iterable[str]) -> list[str]:
+    forms = {form for secret in secrets for form in forms_of(secret) if len(form) >= MIN_SECRET_CHARS}
+    return sorted(forms, key=len, reverse=True)
+
+
+def forms_of(secret: str) -> list[str]:
     """As it is, as JSON spells it, and line by line, since a block may end between its lines."""
     lines = [line.strip() for line in secret.splitlines() if len(line) >= 20 and "-----" not in line]
     return [secret, json.dumps(secret)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1], *lines]

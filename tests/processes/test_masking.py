@@ -21,7 +21,13 @@ PREFIXES = [
     "ya29.",
 ]
 KEYS = [*(prefix + BODY for prefix in PREFIXES), "AKIA" + "Q7" * 8, f"eyJ{BODY}.eyJ{BODY * 12}.{BODY}", OWN]
-LABELLED = ["Authorization: Bearer {}", "postgres://app:{}@db/app", "aws_secret_access_key = {}"]
+LABELLED = [
+    "Authorization: Bearer {}",
+    "postgres://app:{}@db/app",
+    "aws_secret_access_key = {}",
+    "dsn https://{}@o1.ingest.example.com/7",
+    "GET http://example.com/a?page=2&access_token={}&b=1 failed",
+]
 PEM = ["-----BEGIN RSA PRIVATE " + "KEY-----", BODY, BODY, "Zq7Lw2Xv", "-----END RSA PRIVATE KEY-----"]
 ORDINARY = [
     "commit 3f786850e387550fdab836ed7e6dc881de23001b",
@@ -32,6 +38,7 @@ ORDINARY = [
     "npm_config_user_agent hf_hub_download ASIAPACIFICREGIONNAMES",
     "Bearer authentication_is_required_here",
     'f"postgres://{user}:{password}@{host}" http://localhost:8000/@me git@example.com:a/b',
+    "https://example.com/?key=created_at&token={token} https://first.last@example.com/a",
     'if line == "-----BEGIN PRIVATE KEY-----":',
 ]
 
