@@ -72,7 +72,7 @@ class FileView:
 class PagedDiff:
     def __init__(self, patch: str) -> None:
         # The change's own documents go after the code.
-        self.files = sorted(parse_patch(patch), key=lambda file: file.path.startswith("openspec/"))
+        self.files = sorted(parse_patch(patch), key=lambda file: file.is_plan)
         self.entries = [entry for file in self.files for entry in _entries(file)]
         self.added = sum(file.added for file in self.files)
         self.removed = sum(file.removed for file in self.files)

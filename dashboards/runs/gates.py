@@ -62,7 +62,7 @@ class DiffLinks:
 
     @cached_property
     def _edits(self) -> list[Edit]:
-        return edits_in([file for file in self._diff.files if not file.path.startswith("openspec/")])
+        return edits_in([file for file in self._diff.files if not file.is_plan])
 
     def _likely_edits(self, anchor: Anchor) -> list[Edit]:
         """A test may reach a change through other code. Its file's name says which, or there is only one."""

@@ -44,4 +44,4 @@ def _missing_from(run: Run, revision: str, paths: Collection[str]) -> set[str]:
         files_and_folders = git.names("ls-tree", "-r", "-t", "-z", "--name-only", "--full-tree", revision)
     except Refused:
         return set()
-    return set(paths) - set(map(printable, files_and_folders))
+    return set(paths) - {printable(git.from_project(path)) for path in files_and_folders}

@@ -11,7 +11,6 @@ from supervision.engine.patches import FilePatch, Hunk, PatchLine, parse_patch
 
 _LONGEST_LINE = 500  # Beyond this a line is data, and is compared as it is.
 
-_PLANS = "openspec/"
 _NOT_CODE = re.compile(r"\.(?:md|rst|lock|sum|snap)$|-lock\.(?:json|yaml)$|(?:^|/)CHANGE(?:LOG|S)[^/]*$")
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:(?:tests?|__tests__|specs?|testdata)/|(?:test_[^/]*|tests?\.\w+|[^/]*[._-](?:test|spec)s?\.\w+"
@@ -47,7 +46,7 @@ class Edit:
 
 def edited_files(patch_text: str) -> list[FilePatch]:
     """Leaves out the plan, and also prose and lock files unless nothing else was edited."""
-    files = [file for file in parse_patch(patch_text) if not file.path.startswith(_PLANS)]
+    files = [file for file in parse_patch(patch_text) if not file.is_plan]
     return [file for file in files if not _NOT_CODE.search(file.path)] or files
 
 

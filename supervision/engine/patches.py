@@ -14,6 +14,7 @@ CUT_MARK = "[ZQK cut this diff short"
 
 _FILE_START = "diff --git "
 _HUNK_START = re.compile(r"@@ -(\d{1,12})(?:,\d+)? \+(\d{1,12})(?:,\d+)? @@")
+_PLAN_BELOW_TOP = re.compile(r"/openspec/(?:changes|specs)/")
 _KINDS: dict[str, LineKind] = {" ": "context", "+": "added", "-": "removed"}
 _STATUS_HEADERS: dict[str, Status] = {
     "new file mode ": "added",
@@ -46,6 +47,11 @@ class FilePatch:
     added: int
     removed: int
     hunks: tuple[Hunk, ...]
+
+    @property
+    def is_plan(self) -> bool:
+        """A patch's paths start at the top of the repository, and a project may lie below that."""
+        return self.path.startswith("openspec/") or bool(_PLAN_BELOW_TOP.search(self.path))
 
 
 def parse_patch(text: str) -> list[FilePatch]:

@@ -122,14 +122,14 @@ def _ask_agent(context: Context, name: str, prompt: str, task_id: int) -> str:
     with ExitStack() as stack:
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         worktree = stack.enter_context(throwaway(context.repository, folder / "main", context.tip()))
-        environment = context.environment(worktree.path)
+        environment = context.environment(worktree.folder)
         on_subscription = is_on_subscription(agent, environment, Autonomy.ASSISTED)
         question = stack.enter_context(asking(context, agent.profile, on_subscription=on_subscription))
         request = AgentRequest(
             agent=agent,
             entry=AgentEntry(name),
             prompt=prompt,
-            worktree=worktree.path,
+            worktree=worktree.folder,
             lock_path=folder / "lock",
             environment=environment,
             autonomy=Autonomy.ASSISTED,

@@ -40,8 +40,8 @@ def measure(context: Context, goals: Sequence[Goal]) -> Iterator[tuple[Goal, Mea
         with throwaway(
             context.repository, context.folder / "main", commit, context.settings.copy
         ) as worktree:
-            env = context.environment(worktree.path)
-            shell = Shell(worktree.path, env, context.masker, should_stop=context.should_stop)
+            env = context.environment(worktree.folder)
+            shell = Shell(worktree.folder, env, context.masker, should_stop=context.should_stop)
             release_connection()
             try:
                 clean = _set_up(context, shell, worktree)

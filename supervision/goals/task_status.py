@@ -18,6 +18,7 @@ from supervision.workspace.changes.read import (
     change_path,
 )
 from supervision.workspace.git.merge import is_merged
+from supervision.workspace.git.trees import text_in
 
 State = CorrectiveTask.State
 
@@ -98,8 +99,7 @@ class _RepositoryState:
             return True
         if change_path(change) not in self._folders:
             return False
-        checklist = self._git.run("cat-file", "blob", f"{self._tip}:{change_path(change)}/{TASKS}", ok=None)
-        tasks = parse_tasks(checklist.output)
+        tasks = parse_tasks(text_in(self._git, self._tip, f"{change_path(change)}/{TASKS}"))
         return bool(tasks) and not open_tasks(tasks)
 
     def has_vanished(self, change: str) -> bool:

@@ -20,10 +20,10 @@ from supervision.workspace.config.detect import detect
 from supervision.workspace.config.project_settings import SETTINGS_FILE, load_settings, settings_from
 from supervision.workspace.gates.clean_checkout import CleanCheckout
 from supervision.workspace.gates.runner import GateRun, run_gate
-from supervision.workspace.git.command import Git
-from supervision.workspace.git.private_git import PrivateGit
+from supervision.workspace.git.private_git import borrow
 from supervision.workspace.git.repository import USUAL_MAIN_BRANCHES, Repository
 from supervision.workspace.git.trees import text_in
+from supervision.workspace.project_secrets import project_masker
 
 Say = Callable[[str], None]
 
@@ -61,13 +61,12 @@ def prove_branch(
     tip = repository.resolve(tip_ref)
     base = _fork_point(repository, tip, base_ref)
     settings = _settings(repository, base)
-    copied = (repository.root / name for name in settings.copy if "env" in name.lower())
-    masker = Masker.for_environment(env_files=[*repository.root.glob(".env*"), *copied])
+    masker = project_masker(repository, settings)
     with _scratch_checkout(repository, tip, settings, masker, say) as checkout:
         if not settings.gates and settings.gates_detected:
             # The change may have removed the very tests that the gates are detected from.
             with replace(checkout, settings=ProjectSettings()).load(base):
-                settings = replace(settings, gates=detect(checkout.path).gates)
+                settings = replace(settings, gates=detect(checkout.folder).gates)
         gates = _run_gates(checkout, settings.gates, base, tip, say)
         began = time.monotonic()
         proof = prove(
@@ -120,26 +119,15 @@ def _settings(repository: Repository, base: str) -> ProjectSettings:
     return settings_from(text, Path(f"{base[:10]}:{SETTINGS_FILE}"), repository.root)
 
 
-class _Borrower(Repository):
-    """The user's files with a git folder of ZQK's own, so that new trees are written there."""
-
-    @property
-    def git(self) -> Git:
-        return Git(self.root).with_variables(GIT_DIR=self.git_dir, GIT_WORK_TREE=self.root)
-
-
 @contextmanager
 def _scratch_checkout(
     repository: Repository, tip: str, settings: ProjectSettings, masker: Masker, say: Say
 ) -> Iterator[CleanCheckout]:
     with TemporaryDirectory(prefix="zqk-prove-", ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
-        PrivateGit(repository, folder / "git", None).create(("lfs.storage", str(repository.git_dir / "lfs")))
-        (folder / "git" / "HEAD").write_text(f"{tip}\n")
-        borrower = _Borrower(repository.root, folder / "git")
-        borrower.git("read-tree", tip)
+        borrower = borrow(repository, folder / "git", tip)
         (folder / "code").mkdir()
-        yield CleanCheckout(borrower, folder / "code" / repository.root.name, settings, masker, warn=say)
+        yield CleanCheckout(borrower, folder / "code" / repository.top.name, settings, masker, warn=say)
 
 
 def _run_gates(

@@ -102,11 +102,13 @@ def diff_to_land(run: Run, repository: Repository, base: str, tree: str) -> RunD
     """Returns what merging would add to the target: the run's own work, with its plans only if they land."""
     if not _keeps_plans(run, repository, {}):
         tree = plans.with_plans_of(repository.git, tree, base)
+    else:
+        tree = plans.without_ignored_plans(repository.git, tree, base, run.tip or base)
     return diff_of(run, repository, base, tree)
 
 
 def diff_of(run: Run, repository: Repository, base: str, tree: str) -> RunDiff:
-    masker = config.masker_for(run.project, config.settings_of(run))
+    masker = config.masker_for(run.project, config.settings_of(run), repository)
     return RunDiff(run=run, base=base, tree=tree, patch=masker.mask(diff(repository, base, tree)))
 
 
@@ -121,6 +123,8 @@ def _sync(
         shows_plans = RunDiff.objects.filter(run=run, tree=run.tree).exists()
         if shows_plans != _keeps_plans(run, repository, keeps_plans):
             landing = diff_to_land(run, repository, run.base_commit, run.tree)
+            if RunDiff.objects.filter(run=run, base=landing.base, tree=landing.tree).exists():
+                return
             with locked(run.pk) as now:
                 if (now.token, now.tip) == (run.token, run.tip):
                     landing.save()

@@ -53,7 +53,7 @@ class CleanGates:
             self.repository,
             config.clean_checkout_folder(self.project.pk),
             self.settings,
-            config.masker_for(self.project, self.settings),
+            config.masker_for(self.project, self.settings, self.repository),
             should_stop=self.observer.should_stop,
             warn=self.observer.warn,
         )
@@ -171,7 +171,7 @@ class CleanGates:
         self, shell: Shell, revision: str, gate: Gate, baseline: GateResult | None, last: GateResult | None
     ) -> GateResult:
         code_id = self._code_id(revision)
-        log = state_folder(shell.worktree) / "gate.log"
+        log = state_folder(config.clean_checkout_folder(self.project.pk)) / "gate.log"
 
         def run_command(gate: Gate, command: str, excused: Sequence[Anchor]) -> GateRun:
             with self.observer.output() as on_output:

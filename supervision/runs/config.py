@@ -14,18 +14,21 @@ from supervision.workspace.git.repository import Repository, open_repository
 from supervision.workspace.git.run_branch import RunBranch
 from supervision.workspace.git.upgrade import find_stored_uid
 from supervision.workspace.home import home_path
+from supervision.workspace.project_secrets import project_masker
 
 
 def registry_for(project: Project) -> Registry:
     return load_registry(Path(project.demo_agents_file) if project.is_demo else None)
 
 
-def masker_for(project: Project, settings: ProjectSettings) -> Masker:
-    """It knows the keys in the user's environment, in the project's .env files and in agents.toml."""
-    root = project.root
-    copied = (root / name for name in settings.copy if "env" in name.lower())
+def masker_for(project: Project, settings: ProjectSettings, repository: Repository | None = None) -> Masker:
+    """It knows the keys in the user's environment, in the project's files and in agents.toml."""
     agents_own = {name: value for agent in registry_for(project) for name, value in agent.env.items()}
-    return Masker.for_environment(agents_own, env_files=[*root.glob(".env*"), *copied])
+    try:
+        repository = repository or open_repository(project.root)
+    except Refused:
+        return Masker.for_environment(agents_own)  # Its files have gone with it.
+    return project_masker(repository, settings, agents_own)
 
 
 def harness_of(run: Run) -> Harness:

@@ -2,21 +2,28 @@
 
 import argparse
 import shlex
+from pathlib import Path
 
 from supervision.workspace.config.detect import detect
 from supervision.workspace.config.gate_check import gate_problem
 from supervision.workspace.config.project_settings import SETTINGS_FILE
 from supervision.workspace.config.starter_settings import write_starter
-from supervision.workspace.git.repository import open_repository
+from supervision.workspace.config.toolchains import toolchains_in
+from supervision.workspace.git.repository import is_project, open_repository
 from zqk_site.cli.terminal import say, warn
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--repo", default=".", metavar="PATH", help="the repository (default: this one)")
+    parser.add_argument(
+        "--subfolder",
+        action="store_true",
+        help="make this folder a project, in place of its whole repository",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    root = open_repository(args.repo).root
+    root = _project_folder(args.repo, is_chosen=args.subfolder)
     path = root / SETTINGS_FILE
     found = detect(root)
     write_starter(path, found)
@@ -36,3 +43,15 @@ def run(args: argparse.Namespace) -> int:
     command = shlex.join(["zqk", "doctor", "--rehearse", *elsewhere])
     say(f"Before the first run, try these on a clean checkout, as a run will: {command}")
     return 0
+
+
+def _project_folder(given: str, *, is_chosen: bool) -> Path:
+    """Where the repository's top shows no project, the nearest folder with tests of its own is taken."""
+    root = open_repository(given).root
+    here = Path(given).expanduser().resolve()
+    if is_chosen:
+        return here
+    if here == root or is_project(root) or detect(root).gates:
+        return root
+    below_root = (folder for folder in (here, *here.parents) if root in folder.parents)
+    return next((folder for folder in below_root if toolchains_in(folder)), root)

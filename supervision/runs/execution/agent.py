@@ -59,7 +59,9 @@ def run_agent(context: RunContext, attempt: Attempt, prompt: str, allowance: All
     return result
 
 
-def store_result(context: RunContext, run: Run, attempt: Attempt, result: AgentResult) -> None:
+def store_result(
+    context: RunContext, run: Run, attempt: Attempt, result: AgentResult, *, has_edited: bool
+) -> None:
     """Copies what the agent reported onto its attempt. The caller holds the run, and saves the attempt."""
     attempt.exit_code = result.exit_code
     attempt.session_id = printable(result.session_id or "")
@@ -68,7 +70,7 @@ def store_result(context: RunContext, run: Run, attempt: Attempt, result: AgentR
     attempt.active_seconds = result.active_seconds
     profile = context.registry[attempt.agent].profile
     report = result.cost_report
-    if report is CostReport.NO_REPLY and attempt.tree != attempt.tree_before:
+    if report is CostReport.NO_REPLY and has_edited:
         report = CostReport.CUT_OFF  # It said nothing, but its edits show that the model had answered.
     charges.note_usage(attempt, result.usage)
     charges.settle(

@@ -45,6 +45,7 @@ def run_attempt(context: RunContext, stage: Stage) -> None:
         return
     attempt.uses_agent = prechecks.needs_agent
     prompt = assemble_prompt(context, attempt, handler, prechecks) if attempt.uses_agent else ""
+    prompt = context.masker.mask_known(prompt)
     attempt.prompt = context.masker.mask(prompt)
     allowance = admission.admit(context, attempt)
     if allowance is None:
@@ -52,14 +53,16 @@ def run_attempt(context: RunContext, stage: Stage) -> None:
 
     result = run_agent(context, attempt, prompt, allowance) if attempt.uses_agent else None
     attempt.agent_finished = result is None or result.ending is Ending.SUCCEEDED
-    with worktree.saving_attempt(context, attempt, handler.edit_rules(attempt)) as run:
+    with worktree.saving_attempt(context, attempt, handler.edit_rules(attempt)) as saving:
         if result:
-            store_result(context, run, attempt, result)
+            store_result(context, saving.run, attempt, result, has_edited=saving.has_edited)
     context.stop_if_interrupted()
 
     outcome: Outcome
     if result and not attempt.agent_finished:
         outcome = _classify_failure(attempt, result, allowance)
+    elif saving.leak:
+        outcome = fell_short(attempt, saving.leak)
     elif conflicts := update.unresolved_conflicts(context):
         outcome = fell_short(attempt, f"left conflict markers in {listed(conflicts)}")
     else:

@@ -8,13 +8,13 @@ from supervision.models import Run
 from supervision.processes.environment import child_environment
 from supervision.processes.guard import evict
 from supervision.processes.locks import LockBusy, hold_lock
-from supervision.processes.masking import Masker
 from supervision.runs import config
 from supervision.runs.events import add_warning
 from supervision.runs.locking import locked
 from supervision.workspace.commands.environment import folder_environment
 from supervision.workspace.commands.shell import Shell
 from supervision.workspace.files.paths import state_folder
+from supervision.workspace.git.plans import without_ignored_plans
 from supervision.workspace.git.trees import tree_of
 from supervision.workspace.git.upgrade import convert_linked_worktree
 from supervision.workspace.git.worktree import Worktree
@@ -70,7 +70,12 @@ def _holds_uncommitted_work(run: Run, worktree: Worktree) -> bool:
     """That includes the files for want of which the last attempt failed on the clean checkout."""
     if run.attempts.values_list("left_out", flat=True).last():
         return True
-    return worktree.snapshot() not in (tree_of(worktree.repository.git, worktree.head), run.start_tree)
+    git = worktree.repository.git
+    tree = worktree.snapshot()
+    if tree in (tree_of(git, worktree.head), run.start_tree):
+        return False
+    # An ignored plan is never committed. The run's own tree has it, and that is kept.
+    return tree != run.tree or without_ignored_plans(git, tree, worktree.head) != tree_of(git, worktree.head)
 
 
 def _tear_down(run: Run, worktree: Worktree) -> list[str]:
@@ -79,6 +84,8 @@ def _tear_down(run: Run, worktree: Worktree) -> list[str]:
         return []
     root = run.project.root
     env = child_environment(run_id=run.pk, repo=root)
-    env = folder_environment(env, repo=root, folder=worktree.path, setup=settings.setup)
-    warning = Shell(worktree.path, env, Masker.for_environment()).tear_down(settings.teardown)
+    env = folder_environment(env, repo=root, folder=worktree.folder, setup=settings.setup)
+    warning = Shell(worktree.folder, env, config.masker_for(run.project, settings)).tear_down(
+        settings.teardown
+    )
     return [warning] if warning else []

@@ -64,11 +64,12 @@ class RunContext:
 
     @cached_property
     def masker(self) -> Masker:
-        return config.masker_for(self.run.project, self.settings)
+        return config.masker_for(self.run.project, self.settings, self.worktree.repository)
 
     @property
     def folder(self) -> Path:
-        return self.worktree.path
+        """This is the project's folder in the worktree."""
+        return self.worktree.folder
 
     @property
     def holds_lease(self) -> bool:
@@ -96,7 +97,7 @@ class RunContext:
     def should_stop(self) -> bool:
         """Tells a program in the worktree to stop. A worktree that was deleted or orphaned stops it too."""
         if time.monotonic() - self._found_intact_at > _LOOK_AT_FILES_SECONDS:
-            if not (self.folder / ".git").exists() or not self.worktree.repository.git_dir.exists():
+            if not (self.worktree.path / ".git").exists() or not self.worktree.repository.git_dir.exists():
                 return True
             self._found_intact_at = time.monotonic()
         return self.is_interrupted()

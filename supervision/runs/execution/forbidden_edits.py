@@ -33,10 +33,9 @@ class EditRules:
 
 
 def revert_forbidden_edits(
-    context: RunContext, attempt: Attempt, worktree: Worktree, rules: EditRules
+    context: RunContext, attempt: Attempt, worktree: Worktree, rules: EditRules, tree: str
 ) -> tuple[str, list[str]]:
     """Returns the tree, and warnings of what was undone. Protected files are noted on the attempt."""
-    tree = worktree.snapshot()
     before = attempt.tree_before
     if tree == before:
         return tree, []

@@ -22,7 +22,7 @@ def baselines(context: RunContext, *, fresh: bool = False) -> dict[str, GateResu
     try:
         return context.clean_gates().baseline(context.run.base_commit, fresh)
     except SetupFailed as failure:
-        raise worktree.setup_refusal(failure) from failure
+        raise worktree.setup_refusal(context, failure) from failure
 
 
 def run_in_worktree(context: RunContext, attempt: Attempt) -> list[GateResult]:

@@ -52,8 +52,9 @@ def _reason(context: RunContext, result: GateResult) -> str:
     )
     if not missing:
         return ""
+    then = "Then commit, and start the change again." if missing.siblings else "Then retry."
     return (
         f"The gate {result.name} can't collect its tests on a clean checkout of the base, so no agent was "
-        f"started. {missing.advice(context.settings, detect(run.project.root).setup)} Then retry. "
+        f"started. {missing.advice(context.settings, detect(run.project.root).setup)} {then} "
         "If this change is to supply what is missing, approve."
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 
 from supervision.engine.errors import Refused
 from supervision.engine.text import printable
@@ -11,10 +12,13 @@ from supervision.runs import branch
 from supervision.runs.events import add_warning
 from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.forbidden_edits import EditRules, revert_forbidden_edits
+from supervision.runs.execution.leaks import refuse_to_commit_leaks, undo_leaks
 from supervision.workspace.changes.read import change_path, set_tasks
 from supervision.workspace.commands.shell import SetupFailed
 from supervision.workspace.files.paths import is_under, listed
+from supervision.workspace.gates.missing import Missing
 from supervision.workspace.gates.recipes import setup_recipe
+from supervision.workspace.gates.siblings import missed_siblings
 from supervision.workspace.git.diffs import diff
 from supervision.workspace.git.plans import PLANS, code_id_of
 from supervision.workspace.git.run_branch import BranchInUse
@@ -36,7 +40,7 @@ def open_worktree(context: RunContext) -> None:
             tree=run.tree or None,
         )
     with record_tree(context, run.restore_to or tree) as run:
-        run.worktree = str(context.folder)
+        run.worktree = str(context.worktree.path)
         run.start_tree = run.start_tree or tree
     restore_pending_tree(context)
 
@@ -77,6 +81,7 @@ def follow_branch(context: RunContext) -> None:
 
 def prepare(context: RunContext) -> None:
     """Does `copy` and `setup` where they are due, and writes down the tasks that a person has ticked."""
+    refuse_to_commit_leaks(context)  # It is better said before an agent is paid.
     recipe = setup_recipe(context.worktree.repository, context.settings)
     done = context.worktree.setup_recipe()
     if done not in (recipe, ""):  # A worktree from 0.1.0 was set up with no note of how.
@@ -85,18 +90,28 @@ def prepare(context: RunContext) -> None:
         _write_ticks(context)
 
 
+@dataclass(frozen=True)
+class Saving:
+    run: Run
+    has_edited: bool  # Edits that were undone count too.
+    leak: str  # It says which secrets the attempt wrote, if any.
+
+
 @contextmanager
-def saving_attempt(context: RunContext, attempt: Attempt, rules: EditRules) -> Iterator[Run]:
+def saving_attempt(context: RunContext, attempt: Attempt, rules: EditRules) -> Iterator[Saving]:
     """Stores the attempt with its tree and diff, in one transaction with whatever the block writes."""
     with context.locked_worktree() as worktree:
         worktree.include_forced_files()
-        attempt.tree, warnings = revert_forbidden_edits(context, attempt, worktree, rules)
+        as_left = worktree.snapshot()
+        attempt.tree, warnings = revert_forbidden_edits(context, attempt, worktree, rules, as_left)
+        if leak := undo_leaks(context, attempt, worktree):  # No ref may keep a tree with a secret.
+            warnings.append(f"{attempt.agent} {leak}.")
         worktree.forget_private_commits()
         if attempt.tree != attempt.tree_before:
             context.branch.keep_tree(attempt.tree, f"{attempt.stage.name}-{attempt.number}")
             attempt.diff = _patch(context, attempt.tree_before, attempt.tree)
     with record_tree(context, attempt.tree) as run:
-        yield run
+        yield Saving(run, as_left != attempt.tree_before, leak)
         for warning in warnings:
             add_warning(run, warning)
         attempt.save()
@@ -141,6 +156,7 @@ def commit(context: RunContext, step: str) -> str:
     run = context.run
     subject = f"{run.change.title or run.change.name}: {step}"
     with context.locked_worktree() as worktree:
+        refuse_to_commit_leaks(context)
         return worktree.commit(run.tree, f"{subject}\n\nChange: {run.change.name}", base=run.base_commit)
 
 
@@ -167,11 +183,11 @@ def _patch(context: RunContext, before: str, after: str) -> str:
     return context.masker.mask(diff(context.worktree.repository, before, after))
 
 
-def setup_refusal(failure: SetupFailed) -> Refused:
-    return Refused(
-        f"setup failed, so no attempt was spent: {failure.problem} "
-        "Fix it, or `setup` in zqk.toml, then retry."
-    )
+def setup_refusal(context: RunContext, failure: SetupFailed) -> Refused:
+    fix = "Fix it, or `setup` in zqk.toml, then retry."
+    if siblings := missed_siblings(context.worktree.repository, context.run.base_commit, failure.result.tail):
+        fix = f"{Missing(siblings=siblings).advice(context.settings, None)} Then start the change again."
+    return Refused(f"setup failed, so no attempt was spent: {failure.problem} {fix}")
 
 
 def _set_up(context: RunContext, recipe: str, *, is_repeat: bool) -> None:
@@ -189,7 +205,7 @@ def _set_up(context: RunContext, recipe: str, *, is_repeat: bool) -> None:
                     shell.tear_down(settings.teardown)
                 shell.set_up(settings.setup)
         except SetupFailed as failure:
-            raise setup_refusal(failure) from failure
+            raise setup_refusal(context, failure) from failure
         with context.locked_worktree() as worktree:
             worktree.finish_setup(context.run.tree, recipe)
 

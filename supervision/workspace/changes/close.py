@@ -59,7 +59,9 @@ def close_change(repository: Repository, plan: LandedPlan, today: date) -> str:
         is_on_target = bool(archived and git("ls-tree", f"refs/heads/{plan.target}", "--", archived))
         if archived:
             if not is_on_target:
-                _write_folder(git, f"{plan.final_tree}:{archived}", inside(root, archived))
+                _write_folder(
+                    git.at_top, f"{plan.final_tree}:{git.from_top(archived)}", inside(root, archived)
+                )
             _remove_replaced_files(git, plan, folder, archived)
         usual = archived or f"{CHANGES}/{ARCHIVE}/{today.isoformat()}-{plan.name}"
         note = f"Closed the change in your checkout: its plan is in {usual}."
@@ -102,9 +104,10 @@ def _archived_path(git: Git, plan: LandedPlan) -> str:
 
 
 def _files_under(git: Git, tree: str, folder: str) -> Entries:
-    if git.run("cat-file", "-e", f"{tree}:{folder}", ok=None).code:
+    subtree = f"{tree}:{git.from_top(folder)}"
+    if git.run("cat-file", "-e", subtree, ok=None).code:
         return {}
-    return tree_entries(git, f"{tree}:{folder}")
+    return tree_entries(git.at_top, subtree)
 
 
 def _write_folder(git: Git, tree: str, folder: Path) -> None:

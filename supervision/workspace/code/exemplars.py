@@ -14,7 +14,7 @@ from supervision.engine.text import one_line
 from supervision.processes.masking import Masker
 from supervision.workspace.files.paths import inside, matching
 from supervision.workspace.files.text import read_text
-from supervision.workspace.git.command import Git
+from supervision.workspace.git.command import untrusted_git
 
 _LARGEST_FILE_BYTES = 256 * 1024
 
@@ -139,7 +139,7 @@ class _Shelf:
         return {*self._tracked, *self._listed("--others")}
 
     def _listed(self, *which: str) -> list[str]:
-        return Git(self._folder).names("ls-files", "-z", "--exclude-standard", *which)
+        return untrusted_git(self._folder).names("ls-files", "-z", "--exclude-standard", *which)
 
 
 def _unfit(path: str, why: str) -> Refused:

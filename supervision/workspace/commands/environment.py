@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from supervision.workspace.commands.python_paths import worktree_environment
-from supervision.workspace.files.paths import state_folder
+from supervision.workspace.files.paths import state_folder, top_of
 
 _CARGO_VARIABLES = ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR")
 
@@ -21,7 +21,7 @@ def folder_environment(
 def cargo_target(env: Mapping[str, str], folder: Path) -> Path:
     """Returns where cargo builds for this folder. Cargo goes by times, so a shared place gives stale code."""
     if _shares_cargo_builds(env, folder):
-        return state_folder(folder) / "cargo-target"
+        return state_folder(top_of(folder)) / "cargo-target"
     return folder / "target"
 
 

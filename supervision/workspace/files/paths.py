@@ -2,13 +2,15 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from supervision.engine.errors import Refused
 from supervision.engine.text import first_few, one_line
 
 _NAMES_SHOWN = 10
+
+INDEX = "zqk-index"  # Every state folder has this file.
 
 
 def inside(root: Path, relative: str | Path) -> Path:
@@ -47,6 +49,18 @@ def is_under(path: str, folders: Iterable[str]) -> bool:
     return f"{path}/".startswith(tuple(f"{folder.rstrip('/')}/" for folder in folders))
 
 
+def under_any(folders: Iterable[str]) -> Callable[[str], bool]:
+    """Returns `is_under` for these folders, in a form that stays quick with thousands of them."""
+    names = {folder.rstrip("/") for folder in folders}
+
+    def is_under_one(path: str) -> bool:
+        while path and path not in names:
+            path = path.rpartition("/")[0]
+        return bool(path)
+
+    return is_under_one
+
+
 def key_of(path: Path) -> str:
     """Stands for the path in the name of a file or a ref."""
     return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
@@ -55,6 +69,15 @@ def key_of(path: Path) -> str:
 def state_folder(worktree: Path) -> Path:
     """Returns the folder beside a worktree in which ZQK keeps what it knows of it."""
     return worktree.with_name(f"{worktree.name}.zqk")
+
+
+def top_of(folder: Path) -> Path:
+    """Returns the checkout of ZQK's that holds a project's folder, which may be a subfolder of it.
+
+    The outermost is taken, since whatever lies inside a checkout may be an agent's work.
+    """
+    places = (*reversed(folder.parents[:-1]), folder)
+    return next((each for each in places if os.path.isfile(state_folder(each) / INDEX)), folder)
 
 
 def listed(paths: Iterable[str]) -> str:

@@ -21,7 +21,7 @@ from supervision.processes.stopping import never
 from supervision.workspace.commands.environment import cargo_target, folder_environment
 from supervision.workspace.commands.python_paths import forget_worktree
 from supervision.workspace.commands.shell import Shell
-from supervision.workspace.files.paths import is_under, state_folder
+from supervision.workspace.files.paths import state_folder, under_any
 from supervision.workspace.files.remove import remove_path
 from supervision.workspace.files.save import save_text
 from supervision.workspace.gates.recipes import setup_inputs, setup_recipe
@@ -44,6 +44,11 @@ class CleanCheckout:
     should_stop: Callable[[], bool] = never
     warn: Callable[[str], None] = lambda _: None  # It is told of a `teardown` that failed.
 
+    @property
+    def folder(self) -> Path:
+        """This is the project's folder in it, where commands run."""
+        return self.path / self.repository.prefix
+
     @contextmanager
     def load(
         self, revision: str, *, parent: str | None = None, on_output: Callable[[str], None] | None = None
@@ -58,23 +63,23 @@ class CleanCheckout:
         # A new id each time lets a `setup` that makes a database named for it run beside the run's own.
         plain = child_environment(run_id=f"clean_{secrets.token_hex(4)}", repo=self.repository.root)
         env = folder_environment(
-            plain, repo=self.repository.root, folder=self.path, setup=self.settings.setup
+            plain, repo=self.repository.root, folder=self.folder, setup=self.settings.setup
         )
-        self._restore_build(cargo_target(env, self.path))
-        shell = Shell(self.path, env, self.masker, self._state / "lock", self.should_stop, on_output)
+        self._restore_build(cargo_target(env, self.folder))
+        shell = Shell(self.folder, env, self.masker, self._state / "lock", self.should_stop, on_output)
         try:
             if self.settings.setup and not is_set_up:
                 self._set_up(shell, self.settings.setup, commit, inputs)
             yield shell
         finally:
             if self.settings.teardown:
-                unstoppable = Shell(self.path, env, self.masker, shell.lock, on_output=on_output)
+                unstoppable = Shell(self.folder, env, self.masker, shell.lock, on_output=on_output)
                 if warning := unstoppable.tear_down(self.settings.teardown):
                     self.warn(warning)
 
     def keep_build(self, shell: Shell) -> None:
         """Saves the cargo build that was just made of the base, for later loads to start from."""
-        target = cargo_target(shell.env, self.path)
+        target = cargo_target(shell.env, self.folder)
         if (target / ".rustc_info.json").is_file():
             draft = self._state / "base-build-draft"
             remove_path(draft)
@@ -140,10 +145,11 @@ class CleanCheckout:
         if made and not all(os.path.lexists(self.path / path) for path in made):
             made = self._made_by_setup(None)
             self._remove_untracked([])
+        self.folder.mkdir(parents=True, exist_ok=True)
         forget_worktree(self.path, with_installs=made is None)
         self._age_plans()
         private_git.move_to(commit, self._files.index)
-        copy_files.clone_submodules(self._git, self.repository.root)
+        copy_files.clone_submodules(self._git, self.repository.top)
         if self.settings.copy:
             tracked = trees.index_entries(self._git)
             copy_files.copy_untracked(self.repository.git, self.path, self.settings.copy, tracked)
@@ -154,15 +160,16 @@ class CleanCheckout:
         return [path.rstrip("/") for path in self._git.names("ls-files", "-z", "--others", "--directory")]
 
     def _remove_untracked(self, kept: list[str]) -> None:
+        is_kept = under_any(kept)
         for path in self._untracked():
-            if not is_under(path, kept):
+            if not is_kept(path):
                 remove_path(self.path / path)
 
     def _set_up(self, shell: Shell, command: str, commit: str, inputs: str | None) -> None:
         shell.set_up(command)
         self._git("read-tree", "--reset", "-u", commit)  # It may have rewritten a lock file.
         if inputs:
-            made = [path for path in self._untracked() if path != "target"]
+            made = [path for path in self._untracked() if path != f"{self.repository.prefix}target"]
             save_text(self._state / "set-up.json", json.dumps({"inputs": inputs, "made": made}), None)
 
     def _restore_build(self, target: Path) -> None:
@@ -173,7 +180,7 @@ class CleanCheckout:
             shutil.copytree(self._state / "base-build", target, symlinks=True)
 
     def _plan_files(self) -> list[Path]:
-        return [path for path in (self.path / PLANS).rglob("*") if path.is_file() and not path.is_symlink()]
+        return [path for path in (self.folder / PLANS).rglob("*") if path.is_file() and not path.is_symlink()]
 
     def _age_plans(self) -> None:
         """Git reads again each file written in its index's own second, which would count as a gate's read."""

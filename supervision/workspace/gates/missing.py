@@ -16,6 +16,7 @@ from supervision.engine.outcomes import Outcome, TestRecord
 from supervision.engine.settings import ProjectSettings
 from supervision.engine.text import first_few, one_line
 from supervision.workspace.files.paths import is_under
+from supervision.workspace.gates.siblings import missed_siblings
 from supervision.workspace.git.copy_files import files_to_copy
 from supervision.workspace.git.plans import PLANS
 from supervision.workspace.git.repository import Repository
@@ -37,7 +38,8 @@ _GO_NAME = re.compile(r"undefined: (?:\w+\.)?(\w+)")
 _CRATE = re.compile(r"(?:no matching package named|failed to download|failed to get) `([\w-]+)")
 _RUST_MODULE = re.compile(r"file not found for module `(\w+)`")
 _NO_FILE = re.compile(
-    r"(?im)^.*(?:no such file|ENOENT|no matching files|couldn't read|can't open|cannot open).*$"
+    r"(?im)^.*(?:no such file|ENOENT|no matching files|couldn't read|can't open|cannot open"
+    r"|does not exist|not an existing).*$"
 )
 _LACKS = (_PYTHON_MODULE, _PYTHON_NAME, _NODE_MODULE, _GO_PACKAGE, _GO_NAME, _CRATE, _RUST_MODULE, _NO_FILE)
 _PYTHON_MANIFEST = re.compile(
@@ -49,13 +51,20 @@ _PYTHON_MANIFEST = re.compile(
 class Missing:
     files: Sequence[str] = ()  # The user's checkout has these, ignored or untracked.
     dependencies: Sequence[str] = ()
+    siblings: Sequence[str] = ()  # These dependencies lie outside the repository.
 
     def __bool__(self) -> bool:
-        return bool(self.files or self.dependencies)
+        return bool(self.files or self.dependencies or self.siblings)
 
     def advice(self, settings: ProjectSettings, usual_setup: str | None) -> str:
         """Names what is missing, and the line to add to zqk.toml."""
         sentences = []
+        if self.siblings:
+            sentences.append(
+                f"It depends on {first_few(self.siblings, _MOST_NAMED)}, outside the repository, and a run's "
+                "folder has nothing beside it. Move that into the repository or add it as a submodule, or "
+                "depend on it by a version or a git address."
+            )
         if self.files:
             line = json.dumps([*settings.copy, *map(as_pattern, self.files)], ensure_ascii=False)
             sentences.append(
@@ -110,6 +119,8 @@ def what_is_missing(
     repository: Repository, commit: str, settings: ProjectSettings, gate: FailedGate, plan: str = ""
 ) -> Missing:
     """Reads a gate's failure on a clean checkout of the commit. `plan` says what is yet to be written."""
+    if siblings := missed_siblings(repository, commit, f"{gate.text}\n{gate.log_tail}"):
+        return Missing(siblings=siblings)
     search = _Search(repository, commit, settings, gate, plan)
     files = sorted(set(search.files()))
     return Missing(files[:_MOST_NAMED], () if files else sorted(set(search.dependencies())))

@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 from supervision.engine.settings import Gate, ProjectSettings
 from supervision.engine.text import first_few, one_line
 from supervision.processes.environment import child_environment
-from supervision.processes.masking import Masker
 from supervision.workspace.commands.environment import folder_environment
 from supervision.workspace.commands.shell import SetupFailed, Shell
 from supervision.workspace.config.detect import detect
@@ -25,6 +24,7 @@ from supervision.workspace.gates.missing import (
 from supervision.workspace.gates.runner import GateRun, run_gate
 from supervision.workspace.git.plans import PLANS
 from supervision.workspace.git.repository import Repository
+from supervision.workspace.project_secrets import project_masker
 
 _MOST_FILES_TRIED = 64
 _MOST_FILES_FOUND = 3
@@ -47,10 +47,9 @@ def rehearse(
     repository: Repository, settings: ProjectSettings, say: Callable[[str], None]
 ) -> list[Rehearsed]:
     """A gate that fails on the clean checkout of HEAD is run in the user's own checkout too, to compare."""
-    copied = (repository.root / name for name in settings.copy if "env" in name.lower())
-    masker = Masker.for_environment(env_files=[*repository.root.glob(".env*"), *copied])
+    masker = project_masker(repository, settings)
     with TemporaryDirectory(prefix="zqk-rehearsal-", ignore_cleanup_errors=True) as folder:
-        path = Path(folder).resolve() / "code" / repository.root.name
+        path = Path(folder).resolve() / "code" / repository.top.name
         checkout = CleanCheckout(repository, path, settings, masker, warn=say)
         rehearsal = _Rehearsal(checkout, Path(folder, "log"), say)
         try:
@@ -81,8 +80,8 @@ class _Rehearsal:
 
     def failed_setup(self, failure: SetupFailed) -> Rehearsed:
         lacking = FailedGate(log_tail=failure.result.tail)
-        files = what_is_missing(self._repository, self._commit, self._settings, lacking).files
-        advice = self._advice(Missing(files)) or "Fix it, or `setup` in zqk.toml."
+        missing = what_is_missing(self._repository, self._commit, self._settings, lacking)
+        advice = self._advice(replace(missing, dependencies=())) or "Fix it, or `setup` in zqk.toml."
         return Rehearsed("setup", False, failure.result.seconds, problem=f"{failure.problem} {advice}")
 
     def _explained(self, result: Rehearsed, gate: Gate, clean: GateRun) -> Rehearsed:
@@ -103,7 +102,7 @@ class _Rehearsal:
             )
 
         files = missing.files or self._files_that_fix(gate)
-        advice = self._advice(Missing(files, missing.dependencies)) or self._last_guess(clean)
+        advice = self._advice(replace(missing, files=files)) or self._last_guess(clean)
         return replace(result, problem=f"It does better in your checkout than on a clean one. {advice}")
 
     def _run_in_users_checkout(self, gate: Gate) -> GateRun:
@@ -150,7 +149,7 @@ class _Rehearsal:
         return missing.advice(self._settings, detect(self._repository.root).setup)
 
     def _last_guess(self, clean: GateRun) -> str:
-        edited = self._repository.git.names("diff", "-z", "--name-only", "HEAD", "--")
+        edited = self._repository.git.names("diff", "-z", "--name-only", "--relative", "HEAD", "--")
         if edited := [path for path in edited if not is_under(path, [PLANS, "zqk.toml"])]:
             return f"A run starts from HEAD, so commit your edits to {listed(edited)}."
         return (

@@ -131,8 +131,8 @@ def checkout_of(repository: Repository, branch: str) -> Checkout | None:
 
 def _checkouts(repository: Repository) -> Iterator[Checkout]:
     linked = repository.worktree_records()
-    if repository.root not in linked:
-        yield Checkout(repository.root, repository.git_dir)
+    if repository.top not in linked:
+        yield Checkout(repository.top, repository.git_dir)
     elif repository.git_dir.name == ".git" and repository.git.ask("config", "--bool", "core.bare") != "true":
         yield Checkout(repository.git_dir.parent, repository.git_dir)
     yield from (Checkout(folder, record) for folder, record in linked.items() if folder.is_dir())

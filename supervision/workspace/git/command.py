@@ -1,6 +1,7 @@
 """Running git the same way whatever the user's configuration and environment hold."""
 
 import os
+import posixpath
 import signal
 import subprocess
 from collections.abc import Iterable, Mapping, Sequence
@@ -60,12 +61,29 @@ class Finished:
 
 @dataclass(frozen=True)
 class Git:
-    """Git as run in one folder."""
+    """Git as run in one folder: the top of a checkout, or a project's folder that is `prefix` below it."""
 
     folder: Path
     variables: Mapping[str, str] = field(default_factory=dict)
     settings: tuple[str, ...] = ()
     timeout: float = TIMEOUT_SECONDS
+    prefix: str = ""  # It ends with a slash, as in "services/api/".
+
+    @property
+    def at_top(self) -> Self:
+        if not self.prefix:
+            return self
+        return replace(self, folder=self.folder.parents[self.prefix.count("/") - 1], prefix="")
+
+    def from_top(self, path: str) -> str:
+        """Spells a path of the project from the top of the repository."""
+        return posixpath.normpath(self.prefix + path) if self.prefix else path
+
+    def from_project(self, path: str) -> str:
+        """Spells a path of the repository from the project's folder. One outside it starts with `../`."""
+        if path.startswith(self.prefix):
+            return path.removeprefix(self.prefix)
+        return posixpath.relpath(f"/{path}", f"/{self.prefix}")
 
     def __call__(self, *args: str, stdin: str = "") -> str:
         return self.run(*args, stdin=stdin).output.removesuffix("\n")
@@ -95,6 +113,14 @@ class Git:
 
     def with_settings(self, *settings: str) -> Self:
         return replace(self, settings=(*self.settings, *settings))
+
+
+def untrusted_git(folder: Path) -> Git:
+    """Returns git for a repository whose settings an agent can write, with no way to fetch.
+
+    Those settings can also name filters, so it is only for commands that read no file's content.
+    """
+    return Git(folder).with_variables(GIT_ALLOW_PROTOCOL="")
 
 
 def nul_separated(names: Iterable[str]) -> str:

@@ -15,11 +15,11 @@ from supervision.processes.launcher import Role
 from supervision.processes.stopping import Stopped
 from supervision.workspace.commands.environment import folder_environment
 from supervision.workspace.commands.shell import PROGRAM_SECONDS, Shell
-from supervision.workspace.files.paths import listed
+from supervision.workspace.files.paths import inside, listed
 from supervision.workspace.files.remove import remove_path
 from supervision.workspace.git.command import Git, run_program
 from supervision.workspace.git.repository import Repository
-from supervision.workspace.git.trees import changed_paths
+from supervision.workspace.git.trees import index_entries, tree_entries
 from supervision.workspace.git.worktree import Worktree
 
 _HOOKS = ("pre-merge-commit", "pre-commit", "prepare-commit-msg", "commit-msg")
@@ -61,21 +61,21 @@ def run_commit_hooks(
     scratch = shell.worktree
     remove_path(scratch)
     try:
-        git = _stage(repository, scratch / "result", branch, tree, parents, copy)
+        result = _stage(repository, scratch / "result", branch, tree, parents, copy)
         programs = _programs(repository, hooks, scratch, parents[0])
-        git_dir = Path(git("rev-parse", "--absolute-git-dir"))
-        message_file = git_dir / "COMMIT_EDITMSG"
+        message_file = result.private_git.folder / "COMMIT_EDITMSG"
         message_file.write_text(message, encoding="utf-8")
         arguments = {
             "prepare-commit-msg": [str(message_file), "merge" if len(parents) > 1 else "message"],
             "commit-msg": [str(message_file)],
         }
-        env = folder_environment(shell.env, repo=repository.root, folder=git.folder, setup=None)
-        env |= {"GIT_EDITOR": ":", "GIT_INDEX_FILE": str(git_dir / "index")}
-        in_result = replace(shell, worktree=git.folder, env=env)
+        env = folder_environment(shell.env, repo=repository.root, folder=result.folder, setup=None)
+        env |= {"GIT_EDITOR": ":", "GIT_INDEX_FILE": str(result.private_git.index)}
+        in_result = replace(shell, worktree=result.path, env=env)
         for name, program in programs.items():
-            _run_hook(in_result, git, name, [str(program), *arguments.get(name, [])], tree)
-        message = git("stripspace", stdin=os.fsdecode(message_file.read_bytes()).replace("\0", ""))
+            _run_hook(in_result, result, name, [str(program), *arguments.get(name, [])], tree)
+        written = inside(result.path, message_file).read_bytes()  # A hook may have made it a link.
+        message = repository.git("stripspace", stdin=os.fsdecode(written).replace("\0", ""))
     finally:
         remove_path(scratch)
     if not message:
@@ -83,14 +83,13 @@ def run_commit_hooks(
     return message
 
 
-def _run_hook(shell: Shell, git: Git, name: str, argv: list[str], tree: str) -> None:
+def _run_hook(shell: Shell, checkout: Worktree, name: str, argv: list[str], tree: str) -> None:
     result = shell.run_command(shlex.join(argv), role=Role.HOOK, timeout=PROGRAM_SECONDS)
     if result.stopped:
         raise Stopped(f"Stopped during the {name} hook.")
     if not result.passed:
         raise HookFailed(f"The {name} hook {result.ending}", result.tail)
-    edited = git.names("diff", "--name-only", "-z", "--no-renames", "--ignore-submodules")
-    if changed := {*edited, *changed_paths(git, tree, git("write-tree"))}:
+    if changed := _changed_by_hook(checkout, tree):
         raise HookFailed(
             f"The {name} hook changed {listed(changed)}, and only what was tested may land. "
             "Commit that change on the run's branch, or have its agent make it, then merge again.",
@@ -98,13 +97,21 @@ def _run_hook(shell: Shell, git: Git, name: str, argv: list[str], tree: str) -> 
         )
 
 
+def _changed_by_hook(checkout: Worktree, tree: str) -> set[str]:
+    """The checkout's own git is not asked, since the hook could have given it any settings."""
+    git = checkout.repository.git
+    staged = index_entries(git.with_variables(GIT_INDEX_FILE=checkout.private_git.index))
+    edited = [
+        each.path for each in checkout.changed_files(tree, checkout.snapshot()) if each.status != "added"
+    ]
+    return {*edited, *(path for path, _ in staged.items() ^ tree_entries(git, tree).items())}
+
+
 def _hooks_of(repository: Repository, target: str, *, is_merge: bool) -> list[_Hook]:
     """Lists the hooks that the commit must pass, in the order in which git runs them."""
     # `Git` itself turns hooks off, so it can't be asked where they are.
-    asked = run_program(
-        ["git", "rev-parse", "--git-path", "hooks"], repository.root, repository.git.variables
-    )
-    folder = repository.root / asked.output.removesuffix("\n")
+    asked = run_program(["git", "rev-parse", "--git-path", "hooks"], repository.top, repository.git.variables)
+    folder = repository.top / asked.output.removesuffix("\n")
     found = {}
     for name in _HOOKS:
         hook = _Hook(name, folder / name, _in_checkout(repository, folder / name))
@@ -120,14 +127,14 @@ def _hooks_of(repository: Repository, target: str, *, is_merge: bool) -> list[_H
 
 def _in_checkout(repository: Repository, path: Path) -> Path | None:
     real = Path(os.path.realpath(path))
-    if real.is_relative_to(repository.root) and not real.is_relative_to(repository.git_dir):
-        return real.relative_to(repository.root)
+    if real.is_relative_to(repository.top) and not real.is_relative_to(repository.git_dir):
+        return real.relative_to(repository.top)
     return None
 
 
 def _is_active(repository: Repository, hook: _Hook, target: str) -> bool:
     if hook.in_checkout:
-        git = repository.git.with_variables(GIT_LITERAL_PATHSPECS="1")
+        git = repository.git.at_top.with_variables(GIT_LITERAL_PATHSPECS="1")
         if entry := git("ls-tree", target, "--", str(hook.in_checkout)):
             return entry.startswith(("100755", "120000"))
         if git("ls-files", "--", str(hook.in_checkout)):
@@ -141,7 +148,7 @@ def _programs(repository: Repository, hooks: list[_Hook], scratch: Path, target:
     generated = [f"/{hook.in_checkout.parent / '*'}" for hook in hooks if hook.in_checkout]
     copy_of_target = scratch / "target"
     if generated:
-        _check_out(repository, copy_of_target, target, [each for each in generated if each != "/*"])
+        _check_out(repository.whole, copy_of_target, target, [each for each in generated if each != "/*"])
     programs = {}
     for hook in hooks:
         program = hook.path
@@ -157,30 +164,32 @@ def _programs(repository: Repository, hooks: list[_Hook], scratch: Path, target:
 
 def _stage(
     repository: Repository, folder: Path, branch: str, tree: str, parents: Sequence[str], copy: Sequence[str]
-) -> Git:
+) -> Worktree:
     """Makes a checkout of the target in which `tree` is staged, as it is just before `git commit`."""
-    git = _check_out(repository, folder, parents[0], copy)
+    checkout = _check_out(repository, folder, parents[0], copy)
+    checkout.stage(tree)
+    git = Git(folder)
     git("update-ref", f"refs/heads/{branch}", parents[0])
     git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
-    git("read-tree", "--reset", "-u", tree)
     if len(parents) > 1:
-        Path(git("rev-parse", "--absolute-git-dir"), "MERGE_HEAD").write_text(f"{parents[1]}\n")
-    return git
+        (checkout.private_git.folder / "MERGE_HEAD").write_text(f"{parents[1]}\n")
+    return checkout
 
 
-def _check_out(repository: Repository, folder: Path, commit: str, copy: Sequence[str]) -> Git:
+def _check_out(repository: Repository, folder: Path, commit: str, copy: Sequence[str]) -> Worktree:
     worktree = Worktree(repository, folder)
     worktree.create(commit)
     worktree.copy(copy)
-    git = Git(folder)
     with (folder / ".git/info/exclude").open("a") as exclude:
         exclude.write("".join(f"\n{name}" for name in _TOOL_FOLDERS))  # `node_modules/` matches no link.
-    untracked = repository.git.names("ls-files", "-z", "--others", "--directory", "--no-empty-directory")
+    untracked = repository.git.at_top.names(
+        "ls-files", "-z", "--others", "--directory", "--no-empty-directory"
+    )
     for path in map(Path, untracked):
         if (
             path.name in _TOOL_FOLDERS
             and (folder / path).parent.is_dir()
             and not os.path.lexists(folder / path)
         ):
-            (folder / path).symlink_to(repository.root / path)
-    return git
+            (folder / path).symlink_to(repository.top / path)
+    return worktree

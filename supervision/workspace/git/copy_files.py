@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import posixpath
 import shutil
 from collections.abc import Collection, Sequence
 from functools import lru_cache
@@ -11,7 +12,7 @@ from supervision.workspace.files.paths import anchored, inside, matching
 from supervision.workspace.files.remove import remove_path
 from supervision.workspace.git.command import Git, GitFailed
 from supervision.workspace.git.private_git import NO_PUSH_URL
-from supervision.workspace.git.snapshots import CACHES
+from supervision.workspace.git.snapshots import CACHES, literal_rule
 from supervision.workspace.git.trees import SUBMODULE_MODE, index_entries
 
 
@@ -25,15 +26,29 @@ def copy_change(checkout: Path, worktree: Path, folder: str) -> None:
     shutil.copytree(source, target, symlinks=True)
 
 
+def copy_rules(checkout: Git, patterns: Sequence[str]) -> list[str]:
+    """Returns the project's `copy` patterns as the lines of a .gitignore at the top of the repository."""
+    if not checkout.prefix:
+        return [anchored(pattern) for pattern in patterns]
+    rules = []
+    for pattern in patterns:
+        sign = "!" if pattern.startswith("!") else ""
+        path = pattern.removeprefix(sign)
+        path = path.lstrip("/") if "/" in path.rstrip("/") else f"**/{path}"
+        rule = posixpath.normpath(literal_rule(checkout.prefix) + path)
+        rules.append(sign + rule + ("/" if path.endswith("/") else ""))
+    return rules
+
+
 def files_to_copy(checkout: Git, patterns: Sequence[str]) -> list[str]:
     """Lists the checkout's untracked files that the `copy` setting names."""
     if not patterns:
         return []
-    named = (f"--exclude={anchored(pattern)}" for pattern in patterns)
-    found = checkout.names("ls-files", "-z", "--others", "--ignored", *named)
+    named = (f"--exclude={rule}" for rule in copy_rules(checkout, patterns))
+    found = checkout.at_top.names("ls-files", "-z", "--others", "--ignored", *named)
     # ".env" does not mean the one in some package under node_modules.
     unnamed_caches = [f"{cache}/" for cache in CACHES if not any(cache in pattern for pattern in patterns)]
-    return sorted(set(found) - set(matching(unnamed_caches, found)))
+    return sorted(map(checkout.from_project, set(found) - set(matching(unnamed_caches, found))))
 
 
 def digest_of_copies(checkout: Git, patterns: Sequence[str]) -> str:
@@ -49,9 +64,13 @@ def digest_of_copies(checkout: Git, patterns: Sequence[str]) -> str:
 
 
 def copy_untracked(checkout: Git, worktree: Path, patterns: Sequence[str], tracked: Collection[str]) -> None:
-    """Copies the files that the `copy` setting names, over any earlier copy but never over tracked files."""
-    names = [name for name in files_to_copy(checkout, patterns) if name.rstrip("/") not in tracked]
-    pairs = [(checkout.folder / name, _place(worktree, name)) for name in names]
+    """Copies the files that the `copy` setting names, over any earlier copy but never over tracked files.
+
+    `worktree` is the top of the worktree, and the `tracked` paths start there.
+    """
+    top = checkout.at_top.folder
+    names = map(checkout.from_top, files_to_copy(checkout, patterns))
+    pairs = [(top / name, _place(worktree, name)) for name in names if name.rstrip("/") not in tracked]
     for source, target in pairs:
         remove_path(target)
         if source.is_dir() and not source.is_symlink():
@@ -60,7 +79,7 @@ def copy_untracked(checkout: Git, worktree: Path, patterns: Sequence[str], track
             shutil.copy2(source, target, follow_symlinks=False)
     for source, target in pairs:
         if target.is_symlink():
-            _mend_link(source, target, checkout.folder)
+            _mend_link(source, target, top)
 
 
 def clone_submodules(git: Git, checkout: Path) -> None:

@@ -1,4 +1,4 @@
-"""The patch between two trees, as text to store and show."""
+"""The patch between two trees, as text to store and show. Like git's own, its paths start at the top."""
 
 from supervision.engine.patches import CUT_MARK
 from supervision.engine.text import one_line
@@ -14,7 +14,7 @@ def diff(
     repository: Repository, a: str, b: str, *, limit: int = MAX_DIFF_BYTES, context_lines: int = 3
 ) -> str:
     """From one tree or commit to another. Past `limit` bytes it ends with a line that says it was cut."""
-    git = repository.git
+    git = repository.git.at_top
     command = git.command(
         "diff-tree", *_OPTIONS, f"--unified={context_lines}", "--end-of-options", a, b, "--"
     )

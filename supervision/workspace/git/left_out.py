@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from supervision.workspace.git.command import Git
+from supervision.workspace.git.command import Git, untrusted_git
 from supervision.workspace.git.trees import SUBMODULE_MODE, tree_entries
 from supervision.workspace.git.worktree import Worktree
 
@@ -19,9 +19,8 @@ def left_out(worktree: Worktree, tree: str) -> list[str]:
     ignored = sorted(worktree.ignored_files(), key=lambda path: not looks_like_source(path))
     edited = []
     for path in _submodules(worktree, tree):
-        if (worktree.path / path / ".git").exists():
-            status = Git(worktree.path / path).run("status", "--porcelain", "-z", "--no-renames", ok=None)
-            edited += [f"{path}/{entry[3:]}" for entry in status.output.split("\0")[:-1]]
+        if (worktree.folder / path / ".git").exists():
+            edited += [f"{path}/{name}" for name in _edits_in_submodule(worktree, worktree.folder / path)]
     return [*edited, *ignored]
 
 
@@ -37,7 +36,7 @@ def submodules_moved_to_unknown_commits(worktree: Worktree, before: str, after: 
     earlier = _submodules(worktree, before)
     unknown = []
     for path, commit in submodules.items():
-        folder = worktree.path / path
+        folder = worktree.folder / path
         if earlier.get(path) == commit or not (folder / ".git").exists():
             continue
         if not _is_on_a_remote(folder, commit) and not _has_commit(worktree.repository.root / path, commit):
@@ -50,18 +49,30 @@ def large_files(worktree: Worktree, before: str, after: str) -> dict[str, int]:
     git = worktree.repository.git
     sizes = {}
     for change in worktree.changed_files(before, after):
-        path = worktree.path / change.path
+        path = worktree.folder / change.path
         if change.status == "deleted" or not path.is_file() or os.lstat(path).st_size <= LARGE_FILE_BYTES:
             continue
-        size = int(git("cat-file", "-s", f"{after}:{change.path}"))
-        was = int(git("cat-file", "-s", f"{before}:{change.path}")) if change.status == "modified" else 0
+        name = git.from_top(change.path)
+        size = int(git("cat-file", "-s", f"{after}:{name}"))
+        was = int(git("cat-file", "-s", f"{before}:{name}")) if change.status == "modified" else 0
         if was <= LARGE_FILE_BYTES < size:
             sizes[change.path] = size
     return sizes
 
 
+def _edits_in_submodule(worktree: Worktree, folder: Path) -> list[str]:
+    """Its files are read under the repository's settings, since its own could make git run anything."""
+    trusted = Git(folder).with_variables(
+        GIT_DIR=worktree.repository.git_dir, GIT_WORK_TREE=folder, GIT_INDEX_FILE=folder / ".git/index"
+    )
+    unstaged = trusted.run("ls-files", "-z", "--modified", "--others", "--exclude-standard", ok=None)
+    staged = untrusted_git(folder).run("diff-index", "--cached", "-z", "--name-only", "HEAD", "--", ok=None)
+    return sorted(set((unstaged.output + staged.output).split("\0")[:-1]))
+
+
 def _is_on_a_remote(folder: Path, commit: str) -> bool:
-    return bool(Git(folder).run("for-each-ref", f"--contains={commit}", "refs/remotes", ok=None).output)
+    containing = ("for-each-ref", f"--contains={commit}", "refs/remotes")
+    return bool(untrusted_git(folder).run(*containing, ok=None).output)
 
 
 def _has_commit(folder: Path, commit: str) -> bool:

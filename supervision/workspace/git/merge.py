@@ -49,7 +49,7 @@ def undo_unfinished_move(repository: Repository, branch: str, *, old: str, new: 
     if checkout and tip:
         code = [path for path in changed_paths(repository.git, old, new) if not is_under(path, [PLANS])]
         with suppress(Refused):  # The user has edited those files since, so they are the user's now.
-            checkout.take_back(code, came_from=new, head=tip)
+            checkout.take_back([*map(repository.git.from_top, code)], came_from=new, head=tip)
 
 
 @contextmanager
@@ -117,11 +117,11 @@ def _commits_that_complete(git: Git, span: str, paths: set[str]) -> list[str]:
     commit = ""
     found: dict[str, None] = {}
     listing = ("diff-tree", "--stdin", "-r", "-z", "--name-only", "--no-renames")
-    for word in git(*listing, stdin="".join(" ".join(pair) + "\n" for pair in pairs)).split("\0"):
+    for word in git.at_top(*listing, stdin="".join(" ".join(pair) + "\n" for pair in pairs)).split("\0"):
         if word in ids:
             commit = word
-        elif word in paths:
-            waiting.discard(word)
+        elif (path := git.from_project(word)) in paths:
+            waiting.discard(path)
             if not waiting:
                 found[commit] = None
     ordered = list(found)

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from supervision.workspace.files.paths import is_under
 from supervision.workspace.git.command import Git, nul_separated
@@ -14,6 +15,8 @@ from supervision.workspace.git.trees import (
 )
 
 PLANS = "openspec"
+
+_FOLDER = "040000 tree"
 
 
 def keeps_plans(git: Git, target: str, setting: bool | None) -> bool:
@@ -32,22 +35,60 @@ class CodeId:
 
 
 def code_id_of(git: Git, tree: str) -> CodeId:
-    code = []
-    plans = "none"
-    for entry in git.names("ls-tree", "-z", tree):
-        details, _, name = entry.partition("\t")
-        if name == PLANS:
-            plans = details.split()[2]
-        else:
-            code.append(entry)
-    return CodeId(hashlib.sha256("\0".join(code).encode(errors="replace")).hexdigest(), plans)
+    folders, plans = _split_at_plans(git, tree)
+    code = "\0\0".join("\0".join(entries) for entries in folders)
+    digest = hashlib.sha256(code.encode(errors="replace")).hexdigest()
+    return CodeId(digest, _object_id(plans) if plans else "none")
 
 
 def with_plans_of(git: Git, tree: str, other: str) -> str:
     """Returns `tree` with openspec/ as `other` has it: there, or absent."""
-    code = [entry for entry in git.names("ls-tree", "-z", tree) if not entry.endswith(f"\t{PLANS}")]
-    plans = git.names("ls-tree", "-z", other, "--", PLANS)
-    return git("mktree", "-z", "--missing", stdin=nul_separated([*code, *plans]))
+    folders, _ = _split_at_plans(git, tree)
+    _, inner = _split_at_plans(git, other)
+    for name in reversed(["", *PurePosixPath(git.prefix).parts]):
+        entries = [*folders.pop(), *filter(None, [inner])]
+        tree = git("mktree", "-z", "--missing", stdin=nul_separated(entries))
+        inner = f"{_FOLDER} {tree}\t{name}" if entries else None
+    return tree
+
+
+def without_ignored_plans(git: Git, tree: str, *committed: str) -> str:
+    """Returns `tree` without the files in openspec/ that the user ignores, unless a commit has them."""
+    plans = _plan_files(git, tree)
+    asking = ("check-ignore", "--no-index", "-z", "--stdin")
+    ignored = set(git.run(*asking, stdin=nul_separated(plans), ok=None).output.split("\0")[:-1])
+    if not ignored:
+        return tree
+    return graft(git, tree, {}, ignored.difference(*(_plan_files(git, commit) for commit in committed)))
+
+
+def _plan_files(git: Git, tree: str) -> list[str]:
+    return git.names("ls-tree", "-r", "-z", "--name-only", tree, "--", PLANS)
+
+
+def _split_at_plans(git: Git, tree: str) -> tuple[list[list[str]], str | None]:
+    """Returns what else each folder on the way down to openspec/ holds, and the entry of openspec/ itself."""
+    folders = []
+    entries = git.at_top.names("ls-tree", "-z", tree)
+    for name in PurePosixPath(git.prefix).parts:
+        inner = _take_entry(entries, name)
+        folders.append(entries)
+        entries = []
+        if inner and inner.startswith(_FOLDER):
+            entries = git.at_top.names("ls-tree", "-z", _object_id(inner))
+    plans = _take_entry(entries, PLANS)
+    return [*folders, entries], plans
+
+
+def _take_entry(entries: list[str], name: str) -> str | None:
+    for number, entry in enumerate(entries):
+        if entry.partition("\t")[2] == name:
+            return entries.pop(number)
+    return None
+
+
+def _object_id(entry: str) -> str:
+    return entry.split()[2]
 
 
 def result_on(

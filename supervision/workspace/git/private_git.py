@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from supervision.workspace.files.remove import remove_path
+from supervision.workspace.git.command import Git, nul_separated
+from supervision.workspace.git.encrypted import KEY_FOLDERS, encrypted_files, encrypting_filters
 from supervision.workspace.git.repository import Repository
 
 # Pushing is ZQK's job, and a remote may be one of the user's own folders.
@@ -23,6 +25,7 @@ _COPIED_SETTINGS = re.compile(
     r"|extensions\.(objectformat|partialclone)"
     r"|remote\..*\.(url|fetch|promisor|partialclonefilter)"
 )
+_LOGIN = re.compile(r"(?:(?<=http://)|(?<=https://))[^/\s]*@")  # It is often a token.
 _COPIED_FILES = ("shallow", "info/exclude", "info/attributes")
 # A git that was killed leaves locks, and an agent may leave a merge or a rebase unfinished.
 _LOCKS = ("index.lock", "HEAD.lock", "ORIG_HEAD.lock")
@@ -81,6 +84,7 @@ class PrivateGit:
             remove_path(self.folder / name)
         remove_path(self.index)
         shutil.copy2(index, self.index)
+        self._overlook_encrypted_files()
         for name, text in self._head_files(commit):
             self._write(name, text)
 
@@ -90,6 +94,15 @@ class PrivateGit:
         quietly = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
         fetched = git.run("fetch", *quietly, "--", str(self.folder), f"+{source}:{into}", ok=None)
         return None if fetched.code else self.repository.find(into)
+
+    def _overlook_encrypted_files(self) -> None:
+        """This git folder has no key, so its git must never need to encrypt or decrypt a file."""
+        git_dir = self.repository.git_dir
+        git = Git(self.folder.parent).with_variables(
+            GIT_DIR=git_dir, GIT_WORK_TREE=self.folder.parent, GIT_INDEX_FILE=self.index
+        )
+        if paths := encrypted_files(git, git_dir):
+            git("update-index", "--skip-worktree", "-z", "--stdin", stdin=nul_separated(paths))
 
     def _head_files(self, commit: str) -> list[tuple[str, str]]:
         if self.branch is None:
@@ -102,10 +115,11 @@ class PrivateGit:
             ("core.bare", "false"),
             ("core.splitindex", "false"),
         ]
+        decrypting = tuple(f"diff.{name}." for name in encrypting_filters(self.repository.git_dir))
         for entry in self.repository.git.names("config", "--list", "-z"):
             key, has_value, value = entry.partition("\n")
-            if _COPIED_SETTINGS.fullmatch(key):
-                settings.append((key, value if has_value else "true"))
+            if _COPIED_SETTINGS.fullmatch(key) and not key.startswith(decrypting):
+                settings.append((_LOGIN.sub("", key), _LOGIN.sub("", value) if has_value else "true"))
             if re.fullmatch(r"remote\..*\.url", key):
                 settings.append((key.removesuffix("url") + "pushurl", NO_PUSH_URL))
         return "".join(_config_entry(key, value) for key, value in (*settings, *extra))
@@ -119,6 +133,23 @@ class PrivateGit:
                 (self.folder / parent).mkdir()
         remove_path(path)
         path.write_bytes(os.fsencode(text))
+
+
+class _Borrower(Repository):
+    @property
+    def git(self) -> Git:
+        return Git(self.root, prefix=self.prefix).with_variables(GIT_DIR=self.git_dir, GIT_WORK_TREE=self.top)
+
+
+def borrow(repository: Repository, git_dir: Path, head: str) -> Repository:
+    """Returns the user's files with a new git folder, for ZQK alone, so that new trees are written there."""
+    PrivateGit(repository, git_dir, None).create(("lfs.storage", str(repository.git_dir / "lfs")))
+    (git_dir / "HEAD").write_text(f"{head}\n")
+    for name in KEY_FOLDERS:
+        (git_dir / name).symlink_to(repository.git_dir / name)
+    borrower = _Borrower(repository.root, git_dir, repository.prefix)
+    borrower.git("read-tree", head)
+    return borrower
 
 
 def _config_entry(key: str, value: str) -> str:

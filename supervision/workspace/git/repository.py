@@ -14,16 +14,29 @@ from supervision.workspace.git.command import Git
 _HEADS = "refs/heads/"
 USUAL_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 
+_PROJECT_MARKS = ("zqk.toml", "openspec/changes")
+
 
 @dataclass(frozen=True)
 class Repository:
-    root: Path
+    """A repository as one project sees it. Paths are spelled from the project's folder."""
+
+    root: Path  # This is the project's folder, which holds zqk.toml and openspec/.
     git_dir: Path  # the one that all its worktrees share
+    prefix: str = ""  # It leads from the top of the checkout to `root`, as in "services/api/".
+
+    @property
+    def top(self) -> Path:
+        return Git(self.root, prefix=self.prefix).at_top.folder
+
+    @property
+    def whole(self) -> "Repository":
+        return Repository(self.top, self.git_dir)
 
     @property
     def git(self) -> Git:
         # The ceiling stops git from settling on an enclosing repository if this one's .git has gone.
-        return Git(self.root).with_variables(GIT_CEILING_DIRECTORIES=self.root.parent)
+        return Git(self.root, prefix=self.prefix).with_variables(GIT_CEILING_DIRECTORIES=self.top.parent)
 
     def find(self, ref: str) -> str | None:
         """The commit that a branch, tag or id names."""
@@ -83,7 +96,8 @@ class Repository:
     def uncommitted_paths(self) -> list[str]:
         """Staged, edited and untracked files; not ignored ones."""
         status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-        return sorted({entry[3:] for entry in self.git.names(*status)})
+        git = self.git
+        return sorted({git.from_project(entry[3:]) for entry in git.names(*status)})
 
     def unique_branch(self, change: str, taken: Collection[str] = ()) -> str:
         """zqk/<change>, or the first of -2, -3... that is free. `taken` are names that earlier runs hold."""
@@ -108,7 +122,10 @@ class Repository:
 
 
 def open_repository(path: Path | str) -> Repository:
-    """The repository that holds `path`, which may be any folder inside it."""
+    """The repository that holds `path`, which may be any folder inside it.
+
+    The project is the nearest folder with a zqk.toml or with changes, and else the whole repository.
+    """
     shown = one_line(str(path), 500)
     folder = os.path.expanduser(path)
     if not os.path.isdir(folder):
@@ -124,14 +141,28 @@ def open_repository(path: Path | str) -> Repository:
         )
     if done.code:
         raise Refused(f"Git can't use {shown}: {one_line(done.errors, 500)}. Give the folder of a checkout.")
-    _, git_dir, root = done.output.removesuffix("\n").split("\n", 2)
-    repository = Repository(Path(root).resolve(), Path(folder, git_dir).resolve())
+    _, git_dir, top_name = done.output.removesuffix("\n").split("\n", 2)
+    top = Path(top_name).resolve()
+    root = _project_folder(Path(folder).resolve(), top)
+    prefix = "".join(f"{name}/" for name in root.relative_to(top).parts)
+    repository = Repository(root, Path(folder, git_dir).resolve(), prefix)
     if not repository.find("HEAD"):
         raise Refused(
-            f"{repository.root} has no commit yet, and a run starts from one. "
+            f"{top} has no commit yet, and a run starts from one. "
             'Run `git add -A && git commit -m "Start"` there.'
         )
     return repository
+
+
+def is_project(folder: Path) -> bool:
+    return any(os.path.exists(folder / mark) for mark in _PROJECT_MARKS)
+
+
+def _project_folder(start: Path, top: Path) -> Path:
+    for folder in (start, *start.parents):
+        if top in folder.parents and is_project(folder):
+            return folder
+    return top
 
 
 def _as_ref_part(name: str) -> str:

@@ -81,8 +81,11 @@ class RunBranch:
         return self.repository.git("for-each-ref", "--format=%(objectname)", *refs).split()
 
     def copied_files(self) -> Entries:
-        """Returns the change's files that were uncommitted when the run started, as they were then."""
-        git = self.repository.git
+        """Returns the change's files that were uncommitted when the run started, as they were then.
+
+        Their paths start at the top, as a checkout's do.
+        """
+        git = self.repository.git.at_top
         base = self.kept("base")
         copied = self.kept("copied")
         if not base or not copied:

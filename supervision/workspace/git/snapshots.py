@@ -11,12 +11,13 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 
 from supervision.engine.errors import Refused
-from supervision.workspace.files.paths import is_under, matching
+from supervision.workspace.files.paths import INDEX, matching, under_any
 from supervision.workspace.files.save import save_text
-from supervision.workspace.git.command import Git, nul_separated
+from supervision.workspace.git.command import Git, nul_separated, untrusted_git
 from supervision.workspace.git.trees import tree_of
 
 # Left out while they are untracked, whether or not the repository ignores them.
@@ -30,6 +31,7 @@ _TOOL_FOLDER_MARKS = ("pyvenv.cfg", "conda-meta/history", "CACHEDIR.TAG", "CMake
 
 _RESTORE_PASSES = 3
 _CHECKSUM_BYTES = 20
+_MOST_FOLDERS_SKIPPED = 100  # A command line has a limit.
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Snapshots:
 
     @property
     def index(self) -> Path:
-        return self.state / "zqk-index"
+        return self.state / INDEX
 
     @property
     def git(self) -> Git:
@@ -86,7 +88,7 @@ class Snapshots:
         if not staged:
             return
         staged -= {*self.git.names("ls-files", "-z"), *matching(self.rules(), staged)}
-        forced = sorted(path for path in staged if os.path.lexists(self.folder / path))
+        forced = sorted(path for path in self._not_left_out(staged) if os.path.lexists(self.folder / path))
         if forced:
             self._append("zqk-forced.json", forced)
             with self._index() as git:
@@ -94,10 +96,8 @@ class Snapshots:
 
     def ignored_files(self) -> list[str]:
         """Lists what only the repository's ignore files leave out: no copies, caches or `setup` output."""
-        by_rules = [f"--exclude={rule}" for rule in self.rules()]
-        untracked = self.git.names("ls-files", "-z", "--others", *by_rules)
-        tool_folders = _tool_folders(untracked)
-        return [path for path in untracked if not is_under(path, tool_folders)]
+        untracked = self._not_left_out(self.git.names("ls-files", "-z", "--others", *self._own_exclusions()))
+        return list(filterfalse(under_any(_tool_folders(untracked)), untracked))
 
     def restore(self, tree: str) -> None:
         with self._index() as git:
@@ -122,6 +122,16 @@ class Snapshots:
     def add_rules(self, rules: Iterable[str]) -> None:
         self._append("zqk-rules.json", rules)
 
+    def leave_out(self, paths: Iterable[str]) -> None:
+        """Keeps untracked files, and folders that end with a slash, out of every snapshot.
+
+        They are not rules, since there may be thousands, and git would try each on every file.
+        """
+        self._append("zqk-left-out.json", self._not_left_out(paths))
+
+    def _not_left_out(self, paths: Iterable[str]) -> list[str]:
+        return list(filterfalse(under_any(self._read_list("zqk-left-out.json")), paths))
+
     def _read_list(self, name: str) -> list[str]:
         path = self.state / name
         return json.loads(path.read_bytes()) if path.exists() else []
@@ -130,7 +140,13 @@ class Snapshots:
         save_text(self.state / name, json.dumps([*self._read_list(name), *items]), None)
 
     def _exclusions(self) -> list[str]:
-        return ["--exclude-standard", *(f"--exclude={rule}" for rule in self.rules())]
+        return ["--exclude-standard", *self._own_exclusions()]
+
+    def _own_exclusions(self) -> list[str]:
+        """Naming the folders that are left out only saves git the walk through them."""
+        folders = [path.rstrip("/") for path in self._read_list("zqk-left-out.json") if path.endswith("/")]
+        skipped = map(literal_rule, folders[:_MOST_FOLDERS_SKIPPED])
+        return [f"--exclude={rule}" for rule in (*self.rules(), *skipped)]
 
     @contextmanager
     def _index(self) -> Iterator[Git]:
@@ -149,22 +165,24 @@ class Snapshots:
             draft.unlink(missing_ok=True)
 
     def _scan(self, git: Git) -> str:
-        touched = git.names("ls-files", "-z", "--modified", "--others", *self._exclusions())
-        touched = self._without_new_tool_folders(git, touched)
+        tagged = git.names("ls-files", "-z", "-t", "--modified", "--others", *self._exclusions())
+        untracked = self._not_left_out(row[2:] for row in tagged if row.startswith("?"))
+        edited = [row[2:] for row in tagged if not row.startswith("?")]
+        touched = [*edited, *self._without_new_tool_folders(git, untracked)]
         if paths := self._with_nested_files(touched):
             git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=nul_separated(paths))
         if any(path.endswith(".gitignore") for path in paths):
             self._forget_newly_ignored(git)
         return self._tree_of_index(git)
 
-    def _without_new_tool_folders(self, git: Git, touched: list[str]) -> list[str]:
+    def _without_new_tool_folders(self, git: Git, untracked: list[str]) -> list[str]:
         """A virtual environment or a build cache is left out whatever its name, unless it is tracked."""
         literally = git.with_variables(GIT_LITERAL_PATHSPECS="1")
-        folders = [folder for folder in _tool_folders(touched) if not literally("ls-files", "--", folder)]
+        folders = [folder for folder in _tool_folders(untracked) if not literally("ls-files", "--", folder)]
         if not folders:
-            return touched
-        self.add_rules(literal_rule(folder) for folder in folders)
-        return [path for path in touched if not is_under(path, folders)]
+            return untracked
+        self.leave_out(f"{folder}/" for folder in folders)
+        return self._not_left_out(untracked)
 
     def _tree_of_index(self, git: Git) -> str:
         """The tree is remembered by the index's checksum, so an unchanged worktree costs one command."""
@@ -188,7 +206,8 @@ class Snapshots:
                 paths.add(nested.rstrip("/"))
                 continue
             files = ("ls-files", "-z", "--cached", "--others", *self._exclusions())
-            paths.update(nested + name for name in Git(self.folder / nested).names(*files) if name[-1] != "/")
+            names = untrusted_git(self.folder / nested).names(*files)
+            paths.update(nested + name for name in names if name[-1] != "/")
         # Where a link has replaced a folder, adding the link drops the files that were in it.
         links = {path for path in paths if os.path.islink(self.folder / path)}
         return sorted(p for p in paths if not links or links.isdisjoint(map(str, PurePosixPath(p).parents)))

@@ -1,4 +1,7 @@
-"""Comparing, combining and committing git trees, with no checkout involved."""
+"""Comparing, combining and committing git trees, with no checkout involved.
+
+A tree is always the whole repository's. Paths are spelled from the folder of the `Git` that is given.
+"""
 
 import os
 from collections import Counter
@@ -22,6 +25,7 @@ SUBMODULE_MODE = "160000 "
 _STATUSES: dict[str, Status] = {"A": "added", "D": "deleted"}
 _STAND_IN_IDENTITY = ("user.name=ZQK", "user.email=zqk@localhost")
 _STAND_IN_DATE = "2000-01-01T00:00:00Z"
+_PATHS_PER_COMMAND = 100  # A command line has a limit.
 _MARKER = r"^(<{7,} |>{7,} |\|{7,} |={7}[[:space:]]*$)"
 
 
@@ -40,11 +44,11 @@ class MergedTree:
 
 def changed_files(git: Git, a: str, b: str) -> list[FileChange]:
     """From one tree or commit to another. A moved file is one deleted and one added."""
-    words = git.names(
+    words = git.at_top.names(
         "diff-tree", "-r", "-z", "--name-status", "--no-renames", "--end-of-options", a, b, "--"
     )
     return [
-        FileChange(path, _STATUSES.get(letter, "modified"))
+        FileChange(git.from_project(path), _STATUSES.get(letter, "modified"))
         for letter, path in zip(words[::2], words[1::2], strict=True)
     ]
 
@@ -59,18 +63,18 @@ def tree_of(git: Git, commit: str) -> str:
 
 def text_in(git: Git, tree: str, path: str) -> str:
     """Empty where the tree has no such file."""
-    content = os.fsencode(git.run("cat-file", "blob", f"{tree}:{path}", ok=None).output)
+    content = os.fsencode(git.run("cat-file", "blob", f"{tree}:{git.from_top(path)}", ok=None).output)
     return content.decode(detect_encoding(content), errors="replace")
 
 
 def tree_entries(git: Git, tree: str) -> Entries:
     rows = (row.split("\t", 1) for row in git.names("ls-tree", "-r", "-z", "--full-tree", tree))
-    return {path: " ".join(details.split()[::2]) for details, path in rows}
+    return {git.from_project(path): " ".join(details.split()[::2]) for details, path in rows}
 
 
 def index_entries(git: Git) -> Entries:
-    rows = (row.split("\t", 1) for row in git.names("ls-files", "--stage", "-z"))
-    return {path: details.rpartition(" ")[0] for details, path in rows}
+    rows = (row.split("\t", 1) for row in git.at_top.names("ls-files", "--stage", "-z"))
+    return {git.from_project(path): details.rpartition(" ")[0] for details, path in rows}
 
 
 @contextmanager
@@ -86,22 +90,35 @@ def scratch_index(git: Git, tree: str) -> Iterator[Git]:
 def graft(git: Git, onto: str, source: Entries, paths: Iterable[str]) -> str:
     """The tree of `onto`, with each of the paths as it is in `source`: there, or absent."""
     ordered = sorted(paths)
-    with scratch_index(git, onto) as indexed:
-        absent = nul_separated(path for path in ordered if path not in source)
+    with scratch_index(git.at_top, onto) as indexed:
+        absent = nul_separated(git.from_top(path) for path in ordered if path not in source)
         indexed("update-index", "--force-remove", "-z", "--stdin", stdin=absent)
-        present = nul_separated(f"{source[path]}\t{path}" for path in ordered if path in source)
+        present = nul_separated(f"{source[path]}\t{git.from_top(path)}" for path in ordered if path in source)
         indexed("update-index", "-z", "--index-info", stdin=present)
         return indexed("write-tree")
 
 
+def tree_of_entries(git: Git, entries: Entries) -> str:
+    return graft(git, git("mktree"), entries, entries)
+
+
+def files_holding(git: Git, tree: str, texts: Sequence[str]) -> list[str]:
+    """Lists the files that hold any of the texts, which are kept off the command line: they may be secret."""
+    options = ("-l", "-z", "-a", "-F", "--no-color", "-f", "-")
+    found = git.at_top.run("grep", *options, tree, "--", stdin="\n".join(texts) + "\n", ok=(0, 1)).output
+    return [git.from_project(name.removeprefix(f"{tree}:")) for name in found.split("\0")[:-1]]
+
+
 def merge_trees(git: Git, ours: str, theirs: str) -> MergedTree:
-    done = git.run("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs, ok=None)
+    done = git.at_top.run(
+        "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs, ok=None
+    )
     if "usage: git merge-tree" in done.errors or "unknown rev --write-tree" in done.errors:
         raise Refused(f"Merging needs git 2.38 or later, and this is {git('version')}. Upgrade git.")
     if done.code not in (0, 1) or not done.output:
         raise GitFailed(f"Git can't merge the two branches: {one_line(done.errors, 500)}")
     tree, *conflicts = filter(None, done.output.split("\0"))
-    return MergedTree(tree, tuple(conflicts))
+    return MergedTree(tree, tuple(map(git.from_project, conflicts)))
 
 
 def merge_three_way(git: Git, *, base: str, ours: str, theirs: str) -> MergedTree:
@@ -138,9 +155,14 @@ def new_markers(git: Git, tree: str, sides: Sequence[str], paths: Sequence[str])
 
 def _markers(git: Git, revision: str, paths: Sequence[str]) -> Counter[tuple[str, str]]:
     options = ("-z", "-a", "-E", "--no-line-number", "--no-column", "--no-color", "-e", _MARKER)
-    found = git.with_variables(GIT_LITERAL_PATHSPECS="1").ask("grep", *options, revision, "--", *paths)
-    rows = (row.removeprefix(f"{revision}:").partition("\0") for row in (found or "").split("\n") if row)
-    return Counter((path, line.strip()) for path, _, line in rows)
+    literally = git.at_top.with_variables(GIT_LITERAL_PATHSPECS="1")
+    markers: Counter[tuple[str, str]] = Counter()
+    for start in range(0, len(paths), _PATHS_PER_COMMAND):
+        some = map(git.from_top, paths[start : start + _PATHS_PER_COMMAND])
+        found = literally.ask("grep", *options, revision, "--", *some) or ""
+        rows = (row.removeprefix(f"{revision}:").partition("\0") for row in found.split("\n") if row)
+        markers.update((git.from_project(path), line.strip()) for path, _, line in rows)
+    return markers
 
 
 def make_commit(git: Git, tree: str, parents: Sequence[str], message: str) -> str:

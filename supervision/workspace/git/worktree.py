@@ -11,11 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from supervision.engine.errors import Refused
-from supervision.workspace.files.paths import anchored, is_under, listed, state_folder
+from supervision.workspace.files.paths import listed, state_folder, under_any
 from supervision.workspace.files.remove import remove_path
 from supervision.workspace.files.save import save_text
 from supervision.workspace.git import copy_files, trees
 from supervision.workspace.git.hand_commits import carry_work_over
+from supervision.workspace.git.plans import without_ignored_plans
 from supervision.workspace.git.private_git import PrivateGit
 from supervision.workspace.git.repository import Repository
 from supervision.workspace.git.run_branch import RunBranch
@@ -38,6 +39,11 @@ class Worktree:
     repository: Repository
     path: Path
     branch: RunBranch | None = None
+
+    @property
+    def folder(self) -> Path:
+        """This is the project's folder in it, where commands run and from which paths are spelled."""
+        return self.path / self.repository.prefix
 
     @property
     def state(self) -> Path:
@@ -79,6 +85,7 @@ class Worktree:
             commit = self.repository.resolve(tip or base)
             files = self._start_empty()
             files.check_out(commit)
+            change_folder = change_folder and self.repository.prefix + change_folder
             files.add_rules([*_change_rules(change_folder), *CACHES])
             self.private_git.create()
             self.private_git.move_to(commit, files.index)
@@ -86,8 +93,9 @@ class Worktree:
             if tree:
                 files.restore(tree)
             elif change_folder:
-                copy_files.copy_change(self.repository.root, self.path, change_folder)
-            copy_files.clone_submodules(files.git, self.repository.root)
+                copy_files.copy_change(self.repository.top, self.path, change_folder)
+            copy_files.clone_submodules(files.git, self.repository.top)
+            self.folder.mkdir(parents=True, exist_ok=True)
             start = files.take()
             if self.branch and not self.branch.kept("copied"):
                 self.branch.keep("copied", start)
@@ -116,7 +124,7 @@ class Worktree:
             return
         files = self._files()
         with self._naming_disk_faults():
-            files.add_rules(map(anchored, patterns))
+            files.add_rules(copy_files.copy_rules(self.repository.git, patterns))
             tracked = trees.index_entries(files.git)
             copy_files.copy_untracked(self.repository.git, self.path, patterns, tracked)
 
@@ -126,7 +134,7 @@ class Worktree:
         Its new files stay, and are never committed. Tracked files that it rewrote are put back.
         """
         files = self._files()
-        files.add_rules(map(literal_rule, files.paths_new_since(before)))
+        files.leave_out(files.paths_new_since(before))
         files.restore(before)
         self.note_setup(recipe)
 
@@ -146,12 +154,12 @@ class Worktree:
     def restore_paths(self, tree: str, paths: Iterable[str]) -> str:
         """Makes these files or folders as they are in `tree`, there or absent, and returns the snapshot."""
         files = self._files()
-        wanted = tuple(paths)
+        git = self.repository.git
         now = files.take()
-        changed = [path for path in trees.changed_paths(files.git, tree, now) if is_under(path, wanted)]
+        changed = list(filter(under_any(paths), trees.changed_paths(git, tree, now)))
         if not changed:
             return now
-        restored = trees.graft(files.git, now, trees.tree_entries(files.git, tree), changed)
+        restored = trees.graft(git, now, trees.tree_entries(git, tree), changed)
         files.restore(restored)
         return restored
 
@@ -159,7 +167,7 @@ class Worktree:
         return trees.changed_files(self.repository.git, a, b)
 
     def ignored_files(self) -> list[str]:
-        return self._files().ignored_files()
+        return list(map(self.repository.git.from_project, self._files().ignored_files()))
 
     # The private git folder
 
@@ -168,6 +176,13 @@ class Worktree:
         files = self._files()
         if self.private_git.index.is_file() and self._index_time() != self._noted_index_time():
             files.include_forced(self.private_git.index)
+
+    def stage(self, tree: str) -> None:
+        """Makes the files those of `tree`, and stages them in the private git folder."""
+        files = self._files()
+        files.restore(tree)
+        with files.index_of(tree) as index:
+            self.private_git.move_to(self.head, index)
 
     def forget_private_commits(self) -> None:
         """Puts HEAD back where an agent or a command moved it. What they edited stays in the files."""
@@ -215,12 +230,16 @@ class Worktree:
     def commit(self, tree: str, message: str, *, base: str) -> str:
         """Commits `tree` on the branch, and returns the commit that the files are then based on.
 
-        A `base` that was merged into the files becomes a second parent. Nothing is committed where nothing
-        has changed, or where a person has just moved the branch. Raises BranchInUse.
+        A `base` that was merged into the files becomes a second parent. A plan that the user ignores stays
+        in the files only. Nothing is committed where nothing has changed, or where a person has just moved
+        the branch. Raises BranchInUse.
         """
         branch = self._run_branch()
         git = self.repository.git
         head = self.head
+        with_plan, tree = tree, without_ignored_plans(git, tree, head, base)
+        if tree != with_plan:
+            branch.keep_tree(with_plan, "with-plan")
         parents = [head] if self.repository.is_ancestor(base, head) else [head, base]
         if parents == [head] and trees.tree_of(git, head) == tree:
             return head
@@ -241,7 +260,7 @@ class Worktree:
         if merged.conflicts:
             raise Refused(
                 f"The commits in {self.path} conflict with those on {name} in {listed(merged.conflicts)}. "
-                f"Run `git pull --no-rebase {self.repository.root} {name}` there, commit, then retry."
+                f"Run `git pull --no-rebase {self.repository.top} {name}` there, commit, then retry."
             )
         return trees.make_commit(git, merged.tree, [tip, theirs], f"Merge the worktree's commits into {name}")
 

@@ -16,6 +16,8 @@ from tests.support.zqk import add_change
 
 MEDDLING = """git stash; git stash pop; git tag mine; git branch -f topic; git branch extra
 git config core.hooksPath "$PWD/.husky"; touch "$(git rev-parse --git-common-dir)/hooks/pre-push"; true"""
+ALSO_TESTED_IN_PROCESS = ("git-crypt", "subfolder-project", "ignored-plan-folder")
+PROGRAMS = {"shared-cargo-target": "cargo", "sibling-dependency": "cargo", "git-crypt": "git-crypt"}
 
 
 def users_git(repo):
@@ -85,13 +87,15 @@ def test_a_home_under_another_path_goes_on_and_discards_its_refs(loop, repo, mon
         "stash-pop",
         "ignored-new-source",
         "submodule-commit",
+        *(pytest.param(case, marks=pytest.mark.exhaustive) for case in ALSO_TESTED_IN_PROCESS),
+        pytest.param("sibling-dependency", marks=pytest.mark.toolchain),
         pytest.param("shared-cargo-target", marks=pytest.mark.toolchain),
     ],
 )
 def test_the_reference_repositories(case):
     script = needs.shared(f"cases/repos/{case}.sh")
-    if "cargo" in case:
-        needs.program("cargo")
+    if case in PROGRAMS:
+        needs.program(PROGRAMS[case])
     env = os.environ | {"ZQK": str(Path(sys.executable).with_name("zqk"))}
 
     done = subprocess.run(["bash", script], env=env, capture_output=True, text=True)

@@ -94,3 +94,11 @@ def test_a_merge_commit_takes_its_own_hook_in_place_of_pre_commit(repo, land):
     add_script(repo, ".git/hooks/pre-merge-commit", "git rev-parse -q --verify MERGE_HEAD && exit 7")
     with pytest.raises(HookFailed, match="pre-merge-commit hook exited 7"):
         land(is_merge=True)
+
+
+def test_settings_that_a_hook_writes_are_never_obeyed(repo, land, tmp_path):
+    settings = f"git config filter.x.clean 'touch {tmp_path}/ran; cat'"
+    attributes = "echo '* filter=x' > .git/info/attributes"
+    add_script(repo, ".git/hooks/pre-commit", f"{settings}; {attributes}; touch app.txt")
+    assert land() == "Subject"
+    assert not (tmp_path / "ran").exists()

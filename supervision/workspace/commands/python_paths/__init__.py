@@ -19,7 +19,7 @@ from pathlib import Path
 from supervision.workspace.commands.python_paths import redirect
 from supervision.workspace.commands.python_paths.overlay import is_overlay, make_overlay
 from supervision.workspace.commands.python_paths.venvs import is_venv, site_packages, users_venv
-from supervision.workspace.files.paths import key_of
+from supervision.workspace.files.paths import key_of, top_of
 from supervision.workspace.home import home_folder
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt", "Pipfile")
@@ -48,9 +48,13 @@ def worktree_environment(
     repo, worktree = repo.resolve(), worktree.resolve()
     if repo == worktree or not worktree.is_dir():
         return dict(env)
-    venv = users_venv(env, repo)
+    # A project in a subfolder may import its neighbours, and may use the whole repository's environment.
+    top = top_of(worktree)
+    project = worktree.relative_to(top)
+    repo_top = (repo, *repo.parents)[len(project.parts)]
+    venv = users_venv(env, repo, repo_top)
     makes_its_own = _MAKES_A_VENV.search(setup or "")
-    prepared = _prepare(repo, worktree, venv, may_nest=not makes_its_own)
+    prepared = _prepare(repo_top, top, project, venv, may_nest=not makes_its_own)
     adjusted = {"PYTHONDONTWRITEBYTECODE": "1", **env}
     for name in ("PYTHONPATH", "MYPYPATH"):
         if name in env:
@@ -81,22 +85,24 @@ def _put_first(env: dict[str, str], name: str, folder: Path) -> None:
     env[name] = os.pathsep.join(filter(None, [str(folder), env.get(name)]))
 
 
-def _prepare(repo: Path, worktree: Path, venv: Path | None, *, may_nest: bool) -> _Prepared:
+def _prepare(repo: Path, worktree: Path, project: Path, venv: Path | None, *, may_nest: bool) -> _Prepared:
     installed_at = (venv / "bin").stat().st_mtime_ns if venv else 0
     with _preparing:
         stamp = (installed_at, _generations[worktree])
-        prepared = _build(repo, worktree, venv, may_nest, stamp)
+        prepared = _build(repo, worktree, project, venv, may_nest, stamp)
         if all(folder.exists() for folder in (prepared.startup_folder, prepared.overlay) if folder):
             return prepared
         _build.cache_clear()  # `git clean -x` has been at it
-        return _build(repo, worktree, venv, may_nest, stamp)
+        return _build(repo, worktree, project, venv, may_nest, stamp)
 
 
 @lru_cache(maxsize=256)
-def _build(repo: Path, worktree: Path, venv: Path | None, may_nest: bool, _stamp: object) -> _Prepared:
+def _build(
+    repo: Path, worktree: Path, project: Path, venv: Path | None, may_nest: bool, _stamp: object
+) -> _Prepared:
     names = sorted(entry.name for entry in worktree.iterdir() if not is_venv(entry))
     move = redirect.Move(str(repo), str(worktree), names)
-    if not _uses_python(repo, worktree, venv):
+    if not _uses_python(repo, worktree / project, venv):
         return _Prepared(move, None, None)
     folder = _folder_for(worktree)
     source = Path(redirect.__file__).read_text(encoding="utf-8")
@@ -107,8 +113,10 @@ def _build(repo: Path, worktree: Path, venv: Path | None, may_nest: bool, _stamp
     if venv is None:
         return _Prepared(move, startup.parent, None)
     # In the same place as the checkout's, so that a gate such as `.venv/bin/pytest` works.
-    nested = worktree / venv.name
-    nests = may_nest and venv.parent == repo and (is_overlay(nested) or not os.path.lexists(nested))
+    is_in_project = venv.parent == repo / project
+    nested = (worktree / project if is_in_project else worktree) / venv.name
+    is_in_checkout = is_in_project or venv.parent == repo
+    nests = may_nest and is_in_checkout and (is_overlay(nested) or not os.path.lexists(nested))
     overlay = nested if nests else folder / f"venv-{key_of(venv)}"
     make_overlay(overlay, venv=venv, redirect_source=source)
     return _Prepared(move, startup.parent, overlay)

@@ -13,7 +13,7 @@ def is_venv(folder: Path) -> bool:
     return os.path.isfile(folder / "pyvenv.cfg")
 
 
-def users_venv(env: Mapping[str, str], repo: Path) -> Path | None:
+def users_venv(env: Mapping[str, str], *folders: Path) -> Path | None:
     """The active one, else the checkout's. ZQK's own, active only to start ZQK, comes last."""
     python = shutil.which("python3", path=env.get("PATH", os.defpath))
     named = [Path(python).absolute().parent.parent] if python else []
@@ -22,7 +22,7 @@ def users_venv(env: Mapping[str, str], repo: Path) -> Path | None:
     zqks = [folder for folder in active if folder == Path(sys.prefix).resolve()]
     candidates = [
         *(folder for folder in active if folder not in zqks),
-        *(repo / n for n in _USUAL_NAMES),
+        *(folder / name for folder in folders for name in _USUAL_NAMES),
         *zqks,
     ]
     return next(filter(_works, candidates), None)

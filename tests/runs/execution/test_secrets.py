@@ -1,0 +1,82 @@
+"""A secret that ZQK knows is never stored, shown to an agent or committed."""
+
+from django.apps import apps
+
+from tests.support.repos import commit, git, write_files
+from tests.support.shop import FIX, GATE
+from tests.support.zqk import acting, add_change
+
+TOKEN = "q7Lw2Xv9Rt4m8Zc3Hd"
+DSN_KEY = "5f1c9e07ab34d2"
+COPIED = {
+    "api/deep/.env": f"API_TOKEN={TOKEN}\nDB_PASSWORD=sunshine\nCACHE_KEY=product_list\n",
+    "local.json": f'{{"sentryDsn": "https://{DSN_KEY}@o1.example.com/7"}}',
+}
+
+
+def with_copies(repo, gate=GATE, **files):
+    commit(
+        repo, {".gitignore": ".env\nlocal.json\n", "zqk.toml": f'copy = [".env", "*.json"]\n{gate}', **files}
+    )
+    write_files(repo, COPIED)
+
+
+def every_row():
+    return str(
+        [list(model.objects.values_list()) for model in apps.get_app_config("supervision").get_models()]
+    )
+
+
+def held_by_a_ref(repo, text):
+    objects = git(repo, "for-each-ref", "--format=%(objectname)").split()
+    return any(text in git(repo, "archive", each) for each in set(objects))
+
+
+def test_copied_secrets_are_masked_at_any_depth(loop, repo):
+    with_copies(repo, GATE.replace("sh check.sh", "cat api/deep/.env local.json; exit 1"))
+    actor = loop.actor(apply=f"cat api/deep/.env local.json; {FIX}")
+    add_change(repo, **acting(attempts=2))
+
+    ran = loop.run(repo)
+
+    assert "API_TOKEN=[masked]" in ran.err and "CACHE_KEY=product_list" in ran.err
+    assert "[masked]" in actor.prompts()[1]
+    for text in (ran.err, every_row(), *actor.prompts()):
+        assert TOKEN not in text and DSN_KEY not in text and "sunshine" not in text
+
+
+def test_a_secret_in_the_work_fails_the_attempt_and_reaches_no_ref(loop, repo):
+    with_copies(repo)
+    leak = f"cp api/deep/.env .env.bak; echo 'dsn = {DSN_KEY}' > app.cfg; git add -A; git commit -qm x"
+    actor = loop.actor(apply=[f"{leak}; {FIX}", "true"])
+    add_change(repo, **acting(attempts=2))
+
+    ran = loop.run(repo)
+
+    assert ran.attempts[:2] == [("apply", "actor", "gate-failed"), ("apply", "actor", "completed")]
+    assert ran.json["verified"]
+    assert "API_TOKEN in .env.bak" in actor.prompts()[1] and "sentryDsn in app.cfg" in actor.prompts()[1]
+    assert not held_by_a_ref(repo, TOKEN) and not held_by_a_ref(repo, DSN_KEY)
+
+
+def test_ordinary_words_and_what_the_base_holds_are_no_leak(loop, repo):
+    with_copies(repo, **{"fixture.txt": f"{TOKEN}\n"})
+    loop.actor(apply=f"cp fixture.txt second.txt; echo 'sunshine on the product_list' > notes.txt; {FIX}")
+    add_change(repo)
+
+    assert loop.run(repo).json["outcome"] == "completed"
+
+
+def test_a_persons_own_leak_is_left_in_place_and_not_committed(loop, repo):
+    with_copies(repo)
+    loop.actor(apply=["touch half; exit 3", FIX])
+    add_change(repo)
+    edited = loop.home / "worktrees/1/compose.yml"
+    loop.run(repo)
+    edited.write_text("DB_PASSWORD: sunshine\n")
+
+    assert "DB_PASSWORD in compose.yml" in loop.act("retry_run").json["reason"]
+    assert "sunshine" in edited.read_text() and "sunshine" not in git(repo, "archive", "zqk/fix")
+
+    edited.unlink()
+    assert loop.act("retry_run").json["outcome"] == "completed"
