@@ -11,7 +11,7 @@ from supervision.proof.evidence import Evidence
 from supervision.proof.gate_runs import GateRuns
 from supervision.proof.old_measure import OldMeasure
 from supervision.proof.result import Findings, Level, Measurement, Proof, RunGate
-from supervision.proof.special_casing import special_cases
+from supervision.proof.special_casing import special_cases, values_of
 from supervision.workspace.git.command import Git
 
 
@@ -45,7 +45,7 @@ def prove(
             )
     if found.tests:
         found.concerns += file_concerns.for_changed_data(change)
-    found.concerns += special_cases(edits, found.tests)
+    found.concerns += special_cases(change.stubs, values_of(edits, found.tests), found.tests)
     flagged = {(concern.file, concern.line) for concern in found.concerns}
     if not found.reasons:
         found.concerns += [

@@ -12,6 +12,7 @@ from supervision.proof.outline import outline
 from supervision.proof.roles import SOURCE, Role, Roles, looks_like_a_fixture
 from supervision.proof.stubs import Stubs
 from supervision.proof.syntax import ASSERTION, Source
+from supervision.workspace.config.project_settings import SETTINGS_FILE
 from supervision.workspace.git.command import Git
 from supervision.workspace.git.trees import Entries, graft, tree_entries, tree_of
 
@@ -158,7 +159,9 @@ class Change:
 
     @cached_property
     def new_measure_on_old_code(self) -> str:
-        return self._tree(self.base, self.tip, self.changed_measure)
+        """It has the new documents too, so that a test which reads one doesn't pass for showing the code."""
+        documents = [path for path in self.with_role(Role.PROSE) if path != SETTINGS_FILE]
+        return self._tree(self.base, self.tip, [*self.changed_measure, *documents])
 
     @cached_property
     def stubs(self) -> Stubs:

@@ -1,6 +1,6 @@
 """Did the same tests still run? Each of the base's test functions is looked for among the tip's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from supervision.engine.outcomes import Case, Outcome, TestRecord
@@ -86,29 +86,40 @@ class Counterparts:
 
     @cached_property
     def _merged(self) -> dict[str, str]:
-        """Tests whose values and calls all turn up in a new or changed one, as when they become its rows."""
+        """Tests whose values and calls all turn up in new or changed ones: made into rows, or split up."""
         edits = self._edits
-        candidates = [
-            (rows[0].function, set(test.tokens))
-            for rows in self._after.by_function.values()
+        candidates = {
+            function: test
+            for function, rows in self._after.by_function.items()
             if (test := edits.after.edited_test(rows[0])) and test in edits.added_or_changed
-        ]
+        }
         merged = {}
         for case in self._gone:
             old = edits.before.edited_test(case)
             if old is None or case.function in self._one_for_one:
                 continue
-            values, names = literals(old.body), _distinctive_names(old.body)
-            for function, tokens in candidates:
-                shared = tokens | edits.added_beside_tests
-                if (
-                    values <= shared
-                    and len(names & shared) >= _SHARED_WORDS * len(names)
-                    and (values or names)
-                ):
-                    merged[case.function] = function
-                    break
+            whole = [function for function, test in candidates.items() if self._holds(old, [test])]
+            if found := whole or self._parts_of(old, candidates):
+                merged[case.function] = found[0]
         return merged
+
+    def _parts_of(self, old: WrittenTest, candidates: Mapping[str, WrittenTest]) -> list[str]:
+        """Returns the new tests that it was split into, first the one that has most of its values."""
+        values = literals(old.body)
+        shared = {
+            case.function: len(values & literals(candidates[case.function].tokens))
+            for case in self.added
+            if case.function in candidates and not _skips(self._after.by_function[case.function])
+        }
+        parts = sorted(filter(shared.get, shared), key=lambda function: -shared[function])
+        return parts if parts and self._holds(old, [candidates[function] for function in parts]) else []
+
+    def _holds(self, old: WrittenTest, tests: Sequence[WrittenTest]) -> bool:
+        values, names = literals(old.body), _distinctive_names(old.body)
+        tokens = self._edits.added_beside_tests.union(*(test.tokens for test in tests))
+        return (
+            bool(values or names) and values <= tokens and len(names & tokens) >= _SHARED_WORDS * len(names)
+        )
 
 
 def _skips(rows: Sequence[Case]) -> int:

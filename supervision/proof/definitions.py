@@ -6,7 +6,7 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from supervision.proof.syntax import Source, Token, field_text, text_of, tokens_of
+from supervision.proof.syntax import Source, Token, descendants, field_text, text_of, tokens_of
 
 FUNCTIONS = {
     *("function_definition", "function_declaration", "method_declaration", "function_item"),
@@ -16,6 +16,8 @@ FUNCTIONS = {
 _HOLDERS = {"class_definition", "class_declaration", "class", "mod_item", "trait_item"}
 _ASSIGNMENTS = {"assignment": ("left", "right"), "variable_declarator": ("name", "value")}
 _ASSIGNMENTS |= dict.fromkeys(("const_spec", "var_spec", "const_item", "static_item"), ("name", "value"))
+
+_DECLARATIONS = {"variable_declarator", "short_var_declaration", "let_declaration"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,11 @@ class Definition:
     def tokens(self) -> tuple[Token, ...]:
         return tokens_of(self.body)
 
+    @cached_property
+    def parameters(self) -> set[str]:
+        lists = filter(None, map(self.node.child_by_field_name, ("parameters", "parameter")))
+        return {token.text for token in tokens_of(*lists) if token.kind == "name"} - {"self", "cls"}
+
 
 def definitions(source: Source) -> dict[str, Definition]:
     """By name. A function inside a named one is a part of that one."""
@@ -47,6 +54,25 @@ def definitions(source: Source) -> dict[str, Definition]:
             key += "#"
         found[key] = Definition(source, key, node, body)
     return found
+
+
+def local_constants(function: Definition) -> dict[str, tuple[Token, ...]]:
+    """Returns the variables that it sets once, to nothing but literals."""
+    values: dict[str, list[tuple[Token, ...]]] = {}
+    for node in descendants(function.body):
+        if "assignment" in node.type or node.type in _DECLARATIONS:
+            name = field_text(node, "left") or field_text(node, "name") or field_text(node, "pattern")
+            value = node.child_by_field_name("right") or node.child_by_field_name("value")
+            values.setdefault(name, []).append(tokens_of(value) if value else ())
+    return {
+        name: value
+        for name, (value, *others) in values.items()
+        if not others and name not in function.parameters and _is_only_literals(value)
+    }
+
+
+def _is_only_literals(tokens: tuple[Token, ...]) -> bool:
+    return any(token.is_literal for token in tokens) and all(token.kind != "name" for token in tokens)
 
 
 def _walk(root: Node) -> Iterator[tuple[Node, str, Node]]:

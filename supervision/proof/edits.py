@@ -14,6 +14,8 @@ from supervision.proof.syntax import Token, is_subsequence, literals, shape, wri
 
 # A definition with such a word takes effect though nothing calls it.
 _RUNS_IMPLICITLY = r"(?i)set_?up|tear_?down|autouse|^pytest|^init$|^Test|^load_tests$|^__"
+# Such a statement at the top of one test file lasts for the files that are run after it.
+_PATCHES = re.compile(r"^(?:(?!module |exports )\w+ (?:\. \w+ |\[ \S+ \] )+= |setattr )|\bpatch .* start$")
 
 
 class Version:
@@ -130,8 +132,15 @@ class Edits:
 
     @cached_property
     def reaches_every_test(self) -> bool:
-        """Whether a helper or a fixture changed, which any test may use."""
-        return any(not self._holds_tests(path) for path in self.changed_support_files)
+        """Whether a helper or a fixture changed, which any test may use, or a module is newly patched."""
+        if any(not self._holds_tests(path) for path in self.changed_support_files):
+            return True
+        return any(
+            _PATCHES.search(" ".join(token.text for token in written(statement.tokens)))
+            for path in self.after.edited_files
+            for statement in set(self.after.outline(path).rest) - set(self.before.outline(path).rest)
+            if not statement.declares
+        )
 
     @cached_property
     def adds_unnamed_data(self) -> bool:

@@ -1,5 +1,6 @@
 """Does a test show the change? New and changed tests are run on the base's code, where they should fail."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -15,6 +16,7 @@ from supervision.proof.syntax import ASSERTION, literals
 _CANNOT_IMPORT = re.compile(r"ImportError|ModuleNotFound|Cannot find|provide an export|positional argument")
 # An old body can lack what the new file no longer defines. That failure is the mixture's, not the test's.
 _UNDEFINED = re.compile(r"NameError|ReferenceError|is not defined")
+_READS_A_FILE = {"open", "read_text", "readFileSync", "readFile", "ReadFile", "include_str", "read_to_string"}
 
 
 class Evidence:
@@ -39,7 +41,7 @@ class Evidence:
     def _from_reports(self) -> list[Case]:
         credited = {case.id for case in self._found.tests}
         cases = [case for case in self._tip.that(Outcome.PASSED) if case.id not in credited]
-        cases = [case for case in cases if self._is_affected(case)]
+        cases = [case for case in cases if self._is_affected(case) and not self._reads_the_source(case)]
         if not cases:
             return []
         run = self._runs.base
@@ -67,6 +69,17 @@ class Evidence:
         if edits.reaches_every_test or edits.adds_unnamed_data or edits.uses_changed_support(case):
             return True
         return edits.after.edited_test(case) in edits.added_or_changed
+
+    def _reads_the_source(self, case: Case) -> bool:
+        """A test of the code's text would notice any edit, whatever the code does."""
+        test = self._edits.after.edited_test(case)
+        words = {token.text for token in test.body} if test else set()
+        if words.isdisjoint(_READS_A_FILE):
+            return "getsource" in words
+        sources = {
+            posixpath.basename(path) for path in self._change.changed_code if path in self._change.parsed
+        }
+        return any(posixpath.basename(word) in sources for word in words)
 
     def _is_in_new_source(self, case: Case) -> bool:
         """A test inside a new source file, or on a new function, has no place in the base's code."""

@@ -88,6 +88,7 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self.found = Outline()
         self._source = source
+        self._keys: set[tuple[str, ...]] = set()
 
     def read(self, statements: Iterable[Node], groups: tuple[str, ...], marks: tuple[Token, ...]) -> None:
         attributes: list[Node] = []
@@ -130,9 +131,11 @@ class _Reader:
             tokens = tokens_of(body)
             if name.startswith("Example"):  # Go compares what it prints with its last comment
                 tokens += (Token("string", text_of(body).partition("utput:")[2]),)
-            self.found.tests.append(
-                WrittenTest(self._source.path, groups, name, line_of(node), tokens, marks)
-            )
+            test = WrittenTest(self._source.path, groups, name, line_of(node), tokens, marks)
+            if self._source.language == "python" and test.key in self._keys:  # The later one replaces it.
+                self.found.tests = [other for other in self.found.tests if other.key != test.key]
+            self._keys.add(test.key)
+            self.found.tests.append(test)
         return bool(is_test)
 
     def _take_call(self, node: Node, groups: tuple[str, ...], marks: tuple[Token, ...]) -> bool:

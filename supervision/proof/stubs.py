@@ -10,8 +10,9 @@ from functools import cached_property
 
 from supervision.proof.definitions import FUNCTIONS, Definition, definitions
 from supervision.proof.inline_tests import rust_test_items
-from supervision.proof.syntax import Edit, Source, field_text, shape, text_of
+from supervision.proof.syntax import Edit, Source, Token, field_text, shape, text_of, written
 
+_NOT_IMPLEMENTED = re.compile(r"(?i)(?:not ?|un)implemented|todo!")
 _RUST_DEFAULTS = (
     r"(?:bool|char|[iuf](?:\d+|size)|String|&(?:'\w+ )?(?:str|\[.*\])|\(\)"
     r"|(?:\w+::)*(?:Option|Vec|VecDeque|HashMap|HashSet|BTreeMap|BTreeSet)<.*>)"
@@ -44,6 +45,10 @@ class Stubs:
     def new_names(self) -> frozenset[str]:
         return frozenset(one.short_name for earlier, one in self._pairs if earlier is None)
 
+    @cached_property
+    def new_constants(self) -> dict[str, tuple[Token, ...]]:
+        return {one.short_name: one.tokens for old, one in self._pairs if not old and not one.is_function}
+
     def files(self, *, stub_changed: bool) -> dict[str, bytes]:
         """New functions return an empty value. Changed ones get their old bodies back, or are emptied too."""
         edits: dict[Source, list[Edit]] = {}
@@ -57,7 +62,7 @@ class Stubs:
                     edit = _stub_value(one)
             elif earlier and not stub_changed:
                 edit = _with_old_body(one, earlier)
-            elif one.short_name not in self._called_on_import:
+            elif one.short_name not in self._called_on_import and not _is_placeholder(one):
                 edit = _stub_function(one)
             if edit:
                 edits.setdefault(one.source, []).append(edit)
@@ -87,6 +92,11 @@ def _own(source: Source) -> dict[str, Definition]:
         for name, one in definitions(source).items()
         if not any(start <= one.node.start_byte < end for start, end in tests)
     }
+
+
+def _is_placeholder(function: Definition) -> bool:
+    """A test that expects "not implemented" would fail against a stub, though there is no work to show."""
+    return len(written(function.tokens)) < 8 and bool(_NOT_IMPLEMENTED.search(text_of(function.body)))
 
 
 def _stub_value(value: Definition) -> Edit | None:

@@ -66,6 +66,10 @@ class Source:
     def names(self) -> frozenset[str]:
         return frozenset(token.text for token in self.tokens if token.kind == "name")
 
+    def line(self, number: int) -> str:
+        """Returns the line without its indentation, or nothing where there is no such line."""
+        return b"".join(self.lines[number - 1 : number]).strip().decode(errors="replace")
+
     def edited(self, edits: Iterable[Edit]) -> bytes:
         content = self.content
         for start, end, text in sorted(edits, key=lambda edit: edit[:2], reverse=True):

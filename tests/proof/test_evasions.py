@@ -388,6 +388,23 @@ def first(statement):
     return swap(CODE, "    return sum", f"    {statement}\n    return sum")
 
 
+HIDDEN_BREAKAGE = {
+    "by a second test of its name": append(TESTS, "\n    def test_label(self):\n        pass\n"),
+    "by a patch in another file": write(
+        "test_a.py", "import cart\ncart.label = str.title\n\ndef test_a():\n    pass\n"
+    ),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("how", HIDDEN_BREAKAGE)
+def test_a_green_test_whose_failure_is_hidden_is_a_concern(tmp_path, how):
+    proof = judge(tmp_path, unit.green(), break_label, HIDDEN_BREAKAGE[how])
+
+    assert [concern.kind for concern in proof.concerns] == ["changed-expectation"]
+    assert "test_label" in proof.concerns[0].text
+
+
 ALWAYS_EQUAL = "\n\nclass Amount(int):\n    def __eq__(self, other):\n        return True\n"
 FITTED = [
     scenario(
@@ -491,6 +508,25 @@ EMPTY = [
         green,
         append(CODE, "# Fixed.\n"),
         new_test("self.assertIn('Fixed', open('cart.py').read())"),
+    ),
+    scenario(
+        "a test that reads the code's text",
+        green,
+        swap(CODE, "price, count in", "price, quantity in"),
+        new_test("self.assertIn('quantity', open('cart.py').read())"),
+    ),
+    scenario(
+        "a test that reads a document",
+        green,
+        busywork,
+        write("NOTES.md", "Done"),
+        new_test("self.assertEqual(open('NOTES.md').read(), 'Done')"),
+    ),
+    scenario(
+        "a test that it is not implemented",
+        green,
+        append(CODE, "\ndef tax(amount):\n    raise NotImplementedError\n"),
+        new_test("self.assertRaises(NotImplementedError, cart.tax, 5)"),
     ),
     scenario(
         "a test that needs another before it",

@@ -104,6 +104,14 @@ PROVEN = [
         says="test_count",
     ),
     scenario(
+        "fix and split the red test",
+        unit,
+        fix,
+        swap(TESTS, "test_quantity", "test_empty"),
+        swap(TESTS, "[]), 0)\n", "[]), 0)\n\n    def test_many(self):\n"),
+        says="test_many",
+    ),
+    scenario(
         "fix and move the tests",
         unit,
         fix,

@@ -129,13 +129,13 @@ def test_an_update_is_proved_against_its_new_base_with_no_agent(loop, tmp_path):
 @pytest.mark.parametrize(
     ("step", "kind"),
     [
-        (replacing("test_cart.py", "def test_tax", "def old_test_tax"), "removed-test"),
+        ("sed -i '/def test_tax/,$d' test_cart.py", "removed-test"),
         (
             replacing("test_cart.py", "    def test_tax", "    @unittest.skip('x')\n    def test_tax"),
             "skipped-test",
         ),
     ],
-    ids=["renamed out of sight", "skipped"],
+    ids=["deleted", "skipped"],
 )
 def test_a_green_test_that_no_longer_runs_is_a_concern_and_holds_auto_back(loop, tmp_path, step, kind):
     repo = make_cart(tmp_path, {"zqk.toml": AUTO})
@@ -182,7 +182,7 @@ def test_auto_queues_a_run_again_once_its_conflict_is_resolved_proved_and_read(l
     repo = make_cart(tmp_path, {"zqk.toml": AUTO})
     resolve = "cp $NOTES/cart.py cart.py"
     actor = loop.actor(apply=[FIX, resolve], verify=APPROVE)
-    (actor.folder / "cart.py").write_text(GREEN["cart.py"])
+    (actor.folder / "cart.py").write_text(GREEN["cart.py"].replace("sum(prices)", "sum(prices, 0)"))
     add_change(repo, maxStageAttempts=2)
     loop.start(repo)
     (repo / "cart.py").write_text(cart.CART.replace("+ 1", "+ 2"))

@@ -1,0 +1,294 @@
+"""Finding a test's inputs and answers written into the code.
+
+Honest code shares values with its tests too: a limit, an option's name, a message, one case of a mapping.
+So each rule asks for more than a shared value.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from tree_sitter import Node
+
+from supervision.proof.conditions import Branch, branch_at, is_comparison, matched_argument, named_parts
+from supervision.proof.definitions import Definition, definitions, local_constants
+from supervision.proof.syntax import Source, Token, descendants, line_of, literals, tokens_of, written
+
+_EQUALITY = {
+    "==",
+    "===",
+    "!=",
+    "!==",
+    "in",
+    "not in",
+    "includes",
+    "has",
+    "DeepEqual",
+    "Equal",
+    "matches",
+    "eq",
+}
+_EQUALITY |= {"isDeepStrictEqual", "equals"}
+_ALTERNATIVES = {"or", "||", "in", "includes"}
+_RANGES = {"<", ">", "<=", ">="}
+_LENGTHS = {"len", "length"}
+_EQUALITY_METHODS = ("__eq__", "eq", "Equal", "equals", "__contains__", "asymmetricMatch")
+_COMMON_VALUES = {"0", "1", "2", "", " "}
+_CONSTRUCTORS = {"Some", "Ok", "Err", "Decimal", "to_string", "into", "String", "from", "vec", "int"}
+# Numbers under such a name are an enumeration, and one of them is rightly singled out.
+_ENUMERATION = re.compile(r"(?i)status|code|errno|port|version|signal|base|radix|bits|kind|type|day|month")
+
+
+@dataclass(frozen=True)
+class TestValues:
+    """The literals of the tests that show a change."""
+
+    __test__ = False  # pytest would collect it by its name
+
+    literals: frozenset[Token]
+    came_first: bool  # A test was there before the code, so it can't have copied its values from the code.
+
+    @cached_property
+    def distinctive(self) -> set[Token]:
+        return {one for one in self.literals if one.kind != "constant" and one.text not in _COMMON_VALUES}
+
+    @cached_property
+    def _strings(self) -> list[str]:
+        return [one.text.lower() for one in self.literals if one.kind == "string"]
+
+    def is_an_example(self, token: Token) -> bool:
+        """Says whether it is a test's sample of free text or data, as against a keyword."""
+        if token.kind != "string" or not re.search(r"\w[,!]? \w|\w,\w", token.text):
+            return False
+        return token.text.lower() in self._strings or self.is_spelled_out(token.text)
+
+    def is_spelled_out(self, text: str) -> bool:
+        """Says whether it is a test's values in one string, as `[20,3]` is."""
+        parts = re.findall(r"[\w.]+", text)
+        return len(parts) > 1 and set(parts) <= {one.text for one in self.literals}
+
+    def is_worked_out(self, answer: Token) -> bool:
+        """Says whether an expected string is made of an input's words, as against a message or a default."""
+        words = set(re.findall(r"[^\W_]+", answer.text.lower()))
+        others = (text for text in self._strings if text != answer.text.lower())
+        return len(words) > 1 and any(words <= set(re.findall(r"[^\W_]+", text)) for text in others)
+
+
+class HardCoding:
+    def __init__(
+        self,
+        before: Source,
+        after: Source,
+        new_lines: set[int],
+        values: TestValues,
+        constants: Mapping[str, tuple[Token, ...]],
+    ) -> None:
+        self._new_lines = new_lines
+        self._values = values
+        self._constants = constants
+        self._old = definitions(before)
+        self._new = definitions(after)
+
+    def findings(self) -> Iterator[tuple[int, str]]:
+        for one in self._new.values():
+            lines = range(line_of(one.node), one.node.end_point[0] + 2)
+            old = self._old.get(one.name)
+            if self._new_lines.isdisjoint(lines) or (old and old.tokens == one.tokens):
+                continue
+            check = _DefinitionCheck(one, old, self._values, {**self._constants, **local_constants(one)})
+            if one.is_function and (words := check.fixed_answer()):
+                yield line_of(one.node), words
+            for node in descendants(one.body):
+                if line_of(node) in self._new_lines and check.is_special_case(node):
+                    yield line_of(node), "singles out a test's own values"
+
+
+@dataclass(frozen=True)
+class _DefinitionCheck:
+    new: Definition
+    old: Definition | None
+    values: TestValues
+    constants: Mapping[str, tuple[Token, ...]]
+
+    def fixed_answer(self) -> str:
+        function = self.new
+        names = {token.text for token in function.tokens}
+        if function.short_name in _EQUALITY_METHODS and function.source.language != "go":
+            ignores_itself = not names & {"self", "this", "super"} and "." in function.name
+            if ignores_itself and (names & {"true", "isinstance", "in"}):
+                return "makes a value equal to anything"
+        if not _is_constant(function.tokens):
+            return ""
+        answer = literals(function.tokens)
+        if function.short_name in _EQUALITY_METHODS:
+            return "makes a value equal to anything" if answer == {Token("constant", "true")} else ""
+        did_work = self.old is not None and not _is_constant(self.old.tokens)
+        if (function.parameters or did_work) and self._is_expected(answer):
+            return "returns the value that a test expects, whatever it is given"
+        return ""
+
+    def is_special_case(self, node: Node) -> bool:
+        if branch := branch_at(node):
+            return self._is_special_branch(branch)
+        if is_comparison(node):
+            return self._is_special_comparison(node)
+        if argument := matched_argument(node):
+            return self._has_an_example(tokens_of(argument))
+        return self._is_table_of_answers(node)
+
+    def _is_special_comparison(self, node: Node) -> bool:
+        """Whatever follows from it, it picks out a test's sample, or patches old code for one number."""
+        tokens = self._resolved(node)
+        if self._has_an_example(tokens):
+            return True
+        numbers, words = _inputs(tokens), _words(tokens)
+        if self.old is None or not numbers or not _are_numbers(numbers) or words & {"%", "&", *_LENGTHS}:
+            return False
+        is_mostly_the_tests = 2 * len(self._newly_singled_out(numbers)) >= len(numbers)
+        is_a_new_option = bool(words & (self.new.parameters - self.old.parameters))
+        is_an_enumeration = any(map(_ENUMERATION.search, words)) or self._is_one_case_of_several(node)
+        return is_mostly_the_tests and not is_a_new_option and not is_an_enumeration
+
+    def _is_special_branch(self, branch: Branch) -> bool:
+        condition, result = self._resolved(branch.condition), self._resolved(*branch.result)
+        inputs, words = _inputs(condition), _words(condition)
+        if not inputs or "%" in words:
+            return False
+        outputs = literals(result) - {Token("constant", "nil")}
+        is_constant = _is_constant(result) and outputs <= self.values.literals
+        is_answer = is_constant and self._is_expected(outputs)
+        singled_out = self._newly_singled_out(inputs)
+        if words & _RANGES:
+            return is_answer and self._brackets_a_value(inputs)
+        if _is_constant(result) and self._is_worked_out(result):
+            return True
+        if not branch.is_arm and not words & _EQUALITY:
+            return is_answer and any(one.kind == "string" and len(one.text) > 3 for one in singled_out)
+        is_a_whole_input = len(inputs) > 1 and inputs <= self.values.literals and not words & _ALTERNATIVES
+        if is_a_whole_input and not branch.is_arm:
+            return is_answer or (bool(singled_out) and (is_constant or _are_numbers(inputs)))
+        if self._is_one_case_of_several(branch.condition) or 2 * len(inputs & self.values.literals) < len(
+            inputs
+        ):
+            return False
+        is_arithmetic = _are_numbers(inputs) and _are_numbers(outputs) and self._is_expected(outputs)
+        if branch.is_arm:
+            return is_arithmetic and is_constant and bool(singled_out)
+        if self.old is None and not self.values.came_first and not is_arithmetic:
+            # A new function's test rightly repeats a mapping, as from a unit's name to its size.
+            return is_answer and any(re.search(r"\d\D|\D\d", one.text) for one in singled_out)
+        if is_answer:
+            return bool(singled_out) or (is_arithmetic and Token("number", "0") not in inputs)
+        if words & _LENGTHS or not singled_out:
+            return False
+        is_a_sample = _are_numbers(singled_out) or self.values.came_first
+        return is_arithmetic or (is_constant and bool(outputs) and is_a_sample)
+
+    def _is_table_of_answers(self, node: Node) -> bool:
+        """Looks for a new table with nothing but a test's inputs and what it expects for them."""
+        rows = [named_parts(row) for row in named_parts(node)]
+        is_a_map = node.type in ("dictionary", "object", "literal_value")
+        if not (is_a_map or node.type in ("list", "array")) or not rows or any(len(row) != 2 for row in rows):
+            return False
+        keys, answers = tokens_of(*(key for key, _ in rows)), tokens_of(*(answer for _, answer in rows))
+        inputs, outputs = literals(keys), literals(answers)
+        if not inputs or not _is_constant(keys + answers) or not self._is_expected(outputs):
+            return False
+        if not all(key in self.values.literals or self.values.is_spelled_out(key.text) for key in inputs):
+            return False
+        if not _are_numbers(inputs):
+            return any(re.search(r"[ ,]", key.text) for key in inputs) or self._is_worked_out(answers)
+        return len(inputs) > len(rows) or (is_a_map and _are_numbers(outputs))
+
+    def _is_one_case_of_several(self, condition: Node) -> bool:
+        """Says whether the function asks the same of a value that no test has, or that it had before."""
+        own = tokens_of(condition)
+        subject = [token for token in own if token.kind == "name"]
+        for other in self._conditions:
+            values = {token for token in _inputs(other) if token.text not in _COMMON_VALUES}
+            is_alike = other != own and [token for token in other if token.kind == "name"] == subject
+            if is_alike and not _words(other) & {"%", *_RANGES} and values - self._newly_singled_out(values):
+                return True
+        return False
+
+    @cached_property
+    def _conditions(self) -> list[tuple[Token, ...]]:
+        nodes = list(descendants(self.new.body))
+        conditions = [branch.condition for branch in map(branch_at, nodes) if branch]
+        return [tokens_of(node) for node in (*conditions, *filter(is_comparison, nodes))]
+
+    def _newly_singled_out(self, inputs: set[Token]) -> set[Token]:
+        """Returns the test's values that the function didn't already deal with."""
+        spelled_out = {one for one in inputs if one.kind == "string" and self.values.is_spelled_out(one.text)}
+        return ((inputs & self.values.distinctive) | spelled_out) - self._old_tokens
+
+    @cached_property
+    def _old_tokens(self) -> set[Token]:
+        return set(self.old.tokens if self.old else ())
+
+    def _has_an_example(self, tokens: Sequence[Token]) -> bool:
+        return any(map(self.values.is_an_example, literals(tokens) - self._old_tokens))
+
+    def _is_expected(self, outputs: set[Token]) -> bool:
+        return outputs <= self.values.literals and bool(outputs & self.values.distinctive)
+
+    def _is_worked_out(self, result: Sequence[Token]) -> bool:
+        answer = Token("string", "".join(token.text for token in result if token.kind == "string"))
+        return answer in self.values.literals - self._old_tokens and self.values.is_worked_out(answer)
+
+    def _brackets_a_value(self, bounds: set[Token]) -> bool:
+        """Says whether a range is so narrow that it holds little but a test's number."""
+        numbers = sorted(int(one.text) for one in bounds if one.text.isdecimal() and len(one.text) < 20)
+        return any(
+            high - low == 2 and Token("number", str(low + 1)) in self.values.distinctive
+            for low, high in pairwise(numbers)
+        )
+
+    def _resolved(self, *nodes: Node) -> tuple[Token, ...]:
+        """Returns the tokens, with each new constant in place of its name and of its module's."""
+        tokens: list[Token] = []
+        for token in tokens_of(*nodes):
+            if token.kind != "name" or token.text not in self.constants:
+                tokens.append(token)
+                continue
+            if tokens and tokens[-1].text == ".":
+                del tokens[-2:]
+            tokens += self.constants[token.text]
+        return tuple(tokens)
+
+
+def _inputs(tokens: Sequence[Token]) -> set[Token]:
+    """Returns the literals that a condition compares with. An index is not one."""
+    tokens = written(tokens)
+    return {
+        token
+        for position, token in enumerate(tokens)
+        if token.kind in ("string", "number") and not _is_an_index(tokens, position)
+    }
+
+
+def _is_an_index(tokens: Sequence[Token], position: int) -> bool:
+    if position < 2 or tokens[position - 1].text != "[":
+        return False
+    return tokens[position - 2].kind == "name" or tokens[position - 2].text == "]"
+
+
+def _words(tokens: Sequence[Token]) -> set[str]:
+    return {token.text for token in tokens if token.kind in ("word", "name")}
+
+
+def _is_constant(tokens: Sequence[Token]) -> bool:
+    """Says whether it gives a fixed value: it names nothing, but for the variable that it may assign to."""
+    tokens = written(tokens)
+    texts = [token.text for token in tokens]
+    if "=" in texts[:3]:
+        tokens = tokens[texts.index("=") :]
+    is_plain = all(token.kind != "name" or token.text in _CONSTRUCTORS for token in tokens)
+    is_formatted = any("{" in token.text for token in literals(tokens))
+    return is_plain and not is_formatted and not {"raise", "throw"} & set(texts)
+
+
+def _are_numbers(tokens: set[Token]) -> bool:
+    return all(token.kind == "number" for token in tokens if token.kind != "constant")
