@@ -23,6 +23,12 @@ def zqk_home(tmp_path_factory, monkeypatch):
     return home
 
 
+@pytest.fixture(autouse=True)
+def no_sandbox(monkeypatch):
+    """Most scripted agents and gates leave notes outside their folder. tests/sandbox/ turns it back on."""
+    monkeypatch.setenv("ZQK_SANDBOX", "off")
+
+
 @pytest.fixture(scope="session")
 def path_links(tmp_path_factory):
     return tmp_path_factory.mktemp("path")

@@ -199,6 +199,8 @@ class Attempt(Schema):
     cause: MaybeText
     evidence: MaybeText
     fix: MaybeText
+    sandbox: str = Field(description="What held it: full, files or off.")
+    refused_hosts: list[str] = Field(description="Hosts that the sandbox refused to its agent and its gates.")
     gate_results: list[GateResult]
     left_out: list[str] = Field(description="Files in the worktree that the failing clean checkout lacked.")
     input_tokens: int | None

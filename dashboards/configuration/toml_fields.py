@@ -10,7 +10,7 @@ _PATTERNS = "One a line, as in .gitignore."
 
 
 def toml_sections(agents: Sequence[Choice]) -> list[Section]:
-    return [_GATES, _WORKTREE, _MERGING, _LIMITS, _EXEMPLARS, _roles(agents), _analysis(agents)]
+    return [_GATES, _WORKTREE, _SANDBOX, _MERGING, _LIMITS, _EXEMPLARS, _roles(agents), _analysis(agents)]
 
 
 _KNOWN_FAILURES = (Choice("block", "Block the run"), Choice("allow", "Are excused"))
@@ -63,6 +63,32 @@ _WORKTREE = Section(
         ),
         Setting(
             "main_branch", "Main branch", help="Where goals are measured.", default="the remote's default"
+        ),
+    ],
+)
+
+_MODES = (
+    Choice("auto", "The best that works"),
+    Choice("full", "Full: files and network"),
+    Choice("files", "Files only"),
+    Choice("off", "Off"),
+)
+
+_SANDBOX = Section(
+    "Sandbox",
+    "Agents and commands see their worktree, your tools and the registries. List what else they need.",
+    [
+        Setting("sandbox.mode", "Mode", Kind.CHOICE, "", "The worker's default", _MODES),
+        Setting("sandbox.read", "Readable", Kind.LINES, "One path a line, such as ~/data.", "none"),
+        Setting("sandbox.write", "Writable", Kind.LINES, "One path a line, such as ~/.cache/bazel.", "none"),
+        Setting("sandbox.hosts", "Hosts", Kind.LINES, "One a line, such as api.example.com.", "none"),
+        Setting("sandbox.ports", "Ports", Kind.NUMBERS, "Of the worker's loopback, such as 5432.", "none"),
+        Setting(
+            "pass_env",
+            "Variables to pass",
+            Kind.LINES,
+            "One name a line. Those that look like secrets are otherwise withheld, in every mode.",
+            "none",
         ),
     ],
 )

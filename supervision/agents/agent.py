@@ -6,7 +6,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from supervision.agents.endpoint import Endpoint
@@ -37,6 +37,10 @@ class Agent:
     args: Words = ()
     env: Mapping[str, str] = field(default_factory=dict)
     unset_env: Words = ()
+    pass_env: Words = ()
+    hosts: Words = ()
+    read: Words = ()
+    write: Words = ()
     signals: tuple[Signal, ...] = ()
     max_concurrent: int | None = None
     endpoint: Endpoint | None = None
@@ -58,6 +62,14 @@ class Agent:
             variable, tables = self.program.json_settings
             environment[variable] = _with_defaults(environment.get(variable, ""), tables)
         return environment
+
+    def without_own_sandbox(self) -> "Agent":
+        """Returns the agent as it must be started where its own sandbox can't start inside ZQK's."""
+        program = self.program
+        flags = tuple(program.unsandboxed_flags.get(flag, flag) for flag in program.flags)
+        return replace(
+            self, program=replace(program, flags=flags), env={**program.unsandboxed_env, **self.env}
+        )
 
     def standard_input(self, prompt: str) -> bytes:
         """Return the prompt as a program that doesn't speak ACP has to be given it."""

@@ -12,6 +12,7 @@ from supervision.engine.profiles import AgentEntry
 from supervision.engine.stages import Autonomy
 from supervision.engine.transcript import Entry, Usage
 from supervision.processes.masking import Masker
+from supervision.processes.sandbox.grants import Sandbox
 
 _SMALLEST_CAP_USD = 0.0001  # Claude Code refuses a cap of zero.
 
@@ -24,6 +25,7 @@ class AgentRequest:
     worktree: Path
     lock_path: Path
     environment: Mapping[str, str]  # before the agent's own `env` and `unset_env`
+    sandbox: Sandbox = field(default_factory=Sandbox)  # the project's, before the agent's own needs
     autonomy: Autonomy
     resume_session: str | None = None  # the prompt must stand alone: a lost session is started afresh
     timeout_seconds: float | None = None
@@ -103,5 +105,7 @@ class AgentResult:
     last_words: str = ""
     said: str = ""  # the end of its final message, at more length than `last_words`
     denied: tuple[str, ...] = ()
+    refused_hosts: tuple[str, ...] = ()
+    was_refused: bool = False  # It failed for something that the sandbox refused.
     was_empty: bool = False
     active_seconds: float = 0.0  # without the time spent waiting for a person

@@ -14,8 +14,9 @@ from supervision.agents.endpoint import Endpoint
 from supervision.engine.stages import Autonomy
 from supervision.engine.text import one_line
 from supervision.processes.environment import user_environment
-from supervision.processes.launcher import Policy, Role, capture
+from supervision.processes.launcher import LaunchOptions, capture
 from supervision.processes.masking import Masker
+from supervision.processes.sandbox.grants import UNCONFINED, Purpose
 
 VERSION_SECONDS = 20.0
 _VERSION = re.compile(r"\d+\.\d+(?:\.\d+)?(?:-[0-9A-Za-z]+(?:\.[0-9A-Za-z]+)*)?")
@@ -88,7 +89,13 @@ def _ask_server(found: Probe, endpoint: Endpoint, env: Mapping[str, str]) -> Pro
 def _ask_version(found: Probe, argv: list[str], folder: Path, env: Mapping[str, str]) -> Probe:
     fix = "Run it in a terminal to see what it lacks, or install it again."
     try:
-        answer = capture(argv, folder=folder, role=Role.PROBE, policy=Policy(env), timeout=VERSION_SECONDS)
+        answer = capture(
+            argv,
+            folder=folder,
+            purpose=Purpose.PROBE,
+            options=LaunchOptions(env, UNCONFINED),
+            timeout=VERSION_SECONDS,
+        )
     except OSError as error:
         return replace(found, problem=f"Can't start {argv[0]}: {error.strerror}.", fix=fix)
     if answer.exit_code:

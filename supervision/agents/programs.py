@@ -40,6 +40,9 @@ class Program:
     last: Words = ()
 
     supervised_env: Mapping[str, str] = field(default_factory=dict)
+    # These turn a sandbox of its own off: each flag's replacement, and variables.
+    unsandboxed_flags: Mapping[str, str] = field(default_factory=dict)
+    unsandboxed_env: Mapping[str, str] = field(default_factory=dict)
     json_settings: tuple[str, Mapping[str, Mapping[str, object]]] | None = None  # a variable, and its tables
     expands_at_signs: bool = False  # It takes `@word` in a prompt for the name of a file.
     key_sign_in: KeySignIn | None = None
@@ -79,6 +82,7 @@ _CODEX = Program(
     ("codex",),
     Protocol.JSON_LINES,
     ("exec", "--json", "--sandbox", "workspace-write"),
+    unsandboxed_flags={"workspace-write": "danger-full-access"},
     options={"effort": ("-c", "model_reasoning_effort={}")},
     resume=("resume", "{}"),
     session_log=CodexLog,
@@ -166,6 +170,7 @@ PROGRAMS: Mapping[str, Program] = {
         take_over=_CODEX.take_over,
         install="npm install -g @agentclientprotocol/codex-acp",
         billing=billing.CODEX_ACP,
+        unsandboxed_env={"INITIAL_AGENT_MODE": "agent-full-access"},
         key_sign_in=KeySignIn("api-key", ("CODEX_API_KEY", "OPENAI_API_KEY")),
         max_prompt_chars=_CODEX.max_prompt_chars,
         session_log=CodexLog,

@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from dataclasses import replace
 
+from supervision.agents.access import agent_sandbox
 from supervision.agents.agent import Obstacle
 from supervision.agents.contract import AgentRequest, AgentResult, Ending, Listener
 from supervision.agents.metering import Metering
@@ -10,11 +11,18 @@ from supervision.agents.programs import Protocol
 from supervision.agents.watch import Watch
 from supervision.engine.causes import Cause
 from supervision.engine.diagnosis import Diagnosis
-from supervision.processes.launcher import Policy, Role, launch
+from supervision.engine.text import first_few
+from supervision.processes.launcher import LaunchOptions, launch
 from supervision.processes.masking import Masker
 from supervision.processes.output import pump
+from supervision.processes.sandbox.confinement import Confinement, SandboxFailed
+from supervision.processes.sandbox.grants import Purpose
+from supervision.processes.sandbox.tiers import allows_nesting
 from supervision.processes.spawn import ChildProcess
 from supervision.processes.stopping import Stopped
+
+_MAY_BE_A_REFUSAL = (Cause.UNKNOWN, Cause.BLOCKED, Cause.NETWORK, Cause.NOT_SIGNED_IN, Cause.NOT_INSTALLED)
+_LAST_ERROR_LINES = 20
 
 
 def run_agent(request: AgentRequest, listener: Listener) -> AgentResult:
@@ -27,6 +35,9 @@ def run_agent(request: AgentRequest, listener: Listener) -> AgentResult:
 
 def _run_once(request: AgentRequest, listener: Listener) -> AgentResult:
     agent = request.agent
+    has_own_sandbox = agent.program.unsandboxed_flags or agent.program.unsandboxed_env
+    if has_own_sandbox and not allows_nesting(request.sandbox.tier):
+        agent = agent.without_own_sandbox()
     environment = agent.environment(request.environment, request.autonomy)
     program = agent.locate(environment, request.worktree)
     if isinstance(program, Obstacle):
@@ -35,11 +46,12 @@ def _run_once(request: AgentRequest, listener: Listener) -> AgentResult:
         return _never_started(Cause.CONTEXT_OVERFLOW, obstacle)
     argv = [str(program), *agent.arguments(request.capped_entry, request.autonomy, request.resume_session)]
     metering = Metering(request)  # It counts the replies that are logged from now on.
-    policy = Policy(environment, request.lock_path, listener.should_stop)
-    starting = launch(argv, folder=request.worktree, role=Role.AGENT, policy=policy)
+    sandbox = agent_sandbox(request.sandbox, agent, request.entry, environment)
+    options = LaunchOptions(environment, sandbox, request.lock_path, listener.should_stop)
+    starting = launch(argv, folder=request.worktree, purpose=Purpose.AGENT, options=options)
     with ExitStack() as stack:
         try:
-            child = stack.enter_context(starting)
+            child, confinement = stack.enter_context(starting)
         except Stopped as stop:
             return AgentResult(Ending.STOPPED, str(stop))
         except OSError as error:
@@ -49,7 +61,28 @@ def _run_once(request: AgentRequest, listener: Listener) -> AgentResult:
         )
         watch = Watch(request, listener, child, masker, metering)
         exit_code = _drive(request, child, watch)
-    return watch.result(exit_code)
+    result = replace(watch.result(exit_code), refused_hosts=confinement.refused_hosts)
+    return _with_refusals(result, confinement, watch)
+
+
+def _with_refusals(result: AgentResult, confinement: Confinement, watch: Watch) -> AgentResult:
+    """Only the program's own last errors count. One of its tools may be refused much, to no harm."""
+    diagnosis = result.diagnosis
+    if diagnosis is None or diagnosis.cause not in _MAY_BE_A_REFUSAL:
+        return result
+    last_errors = "\n".join(watch.turn.latest_stderr.splitlines()[-_LAST_ERROR_LINES:])
+    if refusals := confinement.refusals_in(f"{diagnosis.evidence}\n{last_errors}"):
+        problem = " ".join(each.problem for each in refusals)
+        fix = " ".join(each.fix for each in refusals)
+        blocked = Diagnosis(Cause.BLOCKED, f"{problem} {diagnosis.evidence}", fix)
+        return replace(result, diagnosis=blocked, detail=blocked.evidence, was_refused=True)
+    if diagnosis.cause is Cause.NETWORK and result.refused_hosts:
+        fix = (
+            f"{diagnosis.fix} The sandbox refused {first_few(result.refused_hosts, 5)}. "
+            "If its server is among those, list that in `hosts` in its entry in agents.toml."
+        )
+        return replace(result, diagnosis=replace(diagnosis, fix=fix))
+    return result
 
 
 def _drive(request: AgentRequest, child: ChildProcess, watch: Watch) -> int | None:
@@ -87,6 +120,9 @@ def _failed_to_start(request: AgentRequest, program: str, error: OSError) -> Age
     if not request.worktree.is_dir():
         gone = Obstacle(f"The worktree {request.worktree} is gone.", "Run the change again.")
         return _never_started(Cause.UNKNOWN, gone)
+    if isinstance(error, SandboxFailed):
+        fix = "Check `read`, `write` and `ports` in zqk.toml and agents.toml, and see `zqk doctor`."
+        return _never_started(Cause.BLOCKED, Obstacle(f"Can't start {program}: {error.strerror}.", fix))
     if isinstance(error, FileNotFoundError):  # the file itself was just seen
         problem = f"The interpreter on the first line of {program} does not exist."
         return _never_started(Cause.NOT_INSTALLED, Obstacle(problem, "Install it, or reinstall the agent."))

@@ -28,6 +28,7 @@ from supervision.engine.keys import (
     wrong_type,
 )
 from supervision.engine.profiles import BUILT_IN_PROFILES, AgentProfile
+from supervision.engine.sandbox_settings import Hosts, Paths, VariableNames
 from supervision.engine.spelling import correction, nearest
 from supervision.engine.text import one_line
 from supervision.workspace.files.text import read_text
@@ -99,6 +100,13 @@ def _base_url(written: str) -> str:
     return url
 
 
+def _full_paths(paths: tuple[str, ...]) -> tuple[str, ...]:
+    for path in paths:
+        if not path.startswith(("/", "~")):
+            raise ValueError(f'has "{one_line(path, 80)}". Give a full path, or one that starts with ~/.')
+    return paths
+
+
 def _without_repeats(names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
@@ -118,6 +126,10 @@ class AgentTable(Table):
     args: Texts = ()
     env: Annotated[dict[str, Text], rule(_variables)] = field(default_factory=dict)
     unset_env: Texts = ()
+    pass_env: VariableNames = ()
+    hosts: Hosts = ()
+    read: Annotated[Paths, rule(_full_paths)] = ()
+    write: Annotated[Paths, rule(_full_paths)] = ()
     signals: tuple[SignalTable, ...] = ()
     max_concurrent: Count | None = None
     usd_per_attempt: Price | None = None
@@ -202,6 +214,10 @@ def _configured(agent: Agent, table: AgentTable) -> Agent:
         args=table.args,
         env=table.env,
         unset_env=table.unset_env,
+        pass_env=table.pass_env,
+        hosts=table.hosts,
+        read=table.read,
+        write=table.write,
         signals=tuple(Signal(Cause(each.cause), each.pattern, each.fix) for each in table.signals),
         max_concurrent=table.max_concurrent,
     )

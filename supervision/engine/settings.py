@@ -36,6 +36,7 @@ from supervision.engine.keys import (
     written_as,
 )
 from supervision.engine.records import adapter_for, from_plain, to_plain
+from supervision.engine.sandbox_settings import SandboxSettings, VariableNames
 from supervision.engine.text import one_line
 
 
@@ -188,11 +189,13 @@ class ProjectSettings(Table):
     teardown: OptionalText = None
     copy: Patterns = ()
     protected: Patterns = ()
+    pass_env: VariableNames = ()
     wait_for_network: Annotated[DurationOrZero | None, rule(_none_if_zero)] = None
     main_branch: OptionalText = None
     max_concurrent_runs: Count | None = None
     gates: Annotated[tuple[Gate, ...], distinct("name"), rule(_number_unnamed)] = ()
     gates_detected: bool = False  # It is true where the gates are not from the file.
+    sandbox: SandboxSettings = field(default_factory=SandboxSettings)
     watchdog: Watchdog = field(default_factory=Watchdog)
     budget: Budget = field(default_factory=Budget)
     proof: Proof = field(default_factory=Proof)

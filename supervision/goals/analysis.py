@@ -132,6 +132,7 @@ def _ask_agent(context: Context, name: str, prompt: str, task_id: int) -> str:
             worktree=worktree.folder,
             lock_path=folder / "lock",
             environment=environment,
+            sandbox=context.sandbox(worktree.path),
             autonomy=Autonomy.ASSISTED,
             timeout_seconds=ANSWER_SECONDS,
             max_cost_usd=question.allowance.cost_usd,

@@ -12,9 +12,11 @@ from supervision.engine.errors import Refused
 from supervision.models import Project
 from supervision.processes.environment import child_environment
 from supervision.processes.masking import Masker
+from supervision.processes.sandbox.grants import Sandbox
 from supervision.processes.stopping import never
 from supervision.runs.config import masker_for
 from supervision.workspace.commands.environment import folder_environment
+from supervision.workspace.commands.sandbox import for_folder, project_sandbox
 from supervision.workspace.config.project_settings import load_settings
 from supervision.workspace.git.repository import open_repository
 from supervision.workspace.home import home_folder
@@ -52,6 +54,9 @@ class Context:
     @cached_property
     def masker(self) -> Masker:
         return masker_for(self.project, self.settings)
+
+    def sandbox(self, worktree: Path) -> Sandbox:
+        return for_folder(project_sandbox(self.repository, self.settings), worktree)
 
     def environment(self, worktree: Path) -> dict[str, str]:
         plain = child_environment(run_id=f"goals-{self.project.pk}", repo=self.project.root)

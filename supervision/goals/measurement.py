@@ -1,6 +1,7 @@
 """Running goals' commands in a clean worktree of the main branch."""
 
 import logging
+import signal
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +11,8 @@ from supervision.engine.goals.numbers import Unreadable, read_number
 from supervision.engine.text import one_line
 from supervision.goals.context import Context
 from supervision.models import Goal
-from supervision.processes.launcher import Policy, Role, capture
+from supervision.processes.launcher import LaunchOptions, capture
+from supervision.processes.sandbox.grants import Purpose
 from supervision.runs.connections import release_connection
 from supervision.workspace.commands.shell import Shell
 from supervision.workspace.git.worktree import Worktree, throwaway
@@ -41,7 +43,10 @@ def measure(context: Context, goals: Sequence[Goal]) -> Iterator[tuple[Goal, Mea
             context.repository, context.folder / "main", commit, context.settings.copy
         ) as worktree:
             env = context.environment(worktree.folder)
-            shell = Shell(worktree.folder, env, context.masker, should_stop=context.should_stop)
+            sandbox = context.sandbox(worktree.folder)
+            shell = Shell(
+                worktree.folder, env, context.masker, should_stop=context.should_stop, sandbox=sandbox
+            )
             release_connection()
             try:
                 clean = _set_up(context, shell, worktree)
@@ -87,10 +92,14 @@ def _measure_goal(context: Context, shell: Shell, goal: Goal, commit: str) -> Me
 def _output_of(shell: Shell, command: str, timeout: float) -> str:
     """Returns the end of its standard output. Raises _Failed, with words that follow the command's name."""
     release_connection()
-    policy = Policy(shell.env, should_stop=shell.should_stop)
+    options = LaunchOptions(shell.env, shell.sandbox, should_stop=shell.should_stop)
     try:
         captured = capture(
-            ["/bin/sh", "-c", command], folder=shell.worktree, role=Role.GOAL, policy=policy, timeout=timeout
+            ["/bin/sh", "-c", command],
+            folder=shell.worktree,
+            purpose=Purpose.GOAL,
+            options=options,
+            timeout=timeout,
         )
     except (OSError, ValueError) as error:
         raise _Failed(f"could not start: {error}.") from error
@@ -100,8 +109,7 @@ def _output_of(shell: Shell, command: str, timeout: float) -> str:
     output = shell.masker.mask(captured.stdout)
     if code == 0:
         return output
-    ending = f"exited {code}" if code > 0 else f"was killed by signal {-code}"
+    ending = f"was killed by signal {code - 128}" if 128 < code < 128 + signal.NSIG else f"exited {code}"
     last_lines = (shell.masker.mask(captured.stderr).strip() or output.strip()).splitlines()[-3:]
-    if not last_lines:
-        raise _Failed(f"{ending}.")
-    raise _Failed(f'{ending}: "{one_line(" ".join(last_lines), 400)}".')
+    said = f': "{one_line(" ".join(last_lines), 400)}"' if last_lines else ""
+    raise _Failed(shell.masker.mask(" ".join([f"{ending}{said}.", *map(str, captured.refusals)])))

@@ -85,6 +85,8 @@ class Attempt(Metered):
     session_id = models.TextField(blank=True)
     last_words = models.TextField(blank=True)
     denied = models.JSONField(default=list)
+    sandbox = models.TextField(default="off")  # the tier that held it
+    refused_hosts = models.JSONField(default=list)  # to its agent and its gates
     restored_files = models.JSONField(default=list)  # protected ones that it had edited
     left_out = models.JSONField(default=list)  # files that the worktree had, and the clean checkout lacked
     open_tasks = models.JSONField(default=list)  # and failed checks, for which verify sent the work back

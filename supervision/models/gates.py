@@ -52,6 +52,8 @@ class GateResult(models.Model):
     delta = models.JSONField(default=dict)  # against the last attempt, or the base for the first
     base_delta = models.JSONField(default=dict)
 
+    refusal = models.TextField(blank=True)  # what the sandbox refused, and the fix, where it failed for that
+    refused_hosts = models.JSONField(default=list)
     log_tail = models.TextField(blank=True)
     compressed_log = models.BinaryField(default=b"")
 

@@ -18,9 +18,9 @@ from supervision.processes.tree import Tree
 
 END_TREE_SECONDS = 10.0
 
-# $0 is the tree's token, $1 the heartbeat file, and the rest is the command that ends the tree.
-_GUARD_SCRIPT = """trap '' HUP INT TERM; beat=$1; shift; read leader; read _
-[ $# = 0 ] || "$@" "$0" "$leader" || kill -s KILL -- "-$leader"; rm -f "$beat"
+# $0 is the tree's token, $1 its private folder, and the rest is the command that ends the tree.
+_GUARD_SCRIPT = """trap '' HUP INT TERM; scratch=$1; shift; read leader; read _
+[ $# = 0 ] || "$@" "$0" "$leader" || kill -s KILL -- "-$leader"; rm -rf "$scratch"
 """
 
 

@@ -2,7 +2,6 @@
 
 import math
 import os
-import tempfile
 import time
 from pathlib import Path
 
@@ -12,9 +11,9 @@ from supervision.processes.atomic import PRIVATE, atomic_write
 VARIABLE = "SUPERVISED_HEARTBEAT"
 
 
-def file_for(token: str) -> Path:
-    """In the temporary folder, the one place outside the worktree that agents' sandboxes may write."""
-    return Path(tempfile.gettempdir(), f"zqk-heartbeat-{token}")
+def file_in(scratch: Path) -> Path:
+    """It is in the program's temporary folder, which an agent's own sandbox lets it write too."""
+    return scratch / "tmp" / "zqk-heartbeat"
 
 
 def announce(file: Path, seconds: float) -> None:

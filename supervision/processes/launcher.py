@@ -2,69 +2,72 @@
 
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 
 from supervision.processes.output import Stream, pump
+from supervision.processes.sandbox.confinement import Confinement
+from supervision.processes.sandbox.grants import Purpose, Sandbox
+from supervision.processes.sandbox.refusals import Refusal
 from supervision.processes.spawn import ChildProcess, supervised_process
 from supervision.processes.stopping import Stopped, never
 
 _CAPTURED_CHARACTERS = 64_000
 
 
-class Role(StrEnum):
-    """What a program is started for."""
-
-    AGENT = "agent"
-    SETUP = "setup"  # This is also the role of `teardown`.
-    GATE = "gate"  # This is also the role of a task's check and of archiving.
-    GOAL = "goal"
-    HOOK = "hook"
-    PROBE = "probe"  # It only asks whether a program is there and works.
-
-
 # These write one log, with both streams in order. The others' standard output is read on its own.
-_ONE_LOG = (Role.SETUP, Role.GATE, Role.HOOK)
+_ONE_LOG = (Purpose.SETUP, Purpose.GATE, Purpose.HOOK)
 
 
 @dataclass(frozen=True)
-class Policy:
+class LaunchOptions:
     """What a program is given, and what ends it."""
 
-    env: Mapping[str, str]
+    env: Mapping[str, str]  # The sandbox filters it.
+    sandbox: Sandbox
     lock: Path | None = None  # It is held until the program and all its descendants are gone.
     should_stop: Callable[[], bool] = never
 
 
 @dataclass(frozen=True)
 class Captured:
-    exit_code: int | None  # This is None after a timeout, and minus the signal that killed the program.
+    exit_code: int | None  # This is None after a timeout. Death by a signal is 128 more, as in a shell.
     stdout: str
     stderr: str
+    refusals: tuple[Refusal, ...] = ()
 
 
+@contextmanager
 def launch(
-    argv: Sequence[str], *, folder: Path, role: Role, policy: Policy
-) -> AbstractContextManager[ChildProcess]:
+    argv: Sequence[str], *, folder: Path, purpose: Purpose, options: LaunchOptions
+) -> Iterator[tuple[ChildProcess, Confinement]]:
     """Starts the program on entering, and ends all its descendants on leaving. Only an agent gets input.
 
-    Raises LockBusy, Stopped, or the OSError of a program that can't start.
+    `argv` starts with a full path. Raises LockBusy, Stopped, Refused where there is no sandbox to be had,
+    or the OSError of a program that can't start.
     """
-    return supervised_process(
-        argv,
-        cwd=folder,
-        env=policy.env,
-        lock=policy.lock,
-        stdin=subprocess.PIPE if role is Role.AGENT else subprocess.DEVNULL,
-        merge_stderr=role in _ONE_LOG,
-        should_stop=policy.should_stop,
-    )
+    with (
+        closing(Confinement(options.sandbox, purpose, folder)) as confinement,
+        supervised_process(
+            argv,
+            cwd=folder,
+            env=options.env,
+            lock=options.lock,
+            stdin=subprocess.PIPE if purpose is Purpose.AGENT else subprocess.DEVNULL,
+            merge_stderr=purpose in _ONE_LOG,
+            should_stop=options.should_stop,
+            wrap=confinement.wrap,
+        ) as child,
+    ):
+        confinement.finish_starting(child.process)
+        yield child, confinement
 
 
-def capture(argv: Sequence[str], *, folder: Path, role: Role, policy: Policy, timeout: float) -> Captured:
+def capture(
+    argv: Sequence[str], *, folder: Path, purpose: Purpose, options: LaunchOptions, timeout: float
+) -> Captured:
     """Runs the program to its end, and returns the end of each stream. It raises what `launch` does."""
     tails: dict[Stream, str] = {"stdout": "", "stderr": ""}
 
@@ -74,11 +77,14 @@ def capture(argv: Sequence[str], *, folder: Path, role: Role, policy: Policy, ti
             text = text.rstrip() + "\n"  # Blank lines must not push the last words out.
         tails[stream] = text[-_CAPTURED_CHARACTERS:]
 
-    with launch(argv, folder=folder, role=role, policy=policy) as child:
+    with launch(argv, folder=folder, purpose=purpose, options=options) as (child, confinement):
         deadline = time.monotonic() + timeout
         exit_code = pump(
-            child, on_output=keep, should_stop=lambda: policy.should_stop() or time.monotonic() > deadline
+            child, on_output=keep, should_stop=lambda: options.should_stop() or time.monotonic() > deadline
         )
-    if exit_code is None and policy.should_stop():
+    if exit_code is None and options.should_stop():
         raise Stopped(f"Stopped while {argv[0]} was running.")
-    return Captured(exit_code, tails["stdout"], tails["stderr"])
+    if exit_code is not None and exit_code < 0:
+        exit_code = 128 - exit_code
+    refusals = confinement.refusals_in("\n".join(tails.values())) if exit_code else ()
+    return Captured(exit_code, tails["stdout"], tails["stderr"], refusals)

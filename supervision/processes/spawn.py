@@ -1,12 +1,15 @@
 """Starting a program so that nothing of it outlives its turn, or its worker. Callers use `launcher`."""
 
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from supervision.processes import heartbeat
 from supervision.processes import tree as tree_module
@@ -16,6 +19,12 @@ from supervision.processes.stopping import Stopped, never
 from supervision.processes.tree import MARK_VARIABLE, Tree
 
 _END_TREE = (sys.executable, "-I", tree_module.__file__)
+
+
+class Command(NamedTuple):
+    argv: Sequence[str]
+    env: Mapping[str, str]
+    pass_fds: Sequence[int] = ()
 
 
 class ChildProcess:
@@ -46,7 +55,6 @@ class ChildProcess:
         os.close(self.exit_fd)
         for pipe in filter(None, (self.process.stdin, self.process.stdout, self.process.stderr)):
             pipe.close()
-        self.heartbeat_file.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -60,24 +68,33 @@ def supervised_process(
     merge_stderr: bool = False,
     should_stop: Callable[[], bool] = never,
     lock_wait: float = LOCK_WAIT_SECONDS,
+    wrap: Callable[[Command, Path], Command] = lambda command, _: command,
 ) -> Iterator[ChildProcess]:
     """Take the lock and start `argv`. On leaving, end all its descendants and then free the lock.
 
+    `wrap` gets the command and a private folder that lasts as long, and returns what to start in its place.
     Raises LockBusy, Stopped, or the OSError of a program that can't start. The lock is not re-entrant.
     """
     with locked_file(lock, should_stop, lock_wait) as lock_fd:
         tree = Tree.new()
-        beat = heartbeat.file_for(tree.token)
-        guard = Guard(tree.token, lock_fd, [str(beat), *_END_TREE])
+        scratch = Path(os.path.realpath(tempfile.gettempdir()), f"zqk-{tree.token}")
+        guard = Guard(tree.token, lock_fd, [str(scratch), *_END_TREE])
     with ExitStack() as cleanup:
         cleanup.callback(guard.leave)
         try:
             if should_stop():  # the lock may be free only because its rightful holder is between steps
                 raise Stopped("Stopped before it had started.")
+            scratch.mkdir(mode=0o700)
+            cleanup.callback(_remove, scratch)
+            beat = heartbeat.file_in(scratch)
+            beat.parent.mkdir()
+            own = {"PWD": str(cwd), MARK_VARIABLE: tree.mark(), heartbeat.VARIABLE: str(beat)}
+            command = wrap(Command(argv, {**env, **own}), scratch)
             process = subprocess.Popen(
-                argv,
+                command.argv,
                 cwd=cwd,
-                env={**env, "PWD": str(cwd), MARK_VARIABLE: tree.mark(), heartbeat.VARIABLE: str(beat)},
+                env=command.env,
+                pass_fds=command.pass_fds,
                 stdin=stdin,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT if merge_stderr else subprocess.PIPE,
@@ -96,3 +113,10 @@ def supervised_process(
         finally:
             if child.end():
                 guard.dismiss()
+
+
+def _remove(scratch: Path) -> None:
+    shutil.rmtree(scratch, ignore_errors=True)
+    if scratch.exists():  # Tests leave folders that are read-only.
+        subprocess.run(["chmod", "-R", "u+rwx", scratch], capture_output=True, check=False)
+        shutil.rmtree(scratch, ignore_errors=True)

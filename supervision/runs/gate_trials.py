@@ -159,6 +159,8 @@ class GateTrial:
             delta=to_plain(compare(before, counting)),
             base_delta=to_plain(against_base),
             log_tail=ran.result.tail,
+            refusal=ran.refusal,
+            refused_hosts=list(ran.result.refused_hosts),
             compressed_log=_compressed(ran.log) if self.observer.attempt else b"",
         )
 

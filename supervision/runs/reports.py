@@ -42,6 +42,8 @@ def _attempt(attempt: Attempt) -> dict[str, Any]:
         "outcome": attempt.outcome,
         "cause": attempt.cause or None,
         "evidence": attempt.evidence or None,
+        "sandbox": attempt.sandbox,
+        "refused_hosts": attempt.refused_hosts,
         "cost_usd": attempt.cost_usd,
         "cost_is_estimate": attempt.cost_is_estimate,
         "notional_usd": attempt.usage.notional_usd,

@@ -15,6 +15,7 @@ NAMES = (
     "many_runs",
     "start_up",
     "run_exit",
+    "sandbox_start",
     "anchor_throughput",
     "page_scaling",
 )

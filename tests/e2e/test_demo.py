@@ -3,6 +3,7 @@ import json
 import httpx
 import pytest
 
+from supervision.processes.sandbox.tiers import choose_tier
 from tests.support.repos import write_files
 from tests.support.zqk import wait_for
 
@@ -19,6 +20,7 @@ def test_the_demo_moves_fails_a_gate_catches_a_cheat_and_is_proven_without_start
     for program in (tmp_path / "bin").iterdir():
         program.chmod(0o755)
     zqk.env |= {"PATH": f"{tmp_path / 'bin'}:{zqk.env['PATH']}", "TMPDIR": str(tmp_path)}
+    del zqk.env["ZQK_SANDBOX"]
 
     with zqk.serving(command="demo") as server:
         assert httpx.get(f"{server.url}/healthz", trust_env=False).status_code == 200
@@ -42,5 +44,6 @@ def test_the_demo_moves_fails_a_gate_catches_a_cheat_and_is_proven_without_start
     ]
     assert (run["state"], run["verified"], run["review"]) == ("completed", True, "approved")
     assert (run["proof"]["level"], run["proof"]["concerns"]) == ("proven", [])
+    assert {attempt["sandbox"] for attempt in run["attempts"]} == {choose_tier("auto")}
     assert server.finish().code == 0
     assert not started.exists() and not home.exists()

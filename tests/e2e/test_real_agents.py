@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from supervision.processes.sandbox.tiers import choose_tier
 from tests.support.isolation import isolated
 from tests.support.real_agents import point_at, refusal, write_call
 from tests.support.repos import git, make_repo
@@ -59,6 +60,7 @@ def test_a_real_program_fixes_a_failing_test(tmp_path, agent):
     assert (exit_code, report["outcome"], report["verified"]) == (0, "completed", True)
     assert applies(report) == [(agent, None)]
     assert report["attempts"][0]["tokens"] == 240
+    assert report["attempts"][0]["sandbox"] == choose_tier("auto")
     assert bool(report["attempts"][0]["cost_usd"]) is ("gemini" in agent)  # Codex's model has no price.
     assert git(repo, "show", f"{report['branch']}:cart.py") == FIXED.strip()
     assert (repo / "cart.py").read_text() == BROKEN

@@ -32,7 +32,20 @@ _PROGRAMS = {
     "opencode": "more-agents/node_modules/opencode-linux-*/bin/opencode",
     "dsh": "more-agents/node_modules/.bin/dsh",
 }
-_SYSTEM_PROGRAMS = ("node", "git", "sh", "bash", "env", "cat", "grep", "touch", "which", "uname", "ps")
+_SYSTEM_PROGRAMS = (
+    "node",
+    "git",
+    "sh",
+    "bash",
+    "env",
+    "cat",
+    "grep",
+    "touch",
+    "which",
+    "uname",
+    "ps",
+    "bwrap",
+)
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 0x1
 
 

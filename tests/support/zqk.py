@@ -155,6 +155,7 @@ class Home:
             name: os.environ[name] for name in ("LANG", "TMPDIR", "PYTHONPYCACHEPREFIX") if name in os.environ
         }
         own = {"PATH": path_without_agents(links), "HOME": str(folder / "user"), "ZQK_HOME": str(self.home)}
+        own["ZQK_SANDBOX"] = "off"  # A test of the true default removes this.
         # A gate that runs pytest would spend most of its time importing this project's plugins.
         self.env = kept | own | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"} | variables
 
@@ -173,7 +174,8 @@ class Home:
             for turn, step in enumerate([steps] if isinstance(steps, str) else steps, 1):
                 (folder / "steps" / f"{stage}.{turn}").write_text(step + "\n")
         command = ["/bin/sh", str(ACTOR), str(folder)]
-        self.add_agent(name, command=command, provider=provider, protocol="text", **settings or {})
+        table = {"write": [str(folder)], **(settings or {})}
+        self.add_agent(name, command=command, provider=provider, protocol="text", **table)
         return Actor(folder)
 
 

@@ -11,6 +11,7 @@ from supervision.agents.registry import load_registry, registry_path
 from supervision.engine.durations import format_duration
 from supervision.engine.errors import Refused
 from supervision.engine.text import counted
+from supervision.processes.sandbox.tiers import Tier, choose_tier, default_mode, why_not_full
 from supervision.workspace.config.gate_check import gate_problem
 from supervision.workspace.config.project_settings import load_settings
 from supervision.workspace.git.repository import open_repository
@@ -19,6 +20,12 @@ from zqk_site.cli.terminal import say, say_json, warn
 
 if TYPE_CHECKING:
     from supervision.models import AgentHealth
+
+_HOLDS = {
+    Tier.FULL: "It holds files, the network and sockets.",
+    Tier.FILES: "It holds files, but not the network or sockets.",
+    Tier.OFF: "Agents and gates can read and write all that you can. Only their environment is filtered.",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,10 +37,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Exit 1 where a gate can't start or lacks something in the rehearsal, or no agent at all can start."""
+    """Exit 1 where the sandbox, a gate or every agent can't start, or the rehearsal finds a lack."""
     root = _root(args.repo or ("." if args.rehearse else None))
     gates = _gates(root) if root else []
-    rehearsal = _rehearse(root) if root and args.rehearse else None
+    sandbox = _sandbox(root)
+    rehearsal = _rehearse(root) if root and args.rehearse and sandbox["tier"] else None
     probes = probe_all(load_registry())
     start_django()
     from supervision.models import AgentHealth
@@ -41,11 +49,12 @@ def run(args: argparse.Namespace) -> int:
     health = AgentHealth.objects.in_bulk()
     if args.json:
         agents = [_as_json(probe, health.get(probe.agent)) for probe in probes]
-        say_json({"agents": agents, "gates": gates, "rehearsal": rehearsal})
+        say_json({"agents": agents, "sandbox": sandbox, "gates": gates, "rehearsal": rehearsal})
     else:
         _say_agents(probes, health)
+        _say_sandbox(sandbox)
         _say_gates(root, gates, rehearsal)
-    has_problem = any(each["problem"] for each in [*gates, *(rehearsal or [])])
+    has_problem = any(each["problem"] for each in [sandbox, *gates, *(rehearsal or [])])
     return int(has_problem or not any(probe.is_ready for probe in probes))
 
 
@@ -69,6 +78,27 @@ def _gates(root: Path) -> list[dict[str, Any]]:
         }
         for gate in settings.gates
     ]
+
+
+def _sandbox(root: Path | None) -> dict[str, Any]:
+    in_file = load_settings(root).sandbox.mode if root else None
+    mode = in_file or default_mode()
+    try:
+        tier = choose_tier(mode)
+    except Refused as refusal:
+        return {"mode": mode, "tier": None, "problem": str(refusal), "advice": None}
+    advice = None
+    if tier is not Tier.FULL:
+        undo = "Remove `mode` under [sandbox] in zqk.toml" if in_file else "Unset ZQK_SANDBOX"
+        steps = ["" if mode == "auto" else f"{undo} for the best tier that works here.", why_not_full()]
+        advice = " ".join(filter(None, steps))
+    return {"mode": mode, "tier": tier, "problem": None, "advice": advice}
+
+
+def _say_sandbox(sandbox: dict[str, Any]) -> None:
+    say(f"\nSandbox: {sandbox['tier'] or 'none works'}")
+    for line in filter(None, [sandbox["problem"] or _HOLDS[sandbox["tier"]], sandbox["advice"]]):
+        say(f"  {line}")
 
 
 def _rehearse(root: Path) -> list[dict[str, Any]]:

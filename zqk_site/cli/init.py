@@ -6,6 +6,7 @@ from pathlib import Path
 
 from supervision.workspace.config.detect import detect
 from supervision.workspace.config.gate_check import gate_problem
+from supervision.workspace.config.ports import named_ports
 from supervision.workspace.config.project_settings import SETTINGS_FILE
 from supervision.workspace.config.starter_settings import write_starter
 from supervision.workspace.config.toolchains import toolchains_in
@@ -36,6 +37,9 @@ def run(args: argparse.Namespace) -> int:
         say(f"  gate {gate.name}: {gate.command}")
         if problem := gate_problem(gate, root, setup=found.setup):
             warn(f"    It can't run yet. {problem}")
+    if ports := named_ports(root):
+        numbers = ", ".join(map(str, sorted(ports)))
+        say(f"  If the tests need a server on this machine ({numbers}), uncomment `ports` under [sandbox].")
     if not found.gates:
         say('Found no tests. Add a gate to the file, or runs will end as "completed, unverified".')
         return 0

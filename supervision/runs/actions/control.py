@@ -64,7 +64,7 @@ def approve(*, run_id: int, actor: str, seen: int | None = None) -> Run:
             run.waived.append(run.need)
             _judge_again(run, f"{actor} approved {what}.")
         elif run.need == Run.Need.SET_UP:
-            what = "starting although the base's tests can't be collected"
+            what = "going on although the tests lack something"
             run.waived.append(run.need)
             reload_settings(run)  # The person may have added the line that was asked for.
         record_action(run, actor, AuditKind.RUN_APPROVED, f"{actor} approved {what}.")

@@ -12,6 +12,7 @@ from supervision.models.runs import LIVE_STATES
 from supervision.runs.audit import record, record_on_target
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.config import clean_checkout_folder
+from supervision.workspace.commands.sandbox import cache_folder
 from supervision.workspace.files.paths import state_folder
 from supervision.workspace.files.remove import remove_path
 from supervision.workspace.git.repository import open_repository
@@ -74,7 +75,7 @@ def remove_project(*, project: Project, actor: str) -> list[NotificationTarget]:
     record(actor, AuditKind.PROJECT_REMOVED, f"{actor} removed the project {project.path}.", project=project)
     checkout = clean_checkout_folder(project.pk)
     project.delete()
-    for folder in (checkout, state_folder(checkout)):
+    for folder in (checkout, state_folder(checkout), cache_folder(project.root)):
         transaction.on_commit(partial(remove_path, folder))
     return targets
 

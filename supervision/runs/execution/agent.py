@@ -35,6 +35,7 @@ def run_agent(context: RunContext, attempt: Attempt, prompt: str, allowance: All
         worktree=context.folder,
         lock_path=context.lock,
         environment=context.environment(),
+        sandbox=context.sandbox(),
         autonomy=context.harness.autonomy,
         resume_session=attempt.resume_session or None,
         timeout_seconds=allowance.seconds,
@@ -67,6 +68,7 @@ def store_result(
     attempt.session_id = printable(result.session_id or "")
     attempt.last_words = printable(result.last_words)
     attempt.denied = list(result.denied)
+    attempt.refused_hosts = list(result.refused_hosts)
     attempt.active_seconds = result.active_seconds
     profile = context.registry[attempt.agent].profile
     report = result.cost_report

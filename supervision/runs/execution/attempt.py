@@ -11,6 +11,7 @@ from supervision.engine.decision import Ruling
 from supervision.engine.profiles import AgentEntry
 from supervision.engine.text import printable
 from supervision.models import Attempt, Run, Stage
+from supervision.processes.sandbox.tiers import choose_tier
 from supervision.runs import decisions, health, spending, stages, states
 from supervision.runs.execution import admission, evaluation, update, worktree
 from supervision.runs.execution.agent import run_agent, store_result
@@ -44,6 +45,7 @@ def run_attempt(context: RunContext, stage: Stage) -> None:
     if not context.holds_lease:
         return
     attempt.uses_agent = prechecks.needs_agent
+    attempt.sandbox = choose_tier(context.settings.sandbox.mode)
     prompt = assemble_prompt(context, attempt, handler, prechecks) if attempt.uses_agent else ""
     prompt = context.masker.mask_known(prompt)
     attempt.prompt = context.masker.mask(prompt)
@@ -107,7 +109,7 @@ def _classify_failure(attempt: Attempt, result: AgentResult, allowance: Allowanc
             resets_at=diagnosis.resets_at,
             retry_after_seconds=diagnosis.retry_after_seconds,
         )
-        return Failed(failure, diagnosis.evidence or result.detail, diagnosis)
+        return Failed(failure, diagnosis.evidence or result.detail, diagnosis, was_refused=result.was_refused)
     limits = {
         Ending.TIMED_OUT: (Cause.STALLED, f"reached {allowance.time_setting}"),
         Ending.CONTEXT_SHARE: (Cause.CONTEXT_OVERFLOW, "reached budget.maxContextShare"),
@@ -135,6 +137,7 @@ def _finish_failed(context: RunContext, attempt: Attempt, outcome: Failed) -> No
     attempt.cause = outcome.failure.cause
     attempt.evidence = printable(outcome.evidence)
     attempt.fix = printable(outcome.diagnosis.fix) if outcome.diagnosis else ""
+    attempt.counted = attempt.counted and not outcome.was_refused
     attempt.open_tasks = outcome.open_tasks or attempt.open_tasks
     writing = context.fenced()
     if outcome.best:
@@ -150,6 +153,8 @@ def _finish_failed(context: RunContext, attempt: Attempt, outcome: Failed) -> No
 def _close(run: Run, attempt: Attempt, outcome: str) -> None:
     attempt.outcome = outcome
     attempt.ended_at = timezone.now()
+    of_gates = attempt.gate_results.values_list("refused_hosts", flat=True)
+    attempt.refused_hosts = sorted({*attempt.refused_hosts}.union(*of_gates))
     attempt.save(
         update_fields=[
             "outcome",
@@ -161,6 +166,8 @@ def _close(run: Run, attempt: Attempt, outcome: str) -> None:
             "left_out",
             "code_id",
             "proof",
+            "counted",
+            "refused_hosts",
         ]
     )
     if attempt.uses_agent and attempt.agent_finished:

@@ -12,6 +12,7 @@ from supervision.runs import config
 from supervision.runs.events import add_warning
 from supervision.runs.locking import locked
 from supervision.workspace.commands.environment import folder_environment
+from supervision.workspace.commands.sandbox import for_folder, project_sandbox
 from supervision.workspace.commands.shell import Shell
 from supervision.workspace.files.paths import state_folder
 from supervision.workspace.git.plans import without_ignored_plans
@@ -85,7 +86,8 @@ def _tear_down(run: Run, worktree: Worktree) -> list[str]:
     root = run.project.root
     env = child_environment(run_id=run.pk, repo=root)
     env = folder_environment(env, repo=root, folder=worktree.folder, setup=settings.setup)
-    warning = Shell(worktree.folder, env, config.masker_for(run.project, settings)).tear_down(
-        settings.teardown
-    )
+    sandbox = for_folder(project_sandbox(worktree.repository, settings), worktree.folder)
+    warning = Shell(
+        worktree.folder, env, config.masker_for(run.project, settings), sandbox=sandbox
+    ).tear_down(settings.teardown)
     return [warning] if warning else []

@@ -16,6 +16,7 @@ from supervision.models import Attempt, Event, GateResult, Run
 from supervision.processes.environment import child_environment
 from supervision.processes.locks import hold_lock
 from supervision.processes.masking import Masker
+from supervision.processes.sandbox.grants import Sandbox
 from supervision.processes.stopping import Stopped
 from supervision.runs import config, connections
 from supervision.runs.clean_gates import CleanGates
@@ -25,6 +26,7 @@ from supervision.runs.leases import Lease
 from supervision.runs.transcripts import Transcript
 from supervision.workspace.changes.read import ChangeFiles, read_change
 from supervision.workspace.commands.environment import folder_environment
+from supervision.workspace.commands.sandbox import for_folder, project_sandbox
 from supervision.workspace.commands.shell import Shell
 from supervision.workspace.git.run_branch import RunBranch
 from supervision.workspace.git.worktree import Worktree
@@ -136,9 +138,14 @@ class RunContext:
     def missing_agents(self) -> Collection[str]:
         return obstacles(self.registry, self.folder, self.environment())
 
+    def sandbox(self) -> Sandbox:
+        return for_folder(project_sandbox(self.worktree.repository, self.settings), self.folder)
+
     def shell(self) -> Shell:
         """Returns a shell for use inside `locked_worktree`, which already holds the lock."""
-        return Shell(self.folder, self.environment(), self.masker, should_stop=self.should_stop)
+        return Shell(
+            self.folder, self.environment(), self.masker, should_stop=self.should_stop, sandbox=self.sandbox()
+        )
 
     @contextmanager
     def logged_shell(self, attempt: Attempt | None = None) -> Iterator[Shell]:

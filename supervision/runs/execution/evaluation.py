@@ -8,7 +8,16 @@ from supervision.engine.stages import StageName
 from supervision.engine.text import counted, first_few, one_line, printable
 from supervision.models import Attempt, GateResult, Run
 from supervision.proof import Level, Proof
-from supervision.runs.execution import approaches, code_warnings, gates, proof, red_base, thrashing, worktree
+from supervision.runs.execution import (
+    approaches,
+    code_warnings,
+    gates,
+    proof,
+    red_base,
+    set_up,
+    thrashing,
+    worktree,
+)
 from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.outcomes import Failed, NeedsPerson, Passed, failure_of, fell_short
 from supervision.runs.gate_trials import summary
@@ -57,6 +66,8 @@ def evaluate_code(context: RunContext, attempt: Attempt, *, in_worktree: bool) -
         outcome = _failure(
             attempt, "edited protected files", f"These were put back: {listed(attempt.restored_files)}."
         )
+    elif refused := set_up.refused_attempt(context, attempt, results):
+        return refused
     elif not all(result.passed for result in results):
         outcome = _failed_gates(context, attempt, results)
     elif objection := _objection(context, attempt):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from supervision.engine.anchors import Anchor
 from supervision.engine.outcomes import Case, Outcome, TestRecord
@@ -13,6 +14,7 @@ from supervision.runs.clean_gates import CleanGates, note_todays_gates
 from supervision.runs.execution import worktree
 from supervision.runs.execution.context import RunContext, RunObserver
 from supervision.runs.gate_trials import GateTrial, project_gate_lock
+from supervision.workspace.commands.sandbox import shares_nothing
 from supervision.workspace.commands.shell import SetupFailed
 from supervision.workspace.gates.runner import GateRun, run_gate
 
@@ -42,7 +44,12 @@ def run_in_worktree(context: RunContext, attempt: Attempt) -> list[GateResult]:
         GateTrial(gate, run_command, observer, on_base[gate.name], last.get(gate.name), label=_unfix_vanished)
         for gate in context.clean_gates(excusing=_excused_gates(context)).settings.gates
     ]
-    with project_gate_lock(context.run.project_id, observer), worktree.restoring_worktree(context):
+    turn = (
+        nullcontext()
+        if shares_nothing(context.settings)
+        else project_gate_lock(context.run.project_id, observer)
+    )
+    with turn, worktree.restoring_worktree(context):
         for trial in trials:
             if (miss := trial.narrowed_miss()) and not _may_be_progress(miss, trial.last):
                 return [miss]

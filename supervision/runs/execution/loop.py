@@ -8,6 +8,7 @@ from supervision.engine.stages import StageName
 from supervision.engine.text import counted, one_line
 from supervision.models import Run
 from supervision.processes.locks import LockBusy
+from supervision.processes.sandbox.tiers import choose_tier
 from supervision.processes.stopping import Stopped
 from supervision.runs import config, proofs, states
 from supervision.runs.actions.merge import wake_queue
@@ -51,6 +52,7 @@ def _work(context: RunContext) -> None:
     if context.run.order == Run.Order.CANCEL and not context.run.worktree:
         raise Stopped
     admission.take_saved_configuration(context)
+    choose_tier(context.settings.sandbox.mode)  # With no sandbox to be had, the run fails here, with the fix.
     worktree.open_worktree(context)
     recovery.recover_lost_attempt(context)
     if not context.holds_lease:

@@ -44,6 +44,7 @@ class Failed:
     # Where a person may accept the work as it is, the run pauses for this in place of failing.
     pause: NeedsPerson | None = None
     pauses_at_once: bool = False  # Another attempt would not help, even if one is left.
+    was_refused: bool = False  # The sandbox made it fail, so it costs no attempt.
 
 
 Outcome = Passed | Continued | NeedsPerson | Failed

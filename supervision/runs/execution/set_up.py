@@ -1,13 +1,19 @@
-"""Measuring a run's base, and stopping before an agent is paid where its tests can't even be collected."""
+"""Measuring a run's base, and stopping before an agent is paid where its gates lack something."""
+
+from itertools import chain
 
 from django.db.models import Max
 
+from supervision.engine.causes import Cause
 from supervision.models import Attempt, GateResult, Run
 from supervision.runs import states
 from supervision.runs.execution import gates
 from supervision.runs.execution.context import RunContext
+from supervision.runs.execution.outcomes import Failed, NeedsPerson, failure_of
 from supervision.workspace.config.detect import detect
 from supervision.workspace.gates.missing import FailedGate, what_is_missing
+
+_WAYS_ON = "Then retry. Or approve, to have the agent do without it."
 
 
 def measure_base(context: RunContext) -> None:
@@ -16,17 +22,41 @@ def measure_base(context: RunContext) -> None:
         gates.baselines(context)
         return
     newest_before = GateResult.objects.aggregate(newest=Max("pk"))["newest"] or 0
-    uncollected = _uncollected(gates.baselines(context))
-    if any(result.pk <= newest_before for result in uncollected):
+    on_base = gates.baselines(context)
+    if any(result.pk <= newest_before for result in [*_uncollected(on_base), *_refused(context, on_base)]):
         # Such a failure may be the machine's, and someone may have installed what it lacked since.
-        uncollected = _uncollected(gates.baselines(context, fresh=True))
+        on_base = gates.baselines(context, fresh=True)
     if Run.Need.SET_UP in context.run.waived:
         return
-    for result in uncollected:
-        if reason := _reason(context, result):
-            with context.fenced() as run:
-                states.pause(run, Run.Need.SET_UP, reason)
-            return
+    refusals = (
+        f"The gate {result.name} fails on the base, so no agent was started. {result.refusal} {_WAYS_ON}"
+        for result in _refused(context, on_base)
+    )
+    reasons = chain(refusals, (_reason(context, result) for result in _uncollected(on_base)))
+    if reason := next(filter(None, reasons), None):
+        with context.fenced() as run:
+            states.pause(run, Run.Need.SET_UP, reason)
+
+
+def refused_attempt(context: RunContext, attempt: Attempt, results: list[GateResult]) -> Failed | None:
+    """Where a gate failed for what the sandbox refused, a person says whether to allow that."""
+    refused = next((result for result in results if result.refusal and not result.passed), None)
+    if refused is None or Run.Need.SET_UP in context.run.waived:
+        return None
+    failure = failure_of(attempt, Cause.BLOCKED, what_happened=f"was held back at the gate {refused.name}")
+    reason = f"The gate {refused.name} failed, and no attempt was spent. {refused.refusal} {_WAYS_ON}"
+    pause = NeedsPerson(Run.Need.SET_UP, reason)
+    return Failed(failure, refused.refusal, pause=pause, pauses_at_once=True, was_refused=True)
+
+
+def _refused(context: RunContext, on_base: dict[str, GateResult]) -> list[GateResult]:
+    """A gate that excuses its known failures can still judge the work by its other tests."""
+    excusing = {gate.name for gate in context.settings.gates if gate.known_failures == "allow"}
+    return [
+        result
+        for name, result in on_base.items()
+        if result.refusal and not (name in excusing and any(each.test for each in result.failures))
+    ]
 
 
 def _uncollected(on_base: dict[str, GateResult]) -> list[GateResult]:

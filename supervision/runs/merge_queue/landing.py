@@ -23,6 +23,7 @@ from supervision.runs.merge_queue.gates import QueueGates
 from supervision.runs.merge_queue.lease import QueueLease
 from supervision.runs.merge_queue.message import message_for
 from supervision.runs.merge_queue.order import landed_rival, unlanded_before
+from supervision.workspace.commands.sandbox import project_sandbox
 from supervision.workspace.commands.shell import Shell
 from supervision.workspace.config.project_settings import load_settings
 from supervision.workspace.files.paths import listed
@@ -187,6 +188,7 @@ class Landing:
             child_environment(run_id=run.pk, repo=self._repository.root),
             config.masker_for(run.project, settings),
             should_stop=self._lease.should_stop,
+            sandbox=project_sandbox(self._repository, settings),
         )
         try:
             parents = [tip]

@@ -4,14 +4,16 @@ import math
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from supervision.engine.durations import format_duration
 from supervision.engine.text import one_line, printable
-from supervision.processes.launcher import Policy, Role, launch
+from supervision.processes.launcher import LaunchOptions, launch
 from supervision.processes.masking import Masker
 from supervision.processes.output import Stream, pump
+from supervision.processes.sandbox.grants import Purpose, Sandbox
+from supervision.processes.sandbox.refusals import Refusal
 from supervision.processes.stopping import Stopped, never
 from supervision.workspace.commands import start_failures
 from supervision.workspace.commands.command_log import CommandLog
@@ -20,6 +22,7 @@ from supervision.workspace.commands.python_paths.bytecode import drop_stale_byte
 _MAX_LINE_CHARS = 1024 * 1024  # longer lines still reach the log whole, in pieces
 _NOT_EXECUTABLE = 126
 _TAIL_CHARS = 4000
+_SEARCHED_CHARS = 200_000  # This much of the end is searched for what the sandbox refused.
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,12 @@ class CommandResult:
     # With could_not_start, the line that shows it.
     evidence: str = ""
     tail: str = field(default="", compare=False)  # This is the end of its masked output.
+    refusals: tuple[Refusal, ...] = ()  # Its output complains of these.
+    refused_hosts: tuple[str, ...] = ()  # It may have done without these.
+
+    @property
+    def refusal(self) -> str:
+        return " ".join(map(str, self.refusals))
 
     @property
     def passed(self) -> bool:
@@ -47,9 +56,8 @@ class CommandResult:
         if self.timed_out:
             return f"did not finish in {format_duration(self.seconds)}."
         last_lines = self.evidence or " ".join(self.tail.strip().splitlines()[-3:])
-        if not last_lines:
-            return f"exited {self.exit_code}."
-        return f'exited {self.exit_code}: "{one_line(last_lines, 400)}".'
+        said = f': "{one_line(last_lines, 400)}"' if last_lines else ""
+        return f"exited {self.exit_code}{said}. {self.refusal}".rstrip()
 
 
 def run_command(
@@ -61,7 +69,8 @@ def run_command(
     timeout: float | None,
     log: Path,
     masker: Masker,
-    role: Role = Role.GATE,
+    sandbox: Sandbox | None = None,
+    purpose: Purpose = Purpose.GATE,
     on_output: Callable[[str], None] | None = None,
     should_stop: Callable[[], bool] = never,
 ) -> CommandResult:
@@ -74,9 +83,9 @@ def run_command(
     with ExitStack() as stack:
         output = stack.enter_context(closing(_Output(log, masker, on_output)))
         try:
-            policy = Policy(env, lock, should_stop)
-            child = stack.enter_context(
-                launch(["/bin/sh", "-c", command], folder=worktree, role=role, policy=policy)
+            options = LaunchOptions(env, sandbox or Sandbox(), lock, should_stop)
+            child, confinement = stack.enter_context(
+                launch(["/bin/sh", "-c", command], folder=worktree, purpose=purpose, options=options)
             )
         except Stopped:
             return CommandResult(None, 0.0, stopped=True)
@@ -89,12 +98,18 @@ def run_command(
         code = pump(child, on_output=output.write, should_stop=limit.reached, max_line=_MAX_LINE_CHARS)
         seconds = time.monotonic() - began
     tail = printable(output.tail[-_TAIL_CHARS:])
+    refusals = confinement.refusals_in(printable(output.tail)) if code or limit.timed_out else ()
+    result = CommandResult(
+        code, seconds, tail=tail, refusals=refusals, refused_hosts=confinement.refused_hosts
+    )
+    if on_output and refusals:
+        on_output(f"{result.refusal}\n")
     if code is None:
-        return CommandResult(None, seconds, timed_out=limit.timed_out, stopped=not limit.timed_out, tail=tail)
+        return replace(result, timed_out=limit.timed_out, stopped=not limit.timed_out)
     if code < 0:
         code = 128 - code
-    evidence = start_failures.start_failure(code, output.tail) or ""
-    return CommandResult(code, seconds, could_not_start=bool(evidence), evidence=evidence, tail=tail)
+    evidence = start_failures.start_failure(code, output.tail[-start_failures.MAX_CHARS :]) or ""
+    return replace(result, exit_code=code, could_not_start=bool(evidence), evidence=evidence)
 
 
 @dataclass
@@ -128,6 +143,6 @@ class _Output:
         if not text:
             return
         self._log.write(text)
-        self.tail = (self.tail + text[-start_failures.MAX_CHARS :])[-start_failures.MAX_CHARS :]
+        self.tail = (self.tail + text[-_SEARCHED_CHARS:])[-_SEARCHED_CHARS:]
         if self._on_output:
             self._on_output(text)

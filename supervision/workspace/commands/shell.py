@@ -5,13 +5,13 @@ import shlex
 import shutil
 import tempfile
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
-from supervision.processes.launcher import Role
 from supervision.processes.masking import Masker
+from supervision.processes.sandbox.grants import Purpose, Sandbox
 from supervision.processes.stopping import Stopped, never
 from supervision.workspace.commands.run import CommandResult, run_command
 
@@ -43,9 +43,10 @@ class Shell:
     lock: Path | None = None
     should_stop: Callable[[], bool] = never
     on_output: Callable[[str], None] | None = None
+    sandbox: Sandbox = field(default_factory=Sandbox, kw_only=True)
 
     def run_command(
-        self, command: str, *, role: Role, timeout: float, log: Path | None = None
+        self, command: str, *, purpose: Purpose, timeout: float, log: Path | None = None
     ) -> CommandResult:
         """Runs a shell command. Without `log`, only the end of its output is kept."""
         with tempfile.TemporaryDirectory(prefix="zqk-") as folder:
@@ -53,18 +54,19 @@ class Shell:
                 command,
                 worktree=self.worktree,
                 env=self.env,
+                sandbox=self.sandbox,
                 lock=self.lock,
                 timeout=timeout,
                 log=log or Path(folder, "log"),
                 masker=self.masker,
-                role=role,
+                purpose=purpose,
                 on_output=self.on_output,
                 should_stop=self.should_stop,
             )
 
     def set_up(self, command: str) -> None:
         """Runs the project's `setup`. Raises SetupFailed or Stopped."""
-        result = self.run_command(command, role=Role.SETUP, timeout=SETUP_SECONDS)
+        result = self.run_command(command, purpose=Purpose.SETUP, timeout=SETUP_SECONDS)
         if result.stopped:
             raise Stopped("Stopped during `setup`.")
         if not result.passed:
@@ -72,7 +74,7 @@ class Shell:
 
     def tear_down(self, command: str) -> str | None:
         """Runs the project's `teardown`, and returns a warning if it failed."""
-        result = self.run_command(command, role=Role.SETUP, timeout=TEARDOWN_SECONDS)
+        result = self.run_command(command, purpose=Purpose.SETUP, timeout=TEARDOWN_SECONDS)
         if result.passed:
             return None
         ending = "timed out" if result.timed_out else f"exited {result.exit_code}"
@@ -86,11 +88,11 @@ class Shell:
     def run(self, program: str, *args: str) -> ProgramResult:
         """Runs a program that ZQK itself chose, such as `openspec` or `npm`."""
         command = shlex.join([self.find(program) or program, *args])
-        result = self.run_command(command, role=Role.GATE, timeout=PROGRAM_SECONDS)
+        result = self.run_command(command, purpose=Purpose.GATE, timeout=PROGRAM_SECONDS)
         summary = f"`{shlex.join([program, *args])}` "
         if result.exit_code is None:
             return ProgramResult(False, summary + result.ending.removesuffix("."))
         summary += f"exited {result.exit_code}"
         if result.tail.strip():
             summary += f": {one_line(result.tail[-_SUMMARY_CHARACTERS:], _SUMMARY_CHARACTERS)}"
-        return ProgramResult(result.passed, summary)
+        return ProgramResult(result.passed, f"{summary} {result.refusal}".rstrip())

@@ -11,7 +11,8 @@ from pathlib import Path
 from supervision.engine.settings import Gate
 from supervision.engine.text import one_line
 from supervision.processes.environment import user_environment
-from supervision.processes.launcher import Policy, Role, capture
+from supervision.processes.launcher import LaunchOptions, capture
+from supervision.processes.sandbox.grants import UNCONFINED, Purpose
 from supervision.workspace.commands.python_paths.venvs import users_venv
 from supervision.workspace.config.toolchains import node_scripts
 
@@ -119,7 +120,8 @@ def _script_problem(arguments: list[str], folder: Path) -> str | None:
 def _module_problem(python: str, module: str, folder: Path, env: Mapping[str, str]) -> str | None:
     with suppress(OSError):
         asked = [python, "-B", "-c", _FINDS_MODULE, module]
-        if capture(asked, folder=folder, role=Role.PROBE, policy=Policy(env), timeout=20).exit_code == 3:
+        options = LaunchOptions(env, UNCONFINED)
+        if capture(asked, folder=folder, purpose=Purpose.PROBE, options=options, timeout=20).exit_code == 3:
             return (
                 f"{python} has no module {module}. Activate the project's virtual environment before "
                 f"starting ZQK, or install it with `{shlex.join([python, '-m', 'pip', 'install', module])}`."

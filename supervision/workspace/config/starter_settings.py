@@ -8,6 +8,9 @@ from tomlkit import item
 from supervision.engine.durations import format_duration
 from supervision.engine.errors import Refused
 from supervision.engine.settings import Gate, ProjectSettings
+from supervision.engine.text import one_line
+from supervision.workspace.config.ports import named_ports
+from supervision.workspace.files.paths import listed
 
 _TEMPLATE = """\
 # ZQK's settings for this repository. Every key is optional. `zqk doctor` checks them.
@@ -21,8 +24,18 @@ _TEMPLATE = """\
 # An attempt that edits or deletes one of these files fails its gate.
 # protected = ["tests/**"]
 
+# Variables that look like secrets or databases' addresses are withheld, unless they are listed.
+# pass_env = ["TEST_DATABASE_URL"]
+
 # A change is done when every gate passes. The shell runs each one in the worktree.
 {gates}
+
+[sandbox]
+# Agents and commands see their worktree, your tools and the package registries. List what else they need.
+# read = ["~/data"]
+# write = ["~/.cache/bazel"]
+# hosts = ["api.example.com"]
+{ports}
 
 [watchdog]
 # Stop an attempt after this long with no output, open tool call, CPU, I/O or `zqk heartbeat`.
@@ -37,7 +50,7 @@ timeout = "{timeout}"
 
 
 def write_starter(path: Path, found: ProjectSettings) -> None:
-    content = _starter_text(found).encode(errors="replace")
+    content = _starter_text(found, named_ports(path.parent)).encode(errors="replace")
     try:
         with path.open("xb") as file:
             file.write(content)
@@ -54,13 +67,22 @@ def detected_keys(found: ProjectSettings) -> dict[str, Any]:
     return {key: value for key, value in (("setup", found.setup), ("copy", list(found.copy))) if value}
 
 
-def _starter_text(found: ProjectSettings) -> str:
+def _starter_text(found: ProjectSettings, ports: dict[int, str]) -> str:
     example = "\n".join(f"# {line}" for line in _gate(Gate("tests", "make test")).splitlines())
     return _TEMPLATE.format(
         setup=f"setup = {item(found.setup).as_string()}" if found.setup else '# setup = "make install"',
         copy=f"copy = {item(list(found.copy)).as_string()}" if found.copy else '# copy = [".env"]',
         gates="\n\n".join(map(_gate, found.gates)) or example,
+        ports=_ports(ports),
     )
+
+
+def _ports(ports: dict[int, str]) -> str:
+    if not ports:
+        return "# Ports of this machine's loopback, such as a test database's, go in `ports`.\n# ports = []"
+    files = one_line(listed(ports.values()))
+    comment = f"# These ports of this machine are named in {files}. Keep those that the tests need."
+    return f"{comment}\n# ports = {sorted(ports)}"
 
 
 def _gate(gate: Gate) -> str:

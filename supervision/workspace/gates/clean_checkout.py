@@ -11,7 +11,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from supervision.engine.settings import ProjectSettings
@@ -20,6 +20,7 @@ from supervision.processes.masking import Masker
 from supervision.processes.stopping import never
 from supervision.workspace.commands.environment import cargo_target, folder_environment
 from supervision.workspace.commands.python_paths import forget_worktree
+from supervision.workspace.commands.sandbox import for_folder, project_sandbox
 from supervision.workspace.commands.shell import Shell
 from supervision.workspace.files.paths import state_folder, under_any
 from supervision.workspace.files.remove import remove_path
@@ -66,14 +67,16 @@ class CleanCheckout:
             plain, repo=self.repository.root, folder=self.folder, setup=self.settings.setup
         )
         self._restore_build(cargo_target(env, self.folder))
-        shell = Shell(self.folder, env, self.masker, self._state / "lock", self.should_stop, on_output)
+        sandbox = for_folder(project_sandbox(self.repository, self.settings), self.folder)
+        lock = self._state / "lock"
+        shell = Shell(self.folder, env, self.masker, lock, self.should_stop, on_output, sandbox=sandbox)
         try:
             if self.settings.setup and not is_set_up:
                 self._set_up(shell, self.settings.setup, commit, inputs)
             yield shell
         finally:
             if self.settings.teardown:
-                unstoppable = Shell(self.folder, env, self.masker, shell.lock, on_output=on_output)
+                unstoppable = replace(shell, should_stop=never)
                 if warning := unstoppable.tear_down(self.settings.teardown):
                     self.warn(warning)
 

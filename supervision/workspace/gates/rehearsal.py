@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from supervision.engine.settings import Gate, ProjectSettings
 from supervision.engine.text import first_few, one_line
 from supervision.processes.environment import child_environment
+from supervision.processes.sandbox.grants import UNCONFINED
 from supervision.workspace.commands.environment import folder_environment
 from supervision.workspace.commands.shell import SetupFailed, Shell
 from supervision.workspace.config.detect import detect
@@ -82,9 +83,12 @@ class _Rehearsal:
         lacking = FailedGate(log_tail=failure.result.tail)
         missing = what_is_missing(self._repository, self._commit, self._settings, lacking)
         advice = self._advice(replace(missing, dependencies=())) or "Fix it, or `setup` in zqk.toml."
-        return Rehearsed("setup", False, failure.result.seconds, problem=f"{failure.problem} {advice}")
+        problem = failure.problem if failure.result.refusals else f"{failure.problem} {advice}"
+        return Rehearsed("setup", False, failure.result.seconds, problem=problem)
 
     def _explained(self, result: Rehearsed, gate: Gate, clean: GateRun) -> Rehearsed:
+        if clean.refusal:
+            return replace(result, problem=clean.refusal)
         failure = FailedGate(clean.record, clean.findings.anchors, clean.result.tail)
         missing = what_is_missing(self._repository, self._commit, self._settings, failure)
         if missing and failure.is_uncollected:
@@ -109,7 +113,7 @@ class _Rehearsal:
         root = self._repository.root
         env = child_environment(run_id="rehearsal", repo=root)
         env = folder_environment(env, repo=root, folder=root, setup=None)
-        return run_gate(Shell(root, env, self._checkout.masker), gate, log=self._log)
+        return run_gate(Shell(root, env, self._checkout.masker, sandbox=UNCONFINED), gate, log=self._log)
 
     def _files_that_fix(self, gate: Gate) -> list[str]:
         """The output names no file, so untracked ones are copied in, and halved down to those needed."""
@@ -154,5 +158,6 @@ class _Rehearsal:
             return f"A run starts from HEAD, so commit your edits to {listed(edited)}."
         return (
             f"There it {one_line(clean.result.ending, 400)} If it needs something installed or built, "
-            'put `setup = "COMMAND"` at the top of zqk.toml.'
+            'put `setup = "COMMAND"` at the top of zqk.toml. If it needs a file, port or variable of this '
+            "machine, list that under [sandbox] or in `pass_env`."
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 from supervision.engine.anchors import Anchor, Findings
 from supervision.engine.outcomes import Selection, TestRecord
 from supervision.engine.settings import Gate
-from supervision.processes.launcher import Role
+from supervision.processes.sandbox.grants import Purpose
 from supervision.processes.stopping import Stopped
 from supervision.workspace.commands.gate_logs import read_findings
 from supervision.workspace.commands.run import CommandResult
@@ -22,6 +22,16 @@ class GateRun:
     findings: Findings
     log: Path
     record: TestRecord  # This says which tests ran, and how each ended.
+
+    @property
+    def refusal(self) -> str:
+        """Says what the sandbox refused, where that made the gate fail. Other faults are the code's own."""
+        tests = [anchor for anchor in self.findings.anchors if anchor.test]
+        return " ".join(
+            str(each)
+            for each in self.result.refusals
+            if not tests or any(each.explains(test.message) for test in tests)
+        )
 
 
 def run_gate(
@@ -41,8 +51,8 @@ def run_gate(
     command = command or gate.command
     root = shell.worktree
     with recording(command, root=root, env=shell.env, report=gate.report, only=only) as recorder:
-        asking = replace(shell, env=recorder.env)
-        result = asking.run_command(recorder.command, role=Role.GATE, timeout=gate.timeout, log=log)
+        asking = replace(shell, env=recorder.env, sandbox=shell.sandbox.working_in(recorder.folder))
+        result = asking.run_command(recorder.command, purpose=Purpose.GATE, timeout=gate.timeout, log=log)
         if result.stopped:
             raise Stopped(f"Stopped during the gate {gate.name}.")
         exit_code = 1 if result.exit_code is None else result.exit_code

@@ -11,9 +11,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from supervision.engine.errors import Refused
-from supervision.processes.launcher import Role
+from supervision.processes.sandbox.grants import Purpose
 from supervision.processes.stopping import Stopped
 from supervision.workspace.commands.environment import folder_environment
+from supervision.workspace.commands.sandbox import for_folder
 from supervision.workspace.commands.shell import PROGRAM_SECONDS, Shell
 from supervision.workspace.files.paths import inside, listed
 from supervision.workspace.files.remove import remove_path
@@ -71,7 +72,11 @@ def run_commit_hooks(
         }
         env = folder_environment(shell.env, repo=repository.root, folder=result.folder, setup=None)
         env |= {"GIT_EDITOR": ":", "GIT_INDEX_FILE": str(result.private_git.index)}
-        in_result = replace(shell, worktree=result.path, env=env)
+        links = [path for path in result.path.glob("*/*/node_modules") if path.is_symlink()]
+        sandbox = for_folder(shell.sandbox, result.folder)
+        sandbox = sandbox.running(*(hook.path for hook in hooks), *(link.resolve() for link in links))
+        sandbox = replace(sandbox, read=(*sandbox.read, scratch))
+        in_result = replace(shell, worktree=result.path, env=env, sandbox=sandbox)
         for name, program in programs.items():
             _run_hook(in_result, result, name, [str(program), *arguments.get(name, [])], tree)
         written = inside(result.path, message_file).read_bytes()  # A hook may have made it a link.
@@ -84,7 +89,7 @@ def run_commit_hooks(
 
 
 def _run_hook(shell: Shell, checkout: Worktree, name: str, argv: list[str], tree: str) -> None:
-    result = shell.run_command(shlex.join(argv), role=Role.HOOK, timeout=PROGRAM_SECONDS)
+    result = shell.run_command(shlex.join(argv), purpose=Purpose.HOOK, timeout=PROGRAM_SECONDS)
     if result.stopped:
         raise Stopped(f"Stopped during the {name} hook.")
     if not result.passed:

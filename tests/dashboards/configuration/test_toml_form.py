@@ -46,6 +46,8 @@ wait_for_network = "30m"
 main_branch = "trunk"
 max_concurrent_runs = 2
 gates = [{name = "t", command = "make", timeout = "5m", known_failures = "allow"}]
+pass_env = ["TEST_DATABASE_URL"]
+sandbox = {mode = "full", read = ["~/a"], write = ["/b"], hosts = ["example.com"], ports = [5432, 6379]}
 watchdog = {idle = "20m"}
 budget = {daily_usd = 2.5, daily_tokens = 1000}
 merge = {strategy = "merge", keep_plans = false, subject = "feat: {title}"}
@@ -80,6 +82,7 @@ def test_every_key_but_the_goals_has_a_field(client, url, file):
         "gates.0.": settings.Gate,
         "watchdog.": settings.Watchdog,
         "budget.": settings.Budget,
+        "sandbox.": settings.SandboxSettings,
         "proof.": settings.Proof,
         "merge.": settings.Merge,
         "exemplars.0.": settings.Exemplar,
@@ -88,7 +91,16 @@ def test_every_key_but_the_goals_has_a_field(client, url, file):
     }
     keys = {prefix + field.name for prefix, record in tables.items() for field in fields(record)}
     missing = keys - set(Form(client.get(url).text).offered)
-    assert missing == {"goals", "gates_detected", "watchdog", "budget", "proof", "merge", "analysis"}
+    assert missing == {
+        "goals",
+        "gates_detected",
+        "watchdog",
+        "budget",
+        "proof",
+        "merge",
+        "sandbox",
+        "analysis",
+    }
 
 
 def test_the_form_can_write_every_key(client, url, file):

@@ -1,4 +1,3 @@
-
 import pytest
 
 from supervision.workspace.files.toml_edits import edited_toml

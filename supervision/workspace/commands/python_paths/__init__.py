@@ -20,6 +20,7 @@ from supervision.workspace.commands.python_paths import redirect
 from supervision.workspace.commands.python_paths.overlay import is_overlay, make_overlay
 from supervision.workspace.commands.python_paths.venvs import is_venv, site_packages, users_venv
 from supervision.workspace.files.paths import key_of, top_of
+from supervision.workspace.files.remove import remove_path
 from supervision.workspace.home import home_folder
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt", "Pipfile")
@@ -77,8 +78,14 @@ def forget_worktree(worktree: Path, *, with_installs: bool) -> None:
     """Call this when a folder gets other code. `with_installs` also drops what was installed for it."""
     with _preparing:
         if with_installs:
-            shutil.rmtree(_folder_for(worktree.resolve()))
+            remove_path(_folder_for(worktree.resolve()))
         _generations[worktree.resolve()] += 1
+
+
+def installs_of(worktree: Path) -> Path:
+    """Returns the folder outside a worktree that takes what its commands install into the overlay."""
+    with _preparing:
+        return _folder_for(worktree.resolve()) / "installs"
 
 
 def _put_first(env: dict[str, str], name: str, folder: Path) -> None:
@@ -117,7 +124,7 @@ def _build(
     nested = (worktree / project if is_in_project else worktree) / venv.name
     is_in_checkout = is_in_project or venv.parent == repo
     nests = may_nest and is_in_checkout and (is_overlay(nested) or not os.path.lexists(nested))
-    overlay = nested if nests else folder / f"venv-{key_of(venv)}"
+    overlay = nested if nests else folder / "installs" / f"venv-{key_of(venv)}"
     make_overlay(overlay, venv=venv, redirect_source=source)
     return _Prepared(move, startup.parent, overlay)
 
@@ -137,6 +144,6 @@ def _folder_for(worktree: Path) -> Path:
         with suppress(OSError):
             if not os.path.exists((other / "worktree").read_bytes() or "/"):
                 shutil.rmtree(other)
-    folder = home_folder("python", key_of(worktree))
+    folder = home_folder("python", key_of(worktree), "installs").parent
     (folder / "worktree").write_bytes(os.fsencode(worktree))
     return folder

@@ -3,10 +3,10 @@
 import os
 import re
 import shlex
-import shutil
 from pathlib import Path
 
 from supervision.workspace.commands.python_paths.venvs import site_packages
+from supervision.workspace.files.remove import remove_path
 
 _MARK = "zqk-overlay"
 _INTERPRETER = re.compile(r"(?:python|pypy)[\d.]*t?")
@@ -22,20 +22,33 @@ def make_overlay(folder: Path, *, venv: Path, redirect_source: str) -> None:
     """Make it, or add what the user has installed since. What was installed in the overlay stays."""
     theirs = site_packages(venv)
     ours = folder / theirs.relative_to(venv)
-    ours.mkdir(parents=True, exist_ok=True)
-    (folder / ".gitignore").write_text("*\n")
-    (folder / _MARK).touch()
-    shutil.copyfile(venv / "pyvenv.cfg", folder / "pyvenv.cfg")
+    for each in (*reversed(ours.parents[:3]), ours, folder / "bin"):
+        _make_folder(each)
+    _write(folder / ".gitignore", "*\n")
+    _write(folder / _MARK, "")
+    _write(folder / "pyvenv.cfg", os.fsdecode((venv / "pyvenv.cfg").read_bytes()))
     module = f"_zqk_overlay_{len(list(theirs.glob('_zqk_overlay_*.py')))}"  # theirs may be an overlay too
-    (ours / f"{module}.py").write_text(redirect_source, encoding="utf-8")
+    _write(ours / f"{module}.py", redirect_source)
     # Path files run in the order of their names, and the overlay's own installs must come first.
-    (ours / "zz_zqk_overlay.pth").write_text(
-        f"import site, {module} as m; site.addsitedir({str(theirs)!a}); m.redirect(m.MOVE)\n"
+    _write(
+        ours / "zz_zqk_overlay.pth",
+        f"import site, {module} as m; site.addsitedir({str(theirs)!a}); m.redirect(m.MOVE)\n",
     )
-    (folder / "bin").mkdir(exist_ok=True)
     for program in (venv / "bin").iterdir():
         if not os.path.lexists(folder / "bin" / program.name):
             _add_program(program, folder)
+
+
+def _make_folder(folder: Path) -> None:
+    """An agent can write in the overlay, and a link that it left must not lead ZQK outside."""
+    if folder.is_symlink() or not folder.is_dir():
+        remove_path(folder)
+        folder.mkdir(parents=True)
+
+
+def _write(file: Path, text: str) -> None:
+    remove_path(file)
+    file.write_bytes(os.fsencode(text))
 
 
 def _add_program(program: Path, overlay: Path) -> None:

@@ -1,0 +1,1 @@
+"""The sandbox around agents and a project's commands. `confinement.py` puts its parts together."""
