@@ -12,7 +12,7 @@ from supervision.agents.probe import Probe
 from supervision.agents.registry import Registry, registry_path
 from supervision.engine.causes import NEEDS_ANOTHER_AGENT, Cause
 from supervision.engine.records import from_plain
-from supervision.models import AgentHealth, Run
+from supervision.models import AgentHealth, Attempt
 
 _PROBE_LIFETIME = timedelta(hours=1)
 _TONES = {  # in the order that the page lists them
@@ -77,11 +77,8 @@ def agent_statuses(registry: Registry) -> list[AgentStatus]:
     """Lists every agent, with those that need attention first."""
     known = AgentHealth.objects.in_bulk()
     valid_since = _probes_valid_since()
-    working = Counter(
-        Run.objects.filter(state=Run.State.RUNNING, project__demo_agents_file="").values_list(
-            "agent", flat=True
-        )
-    )
+    at_work = Attempt.with_running_agent().filter(run__project__demo_agents_file="")
+    working = Counter(at_work.values_list("agent", flat=True))
     statuses = []
     for agent in registry:
         health = known.get(agent.id) or AgentHealth(agent=agent.id)

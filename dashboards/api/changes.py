@@ -8,8 +8,10 @@ from ninja.pagination import paginate
 
 from dashboards.access import actor_of
 from dashboards.api.bodies import Body, MaybeText
-from dashboards.api.lookups import project_of, project_with_change, readable_project
+from dashboards.api.lookups import no_such_change, project_of, readable_project
 from dashboards.api.paging import CursorPagination
+from dashboards.changes.lookups import find_change
+from dashboards.projects.pages import NoSuchChange
 from supervision.engine.harness.presets import Preset
 from supervision.runs import actions
 from supervision.workspace.changes import read
@@ -64,4 +66,8 @@ def create_change(request: HttpRequest, project_id: int, body: NewChange) -> Any
 
 @router.get("/projects/{int:project_id}/changes/{change}", response=ChangeDetail)
 def get_change(request: HttpRequest, project_id: int, change: str) -> Any:
-    return read.read_change(project_with_change(project_id, change).root, change)
+    """A change that has been merged or archived is still found."""
+    try:
+        return find_change(readable_project(project_id), change).files
+    except NoSuchChange as refusal:
+        raise no_such_change(project_of(project_id), change) from refusal

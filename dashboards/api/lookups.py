@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from django.db.models import Model, QuerySet
 
-from dashboards.api.errors import not_found
+from dashboards.api.errors import ApiError, not_found
 from supervision.engine.text import one_line
 from supervision.models import Project, Run
 from supervision.workspace.changes.read import change_names
@@ -37,8 +37,12 @@ def readable_project(project_id: int) -> Project:
 def project_with_change(project_id: int, change: str) -> Project:
     project = readable_project(project_id)
     if change not in change_names(project.root):
-        raise not_found(
-            f'{project.name} has no change "{one_line(change)}". '
-            f"GET /api/v1/projects/{project_id}/changes lists them."
-        )
+        raise no_such_change(project, change)
     return project
+
+
+def no_such_change(project: Project, change: str) -> ApiError:
+    return not_found(
+        f'{project.name} has no change "{one_line(change)}". '
+        f"GET /api/v1/projects/{project.pk}/changes lists them."
+    )

@@ -12,6 +12,7 @@ from ninja.operation import Operation
 from dashboards.api import idempotency, limits
 from dashboards.api.auth import ANY_ROLE
 from dashboards.api.errors import Error, error_response
+from dashboards.api.examples import EXAMPLES
 
 _DESCRIPTION = f"""\
 Send `Authorization: Bearer TOKEN`, with a token from your [Account](/account/) page. \
@@ -44,6 +45,8 @@ class Api(NinjaAPI):
         document = super().get_openapi_schema(**options)
         error = Error.model_json_schema(ref_template="#/components/schemas/{model}")
         document["components"]["schemas"] |= error.pop("$defs") | {"Error": error}
+        for name, example in EXAMPLES.items():
+            document["components"]["schemas"][name]["examples"] = [example]
         for operations in document["paths"].values():
             for method, operation in operations.items():
                 operation["responses"]["default"] = _ERROR_RESPONSE

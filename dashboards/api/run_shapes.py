@@ -9,6 +9,7 @@ from dashboards.api.bodies import MaybeText
 from supervision import models
 from supervision.runs import attention, proofs
 from supervision.runs.actions import RUN_ACTIONS, available
+from supervision.runs.agent_work import work_of
 from supervision.runs.merge_queue import entries
 
 _PROBLEMS = models.MergeEntry.Problem.values
@@ -74,8 +75,10 @@ class Run(Schema):
     review: str | None = Field(description="The verifier's verdict: approved or changes-needed.")
     review_findings: str | None = Field(description="What the verifier said of its work.")
     stage: MaybeText
-    agent: MaybeText
-    attempt_number: int
+    agent: MaybeText = Field(description="That of its latest attempt, which is often the verifier's.")
+    attempt_number: int = Field(description="That of its latest attempt, within the stage.")
+    agents: list[str] = Field(description="Every agent that has worked on it, the first one first.")
+    attempts_spent: int = Field(description="Those at apply that count toward maxStageAttempts.")
     priority: str
     after_run_id: int | None
     branch: MaybeText
@@ -126,6 +129,14 @@ class Run(Schema):
     @staticmethod
     def resolve_review_findings(run: models.Run) -> str | None:
         return run.current_findings
+
+    @staticmethod
+    def resolve_agents(run: models.Run) -> list[str]:
+        return work_of(run).agents
+
+    @staticmethod
+    def resolve_attempts_spent(run: models.Run) -> int:
+        return work_of(run).attempts_spent
 
     @staticmethod
     def resolve_priority(run: models.Run) -> str:

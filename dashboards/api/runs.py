@@ -16,6 +16,7 @@ from dashboards.api.paging import CursorPagination, without_none
 from supervision.models import Attempt, Decision, GateResult, MergeEntry, Run, RunDiff
 from supervision.models.runs import RunState
 from supervision.runs import actions
+from supervision.runs.agent_work import prefetch_work
 from supervision.runs.attention import NEEDS_PERSON, with_needs_person
 from supervision.runs.branch import synced
 from supervision.runs.merge_queue.entries import with_places
@@ -45,7 +46,7 @@ def list_runs(
     if needs_person is not None:
         runs = runs.filter(NEEDS_PERSON if needs_person else ~NEEDS_PERSON)
     entries = Prefetch("merge_entries", with_places(MergeEntry.objects.select_related("queue")))
-    runs = runs.select_related("change", "project").prefetch_related(entries)
+    runs = runs.select_related("change", "project").prefetch_related(entries, prefetch_work())
     return with_needs_person(runs).defer("harness", "settings")
 
 

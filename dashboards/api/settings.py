@@ -29,7 +29,9 @@ from supervision.workspace.files.text import is_present, read_text
 
 router = Router(tags=["settings"])
 
-_FINGERPRINT_FIELD = Field(description="As it was read. 409 where the file has been edited since.")
+_FINGERPRINT_FIELD = Field(
+    description="As GET gave it; `absent` for no file. 409 where the file has been edited since."
+)
 
 
 class HarnessProblem(Schema):

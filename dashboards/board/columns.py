@@ -13,6 +13,7 @@ from django.utils import timezone
 from dashboards.runs.status import RunStatus, statuses_of
 from supervision.models import AnalysisUsage, Attempt, Run
 from supervision.models.merges import OPEN_STATES
+from supervision.runs.agent_work import prefetch_work
 from supervision.runs.attention import ASKS, FAILURE_IS_OPEN, MERGE_IS_HELD_UP, NEEDS_PERSON
 
 State = Run.State
@@ -76,7 +77,9 @@ def load_columns(columns: list[Column], runs: QuerySet[Run], page: int = 1) -> l
     ids_by_column = {column.key: _run_ids(column, runs, page) for column in columns}
     shown_ids = [pk for column in columns for pk in ids_by_column[column.key][: column.size]]
     shown = Run.objects.filter(pk__in=shown_ids).select_related("project", "change").defer("settings")
-    statuses = {status.run.pk: status for status in statuses_of(list(shown))}
+    statuses = {
+        status.run.pk: status for status in statuses_of(list(shown.prefetch_related(prefetch_work())))
+    }
     loaded = []
     for column in columns:
         ids = ids_by_column[column.key]

@@ -8,8 +8,9 @@ from django.http import QueryDict
 from dashboards.numbers import whole_number
 from supervision.engine.text import one_line
 from supervision.models import Run
+from supervision.runs.agent_work import worked_on_by
 
-_SEARCHED_FIELDS = ("change__name", "change__title", "project__name", "agent", "reason", "started_by")
+_SEARCHED_FIELDS = ("change__name", "change__title", "project__name", "reason", "started_by")
 _MAX_WORDS = 8
 
 
@@ -32,11 +33,12 @@ class BoardFilters:
         runs = Run.objects.filter(*map(_mentions, self.search.split()[:_MAX_WORDS]))
         if self.project:
             runs = runs.filter(project_id=self.project)
-        return runs.filter(agent=self.agent) if self.agent else runs
+        # With `exact`, SQLite would go through all of the agent's attempts again for each run.
+        return runs.filter(worked_on_by(agent__iexact=self.agent)) if self.agent else runs
 
 
 def _mentions(word: str) -> Q:
-    found = Q(pk=whole_number(word.removeprefix("#")) or 0)
+    found = Q(pk=whole_number(word.removeprefix("#")) or 0) | Q(worked_on_by(agent__icontains=word))
     for field in _SEARCHED_FIELDS:
         found |= Q(**{f"{field}__icontains": word})
     return found

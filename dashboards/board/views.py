@@ -10,10 +10,11 @@ from dashboards.numbers import whole_number
 from dashboards.runs.merging import load_queues
 from supervision.demo.start import start_demo
 from supervision.models import Project, Run
+from supervision.runs.agent_work import agent_attempts
 from supervision.runs.presence import live_workers
 
 _MAX_PAGE = 10_000
-_RECENT_RUNS = 100
+_RECENT_ATTEMPTS = 1000
 
 
 @require_safe
@@ -26,20 +27,22 @@ def board(request: HttpRequest) -> HttpResponse:
     else:
         columns = list(COLUMNS)
         page = 1
-    recent_agents = list(Run.objects.order_by("-pk").values_list("agent", flat=True)[:_RECENT_RUNS])
+    recent_agents = agent_attempts().order_by("-pk").values_list("agent", flat=True)[:_RECENT_ATTEMPTS]
     projects = list(Project.objects.all())
+    workers = live_workers()
     context = {
         "filters": filters,
         "columns": load_columns(columns, filters.runs(), page),
         "queues": [] if only_column else load_queues(run__in=filters.runs()),
         "only_column": only_column,
         "page": page,
-        "has_runs": bool(recent_agents),
+        "has_runs": Run.objects.exists(),
         "projects": projects,
         "spending": todays_spending(projects, filters.project or None),
         "agents": sorted({*recent_agents, filters.agent} - {""}),
         "day": last_day_totals(filters.project),
-        "has_workers": bool(live_workers()),
+        "workers": workers,
+        "has_reporting_worker": any(worker.is_reporting for worker in workers),
     }
     return render(request, "board/board.html", context)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from dashboards.projects.pages import NoSuchChange
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
-from supervision.models import Change, Project
+from supervision.models import Change, Project, Run
 from supervision.workspace.changes.read import (
     CHANGES,
     ChangeFiles,
@@ -28,6 +28,10 @@ class FoundChange:
     @property
     def name(self) -> str:
         return self.files.name
+
+    @property
+    def is_merged(self) -> bool:
+        return self.row is not None and self.row.runs.filter(disposition=Run.Disposition.MERGED).exists()
 
     @property
     def title(self) -> str:

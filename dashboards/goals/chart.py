@@ -130,4 +130,4 @@ def _task_marker(task: CorrectiveTask, x: float, y: float) -> Marker:
 
 
 def _format_time(moment: datetime) -> str:
-    return f"{timezone.localtime(moment):%Y-%m-%d %H:%M}"
+    return f"{timezone.localtime(moment):%Y-%m-%d %H:%M %Z}"

@@ -6,18 +6,26 @@ from dataclasses import dataclass, fields
 from datetime import date, timedelta
 from functools import cached_property
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, prefetch_related_objects
 from django.utils import timezone
 
 from dashboards.insights import charts
 from dashboards.insights.analysis_counts import count_analyses
-from dashboards.insights.run_counts import LIVE, MAX_ATTEMPTS_SHOWN, MICRODOLLARS, Counts, by_subject
+from dashboards.insights.run_counts import (
+    CHANGED_NOTHING,
+    LIVE,
+    MAX_ATTEMPTS_SHOWN,
+    MICRODOLLARS,
+    Counts,
+    by_subject,
+)
 from dashboards.models import DayTally, RunTally
 from dashboards.templatetags.ui import money
 from supervision.engine.causes import Cause
 from supervision.engine.decision import Action
 from supervision.engine.text import counted
 from supervision.models import Run
+from supervision.runs.agent_work import AgentWork, prefetch_work, work_of
 
 OUTCOMES = (
     (Run.State.COMPLETED, "completed", "good"),
@@ -43,6 +51,9 @@ class AgentFigures:
     tokens: int
     seconds: int
     estimates: int
+    with_proof: int
+    proven: int
+    landed: int
 
     @property
     def judged(self) -> int:
@@ -57,19 +68,34 @@ class AgentFigures:
         return charts.bar_length(self.passed, self.judged)
 
     @property
+    def proven_share(self) -> str:
+        return charts.format_share(self.proven, self.with_proof)
+
+    @property
+    def proven_length(self) -> str:
+        return charts.bar_length(self.proven, self.with_proof)
+
+    @property
     def dollars(self) -> float | None:
         return self.cost / MICRODOLLARS if self.priced else None
 
     @property
     def dollars_per_pass(self) -> float | None:
-        """The cost includes the agent's failures, and is unknown where any of its work went unpriced."""
-        if self.dollars is None or not self.passed or self.unpriced:
-            return None
-        return self.dollars / self.passed
+        return self._dollars_for_each(self.passed)
+
+    @property
+    def dollars_per_landed(self) -> float | None:
+        return self._dollars_for_each(self.landed)
 
     @property
     def mean_seconds(self) -> float:
         return self.seconds / self.attempts
+
+    def _dollars_for_each(self, count: int) -> float | None:
+        """The cost includes the agent's failures, and is unknown where any of its work went unpriced."""
+        if self.dollars is None or not count or self.unpriced:
+            return None
+        return self.dollars / count
 
 
 class Figures:
@@ -158,7 +184,10 @@ class Figures:
     def causes(self) -> list[charts.Bar]:
         causes = _largest_first(by_subject(self._all, "cause"))
         return charts.bar_chart(
-            [(cause, n, "warn" if cause == Cause.GATE_FAILED else "bad") for cause, n in causes]
+            [
+                (cause, n, "warn" if cause in (Cause.GATE_FAILED, CHANGED_NOTHING) else "bad")
+                for cause, n in causes
+            ]
         )
 
     @property
@@ -173,18 +202,21 @@ class Figures:
             [
                 ("Completed after a repeat", self._all[f"rescued:{Action.REPEAT}"], "good"),
                 ("Completed after a move", self._all[f"rescued:{Action.MOVE}"], "good"),
+                ("Completed with a person's help", self._all["helped"], "warn"),
                 ("Failed all the same", self._all["not-rescued"], "bad"),
             ]
         )
 
     @property
-    def latest_rescued(self) -> list[dict[str, object]]:
+    def latest_rescued(self) -> list[tuple[Run, AgentWork]]:
         tallies = RunTally.objects.filter(rescued=True, day__range=self._period).order_by("-day", "-run_id")
         if self._project_id:
             # Not a join, for which SQLite would read and sort all the project's runs.
             tallies = tallies.filter(Exists(Run.objects.filter(pk=OuterRef("pk"), project=self._project_id)))
-        fields = ("run_id", "run__change__name", "run__agent", "run__created_at")
-        return list(tallies.values(*fields)[:_RESCUES_LISTED])
+        shown = tallies.select_related("run__change").defer("run__harness", "run__settings")
+        runs = [tally.run for tally in shown[:_RESCUES_LISTED]]
+        prefetch_related_objects(runs, prefetch_work())
+        return [(run, work_of(run)) for run in runs]
 
     @property
     def runs_by_day(self) -> charts.ColumnChart:

@@ -1,93 +1,100 @@
 """Each run adds counts to the figures. They are whole numbers, so adding and taking away is exact."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import Any
 
+from dashboards.insights.run_history import RunHistory, load_histories
 from supervision.engine.causes import Cause
 from supervision.engine.decision import Action
-from supervision.engine.stages import StageName
-from supervision.models import Attempt, Decision, Run
+from supervision.models import Attempt, Run
 
 Counts = Counter[str]  # by "measure" or "measure:subject"
 
 MICRODOLLARS = 1_000_000
 MAX_ATTEMPTS_SHOWN = 5
 LIVE = "live"
-
-_ATTEMPT_FIELDS = (
-    "run_id",
-    "stage__name",
-    "agent",
-    "outcome",
-    "cause",
-    "agent_finished",
-    "cost_usd",
-    "cost_is_estimate",
-    "on_subscription",
-    "input_tokens",
-    "output_tokens",
-    "active_seconds",
-)
+CHANGED_NOTHING = "changed nothing"
 
 
 def count_runs(run_ids: Collection[int]) -> Iterator[tuple[Run, Counts]]:
-    """Counts the runs in three queries, however many there are."""
-    attempts = defaultdict(list)
-    remedies = defaultdict(set)
-    started = Attempt.objects.filter(uses_agent=True, run_id__in=run_ids, started_at__isnull=False)
-    for attempt in started.values(*_ATTEMPT_FIELDS):
-        attempts[attempt["run_id"]].append(attempt)
-    acted = Decision.objects.filter(run_id__in=run_ids).exclude(action=Action.NONE)
-    for run_id, action in acted.values_list("run_id", "action"):
-        remedies[run_id].add(action)
-    fields = ("project_id", "created_at", "state", "passed_tree", "rescued", "has_unknown_cost")
-    for run in Run.objects.filter(pk__in=run_ids).only(*fields):
-        counts = _count_run(run, attempts[run.pk], remedies[run.pk])
-        for attempt in attempts[run.pk]:
+    for history in load_histories(run_ids):
+        counts = _count_run(history) + _count_rescue(history) + _count_for_author(history)
+        for attempt in history.work.attempts:
             counts.update(_count_attempt(attempt))
-        yield run, +counts
+        for attempt in history.work.at_apply:
+            counts.update(_count_verdict(history, attempt))
+        yield history.run, +counts
 
 
-def _count_run(run: Run, attempts: list[dict[str, Any]], remedies: set[str]) -> Counts:
+def _count_run(history: RunHistory) -> Counts:
+    run = history.run
     counts = Counter(
         {f"runs:{LIVE if run.is_live else run.state}": 1, "unpriced-runs": int(run.has_unknown_cost)}
     )
-    tries = sum(
-        each["stage__name"] == StageName.APPLY and each["cause"] != Cause.INTERRUPTED for each in attempts
-    )
-    if run.state == Run.State.COMPLETED and run.passed_tree and tries:
-        counts[f"green:{min(tries, MAX_ATTEMPTS_SHOWN)}"] = 1
-    if run.rescued and run.state == Run.State.COMPLETED:
-        counts[f"rescued:{Action.MOVE if Action.MOVE in remedies else Action.REPEAT}"] = 1
-    if run.rescued and run.state == Run.State.FAILED:
-        counts["not-rescued"] = 1
+    spent = history.work.attempts_spent
+    if run.state == Run.State.COMPLETED and run.passed_tree and spent and history.author:
+        counts[f"green:{min(spent, MAX_ATTEMPTS_SHOWN)}"] = 1
     return counts
 
 
-def _count_attempt(attempt: dict[str, Any]) -> dict[str, int]:
-    agent = attempt["agent"]
-    cost = attempt["cost_usd"]
-    priced = int(cost is not None)
-    microdollars = round((cost or 0) * MICRODOLLARS)
-    tokens = (attempt["input_tokens"] or 0) + (attempt["output_tokens"] or 0)
-    failed = attempt["outcome"] == Attempt.Outcome.FAILED
+def _count_rescue(history: RunHistory) -> Counts:
+    remedies = history.remedies_before_completion
+    if history.run.state == Run.State.FAILED and history.remedies:
+        return Counter(["not-rescued"])
+    if history.run.state != Run.State.COMPLETED or not remedies:
+        return Counter()
+    if history.needed_help:
+        return Counter(["helped"])
+    return Counter([f"rescued:{Action.MOVE if Action.MOVE in remedies else Action.REPEAT}"])
+
+
+def _count_for_author(history: RunHistory) -> Counts:
+    run = history.run
+    author = history.author
+    if author is None or run.state != Run.State.COMPLETED:
+        return Counter()
+    proof = run.current_proof
+    return Counter(
+        {
+            f"with_proof:{author}": int(proof is not None),
+            f"proven:{author}": int(proof is not None and proof["level"] == "proven"),
+            f"landed:{author}": int(run.disposition == Run.Disposition.MERGED),
+        }
+    )
+
+
+def _count_verdict(history: RunHistory, attempt: Attempt) -> dict[str, int]:
+    """Only apply's attempts are judged: a reader that sends work back has not failed."""
+    is_idle = attempt in history.idle_attempts
+    # A worker's death says nothing of the agent.
+    has_failed = attempt.outcome == Attempt.Outcome.FAILED and attempt.cause != Cause.INTERRUPTED
+    # One that only led to a delegate or a question is completed too, but no gate saw its code.
+    has_passed = attempt.outcome == Attempt.Outcome.COMPLETED and bool(attempt.code_id)
+    return {
+        f"passed:{attempt.agent}": int(has_passed),
+        f"failed:{attempt.agent}": int(has_failed or is_idle),
+        f"cause:{CHANGED_NOTHING}": int(is_idle),
+    }
+
+
+def _count_attempt(attempt: Attempt) -> dict[str, int]:
+    agent = attempt.agent
+    priced = int(attempt.cost_usd is not None)
+    microdollars = round((attempt.cost_usd or 0) * MICRODOLLARS)
+    tokens = attempt.usage.tokens or 0
     return {
         f"attempts:{agent}": 1,
-        f"passed:{agent}": int(attempt["outcome"] == Attempt.Outcome.COMPLETED),
-        # A worker's death says nothing of the agent.
-        f"failed:{agent}": int(failed and attempt["cause"] != Cause.INTERRUPTED),
-        f"cause:{attempt['cause'] or Cause.UNKNOWN}": int(failed),
+        f"cause:{attempt.cause or Cause.UNKNOWN}": int(attempt.outcome == Attempt.Outcome.FAILED),
         "priced": priced,
         "cost": microdollars,
-        "estimates": int(attempt["cost_is_estimate"]),
-        "notional": microdollars if attempt["on_subscription"] else 0,
-        f"estimates:{agent}": int(attempt["cost_is_estimate"]),
+        "estimates": int(attempt.cost_is_estimate),
+        "notional": microdollars if attempt.on_subscription else 0,
+        f"estimates:{agent}": int(attempt.cost_is_estimate),
         f"priced:{agent}": priced,
-        f"unpriced:{agent}": int(cost is None and bool(tokens or attempt["agent_finished"])),
+        f"unpriced:{agent}": int(not priced and bool(tokens or attempt.agent_finished)),
         f"cost:{agent}": microdollars,
         f"tokens:{agent}": tokens,
-        f"seconds:{agent}": round(attempt["active_seconds"]),
+        f"seconds:{agent}": round(attempt.active_seconds),
     }
 
 

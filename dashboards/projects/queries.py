@@ -10,6 +10,7 @@ from supervision.engine.errors import Refused
 from supervision.engine.settings import Gate, ProjectSettings
 from supervision.models import Project, Run
 from supervision.models.runs import LIVE_STATES
+from supervision.runs.agent_work import prefetch_work
 from supervision.workspace.changes.read import ChangeSummary, list_changes
 from supervision.workspace.config.gate_check import gate_problem
 from supervision.workspace.config.project_settings import load_settings
@@ -66,7 +67,9 @@ def change_rows(project: Project) -> list[ChangeRow]:
 
 
 def recent_runs(**filters: object) -> list[Run]:
-    return list(_listed_runs().filter(**filters).order_by("-pk")[:RECENT_RUNS])
+    return list(
+        _listed_runs().filter(**filters).prefetch_related(prefetch_work()).order_by("-pk")[:RECENT_RUNS]
+    )
 
 
 def gate_setup_of(project: Project) -> GateSetup:

@@ -72,6 +72,10 @@ class RunPage:
 
     @property
     def seconds_worked(self) -> int:
+        return sum(stage.seconds for stage in self.timeline)
+
+    @property
+    def agents_seconds(self) -> int:
         return round(sum(attempt.active_seconds for attempt in self.attempts))
 
     @property

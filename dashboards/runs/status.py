@@ -13,6 +13,7 @@ from supervision.engine.decision import Action
 from supervision.engine.suggestions import Kind, Suggestion
 from supervision.models import Decision, Event, PermissionRequest, Run
 from supervision.runs.actions import Act
+from supervision.runs.agent_work import AgentWork, work_of
 from supervision.runs.suggestions import suggestion_for
 
 
@@ -30,6 +31,15 @@ class RunStatus:
     @cached_property
     def suggestion(self) -> Suggestion | None:
         return suggestion_for(self.run, self.decision)
+
+    @cached_property
+    def work(self) -> AgentWork:
+        return work_of(self.run)
+
+    @property
+    def other_agents(self) -> list[str]:
+        """These worked on the run before the one that has it now."""
+        return [agent for agent in self.work.agents if agent != self.run.agent]
 
     @property
     def is_merging(self) -> bool:

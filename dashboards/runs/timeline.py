@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, Subquery, Sum
 from django.utils import timezone
 
-from supervision.models import Attempt, Decision, Event, Run, Stage
+from supervision.models import Attempt, Decision, Event, GateResult, Run, Stage
 
 _ICONS = {
     "passed": "check",
@@ -42,16 +42,21 @@ class TimelineStage:
         return _ICONS.get(self.state, "circle")
 
     @property
-    def seconds(self) -> float | None:
+    def seconds(self) -> int:
+        """This is the time that its agents and gates worked, and so holds no wait."""
+        if attempts := [item.attempt for item in self.items if item.attempt]:
+            return round(sum(each.active_seconds + (vars(each)["gate_seconds"] or 0) for each in attempts))
         began = self.stage.started_at
         ended = self.stage.ended_at
-        return round((ended - began).total_seconds()) if began and ended else None
+        return round((ended - began).total_seconds()) if began and ended else 0
 
 
 def attempts_of(run: Run) -> list[Attempt]:
     first_event = Event.objects.filter(attempt=OuterRef("pk")).order_by("seq").values("seq")[:1]
+    results = GateResult.objects.filter(attempt=OuterRef("pk")).order_by().values("attempt")
+    gate_seconds = results.annotate(total=Sum("seconds")).values("total")
     attempts = run.attempts.select_related("stage").defer("prompt", "diff")
-    return list(attempts.annotate(first_seq=Subquery(first_event)))
+    return list(attempts.annotate(first_seq=Subquery(first_event), gate_seconds=Subquery(gate_seconds)))
 
 
 def build_timeline(run: Run, attempts: list[Attempt]) -> list[TimelineStage]:

@@ -65,6 +65,8 @@ def gates_tab(request: HttpRequest, run_id: int) -> HttpResponse:
 def gate_log_tab(request: HttpRequest, run_id: int, gate_id: int) -> HttpResponse:
     page = RunPage(request, run_id)
     result = _gate_result(run_id, gate_id)
+    if is_htmx(request):  # This refreshes the rest of the page. A finished log never changes.
+        return page.render("gates", "gate_log", attempt=result.attempt, result=result)
     search = request.GET.get("q", "")
     start = whole_number(request.GET.get("from")) or 1
     lines, next_start = gate_log.find_lines(bytes(result.compressed_log), search, start)

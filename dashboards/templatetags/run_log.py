@@ -5,8 +5,10 @@ from django import template
 from supervision.engine.text import one_line
 from supervision.engine.transcript import EntryKind
 from supervision.models import Event
+from supervision.runs.agent_work import work_of
 
 register = template.Library()
+register.filter("work_of", work_of)
 
 _EVENT_TONES = {
     "stageStarted": "busy",

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from django.db.models import Case, F, When
 from django.utils import timezone
 
 from supervision.engine.text import counted
@@ -50,19 +51,28 @@ class Fleet:
         workers = Worker.objects.order_by("hostname", "started_at")
         self.members = [WorkerRow(worker, is_alive(worker), held[worker.name]) for worker in workers]
         self.alive = [member for member in self.members if member.is_alive]
-        self.slots = sum(member.worker.slots for member in self.alive)
+        self.reporting = [member for member in self.alive if member.worker.is_reporting]
+        self.slots = sum(member.worker.slots for member in self.reporting)
         living = {member.worker.name for member in self.alive}
         self.orphans = [run for run in self.running if run.worker not in living]
-        due = runs.filter(state__in=[Run.State.QUEUED, Run.State.WAITING], due_at__lte=timezone.now())
-        self.queue_length = due.count()
+        self._now = timezone.now()
+        waiting = runs.filter(state__in=[Run.State.QUEUED, Run.State.WAITING])
+        self.queue_length = waiting.count()
         self._capacity = ProjectCapacity()
-        self.queue = [
-            (run, self._why_queued(run)) for run in due.order_by("-priority", "due_at", "pk")[:QUEUE_SHOWN]
-        ]
+        due_first = Case(When(due_at__lte=self._now, then=0), default=1)
+        in_order = waiting.order_by(due_first, "-priority", F("due_at").asc(nulls_last=True), "pk")
+        self.queue = [(run, self._why_queued(run)) for run in in_order[:QUEUE_SHOWN]]
 
     def _why_queued(self, run: Run) -> str:
-        takers = [member for member in self.members if member.may_take(run)]
+        if run.due_at is None or run.due_at > self._now:
+            return run.reason
+        able = [member for member in self.members if member.may_take(run)]
+        takers = [member for member in able if member.worker.is_reporting]
         limit = run.settings.get("max_concurrent_runs")
+        if able and not takers:
+            return (
+                "No worker that could take it is reporting. Resume one, or start another with `zqk worker`."
+            )
         if not takers:
             where = " on the machine that holds its worktree" if run.host else ""
             return f"No worker{where} can take it. Start one with `zqk worker`."

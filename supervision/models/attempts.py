@@ -117,10 +117,14 @@ class Attempt(Metered):
         return f"attempt {self.number} by {self.agent}"
 
     @classmethod
+    def with_running_agent(cls) -> "models.QuerySet[Attempt]":
+        working = cls.objects.filter(outcome=AttemptOutcome.RUNNING, uses_agent=True, agent_finished=False)
+        return working.filter(run__state=Run.State.RUNNING)
+
+    @classmethod
     def count_running(cls, agent: str) -> int:
         """How many of that agent's programs are running now."""
-        working = cls.objects.filter(agent=agent, outcome=AttemptOutcome.RUNNING, agent_finished=False)
-        return working.filter(run__state=Run.State.RUNNING).filter(uses_agent=True).count()
+        return cls.with_running_agent().filter(agent=agent).count()
 
     @property
     def entry(self) -> AgentEntry:

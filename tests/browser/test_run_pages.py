@@ -42,7 +42,7 @@ def numbered_lines(page):
 
 def test_a_failed_run_is_understood_and_retried(zqk, repo):
     actor = zqk.actor(apply=["echo wrong > app.txt; tick", FIX])
-    with started(zqk, repo) as page:
+    with started(zqk, repo, proposal=f"# Fix it{', and the total too' * 6}\n") as page:
         card = page.get_by_role("region", name="Needs you").get_by_role("article")
         expect(card).to_contain_text("it says wrong")
         assert_accessible(page)
@@ -55,11 +55,16 @@ def test_a_failed_run_is_understood_and_retried(zqk, repo):
         page.get_by_role("link", name="app.txt:1", exact=True).first.click()
         expect(page.locator(".line:target")).to_contain_text("wrong")
 
+        page.set_viewport_size({"width": 1280, "height": 800})
+        page.get_by_role("link", name="Gates", exact=True).click()
+        page.get_by_role("link", name=re.compile("full log", re.I)).first.click()
         page.get_by_text("More", exact=True).click()
+        expect(page.locator("#more .menu-items")).to_be_in_viewport(ratio=1)
         button(page, "Retry with a note or another agent…").click()
         page.keyboard.type("The word is fixed.")
         button(page, "Start the attempt").click()
         expect(page.locator("#status")).to_have_text("completed")
+        expect(page.locator("#gate-log")).to_contain_text("it says wrong")
         page.get_by_role("link", name="Prompt").click()
         page.get_by_role("link", name="2. actor").first.click()
         expect(page.locator("#prompt")).to_contain_text("The word is fixed.")

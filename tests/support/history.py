@@ -113,6 +113,7 @@ class _History:
             outcome="failed" if cause else "completed",
             cause=cause,
             agent_finished=worked,
+            code_id="code" if worked else "",
             cost_usd=round(chance.uniform(0.1, 1.5), 2) if worked and profile.reports_cost else None,
             output_tokens=chance.randrange(2_000, 60_000) if worked else None,
             active_seconds=chance.uniform(60, 600) if worked else 3,

@@ -23,12 +23,15 @@ _BASES_TRIED = 50
 def add_project(*, path: Path | str, actor: str, demo_agents_file: str = "") -> Project:
     """Returns the project of the repository that holds `path`, and registers it if it is new."""
     root = _root(path)
+    if known := Project.objects.filter(path=str(root)).first():
+        return known
+    first_commit = _first_commit(root)
     with transaction.atomic():
         project, is_new = Project.objects.get_or_create(
             path=str(root),
             defaults={
                 "name": one_line(root.name),
-                "first_commit": partial(_first_commit, root),
+                "first_commit": first_commit,
                 "demo_agents_file": demo_agents_file,
             },
         )

@@ -12,6 +12,7 @@ from supervision.processes.sandbox.tiers import choose_tier
 from supervision.processes.stopping import Stopped
 from supervision.runs import config, proofs, states
 from supervision.runs.actions.merge import wake_queue
+from supervision.runs.agent_work import work_of
 from supervision.runs.branch import diff_to_land
 from supervision.runs.connections import OUTAGES, note_outage
 from supervision.runs.execution import admission, proof, recovery, set_up, worktree
@@ -103,14 +104,15 @@ def _complete(context: RunContext) -> None:
     merges_by_itself = config.todays_settings(context.run).merge.auto == "proven"
     with context.fenced() as run:
         landing.save()
-        attempts = counted(run.attempts.filter(uses_agent=True).count(), "attempt")
+        spent = work_of(run).attempts_spent
+        attempts = f", after {counted(spent, 'attempt')}" if spent else ""
         opening = "Completed"
         if not context.settings.gates:
             opening = "Completed, unverified: no gate checked it. It is"
         elif Run.Need.RED_BASE in run.waived and run.passed_tree != run.tree:
             opening = "Completed, unverified: the gates still have failures of the base. It is"
         run.warnings = [warning for warning in run.warnings if not warning.startswith(CANNOT_RETRY)]
-        states.complete(run, f"{opening} on the branch {run.branch}, after {attempts}. {proofs.summary(run)}")
+        states.complete(run, f"{opening} on the branch {run.branch}{attempts}. {proofs.summary(run)}")
         if merges_by_itself and (queue := queue_if_proven(run)):
             wake_queue(queue)
         ask_for_review(run)

@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from supervision.models import AgentHealth, AuditEntry
-from tests.support.rows import make_run, make_user
+from tests.support.rows import make_attempt, make_run, make_user
 
 pytestmark = pytest.mark.django_db
 HOUR = timedelta(hours=1)
@@ -89,8 +89,8 @@ def test_a_failure_stands_while_nothing_shows_it_to_be_over(client, cause, worke
 
 
 def test_it_counts_the_runs_that_an_agent_is_on(client):
-    make_run(state="running", agent="claude-cli")
-    make_run(state="completed", agent="claude-cli")
+    for state, attempt in (("running", {}), ("running", {"agent_finished": True}), ("completed", {})):
+        make_attempt(make_run(state=state, agent="claude-cli"), outcome="running", prompt="Do it.", **attempt)
     assert listed(client).working == 1
 
 

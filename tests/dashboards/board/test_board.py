@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from dashboards.runs.status import statuses_of
-from supervision.models import PermissionRequest, Run
+from supervision.models import AnalysisUsage, PermissionRequest, Run
 from supervision.runs import states
 from supervision.runs.locking import locked
 from tests.support.pages import words_of
@@ -102,8 +102,9 @@ def test_a_failure_stops_needing_anyone_once_its_change_is_run_again(client):
 
 def test_search_and_filters_come_from_the_address(client):
     other = make_project("billing")
-    cart = make_run("cart", project=make_project(), title="Round 100% of totals", agent="codex-cli")
-    refund = make_run("refund", project=other, agent="claude-cli")
+    cart = make_run("cart", project=make_project(), title="Round 100% of totals")
+    refund = make_run("refund", project=other)
+    make_attempt(refund, prompt="Do it.")
     assert placed(client, "q=TOTALS+shop") == placed(client, "q=%25") == {"waiting": [cart.pk]}
     assert (
         placed(client, f"project={other.pk}")
@@ -111,6 +112,28 @@ def test_search_and_filters_come_from_the_address(client):
         == {"waiting": [refund.pk]}
     )
     assert placed(client, f"project={other.pk}&q=cart") == {}
+
+
+@pytest.mark.parametrize(
+    ("state", "card"),
+    [
+        ("completed", "by gemini-cli, then codex-cli read by claude-cli 2 attempts"),
+        ("running", "verify claude-cli attempt 1 after gemini-cli, codex-cli"),
+    ],
+)
+def test_a_run_is_known_by_every_agent_that_worked_on_it(client, state, card):
+    run = make_run(state=state, stage="verify", agent="claude-cli", attempt_number=1)
+    for stage, agent in (("apply", "gemini-cli"), ("apply", "codex-cli"), ("verify", "claude-cli")):
+        make_attempt(run, stage, agent=agent, prompt="Do it.")
+    make_attempt(make_run(agent="codex-cli"), agent="codex-cli", purpose="check")
+    agents = ["gemini-cli", "codex-cli", "claude-cli"]
+
+    for query in [f"{key}={agent}" for key in ("agent", "q") for agent in agents]:
+        assert list(placed(client, query).values()) == [[run.pk]]
+    assert client.get("/").context["agents"] == sorted(agents)
+    assert card in words_of(client.get("/"))
+    shown = client.get(f"/api/v1/runs/{run.pk}").json()
+    assert (shown["agents"], shown["attempts_spent"]) == (agents, 2)
 
 
 @pytest.mark.parametrize(
@@ -219,3 +242,8 @@ def test_the_last_days_spend_follows_the_project_filter(client):
         "rescued": 1,
     }
     assert client.get(f"/?project={ours.project_id}").context["day"]["cost"] == 3
+
+
+def test_a_day_of_nothing_but_goals_analysis_shows_its_cost(client):
+    AnalysisUsage.objects.create(project=make_run().project, cost_usd=4, at=timezone.now())
+    assert "Last 24 hours: 0 runs, $4.00 spent" in words_of(client.get("/"))

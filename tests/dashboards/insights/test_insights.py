@@ -9,7 +9,7 @@ from dashboards.insights import charts, tallies
 from supervision.models import Attempt, Run
 from supervision.runs.audit import record_on_run
 from tests.support.history import add_history
-from tests.support.rows import make_attempt, make_decision, make_project, make_run
+from tests.support.rows import make_attempt, make_project, make_run
 
 pytestmark = pytest.mark.usefixtures("as_viewer")
 FAILED_GATE = {"outcome": "failed", "cause": "gate-failed"}
@@ -18,7 +18,7 @@ FAILED_GATE = {"outcome": "failed", "cause": "gate-failed"}
 def ended(*attempts, **fields):
     run = make_run(**{"state": "completed", "passed_tree": "tree"} | fields)
     for attempt in attempts:
-        make_attempt(run, **{"prompt": "Do it.", "agent_finished": True} | attempt)
+        make_attempt(run, **{"prompt": "Do it.", "agent_finished": True, "code_id": "code"} | attempt)
     record_on_run(run, "supervisor", f"run-{run.state}", "It ended.")
     return run
 
@@ -39,7 +39,7 @@ def test_an_agents_failures_count_toward_the_cost_of_its_passes(client):
     ended(
         FAILED_GATE | {"cost_usd": 0.5},
         {"outcome": "failed", "cause": "interrupted", "cost_usd": 0.25},
-        {"cost_usd": 1},
+        {"cost_usd": 1, "counted": False},
     )
     found = figures(client)
     [agent] = found.agents
@@ -67,15 +67,6 @@ def test_a_cost_reported_in_part_says_so(client):
 def test_a_local_agent_is_free(client):
     ended({"agent": "local-llm"})
     assert "Only local agents worked" in client.get("/insights/").text
-
-
-def test_only_a_run_that_then_completed_was_rescued(client):
-    moved = ended({"outcome": "failed", "cause": "not-signed-in"}, {"agent": "codex-cli"}, rescued=True)
-    make_decision(moved.attempts.first(), action="move")
-    ended(FAILED_GATE, FAILED_GATE, state="failed", rescued=True)
-    found = figures(client)
-    assert values(found.rescues) == {"Completed after a move": 1, "Failed all the same": 1}
-    assert [each["run_id"] for each in found.latest_rescued] == [moved.pk]
 
 
 def test_a_run_that_changes_is_counted_once_as_it_now_is(client):

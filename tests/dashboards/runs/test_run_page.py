@@ -1,11 +1,13 @@
 import re
 import zlib
 from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from asgiref.sync import async_to_sync
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from supervision.engine.anchors import Anchor
 from supervision.models import Comment, RunDiff
@@ -161,3 +163,23 @@ def test_the_gates_tab_tells_the_clean_checkout_from_the_worktree(client):
     page = words_of(client.get(f"/runs/{attempt.run_id}/gates/"))
     assert "passed tests worktree" in page and "failed tests clean checkout" in page
     assert "shop/lib/<money>.py" in page
+
+
+def test_a_stages_time_is_its_agents_and_gates_work_with_no_wait_for_a_person(client):
+    run = make_run(state="completed")
+    make_gate_result(make_attempt(run, active_seconds=60, outcome="failed"), seconds=20)
+    for seconds in (15, 5):
+        make_gate_result(run.attempts.first(), seconds=seconds)
+    make_attempt(run, active_seconds=80)
+    run.stages.update(state="passed", started_at=timezone.now() - timedelta(hours=9), ended_at=timezone.now())
+    page = words_of(client.get(f"/runs/{run.pk}/"))
+    assert "apply passed in 3m " in page and "3m of work" in page
+
+
+def test_a_log_lines_time_names_its_zone(client, settings):
+    settings.TIME_ZONE = "Asia/Tokyo"
+    run = make_run()
+    add_output(
+        run, "apply: started.", kind="progress", is_output=False, at=datetime(2026, 3, 1, 1, tzinfo=UTC)
+    )
+    assert "10:00:00 JST" in words_of(client.get(f"/runs/{run.pk}/"))

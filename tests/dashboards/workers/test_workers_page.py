@@ -39,7 +39,7 @@ def test_each_worker_has_its_state_and_its_runs(client):
         "killed": ("lost", []),
         "paused": ("not reporting", []),
     }
-    assert found.slots == 5
+    assert found.slots == 3
 
 
 def test_a_run_whose_worker_is_gone_is_named(client):
@@ -63,10 +63,27 @@ def test_a_run_whose_worker_is_gone_is_named(client):
 def test_the_queue_says_why_each_run_waits(client, worker, run, why):
     make_worker(**worker)
     make_run(state="running", worker="far")
-    make_run(state="waiting", due_at=timezone.now() + timedelta(hours=1))
     make_run(state="queued", due_at=timezone.now(), **run)
     [(_, said)] = fleet(client).queue
     assert why in said
+
+
+def test_runs_that_wait_for_a_time_or_another_run_come_after_those_that_are_due(client):
+    make_worker()
+    make_run(state="waiting", reason="Waiting for cart (run 9) to pass.", priority=3)
+    make_run(state="waiting", reason="Out of quota.", due_at=timezone.now() + timedelta(hours=1), priority=3)
+    make_run(state="queued", due_at=timezone.now())
+    found = fleet(client)
+    assert [why.split()[0] for _, why in found.queue] == ["A", "Out", "Waiting"]
+    assert found.queue_length == 3
+
+
+def test_a_worker_that_does_not_report_is_about_to_take_nothing(client):
+    make_run(state="queued", due_at=timezone.now())
+    with present(make_worker(host=settings.ZQK_HOST_ID, seen_at=timezone.now() - timedelta(hours=1))):
+        page, board = client.get("/workers/").text, client.get("/").text
+    assert "No worker that could take it is reporting" in page and "about to take it" not in page
+    assert "No worker is reporting" in page and "No worker is reporting" in board
 
 
 def test_no_servers_address_is_shown(client, settings):
