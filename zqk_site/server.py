@@ -38,12 +38,12 @@ class Server:
     def serve(self, *, with_worker: bool) -> None:
         """Serves until Ctrl-C or SIGTERM. Django must have been started."""
         # Daphne installs Twisted's reactor as it is imported, which only a server should pay for.
-        from daphne.server import Server as Daphne
         from django.conf import settings
 
         from dashboards.people.rules.links import make_first_admin_link
         from supervision.notifications.address import remember_address
         from zqk_site.asgi import application
+        from zqk_site.body_limit import BodyLimitedServer
 
         address = settings.ZQK_PUBLIC_URL or f"http://{self._name}:{self._socket.getsockname()[1]}"
         remember_address(address)
@@ -52,7 +52,7 @@ class Server:
         )
         if self._host not in ("127.0.0.1", "localhost", "::1") and not address.startswith("https:"):
             warn("Other machines can reach this port, with no TLS. docs/deployment.md shows how to add it.")
-        daphne = Daphne(
+        daphne = BodyLimitedServer(
             application,
             endpoints=[f"fd:fileno={self._socket.detach()}"],
             websocket_timeout=-1,
