@@ -78,6 +78,7 @@ class Attempt(Metered):
 
     outcome = models.TextField(choices=AttemptOutcome, default=AttemptOutcome.PENDING)
     agent_finished = models.BooleanField(default=False)  # only the judging of its work is left
+    released = models.BooleanField(default=False)  # its worker was shut down, and did not die
     cause = models.TextField(blank=True)
     evidence = models.TextField(blank=True)
     fix = models.TextField(blank=True)

@@ -87,9 +87,11 @@ def _announce(run: Run, decision: Decision) -> None:
 
 def _history(stage: Stage, current: Attempt, now: datetime) -> History:
     started = stage.attempts.exclude(outcome=Attempt.Outcome.PENDING)
-    attempts = list(started.only("stage_id", "agent", "cause", "counted", "ended_at"))
+    attempts = list(started.only("stage_id", "agent", "cause", "counted", "released", "ended_at"))
     earlier = [attempt for attempt in attempts if attempt.pk != current.pk and attempt.cause]
     offline = list(takewhile(lambda attempt: attempt.cause == Cause.NETWORK, reversed(earlier)))
+    # Only crashes count toward the limit on restarts, which is there for a run that kills its worker.
+    crashes = sum(attempt.cause == Cause.INTERRUPTED and not attempt.released for attempt in earlier)
     spent = sum(attempt.counted for attempt in attempts)
     # An attempt that has not started needs no new place in the count: it has its own, or is free.
     is_free_and_waiting = current.outcome == Attempt.Outcome.PENDING and not current.counted
@@ -98,6 +100,6 @@ def _history(stage: Stage, current: Attempt, now: datetime) -> History:
         tried=tuple(dict.fromkeys(attempt.agent for attempt in attempts)),
         extra_attempts=stage.granted_attempts,
         earlier=tuple((attempt.agent, Cause(attempt.cause)) for attempt in earlier),
-        interruptions=sum(attempt.cause == Cause.INTERRUPTED for attempt in earlier),
+        interruptions=0 if current.released else crashes,
         network_failing_seconds=(now - (offline[-1].ended_at or now)).total_seconds() if offline else 0,
     )

@@ -70,7 +70,9 @@ def _restart(failure: Failure, situation: Situation) -> Plan:
     if situation.history.interruptions >= MAX_INTERRUPTIONS:
         because = f"it has already been restarted {MAX_INTERRUPTIONS} times"
         return Plan("interrupted-too-often", because=because, offer=failure.agent)
-    return Plan("interrupted", failure.agent, "its worker died, so no attempt is spent", spends_attempt=False)
+    return Plan(
+        "interrupted", failure.agent, "its worker stopped, so no attempt is spent", spends_attempt=False
+    )
 
 
 def _wait_and_repeat(failure: Failure, situation: Situation) -> Plan:

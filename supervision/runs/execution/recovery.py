@@ -26,6 +26,7 @@ def release_run(context: RunContext) -> None:
         elif run.order == Run.Order.TAKE_OVER and run.worktree:
             states.hand_over(run)
         else:
+            run.attempts.filter(outcome=Attempt.Outcome.RUNNING).update(released=True)
             states.queue(run)
 
 

@@ -1,0 +1,15 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("supervision", "0007_delivery_states"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="attempt",
+            name="released",
+            field=models.BooleanField(default=False),
+        ),
+    ]
