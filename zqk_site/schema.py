@@ -13,13 +13,14 @@ from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.processes.locks import hold_lock
 from supervision.workspace.home import home_folder
-from zqk_site.backups.files import copy_sqlite, dated_path
+from zqk_site.backups.files import copy_sqlite, dated_path, remove_abandoned_copies, writing
 
 _POSTGRESQL_LOCK = 0x7A716B  # "zqk"
 _OWN_APPS = ("supervision", "dashboards")
 
 
 def migrate_database() -> None:
+    remove_abandoned_copies()
     try:
         with migration_lock():
             executor = MigrationExecutor(connection)
@@ -51,7 +52,8 @@ def copy_before_migrating() -> None:
         return
     copy = dated_path("before-migration", ".sqlite3")
     try:
-        copy_sqlite(connection.settings_dict["NAME"], copy)
+        with writing(copy) as draft:
+            copy_sqlite(connection.settings_dict["NAME"], draft)
     except (OSError, sqlite3.Error) as error:
         raise Refused(
             f"The database was not migrated, because it could not be copied to {copy.parent} first: {error}. "

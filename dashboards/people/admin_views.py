@@ -44,6 +44,15 @@ def make_link(request: HttpRequest, person_id: int) -> HttpResponse:
 
 @requires(Role.ADMIN)
 @require_POST
+def revoke_link(request: HttpRequest, person_id: int) -> HttpResponse:
+    person = _person(person_id)
+    links.revoke_link(person=person, actor=actor_of(request))
+    messages.success(request, f"{person.username}'s sign-in link is revoked.")
+    return redirect("people:list")
+
+
+@requires(Role.ADMIN)
+@require_POST
 def set_role(request: HttpRequest, person_id: int) -> HttpResponse:
     person = _person(person_id)
     role = accounts.role_named(request.POST.get("role", ""))
@@ -82,6 +91,7 @@ def _page_with_link(request: HttpRequest, person: User) -> HttpResponse:
 def _page(request: HttpRequest, status: int = HTTPStatus.OK, **shown: Any) -> HttpResponse:
     context = {
         "people": [(person, role_of(person)) for person in accounts.active_people()],
+        "with_link": set(links.unused_links().values_list("user", flat=True)),
         "roles": list(Role),
         "tokens": ApiToken.objects.select_related("user"),
         "form": PersonForm(),

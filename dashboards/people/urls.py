@@ -14,6 +14,7 @@ urlpatterns = [
     path("people/", admin_views.people, name="list"),
     path("people/add/", admin_views.add_person, name="add"),
     path("people/<int:person_id>/link/", admin_views.make_link, name="make-link"),
+    path("people/<int:person_id>/link/revoke/", admin_views.revoke_link, name="revoke-link"),
     path("people/<int:person_id>/role/", admin_views.set_role, name="set-role"),
     path("people/<int:person_id>/remove/", admin_views.remove_person, name="remove"),
     path("people/tokens/<int:token_id>/revoke/", admin_views.revoke_token, name="revoke-token"),

@@ -74,6 +74,7 @@ class AuditKind(StrEnum):
     ROLE_CHANGED = "role-changed"
     PASSWORD_SET = "password-set"
     SIGN_IN_LINK_MADE = "sign-in-link-made"
+    SIGN_IN_LINK_REVOKED = "sign-in-link-revoked"
     SIGNED_IN = "signed-in"
     SIGN_IN_THROTTLED = "sign-in-throttled"
     TOKEN_MADE = "token-made"

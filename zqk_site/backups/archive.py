@@ -9,8 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from supervision.engine.errors import Refused
-from supervision.processes.atomic import PRIVATE, atomic_write
-from zqk_site.backups.files import copy_sqlite
+from zqk_site.backups.files import copy_sqlite, writing
 
 DATABASE = "zqk.sqlite3"
 HOME_FILES = ("agents.toml", "secret-key", "host-id")
@@ -23,7 +22,7 @@ _SQLITE_HEADER = b"SQLite format 3\0"
 def pack(target: Path, database: Path | None, home: Path) -> None:
     manifest = {"format": _FORMAT, "zqk": version("zqk"), "made_at": datetime.now(UTC).isoformat()}
     with (
-        atomic_write(target, PRIVATE) as draft,
+        writing(target) as draft,
         zipfile.ZipFile(
             draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
         ) as archive,

@@ -19,7 +19,7 @@ from supervision.processes.atomic import PRIVATE, atomic_write
 from supervision.runs import audit, presence
 from supervision.runs.audit_kinds import AuditKind
 from supervision.workspace.home import home_folder
-from zqk_site.backups import archive, rows
+from zqk_site.backups import access, archive, rows
 from zqk_site.backups.files import dated_path, scratch_folder
 from zqk_site.backups.save import database_has_tables, save_backup
 from zqk_site.schema import migration_lock, refuse_if_newer
@@ -27,12 +27,14 @@ from zqk_site.schema import migration_lock, refuse_if_newer
 _RUN_TABLE = Run._meta.db_table
 
 
-def restore_backup(source: Path, *, actor: str) -> Path:
-    """Returns where the data that it replaced is kept."""
+def restore_backup(source: Path, *, actor: str) -> tuple[Path, list[str]]:
+    """Returns where the data that it replaced is kept, and sentences on the access that stays revoked."""
     # A worker takes this lock as it starts, so none can come up half way through.
     with migration_lock(), scratch_folder() as folder:
         _refuse_while_workers_live()
         _unpack_and_check(source, folder)
+        with rows.open_sqlite(folder / archive.DATABASE) as database:
+            revoked = access.keep_revoked(database.alias)
         last_run_id = _last_run_id()
         kept = _back_up_current_data()
         _replace_database(folder / archive.DATABASE)
@@ -41,10 +43,9 @@ def restore_backup(source: Path, *, actor: str) -> Path:
             if (folder / name).exists():
                 with atomic_write(settings.ZQK_HOME / name, PRIVATE) as draft:
                     shutil.copyfile(folder / name, draft)
-        audit.record(
-            actor, AuditKind.RESTORED, f"Restored the backup {source.name}.", data={"replaced": kept.name}
-        )
-    return kept
+        reason = " ".join([f"Restored the backup {source.name}.", *revoked])
+        audit.record(actor, AuditKind.RESTORED, reason, data={"replaced": kept.name})
+    return kept, revoked
 
 
 def _refuse_while_workers_live() -> None:

@@ -1,7 +1,9 @@
 """`zqk backup`: ZQK's data in one file."""
 
 import argparse
+import signal
 import sqlite3
+import sys
 from pathlib import Path
 
 from django.db import DatabaseError
@@ -33,6 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     start_django(migrate=False)  # A backup before an upgrade must find the database as it was.
+    for number in (signal.SIGTERM, signal.SIGHUP):  # An exit that unwinds removes the unfinished copy.
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
     try:
         if not database_has_tables():
             raise Refused(

@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
     from zqk_site.backups.restore import restore_backup
 
     try:
-        kept = restore_backup(args.file, actor=local_actor())
+        kept, revoked = restore_backup(args.file, actor=local_actor())
     except (OSError, DatabaseError, sqlite3.Error) as error:
         raise Refused(
             f"The restore did not finish: {one_line(str(error))}. "
@@ -31,6 +31,8 @@ def run(args: argparse.Namespace) -> int:
         ) from error
     say(f"Restored {args.file}. What it replaced is kept in {kept}.")
     say("Repositories, branches and worktrees were left as they are.")
+    for sentence in revoked:
+        say(sentence)
     _say_what_goes_on()
     return 0
 

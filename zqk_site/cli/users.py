@@ -24,8 +24,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = action("add", _add, "add a person, and print their sign-in link")
     add.add_argument("name")
     add.add_argument("--role", choices=_ROLES, default="viewer")
-    link = action("link", _link, "print a one-time sign-in link")
+    link = action("link", _link, "print a one-time sign-in link, which ends the earlier one")
     link.add_argument("name", nargs="?", help="whose (default: the first admin's)")
+    revoke_link = action("revoke-link", _revoke_link, "end a sign-in link that has not been used")
+    revoke_link.add_argument("name", nargs="?", help="whose (default: the first admin's)")
     role = action("role", _role, "change a person's role")
     role.add_argument("name")
     role.add_argument("role", choices=_ROLES)
@@ -92,6 +94,14 @@ def _link(args: argparse.Namespace) -> None:
     say(address + path)
     if not address:
         warn("Put the dashboard's address before it. `zqk serve` has not run in this home yet.")
+
+
+def _revoke_link(args: argparse.Namespace) -> None:
+    from dashboards.people.rules import accounts, links
+
+    person = accounts.first_admin() if args.name is None else accounts.find_person(args.name)
+    links.revoke_link(person=person, actor=local_actor())
+    say(f"Revoked the sign-in link of {person.username}.")
 
 
 def _role(args: argparse.Namespace) -> None:

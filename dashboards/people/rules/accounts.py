@@ -8,6 +8,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
 
 from dashboards.access import Role, role_of
+from dashboards.people.rules import revocations
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.runs.audit import SUPERVISOR, record
@@ -63,7 +64,7 @@ def add_person(*, name: str, role: Role, actor: str) -> User:
     try:
         with transaction.atomic():
             person = User.objects.create_user(name)
-            _grant_role(person, role)
+            grant_role(person, role)
             data = {"person": name, "role": role.label}
             record(actor, AuditKind.PERSON_ADDED, f"{actor} added {name} as {role.label}.", data=data)
     except IntegrityError as error:
@@ -78,10 +79,10 @@ def set_role(*, person: User, role: Role, actor: str) -> None:
     before = role_of(person)
     if before is None or before is role:
         return
-    _grant_role(person, role)
+    grant_role(person, role)
     data = {"person": person.username, "before": before.label, "after": role.label}
     reason = f"{actor} changed {person.username} from {before.label} to {role.label}."
-    record(actor, AuditKind.ROLE_CHANGED, reason, data=data)
+    revocations.note(record(actor, AuditKind.ROLE_CHANGED, reason, data=data))
 
 
 @transaction.atomic
@@ -89,12 +90,8 @@ def remove_person(*, person: User, actor: str) -> None:
     """Removes a person with their sessions, links and tokens. The audit trail keeps their name."""
     _refuse_if_last_admin(person=person)
     person.delete()
-    record(
-        actor,
-        AuditKind.PERSON_REMOVED,
-        f"{actor} removed {person.username}.",
-        data={"person": person.username},
-    )
+    reason = f"{actor} removed {person.username}."
+    revocations.note(record(actor, AuditKind.PERSON_REMOVED, reason, data={"person": person.username}))
 
 
 def record_sign_in(*, person: User, means: str, address: str) -> None:
@@ -117,8 +114,8 @@ def _validate_name(typed: str) -> str:
     return name
 
 
-def _grant_role(person: User, role: Role) -> None:
-    person.groups.set([Group.objects.get_or_create(name=role.label)[0]])
+def grant_role(person: User, role: Role, using: str | None = None) -> None:
+    person.groups.set([Group.objects.using(using).get_or_create(name=role.label)[0]])
     person.is_staff = person.is_superuser = role is Role.ADMIN  # which opens Django admin
     person.save(update_fields=["is_staff", "is_superuser"])
 

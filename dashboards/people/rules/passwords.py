@@ -10,6 +10,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from dashboards.models import PasswordTries
+from dashboards.people.rules import revocations
 from dashboards.people.rules.accounts import person_named
 from dashboards.people.rules.digests import digest
 from supervision.engine.durations import format_duration
@@ -72,7 +73,7 @@ def set_password(*, person: User, password: str, actor: str) -> None:
         person.sign_in_links.all().delete()
         PasswordTries.objects.filter(key=_throttle_key(person.username)).delete()
         reason = f"{actor} set the password of {person.username}."
-        record(actor, AuditKind.PASSWORD_SET, reason, data={"person": person.username})
+        revocations.note(record(actor, AuditKind.PASSWORD_SET, reason, data={"person": person.username}))
 
 
 def _throttle_key(name: str) -> str:

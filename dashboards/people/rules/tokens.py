@@ -9,9 +9,11 @@ from django.utils import timezone
 
 from dashboards.access import Role, role_of
 from dashboards.models import ApiToken
+from dashboards.people.rules import revocations
 from dashboards.people.rules.digests import digest
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
+from supervision.models import AuditEntry
 from supervision.runs.audit import record
 from supervision.runs.audit_kinds import AuditKind
 
@@ -52,7 +54,7 @@ def revoke_token(*, token_id: int, actor: str, owner: User | None = None) -> Non
     token = tokens.select_for_update().filter(pk=token_id).first()
     if token is None:
         raise Refused(f"There is no token {token_id} to revoke. It may have been revoked already.")
-    _audit_token(token, actor, AuditKind.TOKEN_REVOKED)
+    revocations.note(_audit_token(token, actor, AuditKind.TOKEN_REVOKED))
     token.delete()
 
 
@@ -66,9 +68,9 @@ def use_token(secret: str) -> ApiToken | None:
     return token
 
 
-def _audit_token(token: ApiToken, actor: str, kind: AuditKind) -> None:
+def _audit_token(token: ApiToken, actor: str, kind: AuditKind) -> AuditEntry:
     verb = kind.verb
     owner = token.user.username
     role = token.role.label
     data = {"person": owner, "token": token.pk, "name": token.name, "role": role}
-    record(actor, kind, f'{actor} {verb} the {role} token "{token.name}" of {owner}.', data=data)
+    return record(actor, kind, f'{actor} {verb} the {role} token "{token.name}" of {owner}.', data=data)

@@ -123,3 +123,19 @@ def test_only_an_admin_revokes_anothers_token(client, admin):
     assert "&lt;i&gt;script" in client.get("/people/").text
     client.post(f"/people/tokens/{token_id}/revoke/")
     assert me(token).status_code == 401
+
+
+def test_a_new_link_ends_the_earlier_one_and_can_be_revoked(client, admin):
+    person = make_user("viewer", "reader")
+    someone_elses = secret_in(client.post(f"/people/{admin.pk}/link/"))
+    first, second = (secret_in(client.post(f"/people/{person.pk}/link/")) for _ in range(2))
+    revoke = f"/people/{person.pk}/link/revoke/"
+    assert Client().post(first).status_code == 403
+    assert revoke in client.get("/people/").text
+
+    client.post(revoke)
+
+    assert Client().post(second).status_code == 403
+    assert revoke not in client.get("/people/").text
+    assert AuditEntry.objects.last().kind == "sign-in-link-revoked"
+    assert Client().post(someone_elses).status_code == 302

@@ -56,8 +56,9 @@ def test_the_first_admin_is_never_someone_who_only_has_the_name():
 
 @pytest.mark.django_db(transaction=True)
 def test_races_make_one_first_admin_and_let_one_browser_in():
-    path = race(lambda _: make_first_admin_link())[0]
-    assert User.objects.count() == 1
+    race(lambda _: make_first_admin_link())
+    assert (User.objects.count(), SignInLink.objects.count()) == (1, 1)
+    path = make_first_admin_link()
     assert sorted(race(lambda _: Client().get(path).status_code)) == [302, *[403] * 5]
 
 
