@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("supervision", "0007_delivery_states"),
+        ("supervision", "0008_sandbox"),
     ]
 
     operations = [
