@@ -18,7 +18,7 @@ from supervision.runs.config import masker_for
 from supervision.workspace.commands.environment import folder_environment
 from supervision.workspace.commands.sandbox import for_folder, project_sandbox
 from supervision.workspace.config.project_settings import load_settings
-from supervision.workspace.git.repository import open_repository
+from supervision.workspace.git.repository import open_project
 from supervision.workspace.home import home_folder
 
 
@@ -31,7 +31,7 @@ class Context:
     should_stop: Callable[[], bool] = never
 
     def __post_init__(self) -> None:
-        self.repository = open_repository(self.project.root)
+        self.repository = open_project(self.project.root)
         self.settings = load_settings(self.repository.root)
 
     def now(self) -> datetime:

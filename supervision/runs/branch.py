@@ -13,7 +13,7 @@ from supervision.runs.gate_trials import GateObserver
 from supervision.runs.locking import locked
 from supervision.workspace.git import hand_commits, plans
 from supervision.workspace.git.diffs import diff
-from supervision.workspace.git.repository import Repository, open_repository
+from supervision.workspace.git.repository import Repository, open_project
 from supervision.workspace.git.run_branch import RunBranch
 
 
@@ -50,7 +50,7 @@ def sync_project(project: Project, only: int | None = None) -> None:
     if not unmerged:
         return
     try:
-        repository = open_repository(project.root)
+        repository = open_project(project.root)
         note_todays_gates(project, repository)
         tips = repository.tips()
     except Refused:

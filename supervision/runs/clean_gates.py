@@ -24,7 +24,7 @@ from supervision.workspace.gates.clean_checkout import CleanCheckout
 from supervision.workspace.gates.recipes import gate_recipes
 from supervision.workspace.gates.runner import GateRun, run_gate
 from supervision.workspace.git.plans import PLANS, CodeId, code_id_of
-from supervision.workspace.git.repository import Repository, open_repository
+from supervision.workspace.git.repository import Repository, open_project
 
 
 class CleanGates:
@@ -40,7 +40,7 @@ class CleanGates:
         self.project = project
         self.settings = settings
         self.observer = observer
-        self.repository = repository or open_repository(project.root)
+        self.repository = repository or open_project(project.root)
         self._code_ids: dict[str, CodeId] = {}
 
     @cached_property

@@ -10,7 +10,7 @@ from supervision.models import Project, Run
 from supervision.models.runs import new_uid
 from supervision.processes.masking import Masker
 from supervision.workspace.config.project_settings import load_settings
-from supervision.workspace.git.repository import Repository, open_repository
+from supervision.workspace.git.repository import Repository, open_project
 from supervision.workspace.git.run_branch import RunBranch
 from supervision.workspace.git.upgrade import find_stored_uid
 from supervision.workspace.home import home_path
@@ -25,7 +25,7 @@ def masker_for(project: Project, settings: ProjectSettings, repository: Reposito
     """It knows the keys in the user's environment, in the project's files and in agents.toml."""
     agents_own = {name: value for agent in registry_for(project) for name, value in agent.env.items()}
     try:
-        repository = repository or open_repository(project.root)
+        repository = repository or open_project(project.root)
     except Refused:
         return Masker.for_environment(agents_own)  # Its files have gone with it.
     return project_masker(repository, settings, agents_own)
@@ -49,7 +49,7 @@ def todays_settings(run: Run) -> ProjectSettings:
 
 def branch_of(run: Run, repository: Repository | None = None) -> RunBranch:
     """Raises Refused where the repository has gone."""
-    repository = repository or open_repository(run.project.root)
+    repository = repository or open_project(run.project.root)
     if not run.uid:
         _find_uid(run, repository)
     return RunBranch(repository, run.branch, run.uid)

@@ -7,7 +7,7 @@ import pytest
 from supervision.models import Project
 from supervision.runs.merge_queue.closing import notice_merges
 from supervision.workspace.git import trees
-from supervision.workspace.git.repository import open_repository
+from supervision.workspace.git.repository import open_project, open_repository
 from tests.support import needs
 from tests.support.cart import CART, FIX, GATE, TEST_TOTAL, TESTS, make_cart
 from tests.support.merging import files_on
@@ -83,6 +83,17 @@ def test_a_subfolders_conflict_is_resolved_and_a_squash_by_hand_is_noticed(loop,
     assert not (top / "api/openspec/changes/fix").exists()
 
 
+def test_a_link_in_place_of_the_projects_folder_is_undone(loop, tmp_path):
+    top = make_repo(tmp_path / "mono", {"api/cart.py": CART, "api/zqk.toml": "gates = []\n"})
+    (tmp_path / "elsewhere").mkdir()
+    loop.actor(apply=f"cd .. && rm -r api && ln -s {tmp_path}/elsewhere api")
+    add_change(top / "api")
+
+    assert "replaced the project's folder" in str(loop.run(top / "api").json["warnings"])
+    assert (loop.home / "worktrees/1/api/cart.py").read_text() == CART
+    assert list((tmp_path / "elsewhere").iterdir()) == []
+
+
 def test_init_takes_a_subfolder_where_the_top_shows_no_project(loop, tmp_path):
     top = make_repo(
         tmp_path / "mono", {"services/api/go.mod": "module api\n", "services/api/a/a.go": "", "web/a": ""}
@@ -92,6 +103,8 @@ def test_init_takes_a_subfolder_where_the_top_shows_no_project(loop, tmp_path):
     loop("init", "--subfolder", cwd=top / "web")
 
     assert sorted(top.rglob("zqk.toml")) == [top / "services/api/zqk.toml", top / "web/zqk.toml"]
+    (top / "web/zqk.toml").unlink()
+    assert (open_project(top / "web").prefix, open_repository(top / "web").prefix) == ("web/", "")
 
 
 def test_git_crypt(loop, tmp_path):

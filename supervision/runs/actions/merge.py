@@ -21,7 +21,7 @@ from supervision.runs.wakeups import host_queue, send_task
 from supervision.workspace.config.project_settings import load_settings
 from supervision.workspace.files.paths import listed
 from supervision.workspace.git.plans import code_id_of
-from supervision.workspace.git.repository import Repository, open_repository
+from supervision.workspace.git.repository import Repository, open_project
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def plan_merge(run_id: int, *, anyway: bool = False, title: str = "", into: str 
     if len(title) > MAX_TITLE_CHARACTERS:
         raise Refused(f"The title is over {MAX_TITLE_CHARACTERS} characters, the limit. Shorten it.")
     run = _ready_to_merge(run_id)
-    repository = open_repository(run.project.root)
+    repository = open_project(run.project.root)
     load_settings(repository.root)  # A fault in zqk.toml is refused now, not found by the queue.
     target = _existing_target(run, repository, into)
     earlier = []
@@ -112,7 +112,7 @@ def _ready_to_merge(run_id: int) -> Run:
     if run.merge_state == MergeEntry.State.LANDING:
         return run
     run = sync_with_branch(run_id)
-    git = open_repository(run.project.root).git
+    git = open_project(run.project.root).git
     if run.tree and run.tip and code_id_of(git, run.tree).code != code_id_of(git, run.tip).code:
         # Release 0.1.0 could complete a run so, after a take-over.
         raise Refused(

@@ -22,7 +22,7 @@ from supervision.workspace.changes.harness_files import load_harness
 from supervision.workspace.changes.read import change_folder
 from supervision.workspace.config.project_settings import load_settings
 from supervision.workspace.files.paths import listed
-from supervision.workspace.git.repository import open_repository
+from supervision.workspace.git.repository import open_project
 
 
 def retry_run(
@@ -125,7 +125,7 @@ def send_comments(*, run_id: int, actor: str, note: str = "") -> Run:
 
 
 def _reload_configuration(run: Run, agent: str | None) -> None:
-    root = open_repository(run.project.root).root
+    root = open_project(run.project.root).root
     registry = registry_for(run.project)
     if agent:
         registry[agent]  # This refuses an unknown id, and names the nearest.
@@ -138,7 +138,7 @@ def _reload_configuration(run: Run, agent: str | None) -> None:
 
 
 def reload_settings(run: Run) -> None:
-    run.settings = load_settings(open_repository(run.project.root).root).to_json()
+    run.settings = load_settings(open_project(run.project.root).root).to_json()
 
 
 def _keep_sides(run: Run, keep: Mapping[str, str]) -> None:

@@ -31,7 +31,7 @@ from supervision.workspace.files.json_files import parse_json
 from supervision.workspace.files.save import edit_toml, fingerprint, save_text
 from supervision.workspace.files.text import read_text
 from supervision.workspace.files.toml_files import parse_toml
-from supervision.workspace.git.repository import open_repository
+from supervision.workspace.git.repository import open_project
 
 _MOST_CHANGES_TOLD = 100
 
@@ -123,7 +123,7 @@ def replace_settings(*, project: Project, text: str, expected_fingerprint: str |
 
 def _root(project: Project) -> Path:
     """Refuses a repository that has gone, because saving must not make its folder again."""
-    open_repository(project.root)
+    open_project(project.root)
     return project.root
 
 

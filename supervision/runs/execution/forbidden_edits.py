@@ -42,6 +42,9 @@ def revert_forbidden_edits(
     if rules.read_only:
         worktree.restore(before)
         return before, []
+    if _has_lost_project_folder(worktree):
+        worktree.restore(before)
+        return before, [f"{attempt.agent} removed or replaced the project's folder, so its work was undone."]
     changes = worktree.changed_files(before, tree)
     warnings = []
     if rules.only_tasks and (others := _all_but_task_edits(context, changes)):
@@ -61,6 +64,13 @@ def revert_forbidden_edits(
             tree = worktree.snapshot()
             warnings += task_warnings
     return tree, warnings
+
+
+def _has_lost_project_folder(worktree: Worktree) -> bool:
+    try:
+        return not worktree.folder.is_dir()
+    except Refused:  # It is now a link that leads outside.
+        return True
 
 
 def _all_but_task_edits(context: RunContext, changes: list[FileChange]) -> list[str]:

@@ -19,7 +19,7 @@ from supervision.workspace.changes.close import (
 )
 from supervision.workspace.changes.read import ChangeFiles, change_path
 from supervision.workspace.git.merge import is_merged
-from supervision.workspace.git.repository import Repository, open_repository
+from supervision.workspace.git.repository import Repository, open_project
 
 
 def close_in_checkout(run: Run, repository: Repository, target: str) -> None:
@@ -63,7 +63,7 @@ def notice_merges(project: Project) -> list[Run]:
     run_ids = list(unmerged.exclude(merge_state=MergeEntry.State.LANDING).order_by("-pk").values_list("pk"))
     if not run_ids:
         return []
-    repository = open_repository(project.root)
+    repository = open_project(project.root)
     merged = []
     for (run_id,) in run_ids:
         run = unmerged.select_related("project", "change").filter(pk=run_id).first()

@@ -32,7 +32,7 @@ from supervision.workspace.git import merge
 from supervision.workspace.git.checkout import WouldOverwrite, checkout_of
 from supervision.workspace.git.commit_hooks import HookFailed, run_commit_hooks
 from supervision.workspace.git.plans import keeps_plans, result_on
-from supervision.workspace.git.repository import open_repository
+from supervision.workspace.git.repository import open_project
 from supervision.workspace.git.signing import SigningFailed, commit_as_user
 from supervision.workspace.git.trees import Entries, MergedTree, make_commit, tree_of
 from supervision.workspace.home import home_path
@@ -49,7 +49,7 @@ class Landing:
         self._may_run_gates = may_run_gates
         self._run = entry.run
         self._target = entry.queue.target
-        self._repository = open_repository(self._run.project.root)
+        self._repository = open_project(self._run.project.root)
         self._git = self._repository.git
 
     def land(self) -> None:

@@ -5,7 +5,7 @@ from supervision.models import MergeEntry, Run
 from supervision.runs.config import masker_for, settings_of
 from supervision.workspace.git.diffs import diff
 from supervision.workspace.git.plans import with_plans_of
-from supervision.workspace.git.repository import open_repository
+from supervision.workspace.git.repository import open_project
 from supervision.workspace.git.trees import changed_paths, graft, merge_three_way, tree_entries
 
 
@@ -27,7 +27,7 @@ def changes_since_queued(run: Run) -> str:
     entry = run.merge_entries.last()
     if entry is None:
         raise Refused(f"Run {run.pk} was never queued to merge, so there is nothing to compare it with.")
-    repository = open_repository(run.project.root)
+    repository = open_project(run.project.root)
     git = repository.git
     queued = merge_three_way(git, base=entry.base, ours=run.base_commit, theirs=entry.tip)
     # Where git can't mark a conflict it keeps one side, and that may not be the side that was queued.

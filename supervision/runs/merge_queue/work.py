@@ -16,7 +16,7 @@ from supervision.runs.merge_queue.turns import take_turns
 from supervision.runs.project_watch import is_left_to_other_hosts
 from supervision.runs.wakeups import send_task
 from supervision.runs.worker_process import WorkerProcess
-from supervision.workspace.git.repository import open_repository
+from supervision.workspace.git.repository import open_project
 
 _MOST_COMMITS_NAMED = 20
 
@@ -73,6 +73,6 @@ def _send_back(run: Run, entry: MergeEntry, blocked: Blocked) -> None:
 def _landed_meanwhile(run: Run, entry: MergeEntry) -> str:
     """Lists the target's newest commits that the run has not seen, each with the start of its message."""
     listing = ("log", "-z", "--first-parent", "--no-show-signature", f"--max-count={_MOST_COMMITS_NAMED}")
-    git = open_repository(run.project.root).git
+    git = open_project(run.project.root).git
     commits = git.names(*listing, "--format=%h %s. %b", f"{entry.base}..{entry.tested_against}", "--")
     return "\n".join(f"- {one_line(commit, 300)}" for commit in commits)

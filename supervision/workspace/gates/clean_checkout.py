@@ -48,7 +48,7 @@ class CleanCheckout:
     @property
     def folder(self) -> Path:
         """This is the project's folder in it, where commands run."""
-        return self.path / self.repository.prefix
+        return self.repository.folder_in(self.path)
 
     @contextmanager
     def load(

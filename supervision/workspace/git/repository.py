@@ -5,10 +5,11 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
+from supervision.workspace.files.paths import inside
 from supervision.workspace.git.command import Git
 
 _HEADS = "refs/heads/"
@@ -28,6 +29,12 @@ class Repository:
     @property
     def top(self) -> Path:
         return Git(self.root, prefix=self.prefix).at_top.folder
+
+    def folder_in(self, checkout: Path) -> Path:
+        """Returns the project's folder in another checkout. Raises Refused where a link leads out of it."""
+        if self.prefix:
+            inside(checkout, self.prefix)
+        return checkout / self.prefix
 
     @property
     def whole(self) -> "Repository":
@@ -126,6 +133,15 @@ def open_repository(path: Path | str) -> Repository:
 
     The project is the nearest folder with a zqk.toml or with changes, and else the whole repository.
     """
+    repository = open_project(path)
+    while repository.prefix and not is_project(repository.root):
+        above = "".join(f"{name}/" for name in PurePosixPath(repository.prefix).parts[:-1])
+        repository = Repository(repository.root.parent, repository.git_dir, above)
+    return repository
+
+
+def open_project(path: Path | str) -> Repository:
+    """Opens a known project. It stays that folder, even on a branch that lacks its zqk.toml."""
     shown = one_line(str(path), 500)
     folder = os.path.expanduser(path)
     if not os.path.isdir(folder):
@@ -143,7 +159,9 @@ def open_repository(path: Path | str) -> Repository:
         raise Refused(f"Git can't use {shown}: {one_line(done.errors, 500)}. Give the folder of a checkout.")
     _, git_dir, top_name = done.output.removesuffix("\n").split("\n", 2)
     top = Path(top_name).resolve()
-    root = _project_folder(Path(folder).resolve(), top)
+    root = Path(folder).resolve()
+    if top not in root.parents:
+        root = top
     prefix = "".join(f"{name}/" for name in root.relative_to(top).parts)
     repository = Repository(root, Path(folder, git_dir).resolve(), prefix)
     if not repository.find("HEAD"):
@@ -156,13 +174,6 @@ def open_repository(path: Path | str) -> Repository:
 
 def is_project(folder: Path) -> bool:
     return any(os.path.exists(folder / mark) for mark in _PROJECT_MARKS)
-
-
-def _project_folder(start: Path, top: Path) -> Path:
-    for folder in (start, *start.parents):
-        if top in folder.parents and is_project(folder):
-            return folder
-    return top
 
 
 def _as_ref_part(name: str) -> str:

@@ -43,7 +43,7 @@ class Worktree:
     @property
     def folder(self) -> Path:
         """This is the project's folder in it, where commands run and from which paths are spelled."""
-        return self.path / self.repository.prefix
+        return self.repository.folder_in(self.path)
 
     @property
     def state(self) -> Path:
