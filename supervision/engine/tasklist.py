@@ -19,6 +19,8 @@ _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)*(?=[.):]?(?:\s|$))")
 _BOLD = re.compile(r"\*\*([^*]+)\*\*")
 _DELEGATED = re.compile(r"Delegated to `?([A-Za-z0-9][\w.-]*)`?", re.IGNORECASE)
 _CLOSING_CHECK = re.compile(r"`check\(([^`,]*)(?:,([^`]*))?\)`$")
+# Naming tests is too plain in meaning, and too costly to miss, to depend on backticks.
+_BARE_NAMED_TESTS = re.compile(rf"(?<!\S)check\(({TESTS_PASS}),([^`]*)\)\.?$")
 # Commas part the ids of tests, but not inside quotes or a row's brackets.
 _QUOTED_ID = re.compile(r"""\s*(?:"((?:[^"]|"")*+)"|'([^']*+)')(?=[\s,]|$)""")
 _PLAIN_ID = re.compile(r"(?:\[[^\]]*+\]|[^,])++")
@@ -118,7 +120,7 @@ def _task(line: int, found: re.Match[str]) -> Task:
     human_only = any(span.lower().startswith("human-only") for span in bold)
     delegated = _DELEGATED.fullmatch(bold[0]) if bold and not human_only else None
     number = _NUMBER.match(text)
-    check = _CLOSING_CHECK.search(text)
+    check = _CLOSING_CHECK.search(text) or _BARE_NAMED_TESTS.search(text)
     return Task(
         line=line,
         text=text,

@@ -28,6 +28,8 @@ from supervision.engine.tasklist import (
         ("- [ ] **Delegated to `codex-cli`** Port it", {"delegated_to": "codex-cli"}),
         ("- [ ] **Port** it, **Delegated to codex-cli**", {"delegated_to": None}),
         ("- [ ] Keep it `check(path-unchanged, src/a b)`  ", {"check": Check("path-unchanged", "src/a b")}),
+        ("- [ ] Fix it check(tests-pass, test_a)", {"check": Check("tests-pass", "test_a")}),
+        ("- [ ] Call check(x)", {"check": None}),
         ("- [ ] Call `check(x)` first", {"check": None}),
     ],
 )

@@ -6,10 +6,7 @@ from tests.support import needs
 
 JS_TOOLS = needs.TOOLS / "js" / "node_modules"
 # The plugins of ZQK's own tests would take most of each run's time.
-PYTEST = "python -m pytest -q " + " ".join(
-    f"-p no:{plugin}"
-    for plugin in ("django", "hypothesispytest", "xdist", "xdist.looponfail", "anyio", "time_machine")
-)
+PYTEST = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest -q"
 
 
 @dataclass(frozen=True)

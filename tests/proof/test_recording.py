@@ -67,6 +67,13 @@ RUNNERS = [
         marks=slow,
     ),
     pytest.param(pytest_shop, "tests/test_cart.py::test_quantity", 4, id="pytest", marks=slow),
+    pytest.param(
+        pytest_shop.run_by("python -m pytest -W error -n 1"),
+        "tests/test_cart.py::test_quantity",
+        4,
+        id="pytest with its plugins",
+        marks=slow,
+    ),
     pytest.param(node_shop, JS_RED, 2, id="node", marks=toolchain),
     pytest.param(mocha_shop, JS_RED, 2, id="mocha", marks=toolchain),
     pytest.param(jest_shop, JS_RED, 2, id="jest", marks=toolchain),
@@ -137,11 +144,9 @@ class T(unittest.TestCase):
 
 
 @slow
-@pytest.mark.parametrize(
-    "runner", ["unittest", PYTEST.removeprefix("python -m ")], ids=["unittest", "pytest"]
-)
+@pytest.mark.parametrize("runner", ["unittest", "pytest"])
 def test_coverage_counts_only_the_projects_lines(tmp_path, runner):
-    command = f"python -m coverage run -m {runner}; python -m coverage json"
+    command = f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m coverage run -m {runner}; python -m coverage json"
 
     record = run(tmp_path, command, unittest_shop.files).record
 

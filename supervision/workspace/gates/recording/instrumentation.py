@@ -12,7 +12,7 @@ from supervision.engine.outcomes import Selection
 from supervision.workspace.gates.recording.shims import LINTERS, write_shims
 
 _HOOKS = Path(__file__).with_name("hooks")
-_ENTRY_POINTS = "[pytest11]\nzqk = zqk_pytest\n[tox]\nzqk = zqk_tox\n"
+_ENTRY_POINTS = "[pytest11]\nzqk_pytest = zqk_pytest\n[tox]\nzqk = zqk_tox\n"
 
 
 def instrumented_environment(

@@ -33,11 +33,26 @@ class _HookLoader:
             exec(compile(source.read(), f"<{module.__name__}>", "exec"), vars(module))
 
 
-class _UnittestWatcher:
-    """Unittest has no plugins, so its runner is extended as it is imported."""
+def _extend_unittest(module: Any) -> None:
+    """Unittest has no plugins."""
+    import zqk_unittest
+
+    zqk_unittest.install(module.TextTestRunner)
+
+
+def _extend_pytest(module: Any) -> None:
+    """The plugin's entry point is not enough, since many projects turn off loading by entry points."""
+    module.default_plugins = (*getattr(module, "default_plugins", ()), "zqk_pytest")
+
+
+_EXTENSIONS = {"unittest.runner": _extend_unittest, "_pytest.config": _extend_pytest}
+
+
+class _RunnerWatcher:
+    """Extends each test runner as it is imported."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if name != "unittest.runner":
+        if name not in _EXTENSIONS:
             return None
         from importlib.machinery import PathFinder
 
@@ -48,9 +63,7 @@ class _UnittestWatcher:
 
         def execute_and_extend(module: Any) -> None:
             execute(module)
-            import zqk_unittest
-
-            zqk_unittest.install(module.TextTestRunner)
+            _EXTENSIONS[name](module)
 
         spec.loader.exec_module = execute_and_extend
         return spec
@@ -77,5 +90,5 @@ def _pass_over_a_linter() -> None:
 
 if _FOLDER:
     _pass_over_a_linter()
-    sys.meta_path[:0] = [_HookLoader(), _UnittestWatcher()]
+    sys.meta_path[:0] = [_HookLoader(), _RunnerWatcher()]
     _run_the_next_sitecustomize()
