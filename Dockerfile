@@ -7,7 +7,7 @@ FROM python:3.12-slim-bookworm
 ARG UID=1000
 ARG GID=1000
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends git openssh-client tini \
+    && apt-get install -y --no-install-recommends bubblewrap git openssh-client tini \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --non-unique --gid "$GID" zqk \
     && useradd --no-log-init --create-home --uid "$UID" --gid "$GID" zqk \

@@ -44,8 +44,8 @@ VariableNames = Annotated[Texts, rule(_variable_names)]
 Hosts = Annotated[Texts, rule(_hosts)]
 Paths = Annotated[Texts, rule(_paths)]
 Ports = Annotated[
-    tuple[Annotated[int, Field(strict=True, gt=0, lt=65536)], ...],
-    must_be("a list of port numbers, such as [5432]"),
+    tuple[Annotated[int, Field(strict=True, ge=1024, lt=65536)], ...],
+    must_be("a list of ports from 1024 to 65535, such as [5432]"),
 ]
 
 

@@ -133,6 +133,15 @@ def test_programs_under_the_home_work_with_what_they_need(machine):
     assert not machine.run("cat ~/.local/share/mail/inbox").passed
 
 
+def test_an_editable_install_imports_the_worktree_and_shows_nothing_of_the_checkout(machine):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", machine.repo / ".venv"], check=True)
+    write_files(next(machine.repo.glob(".venv/lib/*/site-packages")), {"shop.pth": f"{machine.repo}/src\n"})
+    write_files(machine.repo, {"src/shop.py": "print('checkout')"})
+    write_files(machine.worktree, {"src/shop.py": "print('worktree')"})
+    assert machine.output(".venv/bin/python -m shop") == "worktree"
+    assert not machine.run(f"cat {machine.repo}/src/shop.py").passed
+
+
 def test_tests_can_listen_and_use_terminals_and_shared_memory(machine):
     code = (
         "import multiprocessing, os, pty, socket\n"
@@ -196,7 +205,7 @@ def test_a_stop_is_polite_and_leaves_nothing(machine):
     mark = f"600.{os.getpid()}"
     tidy = "n=0; while [ $n -lt 2000 ]; do n=$((n + 1)); done; : > tidied; exit"  # It takes a moment.
     script = (
-        f"setsid env -i sleep {mark} & (trap '{tidy}' TERM; echo $TMPDIR > began; sleep {mark} & wait) & wait"
+        f"setsid env -i sleep {mark} & (trap '{tidy}' TERM; echo $TMPDIR > began; while :; do sleep {mark} & wait; done) & wait"
     )
     shell = machine.shell()
     options = LaunchOptions(shell.env, shell.sandbox)

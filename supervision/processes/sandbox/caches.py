@@ -6,12 +6,13 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from supervision.processes.atomic import atomic_write
 from supervision.processes.locks import locked_folder
-from supervision.processes.sandbox.tool_settings import SettingsFile
+from supervision.processes.sandbox.grants import Sandbox
+from supervision.processes.sandbox.tool_settings import SettingsFile, read_settings
 
 _FOLDERS = {
     "XDG_CACHE_HOME": "cache",
-    "XDG_STATE_HOME": "state",
     "PIP_CACHE_DIR": "pip",
     "UV_CACHE_DIR": "uv",
     "POETRY_CACHE_DIR": "poetry",
@@ -20,9 +21,7 @@ _FOLDERS = {
     "WORKON_HOME": "pipenv",
     "PRE_COMMIT_HOME": "pre-commit",
     "npm_config_cache": "npm",
-    "npm_config_store_dir": "pnpm",
-    "pnpm_config_store_dir": "pnpm",
-    "npm_config_devdir": "node-gyp",
+    "PNPM_HOME": "pnpm",
     "COREPACK_HOME": "corepack",
     "YARN_GLOBAL_FOLDER": "yarn",
     "BUN_INSTALL_CACHE_DIR": "bun",
@@ -30,7 +29,6 @@ _FOLDERS = {
     "GOPATH": "go",
     "GOMODCACHE": "go/pkg/mod",
     "GOCACHE": "go-build",
-    "CARGO_HOME": "cargo",
     "CCACHE_DIR": "ccache",
     "GRADLE_USER_HOME": "gradle",
     "NUGET_PACKAGES": "nuget",
@@ -38,32 +36,46 @@ _FOLDERS = {
 }
 # These would be looked for in the cache that has moved. They are large, and only read.
 _BROWSERS = {"PLAYWRIGHT_BROWSERS_PATH": "ms-playwright", "CYPRESS_CACHE_FOLDER": "Cypress"}
-_CARGO_FILES = ("config.toml", "config", "credentials.toml")
+_WRITTEN_BY_CARGO = ("registry", "git", ".package-cache", ".package-cache-mutate", ".global-cache")
+
+
+def writable_part(cache: Path) -> Path:
+    folder = cache / "packages"
+    folder.mkdir(exist_ok=True)
+    return folder
 
 
 def use_project_caches(
-    env: dict[str, str], cache: Path, *, home: str, files: list[SettingsFile], scratch: Path, is_agent: bool
+    env: dict[str, str], sandbox: Sandbox, *, home: str, files: list[SettingsFile]
 ) -> list[str]:
-    """Points `env` at the project's caches. Returns those of the user's that it draws on, to be readable."""
-    cargo = Path(env.get("CARGO_HOME") or f"{home}/.cargo")
+    """Points `env` at the project's caches. Returns the further folders that must be readable for that."""
+    if sandbox.cache is None:
+        return []
+    packages = writable_part(sandbox.cache)
+    users_cargo = Path(env.get("CARGO_HOME") or f"{home}/.cargo")
     go_downloads = _go_downloads(env, home, files)
     if os.path.isdir(go_downloads):
         proxies = _go_setting("GOPROXY", env, files) or "https://proxy.golang.org,direct"
         env["GOPROXY"] = f"{Path(go_downloads).as_uri()},{proxies}"
-    _start_cargo_home(cache, cargo)
     for variable, name in _BROWSERS.items():
         if os.path.isdir(f"{home}/.cache/{name}"):
             env.setdefault(variable, f"{home}/.cache/{name}")
-    for variable, name in _FOLDERS.items():
-        if not (is_agent and variable == "XDG_STATE_HOME"):  # An agent keeps its own state there.
-            env.pop(variable.upper(), None)
-            env[variable] = str(cache / name)
+
+    folders = dict(_FOLDERS)
+    if sandbox.agent is None:  # An agent may keep its own state there.
+        folders["XDG_STATE_HOME"] = "state"
+    if sandbox.checkout and (sandbox.checkout / "pnpm-lock.yaml").exists():  # npm would warn of these.
+        folders |= dict.fromkeys(("npm_config_store_dir", "pnpm_config_store_dir"), "pnpm/store")
+    for variable, name in folders.items():
+        env.pop(variable.upper(), None)
+        env[variable] = str(packages / name)
     env.pop("YARN_CACHE_FOLDER", None)
-    env["MAVEN_OPTS"] = f"{env.get('MAVEN_OPTS', '')} -Dmaven.repo.local={cache / 'maven'}".strip()
-    own_files = [file for file in files if file.path in (str(cargo / name) for name in _CARGO_FILES)]
-    if own_files:
-        env["CARGO_HOME"] = str(_cargo_home_with(own_files, cache / "cargo", scratch / "cargo"))
-    return [go_downloads, str(cargo / "registry/cache")]
+    env.setdefault("UV_LINK_MODE", "copy")  # Links can't cross from one mount to another.
+    env["MAVEN_OPTS"] = f"{env.get('MAVEN_OPTS', '')} -Dmaven.repo.local={packages / 'maven'}".strip()
+    if not shutil.which("cargo", path=env.get("PATH", os.defpath)):
+        return [go_downloads]
+    env["CARGO_HOME"] = str(_cargo_home(sandbox.cache, users_cargo, files))
+    return [go_downloads, str(users_cargo / "registry/cache"), env["CARGO_HOME"]]
 
 
 def _go_setting(name: str, env: Mapping[str, str], files: list[SettingsFile]) -> str:
@@ -79,31 +91,38 @@ def _go_downloads(env: Mapping[str, str], home: str, files: list[SettingsFile]) 
     )
 
 
-def _start_cargo_home(cache: Path, users: Path) -> None:
-    """It begins with what the user has downloaded, so that a first build needs no network."""
-    if os.path.lexists(cache / "cargo") or not (users / "registry").is_dir():
+def _cargo_home(cache: Path, users: Path, files: list[SettingsFile]) -> Path:
+    """Cargo's settings lie beside its downloads. So its home is read-only, with links to what it writes."""
+    settings = "".join(file.public_text for file in files if os.path.dirname(file.path) == str(users))
+    home = cache / "cargo-home"
+    config = home / "config.toml"
+    if config.exists() and read_settings(config) == settings and (cache / "packages/cargo").exists():
+        return home
+    with locked_folder(cache):
+        home.mkdir(exist_ok=True)
+        _start_cargo_downloads(cache, users)
+        links = {name: cache / "packages/cargo" / name for name in _WRITTEN_BY_CARGO}
+        for name, target in {**links, "credentials.toml": users / "credentials.toml"}.items():
+            if not os.path.lexists(home / name):
+                (home / name).symlink_to(target)
+        with atomic_write(config) as draft:
+            draft.write_bytes(os.fsencode(settings))
+    return home
+
+
+def _start_cargo_downloads(cache: Path, users: Path) -> None:
+    """They begin with what the user has downloaded, so that a first build needs no network."""
+    if os.path.lexists(cache / "packages/cargo"):
         return
-    with locked_folder(cache.parent):
-        if os.path.lexists(cache / "cargo"):
-            return
-        draft = cache.with_name(f"{cache.name}.draft")  # No sandbox can reach it while it is filled.
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir()
-        for index in users.glob("registry/index/*"):
-            if not (index / ".git").exists():  # That kind is old, and takes a gigabyte.
-                shutil.copytree(index, draft / index.relative_to(users))
-        for crate in users.glob("registry/cache/*/*.crate"):
-            link = draft / crate.relative_to(users)
-            link.parent.mkdir(parents=True, exist_ok=True)
-            link.symlink_to(crate)
-        draft.rename(cache / "cargo")
-
-
-def _cargo_home_with(files: list[SettingsFile], shared: Path, own: Path) -> Path:
-    """Cargo's settings must be in its home. Each command gets them afresh, so no run can change another's."""
-    own.mkdir()
-    for name in ("registry", "git", ".package-cache", ".package-cache-mutate"):
-        (own / name).symlink_to(shared / name)
-    for file in files:
-        (own / os.path.basename(file.path)).write_bytes(os.fsencode(file.public_text))
-    return own
+    draft = cache / "cargo-draft"  # No sandbox can reach it while it is filled.
+    shutil.rmtree(draft, ignore_errors=True)
+    for name in ("registry", "git"):
+        (draft / name).mkdir(parents=True)
+    for index in users.glob("registry/index/*"):
+        if not (index / ".git").exists():  # That kind is old, and takes a gigabyte.
+            shutil.copytree(index, draft / index.relative_to(users))
+    for crate in users.glob("registry/cache/*/*.crate"):
+        link = draft / crate.relative_to(users)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(crate)
+    draft.rename(cache / "packages/cargo")

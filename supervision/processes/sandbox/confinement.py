@@ -66,13 +66,15 @@ class Confinement:
         files = Files(sandbox, self._purpose, env, folder=self._folder, scratch=scratch)
         files.arrange(settings, command.argv[0])
         off_limits = [os.path.realpath(path) for path in sandbox.hidden]
-        self._limits = replace(self._limits, layout=files.layout, off_limits=off_limits)
+        checkout = os.path.realpath(sandbox.checkout) if sandbox.checkout else None
+        self._limits = replace(self._limits, layout=files.layout, off_limits=off_limits, checkout=checkout)
         if self.tier is Tier.FILES:
             return self._through_inside([], command.argv, env, paths=files.layout.as_grants())
 
         registries = tool_settings.registries(command.env, settings, sandbox.checkout)
         self._proxy = Proxy([*sandbox.hosts, *registries], sandbox.ports, command.env)
-        self._limits = replace(self._limits, open_ports=self._proxy.ports)
+        given = " ".join([*command.argv, *(env[name] for name in sandbox.pass_env if name in env)])
+        self._limits = replace(self._limits, open_ports=self._proxy.ports, given=given)
         around = bubblewrap.command_line(files.layout, files.copies, str(self._folder))
         ports = [PROXY_PORT, *self._proxy.ports]
         return self._through_inside(around, command.argv, proxy_environment(env), ports=ports)

@@ -53,7 +53,8 @@ class Files:
         hidden = [os.path.realpath(path) for path in (*homes, *map(str, sandbox.hidden))]
         real_home = os.path.realpath(self._home)
         untrusted = [*map(os.path.realpath, sandbox.write), *(f"{real_home}/{name}" for name in HOME_KEYS)]
-        self._bounds = programs.Bounds(real_home, tuple(dict.fromkeys(hidden)), tuple(untrusted))
+        checkout = os.path.realpath(sandbox.checkout) if sandbox.checkout else None
+        self._bounds = programs.Bounds(real_home, checkout, tuple(dict.fromkeys(hidden)), tuple(untrusted))
 
     def arrange(self, settings: list[SettingsFile], program: str) -> None:
         for path in SYSTEM:
@@ -81,32 +82,35 @@ class Files:
             # People link these into their dotfiles. A link to another name may be an agent's.
             if os.path.basename(os.path.realpath(path)).lstrip(".") == path.name.lstrip("."):
                 self.layout.set(path, Access.READ)
-        for path in (*self._work_folders, *filter(None, [sandbox.cache])):
+        for path in self._work_folders:
             self.layout.set(path, Access.WRITE)
+        if sandbox.cache:
+            self.layout.set(caches.writable_part(sandbox.cache), Access.WRITE)
 
     def _reveal_programs(self, program: str) -> None:
         on_path = self._env.get("PATH", os.defpath).split(os.pathsep)
-        needs = list(programs.zqk_itself(self._bounds))
+        needs = [programs.zqk_itself(self._bounds)]
         for path in dict.fromkeys([program, *on_path, *map(str, self._sandbox.programs)]):
             if self._is_the_users(path):
-                needs += programs.needs_of(path, self._bounds)
-        for path in dict.fromkeys(needs):
+                needs.append(programs.needs_of(path, self._bounds))
+        for path in dict.fromkeys(path for each in needs for path in each.readable):
             self.layout.reveal(path)
+        for path in (path for each in needs for path in each.present):
+            if self.layout.access(path) is Access.HIDDEN:
+                self.layout.set(path, Access.HIDDEN)  # The full tier then shows an empty folder.
         for path in programs.paths_in_environment(self._env, self._home):
             self._reveal(path)
 
     def _reveal_settings(self, settings: list[SettingsFile]) -> None:
         env = self._env
-        if self._purpose is Purpose.SETUP:
-            settings = [replace(file, public_text=file.text) for file in settings]
-            settings += tool_settings.credential_files(env, self._home, settings)
         git, further = tool_settings.git_settings(env, self._home)
         further += tool_settings.local_registries(env, settings)
-        if cache := self._sandbox.cache:
-            is_agent = self._purpose is Purpose.AGENT
-            further += caches.use_project_caches(
-                env, cache, home=self._home, files=settings, scratch=self._scratch, is_agent=is_agent
-            )
+        credentials = []
+        if self._purpose is Purpose.SETUP:
+            credentials = tool_settings.credential_files(env, self._home, settings)
+        further += caches.use_project_caches(env, self._sandbox, home=self._home, files=settings)
+        if self._purpose is Purpose.SETUP:
+            settings = [*(replace(file, public_text=file.text) for file in settings), *credentials]
         for path in further:
             self._reveal(path)
         for file in [*settings, git] if git else settings:
@@ -132,7 +136,10 @@ class Files:
         if self._purpose is Purpose.SETUP:
             listed |= {os.path.realpath(path) for path in self._keys if path.endswith("credentials.toml")}
         for path in (*SYSTEM_KEYS, *self._keys):
-            if os.access(path, os.R_OK) and (real := os.path.realpath(path)) not in (*listed, *self.copies):
+            if not os.access(path, os.R_OK) or (real := os.path.realpath(path)) in listed:
+                continue
+            is_replaced = real in self.copies and sandbox.tier is Tier.FULL
+            if self.layout.access(real) is not Access.HIDDEN and not is_replaced:
                 self.layout.set(real, Access.HIDDEN)
 
     def _grant_devices(self) -> None:

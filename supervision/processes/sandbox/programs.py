@@ -3,12 +3,15 @@
 import os
 import re
 import sys
+import tempfile
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from glob import escape, glob
 from pathlib import Path
+from typing import NamedTuple
 
 from supervision.processes.sandbox.layout import SYSTEM, is_within, trace
 
@@ -40,12 +43,29 @@ _PATH_VARIABLE = re.compile(
 _BIN_FOLDERS = ("bin", "sbin", "shims")
 # Any folder may have a bin/. One with these too is an installation, and holds nothing else of the user's.
 _INSTALLATION_MARKS = ("pyvenv.cfg", "conda-meta", "pkg/tool", "lib/jvm.cfg", "lib/rustlib", "include/node")
-_INSTALLED_PARTS = ("lib", "lib64", "libexec", "include", "share", "pyvenv.cfg")
+_INSTALLED_PARTS = (
+    "lib",
+    "lib64",
+    "libexec",
+    "include",
+    "share",
+    "pyvenv.cfg",
+    "node_modules",
+    "package.json",
+)
 _BROAD_UNDER_HOME = (".local", ".local/share", ".local/state", ".config", ".cache", "Library")
 _PERSONAL_UNDER_HOME = ("Desktop", "Documents", "Downloads")
 _BROAD = ("/", "/tmp", "/var", "/var/tmp", "/run", "/private/tmp")
 _ABSOLUTE_PATH = re.compile(r"""(?<![\w}).$/])/[\w.@+/-]{3,}|(?<=['"])/[^'"$\n]{3,}(?=['"])""")
+_HOME = re.compile(r"\$HOME\b|\$\{HOME\}|~(?=/)")
 _SCRIPT_BYTES = 8192
+_SEARCH_AGAIN_SECONDS = 60
+
+
+class Needs(NamedTuple):
+    readable: tuple[str, ...] = ()
+    # Python drops an editable install whose folder is absent, before ZQK can point it at the worktree.
+    present: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -53,13 +73,15 @@ class Bounds:
     """What a search for a program's needs must keep out of."""
 
     home: str
+    checkout: str | None
     hidden: tuple[str, ...]  # Parts of these may be revealed, but never the whole.
     untrusted: tuple[str, ...]  # These hold keys, or links that an agent may have made.
 
     def is_broad(self, folder: str) -> bool:
         """Says whether a folder holds much besides the program that was found in it."""
-        under_home = folder.removeprefix(f"{self.home}/")
-        return folder in (*_BROAD, *self.hidden) or under_home in (*_BROAD_UNDER_HOME, *_PERSONAL_UNDER_HOME)
+        if folder in (*_BROAD, *self.hidden, self.checkout, tempfile.gettempdir()):
+            return True
+        return folder.removeprefix(f"{self.home}/") in (*_BROAD_UNDER_HOME, *_PERSONAL_UNDER_HOME)
 
     def holds_hidden(self, folder: str) -> bool:
         return any(is_within(each, [folder]) for each in self.hidden)
@@ -75,16 +97,24 @@ def paths_in_environment(env: Mapping[str, str], home: str) -> Iterator[str]:
             yield from value.split(os.pathsep)
 
 
-def needs_of(path: str, bounds: Bounds) -> tuple[str, ...]:
+def named_in(command: str) -> Iterator[Path]:
+    """Yields the programs and scripts that a command of the user's names by their full paths."""
+    home = os.path.expanduser("~")
+    for path in _ABSOLUTE_PATH.findall(_HOME.sub(lambda _: home, command)):
+        if _is_program(path):
+            yield Path(path)
+
+
+def needs_of(path: str, bounds: Bounds) -> Needs:
     """Returns what must be readable for a program, or for each in a folder of programs."""
     try:
-        return _needs_of(path, bounds, os.stat(path).st_mtime_ns)
+        return _needs_of(path, bounds, (os.stat(path).st_mtime_ns, time.monotonic() // _SEARCH_AGAIN_SECONDS))
     except OSError:
-        return ()
+        return Needs()
 
 
 @lru_cache(maxsize=16)
-def zqk_itself(bounds: Bounds) -> tuple[str, ...]:
+def zqk_itself(bounds: Bounds) -> Needs:
     """The sandbox's first program, `zqk heartbeat` and the local agent all run on ZQK's own Python."""
     search = _Search(bounds)
     search.program(sys.executable)
@@ -94,24 +124,28 @@ def zqk_itself(bounds: Bounds) -> tuple[str, ...]:
     for folder in sys.path:
         if folder.endswith("-packages"):
             search.take(folder)
-    return tuple(search.found)
+    return search.needs()
 
 
 @lru_cache(maxsize=512)
-def _needs_of(path: str, bounds: Bounds, _changed_at: int) -> tuple[str, ...]:
+def _needs_of(path: str, bounds: Bounds, _stamp: object) -> Needs:
     search = _Search(bounds)
     if os.path.isdir(path):
         search.folder_of_programs(path)
     else:
         search.program(path)
-    return tuple(search.found)
+    return search.needs()
 
 
 class _Search:
     def __init__(self, bounds: Bounds) -> None:
-        self.found: dict[str, None] = {}
+        self._found: dict[str, None] = {}
         self._bounds = bounds
         self._seen: set[str] = set()
+        self._present: list[str] = []
+
+    def needs(self) -> Needs:
+        return Needs(tuple(self._found), tuple(self._present))
 
     def take(self, path: str) -> str | None:
         """Notes a path that may be revealed, and returns where it really is."""
@@ -120,8 +154,8 @@ class _Search:
             return None
         if any(is_within(each, self._bounds.untrusted) for each in (real, *links)):
             return None
-        if links or not is_within(real, self.found):
-            self.found[path] = None
+        if links or not is_within(real, self._found):
+            self._found[path] = None
         return real
 
     def folder_of_programs(self, folder: str) -> None:
@@ -179,8 +213,6 @@ class _Search:
             self.take(prefix)
         for part in _INSTALLED_PARTS:
             self.take(f"{prefix}/{part}")
-        for part in ("node_modules", "package.json"):
-            self.take(f"{prefix}/{part}")
         if os.path.exists(f"{prefix}/pyvenv.cfg"):
             self._virtual_environment(prefix)
 
@@ -191,7 +223,11 @@ class _Search:
         packages = f"{escape(prefix)}/lib/*/site-packages"
         for file in (*glob(f"{packages}/*.pth"), *glob(f"{packages}/__editable__*_finder.py")):
             for folder in re.findall(r"""(?m)(?:^|(?<=['"]))/[^'"\n]+""", _start_of(file)):
-                self.take(folder.strip())
+                real = os.path.realpath(folder.strip())
+                if self._bounds.checkout and is_within(real, [self._bounds.checkout]):
+                    self._present.append(real)
+                else:
+                    self.take(folder.strip())
 
     def _programs_named_in(self, script: str) -> None:
         """A script needs its interpreter, and a wrapper needs the program that it starts."""
@@ -203,10 +239,14 @@ class _Search:
             self.program(path)
         if re.search(r"\b(ba|da|z)?sh\b", first_line):
             for line in re.findall(r"(?m)^.*\bexec\b.*", text):
-                line = re.sub(r"\$HOME\b|\$\{HOME\}|~(?=/)", lambda _: self._bounds.home, line)
-                for path in _ABSOLUTE_PATH.findall(line):
-                    if os.access(path, os.X_OK) or path.endswith((".py", ".js", ".mjs", ".sh", ".jar")):
+                for path in _ABSOLUTE_PATH.findall(_HOME.sub(lambda _: self._bounds.home, line)):
+                    if _is_program(path):
                         self.program(path)
+
+
+def _is_program(path: str) -> bool:
+    is_script = path.endswith((".py", ".js", ".mjs", ".sh", ".jar", "/bin/activate"))
+    return os.path.isfile(path) and (is_script or os.access(path, os.X_OK))
 
 
 def _start_of(path: str) -> str:

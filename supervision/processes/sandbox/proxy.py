@@ -60,7 +60,9 @@ class Proxy:
         self._allowed = [each for each in destinations if not each.is_loopback]
         # Where no server is up, a program should find the port closed, as it would outside.
         local = (each.port or 80 for each in destinations if each.is_loopback)
-        self.ports = sorted({*ports, *(port for port in local if is_listening(port))} - {PROXY_PORT})
+        self.ports = sorted(
+            {*ports, *(port for port in local if port >= 1024 and is_listening(port))} - {PROXY_PORT}
+        )
         self.refused: list[str] = []
         self._env = env
         self._open: set[socket.socket] = set()

@@ -32,6 +32,7 @@ _NETWORK_ERROR = (
     r"|fetch failed|failed to (?:fetch|download|connect))"
 )
 _CONNECTION_REFUSED = re.compile(r"(?i)connection refused|ECONNREFUSED|(?:could ?n.t|failed to) connect")
+_LOCAL_PORT = re.compile(r"""(?i)(?:localhost|127\.0\.0\.1|::1\]?|\bport)["']?[\s:=,/]{1,3}(\d{2,5})\b""")
 _UNSET = r"(?i:KeyError|not set|unset|unbound|missing|required|undefined|not defined|not found|\bset\b)"
 _KEY_FILE = re.compile(
     r"(?i)(^|/)(\.env[^/]*|id_[^/]+|\.npmrc|[^/]*(secret|credential|token|passw|keys?\b)[^/]*)(/|$)"
@@ -72,6 +73,8 @@ class Limits:
     off_limits: Sequence[str] = ()  # No line is offered for these, or for what holds them.
     open_ports: Sequence[int] | None = None  # There are none to speak of where the network is open.
     refused_hosts: Sequence[str] = ()
+    checkout: str | None = None
+    given: str = ""  # This is its command line and listed variables, which may name a port.
 
 
 def find_refusals(output: str, limits: Limits) -> list[Refusal]:
@@ -106,12 +109,10 @@ def _hosts(output: str, limits: Limits) -> Iterator[Refusal]:
 
 
 def _ports(output: str, limits: Limits) -> Iterator[Refusal]:
-    """A port counts if the output names it, and a server has it on this machine."""
+    """A port counts if the output or the command names it, and a server has it on this machine."""
     if limits.open_ports is None or not _CONNECTION_REFUSED.search(output):
         return
-    named = re.findall(
-        r"""(?i)(?:localhost|127\.0\.0\.1|::1\]?|\bport)["']?[\s:=,]{1,3}(\d{2,5})\b""", output
-    )
+    named = _LOCAL_PORT.findall(output) or _LOCAL_PORT.findall(limits.given)
     for port in list(dict.fromkeys(map(int, named)))[:_MOST_LINES]:
         if 0 < port < 65536 and port not in (*limits.open_ports, *_CONTROL_PORTS) and is_listening(port):
             problem = f"The sandbox has a loopback of its own, so this machine's port {port} is closed to it."
@@ -153,14 +154,12 @@ def _path_refusal(key: str, path: str, written: str, limits: Limits) -> Refusal:
         grant = parent
     shown = one_line(_from_home(path, limits.home), 300)
     problem = f"The sandbox refused to let it {key} {shown}."
-    if is_within(path, keys) or _KEY_FILE.search(path) or any(is_within(each, [grant]) for each in guarded):
-        return Refusal(
-            problem, f"Allowing {shown} could expose keys, so have the command do without it.", written
-        )
-    if is_within(path, limits.off_limits):
-        fix = (
-            "A run has its own copy of the project: use a relative path, and list an ignored file in `copy`."
-        )
+    if limits.checkout and is_within(path, [limits.checkout]):
+        fix = "A run has its own copy of the project: use a relative path, and `copy` for an ignored file."
+        return Refusal(problem, fix, written)
+    holds_keys = is_within(path, [*keys, *limits.off_limits]) or _KEY_FILE.search(shown)
+    if holds_keys or any(is_within(each, [grant]) for each in guarded):
+        fix = f"Allowing {shown} could expose keys, so have the command do without it."
         return Refusal(problem, fix, written)
     return Refusal(problem, _line(key, _from_home(grant, limits.home), limits), written)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from supervision.engine.settings import ProjectSettings
 from supervision.processes.environment import user_environment
 from supervision.processes.sandbox.grants import Sandbox
+from supervision.processes.sandbox.programs import named_in
 from supervision.processes.sandbox.tiers import Tier, choose_tier
 from supervision.processes.sandbox.tool_settings import read_settings
 from supervision.workspace.commands.environment import cargo_target
@@ -26,6 +27,8 @@ def project_sandbox(repository: Repository, settings: ProjectSettings) -> Sandbo
     if choose_tier(listed.mode) is Tier.OFF:
         return Sandbox(mode=listed.mode, checkout=root, pass_env=settings.pass_env)
     env = user_environment()
+    commands = [settings.setup, settings.teardown, *(gate.command for gate in settings.gates)]
+    commands += [goal.command for goal in settings.goals]
     stores = list(_object_stores(repository.git_dir / "objects"))
     return Sandbox(
         mode=listed.mode,
@@ -36,7 +39,10 @@ def project_sandbox(repository: Repository, settings: ProjectSettings) -> Sandbo
             *(store.parent for store in stores if store.parent.name == ".git"),
         ),
         cache=home_folder("caches", key_of(root)),
-        programs=tuple(_tool_folders(env, repository)),
+        programs=(
+            *_tool_folders(env, repository),
+            *(path for each in commands for path in named_in(each or "")),
+        ),
         read=(*stores, *_lfs_stores(stores), *(_as_path(path, root) for path in listed.read)),
         write=tuple(_as_path(path, root) for path in listed.write),
         hosts=listed.hosts,
