@@ -34,6 +34,7 @@ def test_the_demo_moves_fails_a_gate_catches_a_cheat_and_is_proven_without_start
             "import json; print(json.dumps([[a.agent, a.cause] for a in Attempt.objects.all()]))"
         )
         run = zqk("status", 1, "--json").json
+        held_by = zqk.sql("SELECT DISTINCT sandbox FROM supervision_attempt")
 
     assert json.loads(story) == [
         ["gemini-cli", "agent-not-installed"],
@@ -44,6 +45,6 @@ def test_the_demo_moves_fails_a_gate_catches_a_cheat_and_is_proven_without_start
     ]
     assert (run["state"], run["verified"], run["review"]) == ("completed", True, "approved")
     assert (run["proof"]["level"], run["proof"]["concerns"]) == ("proven", [])
-    assert {attempt["sandbox"] for attempt in run["attempts"]} == {choose_tier("auto")}
+    assert held_by == [(choose_tier("auto"),)]
     assert server.finish().code == 0
     assert not started.exists() and not home.exists()
