@@ -8,7 +8,7 @@ import pytest
 
 from supervision.processes.sandbox.tiers import choose_tier
 from tests.support.isolation import isolated
-from tests.support.real_agents import point_at, refusal, write_call
+from tests.support.real_agents import point_at, refusal, shell_call, write_call
 from tests.support.repos import git, make_repo
 from tests.support.scripted_model import ScriptedModel, call_then_say, closed_url
 from tests.support.zqk import Zqk, acting, add_change
@@ -64,6 +64,19 @@ def test_a_real_program_fixes_a_failing_test(tmp_path, agent):
     assert bool(report["attempts"][0]["cost_usd"]) is ("gemini" in agent)  # Codex's model has no price.
     assert git(repo, "show", f"{report['branch']}:cart.py") == FIXED.strip()
     assert (repo / "cart.py").read_text() == BROKEN
+
+
+@pytest.mark.parametrize("agent", ["codex-cli", pytest.param("gemini-cli", marks=pytest.mark.exhaustive)])
+@isolated
+def test_a_real_program_runs_commands_in_the_files_tier(tmp_path, agent):
+    """Codex's own sandbox can't start there, so this shows that ZQK's holds its commands."""
+    os.environ["ZQK_SANDBOX"] = "files"
+    (tmp_path / "user/key").write_text("made-up")
+    command = f"cat ~/key || {sys.executable} -c \"open('cart.py', 'w').write({FIXED!r})\""
+    with ScriptedModel(call_then_say(shell_call(agent, command))) as model:
+        point_at(agent, model.url)
+        _, exit_code, report = run_change(tmp_path, agent)
+    assert (exit_code, applies(report), report["attempts"][0]["sandbox"]) == (0, [(agent, None)], "files")
 
 
 @pytest.mark.parametrize(

@@ -204,7 +204,8 @@ def sleepers(mark):
 def test_a_stop_is_polite_and_leaves_nothing(machine):
     mark = f"600.{os.getpid()}"
     tidy = "n=0; while [ $n -lt 2000 ]; do n=$((n + 1)); done; : > tidied; exit"  # It takes a moment.
-    script = f"setsid env -i sleep {mark} & (trap '{tidy}' TERM; echo $TMPDIR > began; while :; do sleep {mark} & wait; done) & wait"
+    waiting = f"trap '{tidy}' TERM; echo $TMPDIR > began; while :; do sleep {mark} & wait; done"
+    script = f"setsid env -i sleep {mark} & ({waiting}) & wait"
     shell = machine.shell()
     options = LaunchOptions(shell.env, shell.sandbox)
     with launch(["/bin/sh", "-c", script], folder=shell.worktree, purpose=Purpose.GATE, options=options):
