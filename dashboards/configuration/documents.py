@@ -1,6 +1,7 @@
 """Between a parsed file and a form's values. Only what differs is written, so the rest stays as it was."""
 
 from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from functools import partial
 from typing import Any
 
 from dashboards.configuration.fields import Row, Section, Setting, Table, Values, fields_in
@@ -78,7 +79,7 @@ def _write_table(document: Document, table: Table, rows: list[Row]) -> None:
         _put(document, table.key, None)
         _put(document, table.key, _new_entries(table, rows) or None)
     elif table.is_named:
-        _update_named(entries, table, rows)
+        _update_named(document, table, rows)
     else:
         _update_listed(entries, table, rows)
 
@@ -90,17 +91,21 @@ def _new_entries(table: Table, rows: list[Row]) -> Any:
     return [_updated({}, table.columns, row) for row in rows]
 
 
-def _update_named(entries: Document, table: Table, rows: list[Row]) -> None:
+def _update_named(document: Document, table: Table, rows: list[Row]) -> None:
     """A renamed entry is moved to its new name, so that its comments go with it."""
     naming, *columns = table.columns
-    names = {str(place): name for place, name in enumerate(entries)}
+    # tomlkit's view of a table that is spread over the file goes stale with each removal, so it is not kept.
+    entries = partial(look_up, document, table.key)
+    names = {str(place): name for place, name in enumerate(entries())}
     kept = {row[PLACE] for row in rows if row[naming.key] == naming.text_of(names.get(row[PLACE]))}
-    taken_out = {place: entries.pop(name) for place, name in names.items() if place not in kept}
+    taken_out = {place: entries().pop(name) for place, name in names.items() if place not in kept}
+    if entries() is None:
+        _put(document, table.key, {})
     for row in rows:
         if row[PLACE] in names and row[PLACE] in kept:
-            _updated(entries[names[row[PLACE]]], columns, row)
+            _updated(entries()[names[row[PLACE]]], columns, row)
         else:
-            entries[row[naming.key].strip()] = _updated(taken_out.pop(row[PLACE], {}), columns, row)
+            entries()[row[naming.key].strip()] = _updated(taken_out.pop(row[PLACE], {}), columns, row)
 
 
 def _update_listed(entries: list[Document], table: Table, rows: list[Row]) -> None:

@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
+from dashboards.configuration.merging import DiskEdit
 from supervision.engine.durations import exact_duration, format_duration, parse_duration
 from supervision.engine.goals.numbers import as_json
 from supervision.engine.keys import MAX_NAME_LENGTH
@@ -44,14 +45,21 @@ class MomentField(forms.CharField):
         return moment if moment.tzinfo or moment.time() != time() else moment.date()
 
 
+class LinesField(forms.CharField):
+    """A browser sends each line's end as CR LF, which is no edit."""
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
 class GoalForm(forms.Form):
     name = forms.CharField(max_length=MAX_NAME_LENGTH, help_text="Its history is kept under this name.")
-    description = forms.CharField(
+    description = LinesField(
         required=False,
         widget=forms.Textarea({"rows": 2}),
         help_text="What the number means. The analysis and the agent read it.",
     )
-    command = forms.CharField(
+    command = LinesField(
         required=False,
         widget=forms.Textarea({"rows": 2, "class": "mono", "spellcheck": "false"}),
         help_text="Its last line of output is the number. Leave it empty to send values through the API.",
@@ -91,6 +99,30 @@ class GoalForm(forms.Form):
             raise ValidationError("The project has a goal of that name. Choose another.")
         return name
 
+    def unsaved(self) -> list[str]:
+        """Returns the fields that the person edited, and that the file has otherwise."""
+        return [name for name in self.changed_data if self._differs_from_file(name, self[name].data)]
+
+    def disk_edits(self) -> list[DiskEdit]:
+        """Returns what changed in this goal's entry while the form was open."""
+        opened = {field.name: self.data.get(field.html_initial_name) for field in self}
+        return [
+            DiskEdit(name, _in_words(before), _in_words(self[name].initial), name in self.unsaved())
+            for name, before in opened.items()
+            if before is not None and self._differs_from_file(name, before)
+        ]
+
+    def laid_over_the_file(self) -> dict[str, Any]:
+        """Returns the data of a form that was opened just now, and given the same edits."""
+        data = {}
+        for field in self:
+            data[field.html_initial_name] = field.initial
+            data[field.html_name] = field.data if field.name in self.changed_data else field.initial
+        return data
+
+    def _differs_from_file(self, name: str, sent: Any) -> bool:
+        return self.fields[name].has_changed(self[name].initial, sent)
+
     def changed_values(self) -> dict[str, Any]:
         """Returns the changed keys as zqk.toml is to have them. None is a key to leave out."""
         return {name: _toml_value(self.cleaned_data[name]) for name in self.changed_data if name != "name"}
@@ -120,6 +152,10 @@ def _initial(goal: Goal) -> dict[str, Any]:
     return vars(goal) | texts | moments | durations | {"target": as_json(goal.target)}
 
 
+def _in_words(value: Any) -> str:
+    return "not set" if value in (None, "") else str(value)
+
+
 def _moment_text(moment: datetime | None) -> str:
     return moment.isoformat().removesuffix("T00:00:00+00:00").replace("+00:00", "Z") if moment else ""
 
@@ -127,6 +163,4 @@ def _moment_text(moment: datetime | None) -> str:
 def _toml_value(value: Any) -> Any:
     if isinstance(value, float):
         return as_json(value)
-    if isinstance(value, str):
-        value = value.replace("\r\n", "\n")
     return value or None

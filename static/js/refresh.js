@@ -42,7 +42,9 @@ class LivePart {
     // htmx can't show the answer to a form that has left the page.
     while (fresh && element.querySelector("form.htmx-request")) await pause(50);
     if (!fresh || asked !== this.#asked) return;
+    document.dispatchEvent(new Event("refreshing"));
     morph(element, fresh);
+    document.dispatchEvent(new Event("refreshed"));
     htmx.process(element);
     if (page.title) document.title = page.title;
   }

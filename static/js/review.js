@@ -1,17 +1,16 @@
 // Commenting on a line of the diff. Tab stops once in each hunk; the arrow keys move between lines.
 
+import { attach } from "./drafts.js";
+
 function openEditor(line) {
   let form = line.nextElementSibling;
   if (!form?.matches("form")) {
     form = document.importNode(document.getElementById("comment-form").content.firstElementChild, true);
-    const [oldNumber, newNumber, code] = [...line.children].map((cell) => cell.textContent);
-    const values = { file: line.closest(".file").dataset.path, line: newNumber || oldNumber, on_removed_line: !newNumber, code };
-    for (const [name, value] of Object.entries(values)) form.elements[name].value = value;
     form.addEventListener("acted", () => {
-      line.querySelector("button")?.focus();
+      form.previousElementSibling?.querySelector(".line > button")?.focus();
       setTimeout(() => form.remove()); // once htmx has done with it
     });
-    line.after(form);
+    attach(form, line);
     htmx.process(form);
   }
   form.elements.remark.focus();

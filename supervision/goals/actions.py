@@ -8,15 +8,17 @@ from supervision.engine.goals.verdict import GoalAction
 from supervision.goals import history, lifecycle, rows, validator
 from supervision.goals.context import Context
 from supervision.goals.measurement import MeasuredValue
+from supervision.goals.sync import sync_goals
 from supervision.models import CorrectiveTask, Goal, Measurement, Project, Run
+from supervision.runs.audit import SUPERVISOR
 from supervision.runs.audit_kinds import AuditKind
 
 State = CorrectiveTask.State
 
 
-def goals_of(project: Project) -> list[Goal]:
+def goals_of(project: Project, actor: str = SUPERVISOR) -> list[Goal]:
     """Returns the project's goals as zqk.toml has them at this moment."""
-    return rows.sync_goals(project, Context(project).settings)
+    return sync_goals(project, Context(project).settings, actor)
 
 
 def request_check(*, goal: Goal, actor: str) -> None:

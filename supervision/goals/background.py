@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from supervision.engine.errors import Refused
 from supervision.engine.goals.verdict import GoalAction
-from supervision.goals import rows
 from supervision.goals.check import check_goals, due_goals, fail_goals
 from supervision.goals.context import Context
+from supervision.goals.sync import sync_goals
 from supervision.goals.task_status import update_task_states
 from supervision.models import Project
 from supervision.processes.stopping import Stopped
@@ -39,7 +39,8 @@ def refresh_goals(project_id: int) -> None:
         return
     try:
         context = Context(project)
-        if rows.sync_goals(project, context.settings):
+        sync_goals(project, context.settings)
+        if project.goals.exists():  # One that was removed can still have a task under way.
             update_task_states(context)
             # A commit or a new setting may have fixed the goals that are in error.
             project.goals.filter(action=GoalAction.ERROR).update(due_at=timezone.now())

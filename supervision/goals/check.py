@@ -11,6 +11,7 @@ from supervision.engine.errors import Refused
 from supervision.goals import history, rows
 from supervision.goals.context import Context
 from supervision.goals.measurement import measure
+from supervision.goals.sync import sync_goals
 from supervision.goals.task_status import update_task_states
 from supervision.goals.validator import CheckOutcome, error_outcome, validate
 from supervision.models import Goal, Project
@@ -23,7 +24,7 @@ _RETRY_SECONDS = 300  # how soon a check that was killed halfway is made again, 
 def check_goals(context: Context, *, only_due: bool = False) -> Iterator[CheckOutcome]:
     """Yields an outcome for each goal, in the order of zqk.toml. Raises Refused and Stopped."""
     notice_merges(context.project)  # `zqk goals check` may have no worker to have done it
-    goals = rows.sync_goals(context.project, context.settings)
+    goals = sync_goals(context.project, context.settings)
     if not goals:
         return
     update_task_states(context)
@@ -33,6 +34,8 @@ def check_goals(context: Context, *, only_due: bool = False) -> Iterator[CheckOu
     for goal in goals:
         taken_until = goal.due_at
         goal.refresh_from_db()
+        if not goal.is_declared:  # It was removed while it was being measured.
+            continue
         yield _validate_or_report(context, goal, errors.get(goal.pk))
         # Unless something has made it due again meanwhile.
         Goal.objects.filter(pk=goal.pk, due_at=taken_until).update(due_at=_seconds_from_now(goal.spec.every))

@@ -41,12 +41,12 @@ def save_goal(
     edit_settings(
         project=project, mutate=add if is_new else edit, expected_fingerprint=fingerprint, actor=actor
     )
-    goals_of(project)
+    goals_of(project, actor)
     return project.goals.get(name=name)
 
 
 def remove_goal(*, goal: Goal, actor: str) -> None:
-    """Removes a goal. Its history is kept, and comes back with a goal of the same name."""
+    """Removes a goal and its pending task. Its history comes back with a goal of the same name."""
 
     goals_of(goal.project)  # refuses a file whose goals are malformed
 
@@ -56,7 +56,7 @@ def remove_goal(*, goal: Goal, actor: str) -> None:
             del document["goals"]
 
     edit_settings(project=goal.project, mutate=remove, expected_fingerprint=None, actor=actor)
-    goals_of(goal.project)
+    goals_of(goal.project, actor)
 
 
 def _entries(document: TOMLDocument) -> Any:

@@ -76,6 +76,16 @@ def end_task(
     rows.audit_goal(goal, _AUDIT_KINDS[State(state)], why, actor=actor, task=task)
 
 
+def withdraw_if_pending(
+    goal: Goal, task: CorrectiveTask, cause: str, *, now: datetime, actor: str = SUPERVISOR
+) -> bool:
+    """The caller holds the goal. A task with a run stays, for a person to merge or discard."""
+    if task.runs.exclude(disposition=Run.Disposition.DISCARDED).exists():
+        return False
+    end_task(goal, task, State.WITHDRAWN, f"{cause}, so {task.change} is withdrawn.", now=now, actor=actor)
+    return True
+
+
 def discard_unstarted_runs(task: CorrectiveTask) -> None:
     """A run that no worker has touched is as pending as a task that waits for its click."""
     for run_id in task.runs.filter(state=Run.State.QUEUED, host="").values_list("pk", flat=True):

@@ -1,4 +1,4 @@
-"""Goals' rows are kept in step with zqk.toml, and are changed under `locked_goal`."""
+"""Goals' rows are changed under `locked_goal`, and audited."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,13 +6,10 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from supervision.engine.goals.verdict import GoalAction, GoalVerdict
-from supervision.engine.records import to_plain
-from supervision.engine.settings import ProjectSettings
 from supervision.engine.text import printable
-from supervision.models import CorrectiveTask, Goal, Project
+from supervision.models import CorrectiveTask, Goal
 from supervision.runs.audit import SUPERVISOR, record
 from supervision.runs.audit_kinds import AuditKind
 
@@ -27,22 +24,6 @@ _AUDIT_KINDS = {
 
 def declared_goals() -> QuerySet[Goal]:
     return Goal.objects.filter(is_declared=True).select_related("project")
-
-
-def sync_goals(project: Project, settings: ProjectSettings) -> list[Goal]:
-    """Returns the rows of the goals that the file declares, in order. A new or edited one is due at once."""
-    known = {goal.name: goal for goal in project.goals.all()}
-    goals = []
-    for spec in settings.goals:
-        name = printable(spec.name)
-        wanted = {"definition": to_plain(spec) | {"name": name}, "is_declared": True}
-        goal = known.pop(name, None)
-        if goal is None or any(getattr(goal, field) != value for field, value in wanted.items()):
-            goal, _ = project.goals.update_or_create(name=name, defaults=wanted | {"due_at": timezone.now()})
-        goals.append(goal)
-    if gone := [goal.pk for goal in known.values() if goal.is_declared]:
-        Goal.objects.filter(pk__in=gone).update(is_declared=False)
-    return goals
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from supervision.engine.goals.verdict import (
 from supervision.goals import change_files, claims, history, lifecycle, rows
 from supervision.goals.context import Context
 from supervision.goals.task_draft import ClaimLost, draft_task
-from supervision.models import CorrectiveTask, Goal, Run
+from supervision.models import CorrectiveTask, Goal
 from supervision.models.goals import OPEN_STATES
 from supervision.models.runs import LIVE_STATES
 from supervision.runs.announcements import announce_runs
@@ -76,7 +76,8 @@ def _decide(goal: Goal, now: datetime, token: str) -> CorrectiveTask | None:
 
 
 def _goal_state(goal: Goal, value: float, task: CorrectiveTask | None) -> GoalState:
-    ended = goal.tasks.filter(pk__gt=goal.forgiven_up_to).exclude(state__in=OPEN_STATES).order_by("-pk")
+    untried = (*OPEN_STATES, CorrectiveTask.State.WITHDRAWN)
+    ended = goal.tasks.filter(pk__gt=goal.forgiven_up_to).exclude(state__in=untried).order_by("-pk")
     return GoalState(
         value=value,
         open_since=task.raised_at if task else None,
@@ -118,9 +119,8 @@ def _draft_claimed_task(context: Context, claimed: CorrectiveTask) -> Goal:
 
 
 def _on_met(goal: Goal, task: CorrectiveTask | None, now: datetime) -> None:
-    if task and not task.runs.exclude(disposition=Run.Disposition.DISCARDED).exists():
-        why = f"The goal is met, so {task.change} is withdrawn."
-        lifecycle.end_task(goal, task, CorrectiveTask.State.WITHDRAWN, why, now=now)
+    if task:
+        lifecycle.withdraw_if_pending(goal, task, "The goal is met", now=now)
     reset_escalation(goal)
 
 

@@ -86,7 +86,7 @@ def seed(folder, runs, lines):
 def seed_goal(run, readings):
     from django.utils import timezone
 
-    from supervision.goals.rows import sync_goals
+    from supervision.goals.sync import sync_goals
     from supervision.models import Lesson, Measurement
     from supervision.workspace.config.project_settings import load_settings
 

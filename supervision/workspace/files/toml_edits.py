@@ -9,10 +9,14 @@ import re
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 from uuid import uuid4
 
 import tomlkit
 from tomlkit import TOMLDocument
+from tomlkit.items import Table
+
+from supervision.engine.errors import Refused
 
 _MARK = f"#{uuid4().hex} "
 _MARKED_LINE = re.compile(rf"{_MARK}(\d+)\n")
@@ -46,8 +50,28 @@ def edited_toml(text: str, mutate: Callable[[TOMLDocument], object]) -> str:
     marked = (table.text.replace("\n", f"\n{_MARK}{n}\n", 1) for n, table in enumerate(layout.tables))
     document = tomlkit.parse(layout.keys + "".join(marked))
     mutate(document)
+    _inline_under_dotted_keys(document)
     edited = _put_together(layout, *_sections(tomlkit.dumps(document)))
+    if not _is_toml(edited) or _filled(tomllib.loads(edited)) != _filled(document.unwrap()):
+        raise Refused("This edit can't be made safely in the file's present layout. Edit the file as text.")
     return text if edited == whole else edited
+
+
+def _inline_under_dotted_keys(document: TOMLDocument) -> None:
+    """tomlkit gives a table that is added there a header, which would take in every key below it."""
+    for key, parent in document.body:
+        if key and key.is_dotted() and isinstance(parent, Table):
+            for name, child in list(parent.value.body):
+                if name and not name.is_dotted() and isinstance(child, Table):
+                    inline = tomlkit.inline_table()
+                    inline.update(parent.pop(name.key).unwrap())
+                    parent[name.key] = inline
+
+
+def _filled(table: dict[str, Any]) -> dict[str, Any]:
+    """Leaves out empty tables and lists, which tomlkit doesn't always write."""
+    inner = {key: _filled(value) if isinstance(value, dict) else value for key, value in table.items()}
+    return {key: value for key, value in inner.items() if value not in ({}, [])}
 
 
 def _sections(text: str) -> list[str]:
@@ -98,7 +122,8 @@ def _put_together(layout: _Layout, keys: str, *sections: str) -> str:
         else:
             added.setdefault(number, []).append(_trimmed(section))
 
-    text = _apart(layout.opening, _trimmed(keys), *added.get(-1, []))
+    top = _apart(layout.opening, _trimmed(keys)) if layout.opening else _trimmed(keys)
+    text = _apart(top, *added.get(-1, []))
     # A table whose neighbour above is still the same keeps its distance from it, even if that is none.
     follows_on = -1 not in added and bool(layout.keys) == bool(keys.strip())
     for number, table in enumerate(layout.tables):

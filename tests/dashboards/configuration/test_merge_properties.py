@@ -8,10 +8,17 @@ import json
 import re
 import tomllib
 from itertools import count
+from urllib.parse import urlencode
 
+from django.http import QueryDict
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from dashboards.configuration.documents import read_values, write_values
+from dashboards.configuration.merging import Merge
+from dashboards.configuration.posted import typed_values
+from dashboards.configuration.toml_fields import toml_sections
+from supervision.workspace.files.toml_edits import edited_toml
 from tests.support.pages import Form, send, words_of
 
 SINGLES = [("setup",), ("main_branch",), ("budget", "daily_tokens"), ("merge", "subject")]
@@ -148,27 +155,19 @@ def without_empty(keys):
     return {key: value for key, value in keys.items() if value not in ({}, [])}
 
 
-@settings(max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(random=st.randoms(use_true_random=True))
-def test_any_two_edits_are_both_kept_or_asked_about(client, project, random):
-    url, path = f"/projects/{project.pk}/settings/", project.root / "zqk.toml"
+def check_a_pair_of_edits(random, save):
+    """`save` takes the text as opened, a function that fills in the form, and the text on disk by then."""
     opened = File(random)
     for table in ["gates"] * random.randint(1, 3) + ["roles"] * random.randint(0, 2):
         opened.add(table, 0)
     opened.values |= {at: opened.fresh(at) for at in SINGLES if random.random() < 0.4}
     mine, theirs = edited(opened, on_disk=False), edited(opened, on_disk=True)
     merged, is_conflict = expected(opened, mine, theirs)
+    on_disk = theirs.text()
 
-    path.write_text(opened.text())
-    form = fill_in(Form(client.get(url).text).values, opened, mine)
-    path.write_text(on_disk := theirs.text())
-    answer = client.post(url, form | {"intent": "save"})
-    assert ("You changed this too" in words_of(answer)) == is_conflict
-    if answer.status_code != 302:
-        assert path.read_text() == on_disk
-        assert send(client, url, page=answer).status_code == 302
+    saved, has_asked = save(opened.text(), lambda form: fill_in(form, opened, mine), on_disk)
 
-    saved = path.read_text()
+    assert has_asked == is_conflict
     assert without_empty(tomllib.loads(saved)) == without_empty(tomllib.loads(merged.text()))
     for table, ids in merged.ids.items():
         for entry in set(ids) & set(theirs.ids[table]):
@@ -180,3 +179,35 @@ def test_any_two_edits_are_both_kept_or_asked_about(client, project, random):
         assert saved.count(comment) == on_disk.count(comment)
     for at in set(SINGLES[:2]) & merged.values.keys() & theirs.values.keys():
         assert f'{at[0]} = "{merged.values[at]}"  # of {at[0]}\n' in saved
+
+
+@settings(max_examples=200)
+@given(random=st.randoms(use_true_random=True))
+def test_any_two_edits_are_both_kept_or_asked_about(random):
+    def save(opened_text, fill, on_disk):
+        sections = toml_sections([])
+        opened, now = (read_values(tomllib.loads(text), sections) for text in (opened_text, on_disk))
+        sent = QueryDict(urlencode(fill({"gates": "", "roles": ""}), doseq=True))
+        merge = Merge(sections, opened, typed_values(sent, sections, opened), now)
+        saved = edited_toml(on_disk, lambda document: write_values(document, sections, now, merge.values))
+        return saved, merge.has_conflict
+
+    check_a_pair_of_edits(random, save)
+
+
+@settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(random=st.randoms(use_true_random=True))
+def test_the_same_holds_through_the_page(client, project, random):
+    url, path = f"/projects/{project.pk}/settings/", project.root / "zqk.toml"
+
+    def save(opened_text, fill, on_disk):
+        path.write_text(opened_text)
+        form = fill(Form(client.get(url).text).values)
+        path.write_text(on_disk)
+        answer = client.post(url, form | {"intent": "save"})
+        if answer.status_code != 302:
+            assert path.read_text() == on_disk
+            assert send(client, url, page=answer).status_code == 302
+        return path.read_text(), "You changed this too" in words_of(answer)
+
+    check_a_pair_of_edits(random, save)

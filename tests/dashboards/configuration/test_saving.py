@@ -113,3 +113,9 @@ def test_a_harness_keeps_the_entries_that_each_side_added_or_edited(client, proj
 def test_a_damaged_form_is_refused(client, url, file, opened):
     assert "That form is damaged" in words_of(send(client, url, {"opened": opened}))
     assert file.read_text() == BOTH
+
+
+def test_a_role_that_stands_apart_from_its_table_is_renamed_in_its_place(client, url, file):
+    file.write_text(text := f"[roles]\n\n{BOTH}\n# Who helps.\n[roles.fixer]\nperson = true\n")
+    send(client, url, {"roles.0.name": "on call"})
+    assert file.read_text() == text.replace("fixer", '"on call"')

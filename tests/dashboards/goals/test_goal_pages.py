@@ -14,7 +14,8 @@ from supervision.goals.context import Context
 from supervision.models import Change, Hypothesis, Lesson, Measurement, Run
 from supervision.runs.actions import add_hypothesis, add_project
 from supervision.workspace.files.save import fingerprint
-from tests.support.goals import START, changes_in, goal, goal_repo
+from tests.support.goals import START, changes_in, goal, goal_repo, settings_text
+from tests.support.pages import Form, send, words_of
 from tests.support.rows import make_user
 
 pytestmark = pytest.mark.django_db
@@ -103,6 +104,62 @@ def test_an_edit_writes_only_what_changed_and_never_over_anothers(client, projec
     client.post(url, sent | {"fingerprint": fingerprint(path)})
 
     assert goals_on_disk(project)[0] == goal("<b>cover</b>", target=95, cooldown="2h", deadline=None)
+
+
+def test_a_key_that_both_changed_is_asked_about_and_the_files_other_edits_are_shown(client, project):
+    path, url = project.root / "zqk.toml", f"/goals/{project.goals.first().pk}/edit/"
+    path.write_text(settings_text(goal("<b>cover</b>", description="Two\nlines", auto_start=True)))
+    page = client.get(url)
+    path.write_text(settings_text(goal("<b>cover</b>", description="Two\nlines", target=95, command="true")))
+
+    asked = send(client, url, {"target": "99", "every": "never"}, page=page)
+
+    assert "target was 90, is now 95. You changed this too" in words_of(asked)
+    assert words_of(asked).count("You changed this too") == 1
+    assert "description was" not in words_of(asked)
+    assert Form(asked.text).values["command"] == ["true"]
+    assert [send(client, url, {"every": "1h"}, page=asked).status_code for _ in range(2)] == [302, 302]
+    assert goals_on_disk(project) == [
+        goal("<b>cover</b>", description="Two\nlines", target=99, command="true", every="1h")
+    ]
+
+
+def test_removing_a_goal_takes_its_pending_task_and_queued_run_along(client, project):
+    first = project.goals.first()
+    task = first.open_task
+    client.post(f"/goals/tasks/{task.pk}/start/")
+
+    client.post(f"/goals/{first.pk}/remove/")
+
+    task.refresh_from_db()
+    assert (task.state, Run.objects.get().disposition, changes_in(project.root)) == (
+        "withdrawn",
+        "discarded",
+        [],
+    )
+
+
+def test_removing_a_goal_leaves_work_that_has_begun_and_says_so(client, project):
+    first = project.goals.first()
+    client.post(f"/goals/tasks/{first.open_task.pk}/start/")
+    Run.objects.update(state="paused", host="here")
+    page = client.post(f"/goals/{first.pk}/remove/", follow=True)
+    assert f"Work on {first.open_task.change} has begun, so it stays." in words_of(page)
+    assert Run.objects.get().is_live
+
+
+def test_each_new_target_gives_a_task_with_that_number_and_never_an_escalation(client, project):
+    first = project.goals.first()
+    for target in (91, 92, 93, 94):
+        send(client, f"/goals/{first.pk}/edit/", {"target": target})
+        assert changes_in(project.root) == []
+        list(check_goals(Context(project, START)))
+        [change] = changes_in(project.root)
+        proposal = (project.root / "openspec/changes" / change / "proposal.md").read_text()
+        assert set(re.findall(r"at least (\d+)", proposal)) == {str(target)}
+
+    send(client, f"/goals/{first.pk}/edit/", {"every": "1h"})
+    assert changes_in(project.root) == [change]
 
 
 @pytest.mark.parametrize(

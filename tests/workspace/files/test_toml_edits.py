@@ -7,6 +7,7 @@ LAYOUTS = [
     "",
     "# Only a comment.",
     "[a]",
+    "\nx = 1\n\n\n",
     "[a]\nx = 1\n# The end.",
     "a.b.c = 1\n\n# B.\n  [b]\n  x.y = 1\n\n\n# C.\n[c.d]\n[c]\n",
     '[a]\nx = """\n\n# Text.\n[b]\n\n# More text."""\n# B.\n[b]\n',
@@ -56,6 +57,11 @@ EDITS = {
     "an entry takes its own comment": ("# 1\n[[g]]\n\n# 2\n[[g]]\n", remove_first, "# 2\n[[g]]\n"),
     "but not that of the list": ("# All.\n[[g]]\n\n[[g]]\n", remove_first, "# All.\n\n[[g]]\n"),
     "nor one set apart": ("[[g]]\n\n# [[off]]\n\n# 2\n[[g]]\n", remove_second, "[[g]]\n\n# [[off]]\n"),
+    "a table under a dotted key takes in no later key": (
+        "r.a.x = 1\nk = 2\n",
+        lambda document: document["r"].update(b={"x": 3}),
+        "r.a.x = 1\nr.b = {x = 3}\nk = 2\n",
+    ),
     "a last comment stays with its table": (
         "[a]\n# x = 1\n",
         lambda document: document.update(b={"y": 2}),

@@ -1,0 +1,50 @@
+"""Goals' rows, and the tasks that wait for them, are kept in step with zqk.toml."""
+
+from django.utils import timezone
+
+from supervision.engine import settings
+from supervision.engine.goals.priority import format_target
+from supervision.engine.goals.verdict import GoalAction
+from supervision.engine.records import to_plain
+from supervision.engine.text import printable
+from supervision.goals import lifecycle, rows
+from supervision.models import Goal, Project
+from supervision.models.goals import OPEN_STATES
+from supervision.runs.audit import SUPERVISOR
+
+
+def sync_goals(project: Project, declared: settings.ProjectSettings, actor: str = SUPERVISOR) -> list[Goal]:
+    """Returns the rows of the goals that the file declares, in order. A new or edited one is due at once."""
+    known = {goal.name: goal for goal in project.goals.all()}
+    goals = [
+        _sync_goal(project, spec, known.pop(printable(spec.name), None), actor) for spec in declared.goals
+    ]
+    if gone := [goal.pk for goal in known.values() if goal.is_declared]:
+        Goal.objects.filter(pk__in=gone).update(is_declared=False)
+    if known:
+        for goal in project.goals.filter(is_declared=False, tasks__state__in=OPEN_STATES):
+            _withdraw_task(goal, "It was removed from zqk.toml", actor)
+    return goals
+
+
+def _sync_goal(project: Project, spec: settings.Goal, goal: Goal | None, actor: str) -> Goal:
+    name = printable(spec.name)
+    wanted = {"definition": to_plain(spec) | {"name": name}, "is_declared": True}
+    if goal and all(getattr(goal, field) == value for field, value in wanted.items()):
+        return goal
+    if goal and (goal.spec.direction, goal.spec.target) != (spec.direction, spec.target):
+        _withdraw_task(
+            goal, f"Its target went from {format_target(goal.spec)} to {format_target(spec)}", actor
+        )
+    return project.goals.update_or_create(name=name, defaults=wanted | {"due_at": timezone.now()})[0]
+
+
+def _withdraw_task(goal: Goal, cause: str, actor: str) -> None:
+    """The task was never tried, so the next one need not wait for a cooldown."""
+    if task := goal.open_task:
+        lifecycle.discard_unstarted_runs(task)
+        with rows.locked_goal(goal.pk) as held:
+            if lifecycle.withdraw_if_pending(held, task, cause, now=timezone.now(), actor=actor):
+                held.cooling_since = None
+                held.action = GoalAction.COOLDOWN
+                held.reason = f"{cause}, so its task was withdrawn. The next check may raise another."
