@@ -5,6 +5,7 @@ from uuid import uuid4
 from django import forms
 
 from dashboards.configuration.agents import agent_choices
+from dashboards.edit_forms import EditForm
 from supervision.engine.harness.presets import Preset
 from supervision.engine.stages import StageName
 from supervision.models import Project, Run
@@ -96,6 +97,6 @@ class QueueForm(OnceForm):
     in_turn = forms.BooleanField(required=False)
 
 
-class HypothesisForm(forms.Form):
+class HypothesisForm(EditForm):
     invalidated_approach = forms.CharField(label="What not to try", widget=forms.Textarea({"rows": 4}))
     failure_reason = forms.CharField(label="Why it fails", widget=forms.Textarea({"rows": 4}))

@@ -8,9 +8,11 @@ from django.views.decorators.http import require_POST
 from dashboards.access import Role, actor_of, requires
 from dashboards.changes.forms import HypothesisForm
 from dashboards.changes.lookups import find_change
+from dashboards.edit_forms import CONFLICT
 from dashboards.form_pages import form_page, posted
 from dashboards.projects.pages import project_page
 from dashboards.refusals import back, refusals_on
+from supervision.engine.errors import Refused
 from supervision.models import Hypothesis, Project
 from supervision.runs import actions
 
@@ -46,12 +48,11 @@ def hypothesis_list(request: HttpRequest, project: Project, name: str) -> HttpRe
 @requires(Role.OPERATOR)
 def edit_hypothesis(request: HttpRequest, project_id: int, hypothesis_id: int) -> HttpResponse:
     hypothesis = get_object_or_404(Hypothesis, pk=hypothesis_id, change__project_id=project_id)
-    actions.edit_hypothesis(
-        hypothesis=hypothesis,
-        actor=actor_of(request),
-        invalidated_approach=request.POST.get("invalidated_approach", ""),
-        failure_reason=request.POST.get("failure_reason", ""),
-    )
+    form = HypothesisForm(request.POST, initial=vars(hypothesis))
+    if any(form.has_error(name, CONFLICT) for name in form.fields):
+        raise Refused("Someone else has changed this meanwhile. Copy your text, and reload to read theirs.")
+    texts = {name: form.cleaned_data.get(name, "") for name in form.fields}
+    actions.edit_hypothesis(hypothesis=hypothesis, actor=actor_of(request), **texts)
     return back(request)
 
 

@@ -1,5 +1,7 @@
 """These pages write a goal into zqk.toml."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -52,7 +54,7 @@ def _edit(request: HttpRequest, project: Project, goal: Goal | None) -> HttpResp
     if goal and spec is None:
         raise Refused(f"zqk.toml no longer has the goal {goal.name}. Add it again, if you want it.")
     form = GoalForm(posted(request), settings, spec)
-    context = {"project": project, "goal": goal, "fingerprint": on_disk}
+    context: dict[str, Any] = {"project": project, "goal": goal, "fingerprint": on_disk}
     if form.is_bound and request.POST.get("fingerprint") != on_disk:
         if goal and not form.unsaved():  # The file has these edits already, as after a Save sent twice.
             return _saved(request, goal)

@@ -5,6 +5,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from dashboards.configuration.merging import DiskEdit
+from dashboards.edit_forms import EditForm
 from supervision.engine.durations import exact_duration, format_duration, parse_duration
 from supervision.engine.goals.numbers import as_json
 from supervision.engine.keys import MAX_NAME_LENGTH
@@ -128,7 +129,7 @@ class GoalForm(forms.Form):
         return {name: _toml_value(self.cleaned_data[name]) for name in self.changed_data if name != "name"}
 
 
-class LessonForm(forms.Form):
+class LessonForm(EditForm):
     text = forms.CharField(label="Lesson", max_length=MAX_LESSON_CHARS, widget=forms.Textarea({"rows": 4}))
 
 

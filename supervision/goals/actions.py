@@ -18,7 +18,7 @@ State = CorrectiveTask.State
 
 def goals_of(project: Project, actor: str = SUPERVISOR) -> list[Goal]:
     """Returns the project's goals as zqk.toml has them at this moment."""
-    return sync_goals(project, Context(project).settings, actor)
+    return sync_goals(Context(project), actor)
 
 
 def request_check(*, goal: Goal, actor: str) -> None:

@@ -39,7 +39,7 @@ def refresh_goals(project_id: int) -> None:
         return
     try:
         context = Context(project)
-        sync_goals(project, context.settings)
+        sync_goals(context)
         if project.goals.exists():  # One that was removed can still have a task under way.
             update_task_states(context)
             # A commit or a new setting may have fixed the goals that are in error.

@@ -24,7 +24,7 @@ _RETRY_SECONDS = 300  # how soon a check that was killed halfway is made again, 
 def check_goals(context: Context, *, only_due: bool = False) -> Iterator[CheckOutcome]:
     """Yields an outcome for each goal, in the order of zqk.toml. Raises Refused and Stopped."""
     notice_merges(context.project)  # `zqk goals check` may have no worker to have done it
-    goals = sync_goals(context.project, context.settings)
+    goals = sync_goals(context)
     if not goals:
         return
     update_task_states(context)

@@ -9,6 +9,7 @@ from tomlkit import TOMLDocument
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line, printable
 from supervision.goals.actions import goals_of
+from supervision.goals.sync import REMOVED, withdraw_task
 from supervision.models import Goal, Project
 from supervision.runs.actions.settings import edit_settings
 
@@ -57,6 +58,7 @@ def remove_goal(*, goal: Goal, actor: str) -> None:
 
     edit_settings(project=goal.project, mutate=remove, expected_fingerprint=None, actor=actor)
     goals_of(goal.project, actor)
+    withdraw_task(goal, REMOVED, actor)
 
 
 def _entries(document: TOMLDocument) -> Any:

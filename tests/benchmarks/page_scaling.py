@@ -86,11 +86,10 @@ def seed(folder, runs, lines):
 def seed_goal(run, readings):
     from django.utils import timezone
 
-    from supervision.goals.sync import sync_goals
+    from supervision.goals.actions import goals_of
     from supervision.models import Lesson, Measurement
-    from supervision.workspace.config.project_settings import load_settings
 
-    [goal] = sync_goals(run.project, load_settings(run.project.root))
+    [goal] = goals_of(run.project)
     Measurement.objects.bulk_create(
         Measurement(
             goal=goal,

@@ -8,7 +8,7 @@ from supervision.goals import actions
 from supervision.models import CorrectiveTask, Run
 from supervision.runs.leases import due_runs
 from tests.support.goals import START, changes_in, goal, settings_text
-from tests.support.repos import commit
+from tests.support.repos import commit, git
 
 DAY = 24 * 60
 
@@ -125,3 +125,11 @@ def test_a_goal_that_leaves_the_file_and_returns_still_has_its_task(shop):
     assert shop.check_all(60) == []
     (shop.repo / "zqk.toml").write_text(settings_text())
     assert shop.check(120)["action"] == "open-task"
+
+
+def test_a_goal_that_has_left_the_main_branch_too_loses_its_pending_task(shop):
+    shop.check()
+    (shop.repo / "zqk.toml").write_text("")
+    git(shop.repo, "commit", "-qm", "Drop the goal", "zqk.toml")
+    shop.check_all(60)
+    assert (shop.task.state, shop.folder.exists()) == ("withdrawn", False)

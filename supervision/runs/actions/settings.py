@@ -15,23 +15,25 @@ from supervision.engine.errors import Refused
 from supervision.engine.harness import RawHarness
 from supervision.engine.harness.presets import Preset
 from supervision.engine.key_changes import key_changes
+from supervision.engine.settings import ProjectSettings
 from supervision.engine.text import counted
 from supervision.models import Project
 from supervision.processes.masking import Masker
 from supervision.runs.audit import record
 from supervision.runs.audit_kinds import AuditKind
-from supervision.runs.config import registry_for
+from supervision.runs.config import masker_for, registry_for
 from supervision.workspace.changes.create import write_change
 from supervision.workspace.changes.harness_files import harness_path, save_harness_file
 from supervision.workspace.changes.read import ChangeFiles
 from supervision.workspace.config.detect import detect
-from supervision.workspace.config.project_settings import SETTINGS_FILE, parse_settings
+from supervision.workspace.config.project_settings import SETTINGS_FILE, load_settings, parse_settings
 from supervision.workspace.config.starter_settings import detected_keys
 from supervision.workspace.files.json_files import parse_json
 from supervision.workspace.files.save import edit_toml, fingerprint, save_text
 from supervision.workspace.files.text import read_text
 from supervision.workspace.files.toml_files import parse_toml
 from supervision.workspace.git.repository import open_project
+from supervision.workspace.project_secrets import project_masker
 
 _MOST_CHANGES_TOLD = 100
 
@@ -137,7 +139,7 @@ def _save_and_audit(
     if after != before:
         file = f"the harness of {change}" if change else path.name
         # A key that was pasted into a command could never be taken out of the audit trail again.
-        masker = Masker.for_environment(env_files=project.root.glob(".env*"))
+        masker = _masker(project)
         data = {
             "file": str(path),
             "before": before and masker.mask(before),
@@ -146,6 +148,14 @@ def _save_and_audit(
         reason = f"{actor} saved {file}. {_what_changed(path, before, after, masker)}"
         record(actor, kind, reason, project=project, change=change, data=data)
     return fingerprint(path)
+
+
+def _masker(project: Project) -> Masker:
+    """A save is audited even while zqk.toml or agents.toml is broken."""
+    try:
+        return masker_for(project, load_settings(project.root))
+    except Refused:
+        return project_masker(open_project(project.root), ProjectSettings())
 
 
 def _what_changed(path: Path, before: str | None, after: str | None, masker: Masker) -> str:

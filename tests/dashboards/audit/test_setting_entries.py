@@ -53,3 +53,13 @@ def test_the_reason_says_what_changed(project, before, after, told):
 def test_a_harness_is_told_of_in_the_same_way(client, project):
     send(client, f"/projects/{project.pk}/harness/", {"budget.maxCostUsd": "2.5"})
     assert AuditEntry.objects.get(kind="harness-saved").reason.endswith("budget.maxCostUsd: not set → 2.5")
+
+
+def test_a_save_is_audited_and_masked_while_agents_toml_is_broken(project, zqk_home):
+    (zqk_home / "agents.toml").write_text("broken")
+    (project.root / ".env").write_text("DB_PASSWORD=shapeless-but-known\n")
+    text = 'setup = "make shapeless-but-known"'
+    actions.replace_settings(project=project, text=text, expected_fingerprint=None, actor="ann")
+    reason = AuditEntry.objects.get(kind="settings-saved").reason
+    assert 'setup: not set → "make ' in reason
+    assert "shapeless" not in reason

@@ -208,6 +208,25 @@ def test_lessons_are_added_searched_edited_and_removed(client, project):
     assert (found(""), Hypothesis.objects.get().struck) == ([], True)
 
 
+def test_two_people_who_edit_one_lesson_keep_both_edits_or_are_asked(client, project):
+    change = Change.objects.create(project=project, name="old")
+    tried = add_hypothesis(change=change, actor="a", invalidated_approach="One\ntwo", failure_reason="Slow")
+    url = f"/goals/lessons/hypotheses/{tried.pk}/"
+    page = client.get(url)
+    send(client, url, {"invalidated_approach": "Theirs"}, page=page)
+    send(client, url, {"failure_reason": "Wrong"}, page=page)
+    stored = Hypothesis.objects.values_list("invalidated_approach", "failure_reason")
+    assert stored.get() == ("Theirs", "Wrong")
+
+    late = {"invalidated_approach": "Mine"}
+    in_place = f"/projects/{project.pk}/hypotheses/{tried.pk}/edit/"
+    assert "Someone else has changed this" in client.post(in_place, Form(page.text).values | late).text
+    asked = send(client, url, late, page=page)
+    assert 'Someone else has changed this to: "Theirs"' in words_of(asked)
+    send(client, url, page=asked)
+    assert stored.get() == ("Mine", "Wrong")
+
+
 def test_the_api_takes_values_only_for_a_goal_with_no_command(client, project):
     token = make_token(person=make_user(), name="ci", role=Role.OPERATOR, actor="owner")
     client.logout()
