@@ -281,3 +281,14 @@ def test_others_words_stay_text(webhook, markup):
 def test_ordinary_words_are_left_as_they_are():
     words = "a < b in list[int], says git@host"
     assert as_plain_text(words) == words
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_command_that_exits_leaves_no_message_to_be_sent_again(webhook, monkeypatch):
+    monkeypatch.setattr(sender, "EXIT_SECONDS", 2.0)
+    webhook.answering.clear()
+    aim_at(webhook)
+    happen()
+    sender.send_before_exit()
+    assert wait_for(lambda: Delivery.objects.filter(state="unanswered").exists(), seconds=10)
+    assert len(webhook.received) == 1
