@@ -66,7 +66,9 @@ def test_the_terminal_alone_goes_from_init_to_a_merged_change(zqk, tmp_path):
 @pytest.mark.parametrize("is_stopped", [False, True], ids=["to-its-end", "sigterm"])
 def test_the_result_comes_while_a_slow_teardown_goes_on(zqk, repo, tmp_path, is_stopped):
     go, done = tmp_path / "go", tmp_path / "done"
-    teardown = f"touch {go}.asked; until [ -e {go} ]; do sleep 0.1; done; touch {done}; exit 4"
+    # It fails at once in the clean checkout, and that must not change the outcome either.
+    teardown = "case $ZQK_RUN_ID in clean_*) exit 5;; esac; "
+    teardown += f"touch {go}.asked; until [ -e {go} ]; do sleep 0.1; done; touch {done}; exit 4"
     write_files(repo, {"zqk.toml": f'teardown = "{teardown}"\n{GATE}'})
     zqk.actor(apply=FIX)
     started = zqk.start("run", add_change(repo), "--json", cwd=repo)
