@@ -17,7 +17,8 @@ def test_a_change_whose_target_has_not_moved_lands_at_once_with_no_gate_run(loop
     merged = actions.merge_run(run_id=run.pk, actor="test")
 
     assert (merged.disposition, full_gate_runs()) == ("merged", before)
-    assert git(repo, "log", "-1", "--format=%B") == "Do one\n\nDid one.\n\nChange: one\nAgent: one"
+    message = "Do one\n\nDid one.\n\nChange: one\nAgent: one\nProof: nothing-broke"
+    assert git(repo, "log", "-1", "--format=%B") == message
     assert (subjects(repo), added_to(repo)) == (["Do one"], {"one.txt"})
     assert (repo / "one.txt").read_text() == "one\n"
     assert loop.finish().json["merge"]["commit"] == git(repo, "rev-parse", "main")
