@@ -106,6 +106,7 @@ def test_a_refused_key_is_not_signed_in(tmp_path, agent):
 @pytest.mark.parametrize("agent", ["opencode-cli"])
 @isolated
 def test_autonomous_opencode_reads_dotenv_and_outside_folders(tmp_path, agent):
+    os.environ["ZQK_SANDBOX"] = "off"  # It would hide the folder.
     write_files(tmp_path, {"outside/a.env": "a pelican"})
     result, model = run(
         agent, tmp_path, call_then_say(Call("read", {"filePath": str(tmp_path / "outside/a.env")}))

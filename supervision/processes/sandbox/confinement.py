@@ -63,6 +63,7 @@ class Confinement:
         env |= dict.fromkeys(
             ("TMPDIR", "XDG_RUNTIME_DIR", *{"TMP", "TEMP"} & env.keys()), str(scratch / "tmp")
         )
+        env["XDG_CACHE_HOME"] = str(scratch / "cache")  # A project's own caches take its place.
         files = Files(sandbox, self._purpose, env, folder=self._folder, scratch=scratch)
         files.arrange(settings, command.argv[0])
         off_limits = [os.path.realpath(path) for path in sandbox.hidden]
