@@ -111,6 +111,10 @@ def test_a_wrong_default_mode_is_refused_and_the_file_outranks_it(monkeypatch):
         ("cat: {home}/.aws: No such file or directory", "could expose keys"),
         ("ls: cannot open directory '{home}': Permission denied", "could expose keys"),
         ("cp: cannot stat '{home}/shop/.env': No such file or directory", "`copy`"),
+        ("/bin/sh: 1: cannot create {home}/logs/b: Directory nonexistent", 'write = ["~/logs"]'),
+        ("Error: getaddrinfo EAI_AGAIN api.example.com", 'hosts = ["api.example.com"]'),
+        ("Error: getaddrinfo EAI_AGAIN nowhere.invalid", None),
+        ("not ok 1 writes a report: /etc/never-there not found", None),
         ("KeyError: 'DATABASE_URL'", 'pass_env = ["DATABASE_URL"]'),
         ("KeyError: 'GITHUB_TOKEN'", "set a test value"),
         ("cat: {home}/never-there: No such file or directory", None),
@@ -120,8 +124,12 @@ def test_a_wrong_default_mode_is_refused_and_the_file_outranks_it(monkeypatch):
 )
 def test_advice_fits_what_the_output_complains_of(tmp_path, output, advice):
     home = tmp_path / "user"
-    write_files(home, dict.fromkeys(["my data/a", ".ssh/config", ".aws/a", "shop/.env", "work/a"], ""))
+    write_files(
+        home, dict.fromkeys(["my data/a", "logs/a", ".ssh/config", ".aws/a", "shop/.env", "work/a"], "")
+    )
     layout = Layout()
+    for system in ("/bin", "/etc"):
+        layout.set(system, Access.READ)
     layout.set(home / "work", Access.WRITE)
     limits = Limits(
         str(home / "work"),
@@ -129,6 +137,7 @@ def test_advice_fits_what_the_output_complains_of(tmp_path, output, advice):
         PRIVATE,
         None,
         layout,
+        open_ports=[],
         refused_hosts=["a.test"],
         checkout=f"{home}/shop",
     )

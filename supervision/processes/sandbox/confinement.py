@@ -75,7 +75,9 @@ class Confinement:
         registries = tool_settings.registries(command.env, settings, sandbox.checkout)
         self._proxy = Proxy([*sandbox.hosts, *registries], sandbox.ports, command.env)
         given = " ".join([*command.argv, *(env[name] for name in sandbox.pass_env if name in env)])
-        self._limits = replace(self._limits, open_ports=self._proxy.ports, given=given)
+        self._limits = replace(self._limits, open_ports=self._proxy.ports, hosts=sandbox.hosts, given=given)
+        if sandbox.hosts:  # Node's fetch ignores a proxy without this, and some versions warn of it.
+            env.setdefault("NODE_USE_ENV_PROXY", "1")
         around = bubblewrap.command_line(files.layout, files.copies, str(self._folder))
         ports = [PROXY_PORT, *self._proxy.ports]
         return self._through_inside(around, command.argv, proxy_environment(env), ports=ports)
@@ -123,9 +125,14 @@ class Confinement:
         self._plan = marshal.dumps(plan)
         self._channel = socket.socketpair()
         descriptor = self._channel[1].fileno()
-        # A shared Python may need the library path. The rest of the environment is only the command's.
-        outer = {name: env[name] for name in (MARK_VARIABLE, "LD_LIBRARY_PATH", "HOME") if name in env}
+        outer = {MARK_VARIABLE: env[MARK_VARIABLE], **_own_library_path()}
         return Command([*around, *INSIDE, str(descriptor)], outer, (descriptor,))
+
+
+def _own_library_path() -> dict[str, str]:
+    """ZQK's Python may need it. A relative entry would load an agent's library before the sandbox holds."""
+    folders = [each for each in os.environ.get("LD_LIBRARY_PATH", "").split(":") if each.startswith("/")]
+    return {"LD_LIBRARY_PATH": ":".join(folders)} if folders else {}
 
 
 def _exchange(channel: socket.socket, plan: bytes) -> tuple[bytes, list[socket.socket]]:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from supervision.engine.hosts import destination_of
 from supervision.engine.text import one_line
@@ -33,6 +34,10 @@ _NETWORK_ERROR = (
 )
 _CONNECTION_REFUSED = re.compile(r"(?i)connection refused|ECONNREFUSED|(?:could ?n.t|failed to) connect")
 _LOCAL_PORT = re.compile(r"""(?i)(?:localhost|127\.0\.0\.1|::1\]?|\bport)["']?[\s:=,/]{1,3}(\d{2,5})\b""")
+_UNRESOLVED = re.compile(
+    r"""(?:getaddrinfo EAI_AGAIN|Could not resolve host(?:name)?:?|Failed to resolve) ["']?"""
+    r"""([\w-]+(?:\.[\w-]+)+)"""
+)
 _UNSET = r"(?i:KeyError|not set|unset|unbound|missing|required|undefined|not defined|not found|\bset\b)"
 _KEY_FILE = re.compile(
     r"(?i)(^|/)(\.env[^/]*|id_[^/]+|\.npmrc|[^/]*(secret|credential|token|passw|keys?\b)[^/]*)(/|$)"
@@ -72,6 +77,7 @@ class Limits:
     layout: Layout | None = None  # There is none while the sandbox is off.
     off_limits: Sequence[str] = ()  # No line is offered for these, or for what holds them.
     open_ports: Sequence[int] | None = None  # There are none to speak of where the network is open.
+    hosts: Sequence[str] = ()
     refused_hosts: Sequence[str] = ()
     checkout: str | None = None
     given: str = ""  # This is its command line and listed variables, which may name a port.
@@ -80,10 +86,7 @@ class Limits:
 def find_refusals(output: str, limits: Limits) -> list[Refusal]:
     """Only what the output complains of counts: a program may be refused much that it can do without."""
     found = [
-        *_hosts(output, limits),
-        *_ports(output, limits),
-        *_paths(output, limits),
-        *_variables(output, limits),
+        each for finder in (_hosts, _names, _ports, _paths, _variables) for each in finder(output, limits)
     ]
     return list({each.fix: each for each in found}.values())[:_MOST_REFUSALS]
 
@@ -108,6 +111,21 @@ def _hosts(output: str, limits: Limits) -> Iterator[Refusal]:
         yield Refusal(f"The sandbox refused a connection to {each}.", fix, each.host)
 
 
+def _names(output: str, limits: Limits) -> Iterator[Refusal]:
+    """A program that goes round the proxy can't even look a name up."""
+    if limits.open_ports is None:
+        return
+    listed = [each for each in map(destination_of, limits.hosts) if each]
+    for name in _UNRESOLVED.findall(output):
+        wanted = destination_of(f"https://{name}")
+        if wanted is None or name.endswith((".invalid", ".test", ".example")):
+            continue
+        fix = _line("hosts", wanted.host, limits)
+        if any(each.covers(wanted) for each in listed):
+            fix = 'It is listed, so have the program use HTTPS_PROXY, or set `mode = "files"`.'
+        yield Refusal(f"The sandbox has no direct route to {wanted.host}.", fix, wanted.host)
+
+
 def _ports(output: str, limits: Limits) -> Iterator[Refusal]:
     """A port counts if the output or the command names it, and a server has it on this machine."""
     if limits.open_ports is None or not _CONNECTION_REFUSED.search(output):
@@ -123,26 +141,32 @@ def _paths(output: str, limits: Limits) -> Iterator[Refusal]:
     if limits.layout is None:
         return
     for line in _FILE_ERROR.findall(output)[-_MOST_LINES:]:
-        for written in _PATH.findall(line[:2000].replace("\0", "")):
+        line = line[:2000].replace("\0", "")
+        for written in _PATH.findall(line):
             path = os.path.realpath(os.path.join(limits.folder, written.rstrip(".")))
             if key := _lacking_access(path, line, limits.layout):
                 yield _path_refusal(key, path, written, limits)
 
 
 def _lacking_access(path: str, line: str, layout: Layout) -> str | None:
+    """It must have been possible outside: a test may be checking what happens where it isn't."""
     access = layout.access(path)
+    exists = os.path.exists(path)
+    is_the_complainer = os.path.realpath(line.partition(":")[0]) == path  # As in "/bin/sh: ...".
     if access is Access.WRITE or is_within(path, ["/proc", "/sys", "/dev"]) or path == "/":
         return None
-    exists = os.path.exists(path)
-    is_denied = re.search(rf"(?i){_CANT_WRITE}|{_DENIED}", line)
-    if _WRITING.search(line) or (is_denied and not exists):
-        # Outside, it must have been possible: a test may be checking what happens where it isn't.
-        nearest = path if exists else os.path.dirname(path)
-        while is_denied and not os.path.exists(nearest):
-            nearest = os.path.dirname(nearest)
-        is_named_as_program = line.startswith(path) and exists
-        return "write" if os.access(nearest, os.W_OK) and not is_named_as_program else None
-    return "read" if access is Access.HIDDEN and os.access(path, os.R_OK) else None
+    if access is Access.READ and is_the_complainer:
+        return None
+    if re.search(rf"(?i){_CANT_WRITE}|{_DENIED}", line):
+        was_opened = access is Access.READ and re.search("Errno 13|EACCES", line)
+        if _WRITING.search(line) or was_opened or not exists:
+            nearest = next(each for each in (path, *map(str, Path(path).parents)) if os.path.exists(each))
+            return "write" if os.access(nearest, os.W_OK) else None
+    if access is not Access.HIDDEN or os.path.dirname(path) == "/tmp":  # Its own /tmp may lack anything.
+        return None
+    if _WRITING.search(line):
+        return "write" if os.access(os.path.dirname(path), os.W_OK) else None
+    return "read" if os.access(path, os.R_OK) else None
 
 
 def _path_refusal(key: str, path: str, written: str, limits: Limits) -> Refusal:

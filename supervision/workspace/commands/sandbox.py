@@ -11,7 +11,7 @@ from supervision.processes.sandbox.programs import named_in
 from supervision.processes.sandbox.tiers import Tier, choose_tier
 from supervision.processes.sandbox.tool_settings import read_settings
 from supervision.workspace.commands.environment import cargo_target
-from supervision.workspace.commands.python_paths import installs_of
+from supervision.workspace.commands.python_paths import outside_overlays
 from supervision.workspace.commands.python_paths.venvs import is_venv, users_venv
 from supervision.workspace.files.paths import key_of, top_of
 from supervision.workspace.git.repository import Repository
@@ -52,15 +52,15 @@ def project_sandbox(repository: Repository, settings: ProjectSettings) -> Sandbo
 
 
 def for_folder(sandbox: Sandbox, folder: Path) -> Sandbox:
-    """Lets commands write a folder that has its files, and what is built for it elsewhere."""
+    """Lets commands write a folder, and what is built for it elsewhere. Make its environment first."""
     if sandbox.tier is Tier.OFF:
         return sandbox
     target = cargo_target(user_environment(), folder)
     top = top_of(folder)
     if target.is_relative_to(top):
-        return sandbox.working_in(top, installs_of(top))
+        return sandbox.working_in(top, *outside_overlays(top))
     target.mkdir(parents=True, exist_ok=True)
-    return sandbox.working_in(top, installs_of(top), target)
+    return sandbox.working_in(top, *outside_overlays(top), target)
 
 
 def cache_folder(root: Path) -> Path:

@@ -21,7 +21,7 @@ from supervision.workspace.commands.python_paths.overlay import is_overlay, make
 from supervision.workspace.commands.python_paths.venvs import is_venv, site_packages, users_venv
 from supervision.workspace.files.paths import key_of, top_of
 from supervision.workspace.files.remove import remove_path
-from supervision.workspace.home import home_folder
+from supervision.workspace.home import home_folder, home_path
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt", "Pipfile")
 _MAKES_A_VENV = re.compile(
@@ -82,10 +82,9 @@ def forget_worktree(worktree: Path, *, with_installs: bool) -> None:
         _generations[worktree.resolve()] += 1
 
 
-def installs_of(worktree: Path) -> Path:
-    """Returns the folder outside a worktree that takes what its commands install into the overlay."""
-    with _preparing:
-        return _folder_for(worktree.resolve()) / "installs"
+def outside_overlays(worktree: Path) -> list[Path]:
+    """Lists the overlays that `worktree_environment` has made for a worktree, other than inside it."""
+    return list((home_path() / "python" / key_of(worktree.resolve())).glob("venv-*"))
 
 
 def _put_first(env: dict[str, str], name: str, folder: Path) -> None:
@@ -124,7 +123,7 @@ def _build(
     nested = (worktree / project if is_in_project else worktree) / venv.name
     is_in_checkout = is_in_project or venv.parent == repo
     nests = may_nest and is_in_checkout and (is_overlay(nested) or not os.path.lexists(nested))
-    overlay = nested if nests else folder / "installs" / f"venv-{key_of(venv)}"
+    overlay = nested if nests else folder / f"venv-{key_of(venv)}"
     make_overlay(overlay, venv=venv, redirect_source=source)
     return _Prepared(move, startup.parent, overlay)
 
@@ -144,6 +143,6 @@ def _folder_for(worktree: Path) -> Path:
         with suppress(OSError):
             if not os.path.exists((other / "worktree").read_bytes() or "/"):
                 shutil.rmtree(other)
-    folder = home_folder("python", key_of(worktree), "installs").parent
+    folder = home_folder("python", key_of(worktree))
     (folder / "worktree").write_bytes(os.fsencode(worktree))
     return folder
