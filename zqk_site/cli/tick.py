@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _find_task(tasks: list[str], typed: str) -> str:
     """Returns the task that was typed in full, or the only one with that number, or else what was typed."""
-    from zqk_site.cli.running.next_steps import typed_form
+    from supervision.runs.next_commands import typed_form
 
     for task in tasks:
         if typed_form(task) == typed:
