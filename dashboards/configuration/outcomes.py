@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from supervision.agents.installed import obstacles
 from supervision.engine.budgets import start_warnings
 from supervision.engine.causes import Cause
-from supervision.engine.decision import Action, Ruling
-from supervision.engine.decision.preview import preview_table
+from supervision.engine.decision import Action, Failure, Ruling, preview, preview_table
 from supervision.engine.errors import Refused
 from supervision.engine.harness import Harness
 from supervision.engine.settings import ProjectSettings
@@ -35,6 +34,12 @@ _VERBS = {Action.REPEAT: ("Repeat", "busy"), Action.MOVE: ("Move", "good"), Acti
 @dataclass(frozen=True)
 class Cell:
     decision: Ruling
+    attempt: int = 1
+
+    @property
+    def id(self) -> str:
+        later = f"-{self.attempt}" if self.attempt > 1 else ""
+        return f"why-{self.decision.stage}-{self.decision.cause}{later}"
 
     @property
     def verb(self) -> str:
@@ -73,10 +78,21 @@ def outcomes(harness: Harness, project: Project) -> Outcomes:
     settings = ProjectSettings()
     with suppress(Refused):  # the project's page and Start both say what is wrong with zqk.toml
         settings = load_settings(root)
-    table = preview_table(harness, profiles, settings.wait_for_network, obstacles(registry, root))
+    missing = obstacles(registry, root)
+    limit = settings.escalate_after
+    table = preview_table(harness, profiles, settings.wait_for_network, missing, limit)
     stages = list(table[Cause.UNKNOWN])
+    rows = {words: [Cell(each) for each in table[cause].values()] for cause, words in _CAUSES.items()}
+    if limit and limit > 1:
+        failures = [Failure(stage, harness.agents[stage].agent, Cause.GATE_FAILED) for stage in stages]
+        rows[f"Gate failed {limit} times"] = [
+            Cell(
+                preview(each, harness, profiles, attempt=limit, missing=missing, escalate_after=limit), limit
+            )
+            for each in failures
+        ]
     return Outcomes(
         agents={stage: harness.agents[stage].agent for stage in stages},
-        rows={words: [Cell(each) for each in table[cause].values()] for cause, words in _CAUSES.items()},
+        rows=rows,
         warnings=start_warnings(harness, profiles, stages, settings.budget.daily_usd),
     )

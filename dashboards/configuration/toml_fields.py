@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from dashboards.configuration.fields import YES_OR_NO, Choice, Group, Kind, Section, Setting, Table
+from supervision.engine.settings import DEFAULT_CONCURRENT_RUNS
 
 GATES = "gates"
 
@@ -10,7 +11,17 @@ _PATTERNS = "One a line, as in .gitignore."
 
 
 def toml_sections(agents: Sequence[Choice]) -> list[Section]:
-    return [_GATES, _WORKTREE, _SANDBOX, _MERGING, _LIMITS, _EXEMPLARS, _roles(agents), _analysis(agents)]
+    return [
+        _GATES,
+        _defaults(agents),
+        _WORKTREE,
+        _SANDBOX,
+        _MERGING,
+        _LIMITS,
+        _EXEMPLARS,
+        _roles(agents),
+        _analysis(agents),
+    ]
 
 
 _KNOWN_FAILURES = (Choice("block", "Block the run"), Choice("allow", "Are excused"))
@@ -134,7 +145,14 @@ _LIMITS = Section(
             ],
             "For all of the project's runs together.",
         ),
-        Setting("max_concurrent_runs", "Runs at once", Kind.NUMBER, default="no limit"),
+        Setting("max_concurrent_runs", "Runs at once", Kind.NUMBER, default=str(DEFAULT_CONCURRENT_RUNS)),
+        Setting(
+            "escalate_after",
+            "Failed gates before a fallback",
+            Kind.NUMBER,
+            "Under Act, and within the harness's cost and provider policy.",
+            "never",
+        ),
         Setting(
             "watchdog.idle",
             "Stop an idle attempt after",
@@ -166,6 +184,27 @@ _EXEMPLARS = Section(
         )
     ],
 )
+
+
+def _defaults(agents: Sequence[Choice]) -> Section:
+    presets = (Choice("default", "Ask me"), Choice("overnight", "Overnight: the supervisor acts"))
+    return Section(
+        "New changes",
+        "What a new change or a goal's task gets, unless it names its own.",
+        [
+            Setting(
+                "defaults.agent", "Agent", Kind.CHOICE, default="As the global harness says", choices=agents
+            ),
+            Setting(
+                "defaults.preset",
+                "If its program fails",
+                Kind.CHOICE,
+                "",
+                "Ask me, or Overnight for a list",
+                presets,
+            ),
+        ],
+    )
 
 
 def _roles(agents: Sequence[Choice]) -> Section:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Case, F, When
 from django.utils import timezone
 
+from supervision.engine.settings import concurrent_runs
 from supervision.engine.text import counted
 from supervision.models import Run, Worker
 from supervision.runs.capacity import ProjectCapacity
@@ -68,7 +69,7 @@ class Fleet:
             return run.reason
         able = [member for member in self.members if member.may_take(run)]
         takers = [member for member in able if member.worker.is_reporting]
-        limit = run.settings.get("max_concurrent_runs")
+        limit = concurrent_runs(run.settings.get("max_concurrent_runs"))
         if able and not takers:
             return (
                 "No worker that could take it is reporting. Resume one, or start another with `zqk worker`."
@@ -76,7 +77,7 @@ class Fleet:
         if not takers:
             where = " on the machine that holds its worktree" if run.host else ""
             return f"No worker{where} can take it. Start one with `zqk worker`."
-        if limit and not self._capacity.free_places(run.project_id, limit):
+        if not self._capacity.free_places(run.project_id, limit):
             return f"Its project works on {counted(limit, 'run')} at a time (`max_concurrent_runs`)."
         if all(member.is_full for member in takers):
             return "Every slot is in use."

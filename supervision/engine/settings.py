@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from supervision.engine.keys import (
     FROM_FILE,
@@ -38,6 +38,8 @@ from supervision.engine.keys import (
 from supervision.engine.records import adapter_for, from_plain, to_plain
 from supervision.engine.sandbox_settings import SandboxSettings, VariableNames
 from supervision.engine.text import one_line
+
+DEFAULT_CONCURRENT_RUNS = 4
 
 
 def _inside_the_repository(path: str | None) -> str | None:
@@ -138,6 +140,14 @@ class Proof(Table):
     require: Flag = False
 
 
+@dataclass(frozen=True)
+class Defaults(Table):
+    """A new change gets these where its author names no agent or preset."""
+
+    agent: OptionalText = None
+    preset: Literal["default", "overnight"] | None = None
+
+
 def _subject_template(template: str) -> str:
     unknown = set(re.findall(r"\{[^{}]*\}", template)) - {"{title}", "{change}"}
     if unknown:
@@ -171,6 +181,11 @@ def _roles_by_name(written: dict[str, dict[str, Any]]) -> list[Role]:
     return [replace(role, name=name) for name, role in roles.items()]
 
 
+def concurrent_runs(stored: int | None) -> int:
+    """A run that was stored with no limit gets the default."""
+    return DEFAULT_CONCURRENT_RUNS if stored is None else stored
+
+
 def _none_if_zero(seconds: float) -> float | None:
     return seconds or None
 
@@ -192,9 +207,11 @@ class ProjectSettings(Table):
     pass_env: VariableNames = ()
     wait_for_network: Annotated[DurationOrZero | None, rule(_none_if_zero)] = None
     main_branch: OptionalText = None
-    max_concurrent_runs: Count | None = None
+    max_concurrent_runs: Annotated[Count, BeforeValidator(concurrent_runs)] = DEFAULT_CONCURRENT_RUNS
+    escalate_after: Count | None = None
     gates: Annotated[tuple[Gate, ...], distinct("name"), rule(_number_unnamed)] = ()
     gates_detected: bool = False  # It is true where the gates are not from the file.
+    defaults: Defaults = field(default_factory=Defaults)
     sandbox: SandboxSettings = field(default_factory=SandboxSettings)
     watchdog: Watchdog = field(default_factory=Watchdog)
     budget: Budget = field(default_factory=Budget)

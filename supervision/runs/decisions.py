@@ -32,10 +32,11 @@ def make_decision(
         harness=harness_of(run),
         profiles=profiles,
         now=now,
-        history=_history(stage, attempt, now),
+        history=_history(stage, attempt, failure.agent, now),
         down=health.outages(run.project),
         missing=missing,
         wait_for_network=settings_of(run).wait_for_network,
+        escalate_after=settings_of(run).escalate_after,
         spent_ceiling=spending.reached_ceiling(run, spending.spend_of(run, stage)),
         jitter=random.random(),
     )
@@ -85,7 +86,7 @@ def _announce(run: Run, decision: Decision) -> None:
     record_on_run(run, SUPERVISOR, AuditKind.DECISION, decision.reason, stage=decision.stage.name, data=data)
 
 
-def _history(stage: Stage, current: Attempt, now: datetime) -> History:
+def _history(stage: Stage, current: Attempt, agent: str, now: datetime) -> History:
     started = stage.attempts.exclude(outcome=Attempt.Outcome.PENDING)
     attempts = list(started.only("stage_id", "agent", "cause", "counted", "released", "ended_at"))
     earlier = [attempt for attempt in attempts if attempt.pk != current.pk and attempt.cause]
@@ -95,7 +96,10 @@ def _history(stage: Stage, current: Attempt, now: datetime) -> History:
     spent = sum(attempt.counted for attempt in attempts)
     # An attempt that has not started needs no new place in the count: it has its own, or is free.
     is_free_and_waiting = current.outcome == Attempt.Outcome.PENDING and not current.counted
+    # Decisions are counted, since a failure that verify sends back is no attempt of this stage.
+    failed_gates = Decision.objects.filter(stage=stage, from_agent=agent, cause=Cause.GATE_FAILED).count()
     return History(
+        failed_gates=failed_gates,
         attempts_spent=spent - is_free_and_waiting,
         tried=tuple(dict.fromkeys(attempt.agent for attempt in attempts)),
         extra_attempts=stage.granted_attempts,

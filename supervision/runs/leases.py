@@ -101,10 +101,8 @@ def claim(run_id: int, worker: Worker) -> Lease | None:
 
 def _within_project_limit(run: Run, worker: Worker) -> bool:
     limit = run.settings.get("max_concurrent_runs")
-    if not limit:
-        return True
     Project.objects.select_for_update(no_key=True).get(pk=run.project_id)  # claims in a project take turns
-    free = int(ProjectCapacity().free_places(run.project_id, limit))
+    free = ProjectCapacity().free_places(run.project_id, limit)
     # One that waited may be waiting for its agent, and must not hold up those behind it.
     line = due_runs(worker.only_runs).filter(Q(state=Run.State.QUEUED) | Q(pk=run.pk), project=run.project)
     return free > 0 and run.pk in list(line.values_list("pk", flat=True)[:free])

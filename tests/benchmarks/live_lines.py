@@ -97,7 +97,7 @@ async def watch(served, session, notes, args):
 
 def main(folder, args):
     (folder / "talker.py").write_text(TALKER)
-    repo = make_repo(folder / "repo", {"app.txt": "\n"})
+    repo = make_repo(folder / "repo", {"app.txt": "\n", "zqk.toml": f"max_concurrent_runs = {args.runs}\n"})
     names = [add_change(repo, f"change-{number}") for number in range(args.runs)]
     with closing(Zqk(folder / "zqk", folder / "links")) as zqk:
         actor = zqk.actor(apply=f"exec {sys.executable} -IS {folder}/talker.py {100 * args.seconds}")

@@ -28,7 +28,7 @@ def prepare(zqk, notes, chance, count):
     for agent in set(KINDS.values()):
         command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("agent.py")), str(notes), agent]
         zqk.add_agent(agent, command=command, provider="local", protocol="text")
-    settings = f'[[gates]]\nname = "tests"\ncommand = "{GATE}"\n'
+    settings = f'max_concurrent_runs = 64\n[[gates]]\nname = "tests"\ncommand = "{GATE}"\n'
     files = {"zqk.toml": settings, "work/README": "One file a change.\n"}
     repos = [make_repo(zqk.folder / f"repo-{number}", files) for number in range(_REPOSITORIES)]
     kinds = [*KINDS, "rival", *chance.choices(list(KINDS), weights=[12, 3, 2, 2, 1, 1], k=count)][:count]

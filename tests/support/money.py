@@ -42,6 +42,8 @@ def claude(home, settings=None, **script):
 
 
 def set_daily(repo, **ceilings):
-    """Saves a zqk.toml with these daily ceilings, and no gate."""
+    """Saves a zqk.toml with these daily ceilings, no gate, and room for every run at once."""
     lines = [f"daily_{unit} = {amount}" for unit, amount in ceilings.items()]
-    write_files(repo, {"zqk.toml": "\n".join(["gates = []", "[budget]", *lines, ""])})
+    write_files(
+        repo, {"zqk.toml": "\n".join(["gates = []", "max_concurrent_runs = 64", "[budget]", *lines, ""])}
+    )

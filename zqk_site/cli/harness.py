@@ -22,7 +22,9 @@ from supervision.workspace.changes.harness_files import (
     HarnessFile,
     check_file,
     global_raw_beside,
+    project_holding,
 )
+from supervision.workspace.config.project_settings import declared_settings
 from zqk_site.cli.terminal import say, say_json, warn
 
 
@@ -48,6 +50,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--retry-after", type=float, metavar="SECONDS", help="a stated wait or time to reset"
     )
     explain.add_argument("--thrashing", action="store_true", help="with gate-failed: it keeps failing alike")
+    explain.add_argument(
+        "--escalate-after", type=int, metavar="N", help="default: as the change's zqk.toml says"
+    )
     explain.add_argument("--json", action="store_true", help="print one JSON object")
     explain.set_defaults(action=_explain)
 
@@ -93,7 +98,12 @@ def _explain(args: argparse.Namespace, profiles: Profiles) -> int:
         _known("--tried", each.strip(), list(profiles)) for each in args.tried.split(",") if each.strip()
     ]
     decision = preview(
-        _failure(args, harness, profiles), harness, profiles, attempt=args.attempt, tried=tried
+        _failure(args, harness, profiles),
+        harness,
+        profiles,
+        attempt=args.attempt,
+        tried=tried,
+        escalate_after=_escalate_after(args),
     )
     if args.json:
         say_json(decision.to_json())
@@ -101,6 +111,15 @@ def _explain(args: argparse.Namespace, profiles: Profiles) -> int:
         say("\n".join(_as_lines(decision)))
     _note_missing_fallbacks(decision)
     return 0
+
+
+def _escalate_after(args: argparse.Namespace) -> int | None:
+    if args.escalate_after is None:
+        root = project_holding(args.file)
+        return declared_settings(root).escalate_after if root and args.cause == Cause.GATE_FAILED else None
+    if args.escalate_after < 1:
+        raise Refused(f"--escalate-after is {args.escalate_after}. Give a number of failed gates, 1 or more.")
+    return int(args.escalate_after)
 
 
 def _note_missing_fallbacks(decision: Ruling) -> None:

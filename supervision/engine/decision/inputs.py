@@ -35,6 +35,7 @@ class History:
     earlier: tuple[tuple[str, Cause], ...] = ()  # the failures before this one
     interruptions: int = 0  # before this one
     network_failing_seconds: float = 0
+    failed_gates: int = 0  # by the failing agent, before this failure
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Situation:
     down: Mapping[str, Outage] = field(default_factory=dict)
     missing: Collection[str] = ()  # the agents that could not start on this machine
     wait_for_network: float | None = None  # seconds
+    escalate_after: int | None = None  # failed gates
     spent_ceiling: str = ""  # a budget or time limit that has been reached, in words
     jitter: float = 0.5  # from 0 to 1
 

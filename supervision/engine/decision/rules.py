@@ -21,8 +21,10 @@ Remedy = Callable[[Failure, Situation], Plan]
 
 def decide(failure: Failure, situation: Situation) -> Ruling:
     """The cause picks a remedy, the limits may stop it, and the mode says whether it is carried out."""
-    remedy = _remedy_for(failure)
     mode = situation.harness.policy.mode
+    remedy = _remedy_for(failure)
+    if mode is Mode.ACT and remedy is _send_back and _is_time_to_escalate(failure, situation):
+        remedy = _escalate
     if mode is Mode.ACT or remedy in _IN_EVERY_MODE:
         return _apply_remedy(remedy, failure, situation)
     if mode is Mode.ADVISE:
@@ -64,6 +66,24 @@ def _as_under_act(situation: Situation) -> Situation:
 
 def _send_back(failure: Failure, situation: Situation) -> Plan:
     return Plan("work-failed", failure.agent, "the work goes back with what went wrong")
+
+
+def _is_time_to_escalate(failure: Failure, situation: Situation) -> bool:
+    limit = situation.escalate_after
+    failed_gates = situation.history.failed_gates + 1
+    return failure.cause is Cause.GATE_FAILED and limit is not None and failed_gates >= limit
+
+
+def _escalate(failure: Failure, situation: Situation) -> Plan:
+    """The agent can still work, so the stage stays with it rather than stop or wait for a fallback."""
+    candidates = evaluate_fallbacks(failure, situation)
+    failed = counted(situation.history.failed_gates + 1, "time")
+    why = f"{failure.agent} has failed the gates {failed}, and escalate_after is {situation.escalate_after}"
+    if pick := next((each.agent for each in candidates if each.rule is None), None):
+        return Plan("escalation", pick, why, candidates=candidates, pick=pick)
+    lack = "no fallback is allowed" if candidates else f"{failure.stage} has no fallback"
+    because = f"{why}, but {lack}, so the work goes back with what went wrong"
+    return Plan("work-failed", failure.agent, because, candidates=candidates)
 
 
 def _restart(failure: Failure, situation: Situation) -> Plan:

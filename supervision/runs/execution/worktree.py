@@ -8,7 +8,7 @@ from supervision.engine.errors import Refused
 from supervision.engine.text import printable
 from supervision.models import Attempt, Run, RunDiff, Stage
 from supervision.processes.guard import evict
-from supervision.runs import branch
+from supervision.runs import branch, latest_base
 from supervision.runs.events import add_warning
 from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.forbidden_edits import EditRules, revert_forbidden_edits
@@ -27,6 +27,9 @@ from supervision.workspace.git.upgrade import convert_linked_worktree
 
 def open_worktree(context: RunContext) -> None:
     """Makes the worktree, or finds it as the last worker or a person left it."""
+    if later := latest_base.later_base(context.run, context.branch):
+        with context.fenced() as run:
+            latest_base.start_from(run, later)
     run = context.run
     if run.worktree:
         context.lease.confirm()

@@ -95,9 +95,15 @@ def check_file(path: Path, scope: Scope, profiles: Profiles, below: RawHarness) 
 
 def global_raw_beside(path: Path, profiles: Profiles) -> RawHarness:
     """The global harness of the repository that a change's file is in; {} for a file anywhere else."""
+    root = project_holding(path)
+    return _global_raw(root, profiles) if root else {}
+
+
+def project_holding(path: Path) -> Path | None:
+    """Returns the project's folder, if the file is in one of its changes."""
     parents = Path(os.path.realpath(path)).parents
     in_a_change = len(parents) > 3 and (parents[2].name, parents[1].name) == ("openspec", "changes")
-    return _global_raw(parents[3], profiles) if in_a_change else {}
+    return parents[3] if in_a_change else None
 
 
 def _global_raw(root: Path, profiles: Profiles) -> RawHarness:

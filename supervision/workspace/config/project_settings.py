@@ -5,7 +5,7 @@ from pathlib import Path
 
 from supervision.engine.settings import ProjectSettings
 from supervision.workspace.config.detect import detect
-from supervision.workspace.files.text import read_text
+from supervision.workspace.files.text import is_present, read_text
 from supervision.workspace.files.toml_files import parse_toml, validate_toml
 
 SETTINGS_FILE = "zqk.toml"
@@ -17,6 +17,12 @@ def load_settings(repo: Path) -> ProjectSettings:
     if not path.exists() and not path.is_symlink():
         return detect(repo)
     return settings_from(read_text(path), path, repo)
+
+
+def declared_settings(repo: Path) -> ProjectSettings:
+    """Returns what the checkout's file says, if it has one, with nothing detected."""
+    path = repo / SETTINGS_FILE
+    return parse_settings(read_text(path), path) if is_present(path) else ProjectSettings()
 
 
 def settings_from(text: str, path: Path, repo: Path) -> ProjectSettings:

@@ -92,6 +92,7 @@ def test_every_key_but_the_goals_has_a_field(client, url, file):
     keys = {prefix + field.name for prefix, record in tables.items() for field in fields(record)}
     missing = keys - set(Form(client.get(url).text).offered)
     assert missing == {
+        "defaults",
         "goals",
         "gates_detected",
         "watchdog",

@@ -1,0 +1,50 @@
+import pytest
+
+from supervision.models import Run
+from supervision.runs.capacity import ProjectCapacity
+from supervision.runs.config import settings_of
+from tests.support.merging import FILES, make_library, prepare
+from tests.support.repos import commit, git
+from tests.support.rows import make_project, make_run
+from tests.support.zqk import acting
+
+
+def test_four_run_at_once_and_one_that_waits_holds_no_place(db):
+    project = make_project()
+    stored = make_run(project=project, state="running", settings={"max_concurrent_runs": None})
+    make_run(project=project, state="running", need=Run.Need.PERMISSION)
+    make_run(project=project, state="waiting")
+    make_run(project=project, state="paused", need=Run.Need.CHECKPOINT)
+
+    assert settings_of(stored).max_concurrent_runs == 4
+    assert ProjectCapacity().free_places(project.pk, None) == 3
+
+
+def test_failed_gates_move_the_work_to_the_fallback(loop, tmp_path):
+    repo = make_library(tmp_path)
+    commit(repo, {"zqk.toml": "escalate_after = 2\n" + FILES["zqk.toml"]})
+    strong = loop.actor("strong", apply="rm -r uses; echo two > app.txt; tick")
+    cheap = prepare(loop, repo, "fix", "mkdir uses; touch uses/a", "touch uses/b", **acting("strong"))
+
+    ran = loop.run(repo)
+
+    assert (ran.code, len(cheap.prompts()), len(strong.prompts())) == (0, 2, 1)
+    assert [each["rule"] for each in ran.json["decisions"]] == ["work-failed", "escalation"]
+    harness = repo / "openspec/changes/fix/harness.json"
+    asked = loop("harness", "explain", harness, "--stage", "apply", "--cause", "gate-failed", "--attempt", 2)
+    assert ran.json["decisions"][1]["reason"].endswith(asked.out.splitlines()[1].partition("Move")[2])
+    assert asked.out.startswith("move: strong")
+
+
+@pytest.mark.parametrize("auto", ["proven", "never"])
+def test_only_under_auto_a_run_starts_from_what_has_landed_since_it_was_queued(loop, tmp_path, auto):
+    repo = make_library(tmp_path)
+    commit(repo, {"zqk.toml": FILES["zqk.toml"] + f'[merge]\nauto = "{auto}"\n'})
+    prepare(loop, repo, "fix", "ls lib > seen.txt")
+    run = loop.start(repo)
+    git(repo, "mv", "lib/tax", "lib/landed")
+    git(repo, "commit", "-m", "Land")
+
+    assert loop.finish(run.pk).code == 0
+
+    assert ("landed" in git(repo, "show", "zqk/fix:seen.txt")) == (auto == "proven")
