@@ -1,10 +1,11 @@
 """These routes read changes from the project's checkout, since its files are the truth."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from django.http import HttpRequest
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
+from pydantic import Strict
 
 from dashboards.access import actor_of
 from dashboards.api.bodies import Body, MaybeText
@@ -23,8 +24,8 @@ class NewChange(Body):
     title: str
     description: str = ""
     name: str | None = Field(None, description="By default it is made from the title.")
-    agent: str | None = Field(None, description="By default the global harness says.")
-    preset: Preset = Field(Preset.DEFAULT, strict=False)
+    agent: str | None = Field(None, description="By default zqk.toml or the global harness says.")
+    preset: Annotated[Preset, Strict(False)] | None = Field(None, description="By default zqk.toml says.")
 
 
 class Change(Schema):

@@ -8,6 +8,8 @@ from supervision.workspace.files.save import ABSENT
 EXAMPLES: dict[str, dict[str, Any]] = {
     "ProjectPath": {"path": "~/shop"},
     "NewChange": {"title": "Fix cart", "description": "The total ignores the discount."},
+    "NewList": {"text": "- Round the total\n- Add a CSV export\n"},
+    "RunAll": {"dry_run": True},
     "NewRun": {"project_id": 1, "change": "fix-cart"},
     "NewHarness": {"harness": {"maxStageAttempts": 3}, "fingerprint": ABSENT},
     "NewSettings": {"text": '[[gates]]\nname = "tests"\ncommand = "make test"\n', "fingerprint": ABSENT},

@@ -4,7 +4,7 @@ from django.http import Http404, HttpRequest
 from django.urls import URLPattern, re_path
 from django.views.decorators.http import require_safe
 
-from dashboards.api import agents, audit, changes, comments, me, projects, run_actions, runs, settings
+from dashboards.api import agents, audit, changes, comments, lists, me, projects, run_actions, runs, settings
 from dashboards.api.guard import guarded
 from dashboards.api.root import api
 from dashboards.goals import api as goals
@@ -12,6 +12,7 @@ from dashboards.goals import api as goals
 ROUTERS = [
     projects.router,
     changes.router,
+    lists.router,
     settings.router,
     runs.router,
     run_actions.router,

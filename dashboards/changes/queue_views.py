@@ -16,12 +16,14 @@ from dashboards.projects.pages import project_page
 from dashboards.refusals import refusals_on
 from supervision.engine.errors import Refused
 from supervision.engine.text import counted
+from supervision.engine.work_list import MAX_LIST_ITEMS
 from supervision.models import Project
 from supervision.models.runs import LIVE_STATES
 from supervision.runs import actions
+from supervision.runs.actions.lists import ceilings_of
 from supervision.runs.config import registry_for
 
-MOST_CHANGES = 100
+MOST_CHANGES = MAX_LIST_ITEMS
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ def queue(request: HttpRequest, project: Project) -> HttpResponse:
     places = [_row(each, names, index, form["in_turn"].value()) for index, each in enumerate(previews)]
     is_blocked = any(place.preview.problem for place in places)
     context = {"project": project, "form": form, "places": places, "is_blocked": is_blocked}
+    context["ceilings"] = ceilings_of(project, [each.plan for each in previews if each.plan])
     return form_page(request, "changes/queue.html", context)
 
 

@@ -31,7 +31,7 @@ def new_change(request: HttpRequest, project: Project) -> HttpResponse:
                 title=form.cleaned_data["title"],
                 description=form.cleaned_data["description"],
                 agent=form.cleaned_data["agent"] or None,
-                preset=Preset(form.cleaned_data["preset"] or Preset.DEFAULT),
+                preset=Preset(form.cleaned_data["preset"] or form.initial["preset"]),
             )
             messages.success(request, f"Wrote {change.name}. Nothing runs until you start it.")
             return redirect("changes:detail", project.pk, change.name)

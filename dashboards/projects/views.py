@@ -12,6 +12,7 @@ from dashboards.projects.queries import change_rows, gate_setup_of, project_card
 from dashboards.refusals import refusals_on
 from supervision.models import Project
 from supervision.runs import actions
+from supervision.runs.actions import lists
 from supervision.workspace.code.exemplars import resolve_categories
 from supervision.workspace.config.project_settings import load_settings
 
@@ -35,7 +36,8 @@ def add_project(request: HttpRequest) -> HttpResponse:
 @project_page()
 def project_detail(request: HttpRequest, project: Project) -> HttpResponse:
     rows = change_rows(project)
-    never_run = [row.change.name for row in rows if row.can_start and not row.last_run]
+    can_start = {row.change.name for row in rows if row.can_start}
+    never_run = [name for name in lists.never_run(project) if name in can_start] if rows else []
     context = {"project": project, "rows": rows, "never_run": never_run, "runs": recent_runs(project=project)}
     if is_htmx(request):
         return render(request, "projects/parts/work.html", context)

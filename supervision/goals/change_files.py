@@ -7,6 +7,7 @@ from pathlib import Path
 
 from supervision.engine.harness import RawHarness
 from supervision.engine.harness.presets import overnight_harness
+from supervision.engine.harness.values import MIN_ATTEMPTS_TO_ACT
 from supervision.engine.settings import Role
 from supervision.engine.tasklist import parse_tasks
 from supervision.engine.text import printable
@@ -15,8 +16,10 @@ from supervision.goals.task_agents import stand_in_for_default
 from supervision.models import CorrectiveTask, Project
 from supervision.runs.config import registry_for
 from supervision.workspace.changes.create import write_change
+from supervision.workspace.changes.defaults import with_defaults
 from supervision.workspace.changes.names import slug
 from supervision.workspace.changes.read import archived_folder, change_folder, change_path
+from supervision.workspace.config.project_settings import declared_settings
 from supervision.workspace.files.save import fingerprint
 from supervision.workspace.git.repository import open_repository
 
@@ -67,13 +70,16 @@ def _is_free(project: Project, name: str) -> bool:
 
 
 def _harness(project: Project, role: Role) -> RawHarness:
-    """With no agent of its own, the role leaves the choice, and any moves, to the global harness."""
-    harness = overnight_harness(role.agent or stand_in_for_default(project), role) | {
-        "maxStageAttempts": role.attempts
-    }
-    if not role.agent:
+    """A role with no agent takes the project's defaults, and leaves the rest to the global harness."""
+    attempts: RawHarness = {"maxStageAttempts": role.attempts}
+    if role.agent:
+        return overnight_harness(role.agent, role) | attempts
+    registry = registry_for(project)
+    chosen = with_defaults(project.root, registry.profiles, None, None)
+    harness = chosen.preset.harness(chosen.agent or stand_in_for_default(project), registry.overnight)
+    if declared_settings(project.root).defaults.preset is None or role.attempts < MIN_ATTEMPTS_TO_ACT:
         del harness["supervisor"]
-    return harness
+    return harness | attempts
 
 
 def _without_checklist(text: str) -> str:

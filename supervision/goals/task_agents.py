@@ -1,35 +1,26 @@
 """No person picks the agent of a corrective task, so ZQK looks at what is installed."""
 
-from supervision.agents.installed import obstacles
+from supervision.agents.able import able_to_work
 from supervision.engine.errors import Refused
 from supervision.engine.harness import DEFAULT_AGENT
-from supervision.engine.stages import StageName
-from supervision.models import Attempt, CorrectiveTask, Project
+from supervision.models import CorrectiveTask, Project
 from supervision.runs import actions
 from supervision.runs.config import registry_for
 from supervision.runs.missing_agents import dead_end
 from supervision.workspace.changes.harness_files import load_harness
 
-_WITHOUT_TOOLS = "local-llm"  # It can edit no file.
-
 
 def stand_in_for_default(project: Project) -> str | None:
-    """Returns an agent to use where no harness names one, and the default is not installed.
+    """Returns the only agent installed, where nothing names one and the usual one is missing.
 
-    It is the one that last did this project's work, or else the only one installed. Of several that the
-    project has never used, none is chosen, since its provider would be sent the code.
+    Of several, none is chosen, since its provider would be sent the code.
     """
     registry = registry_for(project)
-    missing = obstacles(registry, project.root)
-    named = load_harness(project.root, None, registry.profiles).raw.get("stepAgents")
-    if named or DEFAULT_AGENT not in missing:
+    installed = able_to_work(registry, project.root)
+    if DEFAULT_AGENT in installed or load_harness(project.root, None, registry.profiles).raw.get(
+        "stepAgents"
+    ):
         return None
-    installed = [agent.id for agent in registry if agent.id not in missing and agent.id != _WITHOUT_TOOLS]
-    worked = Attempt.objects.filter(
-        run__project=project, stage__name=StageName.APPLY, agent__in=installed, agent_finished=True
-    )
-    if last_used := worked.filter(uses_agent=True).values_list("agent", flat=True).last():
-        return last_used
     # A program has an id for each way of driving it, and the first is the plain one.
     programs = {agent.removesuffix("-acp") for agent in installed}
     return installed[0] if len(programs) == 1 else None

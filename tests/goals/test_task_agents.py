@@ -6,7 +6,6 @@ from supervision.runs.config import harness_of
 from tests.support.goals import goal
 from tests.support.pages import signed_in, words_of
 from tests.support.repos import write_files
-from tests.support.rows import make_attempt, make_run
 
 
 def agent_of(shop):
@@ -14,17 +13,20 @@ def agent_of(shop):
 
 
 @pytest.mark.parametrize(
-    ("installed", "used", "chosen"),
+    ("installed", "default", "chosen"),
     [
-        (["claude-cli", "codex-cli"], "codex-cli", "claude-cli"),
-        (["codex-cli", "codex-cli-acp"], "gemini-cli", "codex-cli"),
+        (["claude-cli", "codex-cli"], "", "claude-cli"),
+        (["codex-cli", "codex-cli-acp"], "", "codex-cli"),
         (["codex-cli", "gemini-cli"], "gemini-cli", "gemini-cli"),
     ],
 )
-def test_with_no_agent_named_a_task_gets_one_that_is_installed(make_shop, install, installed, used, chosen):
+def test_with_no_agent_named_a_task_gets_the_default_or_one_installed(
+    make_shop, install, installed, default, chosen
+):
     install(*installed)
     shop = make_shop(goal(auto_start=True))
-    make_attempt(make_run(state="completed"), agent=used, prompt="Do it.", agent_finished=True)
+    with (shop.repo / "zqk.toml").open("a") as settings:
+        settings.write(f'\n[defaults]\nagent = "{default}"\n')
     shop.check()
     assert agent_of(shop) == chosen
 

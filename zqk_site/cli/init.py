@@ -2,8 +2,15 @@
 
 import argparse
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
+from supervision.agents.able import able_to_work
+from supervision.agents.registry import load_registry
+from supervision.engine.errors import Refused
+from supervision.engine.harness import DEFAULT_AGENT
+from supervision.engine.settings import Defaults
+from supervision.workspace.changes.harness_files import load_harness
 from supervision.workspace.config.detect import detect
 from supervision.workspace.config.gate_check import gate_problem
 from supervision.workspace.config.ports import named_ports
@@ -26,9 +33,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     root = _project_folder(args.repo, is_chosen=args.subfolder)
     path = root / SETTINGS_FILE
-    found = detect(root)
+    agents = _agents_to_offer(root)
+    found = replace(detect(root), defaults=Defaults(agent=next(iter(agents), None)))
     write_starter(path, found)
     say(f"Wrote {path}")
+    if agents:
+        others = f" (also installed: {', '.join(agents[1:])})" if agents[1:] else ""
+        say(f"  agent: {agents[0]}{others}")
+    say("  preset: overnight")
     if found.setup:
         say(f"  setup: {found.setup}")
     if found.copy:
@@ -47,6 +59,18 @@ def run(args: argparse.Namespace) -> int:
     command = shlex.join(["zqk", "doctor", "--rehearse", *elsewhere])
     say(f"Before the first run, try these on a clean checkout, as a run will: {command}")
     return 0
+
+
+def _agents_to_offer(root: Path) -> list[str]:
+    """The best default comes first. Where the global harness names agents, a default would overrule it."""
+    try:
+        registry = load_registry()
+        if load_harness(root, None, registry.profiles).raw.get("stepAgents"):
+            return []
+    except Refused as refusal:
+        warn(f"No default agent is set. {refusal}")
+        return []
+    return sorted(able_to_work(registry, root), key=lambda agent: agent != DEFAULT_AGENT)
 
 
 def _project_folder(given: str, *, is_chosen: bool) -> Path:

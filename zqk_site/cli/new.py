@@ -1,4 +1,4 @@
-"""`zqk new`: write a change from a description."""
+"""`zqk new`: write a change from a description, or one for each item of a list."""
 
 import argparse
 import shlex
@@ -7,13 +7,16 @@ from pathlib import Path
 
 from supervision.agents.registry import load_registry, registry_path
 from supervision.engine.errors import Refused
-from supervision.engine.harness import RawHarness
+from supervision.engine.harness import Harness, RawHarness
 from supervision.engine.harness.presets import Preset
 from supervision.engine.stages import StageName
+from supervision.engine.text import counted, one_line
+from supervision.engine.work_list import WorkList, read_list
 from supervision.workspace.changes.create import MAX_WORDS_CHARS, write_change
+from supervision.workspace.changes.defaults import Choices, with_defaults
 from supervision.workspace.changes.harness_files import load_harness
-from supervision.workspace.changes.read import change_path
-from supervision.workspace.files.text import detect_encoding
+from supervision.workspace.changes.read import change_folder, change_path
+from supervision.workspace.files.text import MAX_TEXT_BYTES, decode_text, detect_encoding, read_text
 from supervision.workspace.git.repository import open_repository
 from zqk_site.bootstrap import start_django
 from zqk_site.cli.terminal import local_actor, say, say_json, warn
@@ -21,16 +24,19 @@ from zqk_site.cli.terminal import local_actor, say, say_json, warn
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "text", nargs="+", metavar="TEXT", help="what to do; its first line is the title; - is standard input"
+        "text", nargs="*", metavar="TEXT", help="what to do; its first line is the title; - is standard input"
+    )
+    parser.add_argument(
+        "--each", metavar="FILE", help="write one change for each open item of a list; - is standard input"
     )
     parser.add_argument(
         "--preset",
         choices=[preset.value for preset in Preset],
-        default=Preset.DEFAULT.value,
-        help="overnight lets the supervisor act, with the fallbacks saved in agents.toml",
+        help="overnight lets the supervisor act, with the fallbacks saved in agents.toml "
+        "(default: as zqk.toml says, else overnight for a list)",
     )
     parser.add_argument(
-        "--agent", metavar="ID", help="who does the work (default: as the global harness says)"
+        "--agent", metavar="ID", help="who does the work (default: as zqk.toml or the global harness says)"
     )
     parser.add_argument(
         "--test",
@@ -45,29 +51,87 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if bool(args.text) == (args.each is not None):
+        raise Refused('Give either what to do, as in `zqk new "Fix the total"`, or a list, with --each FILE.')
     root = open_repository(args.repo).root
     registry = load_registry()
     agent = None if args.agent is None else registry[args.agent].id
-    preset = Preset(args.preset)
+    chosen = with_defaults(
+        root, registry.profiles, agent, args.preset, Preset.DEFAULT if args.text else Preset.OVERNIGHT
+    )
+    if args.each is not None:
+        return _write_each(args, root, chosen)
     title, _, description = _text(args.text).strip().partition("\n")
-    raw = preset.harness(agent, registry.overnight)
+    raw = chosen.preset.harness(chosen.agent, registry.overnight)
     change = write_change(
         root, title.removeprefix("# "), description, raw, registry.profiles, args.name, args.test
     )
     _audit(root, change.name, raw)
     harness = load_harness(root, change.name, registry.profiles)
-    if preset is Preset.OVERNIGHT and not harness.policy.fallbacks[StageName.APPLY]:
+    if args.preset == Preset.OVERNIGHT:
+        _note_missing_fallbacks(harness)
+    if args.json:
+        say_json({"change": change.name, "title": change.title, "path": change.folder})
+        return 0
+    say(f"Wrote {change_path(change.name)}, for {harness.agents[StageName.APPLY].agent} to apply.")
+    say(f"Start it with: {_run_command(root, change.name)}")
+    return 0
+
+
+def _write_each(args: argparse.Namespace, root: Path, chosen: Choices) -> int:
+    if args.name or args.test:
+        raise Refused("--name and --test are for one change, so they don't go with --each. Leave them out.")
+    found = _read_list(args.each)
+    start_django()
+    from supervision.models import Project
+    from supervision.runs.actions.lists import create_changes, never_run
+
+    project = Project(path=str(root))
+    listed = create_changes(
+        project=project, items=found.items, actor=local_actor(), agent=chosen.agent, preset=chosen.preset
+    )
+    made = [each.name for each in listed if each.is_new]
+    lines = [(each.item.line, each.remark or f"Wrote {change_path(each.name)}") for each in listed]
+    lines += [(each.line, f'Left out "{one_line(each.text, 60)}": {each.why}.') for each in found.left_out]
+    for number, words in sorted(lines):
+        (warn if args.json else say)(f"Line {number}: {words}")
+    summary = "Wrote no change."
+    if made:
+        harness = load_harness(root, made[0], load_registry().profiles)
+        summary = (
+            f"Wrote {counted(len(made), 'change')}, for {harness.agents[StageName.APPLY].agent} to apply."
+        )
+        if chosen.preset is Preset.OVERNIGHT:
+            _note_missing_fallbacks(harness)
+    if args.json:
+        for each in listed:
+            path = None if each.is_closed else change_folder(root, each.name)
+            say_json({"change": each.name, "title": each.item.title, "path": path, "created": each.is_new})
+        return 0
+    say(summary)
+    if waiting := never_run(project):
+        say(f"Start the {counted(len(waiting), 'change')} not yet run with: {_run_command(root, '--all')}")
+    return 0
+
+
+def _read_list(given: str) -> WorkList:
+    if given != "-":
+        return read_list(read_text(Path(given).expanduser()), given)
+    source = "Standard input"
+    return read_list(decode_text(sys.stdin.buffer.read(MAX_TEXT_BYTES + 1), source), source)
+
+
+def _note_missing_fallbacks(harness: Harness) -> None:
+    if not harness.policy.fallbacks[StageName.APPLY]:
         warn(
             "No fallbacks are saved, so the supervisor can repeat but not move. "
             f"For later changes, set `fallback` under [overnight] in {registry_path()}."
         )
-    if args.json:
-        say_json({"change": change.name, "title": change.title, "path": change.folder})
-        return 0
+
+
+def _run_command(root: Path, what: str) -> str:
     elsewhere = [] if Path.cwd().is_relative_to(root) else ["--repo", str(root)]
-    say(f"Wrote {change_path(change.name)}, for {harness.agents[StageName.APPLY].agent} to apply.")
-    say(f"Start it with: {shlex.join(['zqk', 'run', change.name, *elsewhere])}")
-    return 0
+    return shlex.join(["zqk", "run", what, *elsewhere])
 
 
 def _audit(root: Path, change: str, harness: RawHarness) -> None:

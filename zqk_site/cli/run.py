@@ -2,11 +2,18 @@
 
 import argparse
 
+from supervision.engine.errors import Refused
 from zqk_site.bootstrap import start_django
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("changes", nargs="+", metavar="CHANGE", help="a folder's name in openspec/changes")
+    parser.add_argument("changes", nargs="*", metavar="CHANGE", help="a folder's name in openspec/changes")
+    parser.add_argument(
+        "--all", action="store_true", help="every open change that has never run, but for goals' tasks"
+    )
+    parser.add_argument(
+        "--in-order", action="store_true", help="start each from the one before, once that passes"
+    )
     parser.add_argument("--repo", default=".", metavar="PATH", help="the repository (default: this one)")
     origin = parser.add_mutually_exclusive_group()
     origin.add_argument("--base", default="HEAD", metavar="REF", help="where to start (default: HEAD)")
@@ -17,6 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if bool(args.changes) == args.all:
+        raise Refused("Name the changes to run, or give --all for those that have never run, but not both.")
     start_django()
     from zqk_site.cli.running.launch import launch
 

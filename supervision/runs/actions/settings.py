@@ -23,6 +23,7 @@ from supervision.runs.audit import record
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.config import masker_for, registry_for
 from supervision.workspace.changes.create import write_change
+from supervision.workspace.changes.defaults import with_defaults
 from supervision.workspace.changes.harness_files import harness_path, save_harness_file
 from supervision.workspace.changes.read import ChangeFiles
 from supervision.workspace.config.detect import detect
@@ -44,14 +45,15 @@ def create_change(
     title: str,
     actor: str,
     description: str = "",
-    preset: Preset = Preset.DEFAULT,
+    preset: Preset | None = None,
     agent: str | None = None,
     name: str | None = None,
 ) -> ChangeFiles:
-    """Writes a new change. With no `agent`, the global harness names each stage's agent."""
+    """Writes a new change. With no `agent` or `preset`, it gets the project's defaults."""
     root = _root(project)
     registry = registry_for(project)
-    harness = preset.harness(agent, registry.overnight)
+    chosen = with_defaults(root, registry.profiles, agent, preset)
+    harness = chosen.preset.harness(chosen.agent, registry.overnight)
     with transaction.atomic():
         change = write_change(root, title, description, harness, registry.profiles, name)
         record_new_change(root=root, change=change.name, harness=harness, actor=actor)

@@ -3,7 +3,8 @@
 import re
 import secrets
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -30,8 +31,8 @@ from supervision.workspace.changes.read import (
 from supervision.workspace.files.paths import inside
 
 MAX_WORDS_CHARS = 200_000
+TITLE_CHARS = 120
 
-_TITLE_CHARS = 120
 _NAME_CHARS = 48
 _TEST_ID_CHARS = 1000
 # OpenSpec requires this section, and a request is not divided into its reason and its substance.
@@ -48,26 +49,41 @@ def write_change(
     tests: Sequence[str] = (),
 ) -> ChangeFiles:
     """The whole folder or nothing. Without `name`, one is made from the title, numbered if it is taken."""
-    files = _documents(title, description, tests)
-    files[HARNESS] = harness_text(harness)
-    files[METADATA] = metadata_without_deltas(root)
-    resolve(load_harness(root, None, profiles).raw, harness, profiles)
+    files = documents(title, description, tests) | settings_files(root, harness, profiles)
     if name is not None and change_folder(root, name).exists():
         raise Refused(f'{root} already has a change "{name}". Choose another name.')
+    with writing_changes(root) as changes:
+        name = name or free_name(root, title)
+        write_folder(changes / name, files)
+    return read_change(root, name)
+
+
+@contextmanager
+def writing_changes(root: Path) -> Iterator[Path]:
+    """Gives the folder of changes to one writer at a time."""
     changes = inside(root, CHANGES)
     try:
         changes.mkdir(parents=True, exist_ok=True)
         with locked_folder(changes):
-            name = name or next(each for each in _names_for(title) if _is_free(root, each))
-            _write_folder(changes / name, files)
+            yield changes
     except OSError as error:
         raise Refused(
             f"Can't write the change in {changes}: {error.strerror}. Check its permissions and free space."
         ) from error
-    return read_change(root, name)
 
 
-def _documents(title: str, description: str, tests: Sequence[str]) -> dict[str, str]:
+def settings_files(root: Path, harness: RawHarness, profiles: Profiles) -> dict[str, str]:
+    """Refuses a harness that is not valid over the global one."""
+    files = {HARNESS: harness_text(harness), METADATA: metadata_without_deltas(root)}
+    resolve(load_harness(root, None, profiles).raw, harness, profiles)
+    return files
+
+
+def free_name(root: Path, title: str, taken: Collection[str] = ()) -> str:
+    return next(name for name in _names_for(title) if name not in taken and _is_free(root, name))
+
+
+def documents(title: str, description: str, tests: Sequence[str] = ()) -> dict[str, str]:
     if len(title) + len(description) > MAX_WORDS_CHARS:
         raise Refused(
             f"The description is over {MAX_WORDS_CHARS:,} characters, the limit. "
@@ -76,7 +92,7 @@ def _documents(title: str, description: str, tests: Sequence[str]) -> dict[str, 
     title, description = printable(title).strip(), printable(description).strip()
     if not title:
         raise Refused('A change needs a title. Say what is to be done, such as "Fix the cart total".')
-    heading = one_line(title, _TITLE_CHARS)
+    heading = one_line(title, TITLE_CHARS)
     body = "\n\n".join(filter(None, [title if heading != title or not description else "", description]))
     if body.startswith(("#", "```", "~~~")):  # To OpenSpec, the section would look empty.
         body = f"- {heading}\n\n{body}"
@@ -116,7 +132,7 @@ def _is_free(root: Path, name: str) -> bool:
     return not (path.is_symlink() or path.exists() or archived_folder(root, name))
 
 
-def _write_folder(folder: Path, files: Mapping[str, str]) -> None:
+def write_folder(folder: Path, files: Mapping[str, str]) -> None:
     draft = folder.with_name(f".zqk-{secrets.token_hex(6)}")
     draft.mkdir()
     try:

@@ -30,6 +30,11 @@ _TEMPLATE = """\
 # A change is done when every gate passes. The shell runs each one in the worktree.
 {gates}
 
+[defaults]
+# New changes get these. After a rate limit, "overnight" goes on by itself and "default" asks you.
+{agent}
+preset = "overnight"
+
 [sandbox]
 # Agents and commands see their worktree, your tools and the package registries. List what else they need.
 # read = ["~/data"]
@@ -69,10 +74,12 @@ def detected_keys(found: ProjectSettings) -> dict[str, Any]:
 
 def _starter_text(found: ProjectSettings, ports: dict[int, str]) -> str:
     example = "\n".join(f"# {line}" for line in _gate(Gate("tests", "make test")).splitlines())
+    agent = found.defaults.agent
     return _TEMPLATE.format(
         setup=f"setup = {item(found.setup).as_string()}" if found.setup else '# setup = "make install"',
         copy=f"copy = {item(list(found.copy)).as_string()}" if found.copy else '# copy = [".env"]',
         gates="\n\n".join(map(_gate, found.gates)) or example,
+        agent=f"agent = {item(agent).as_string()}" if agent else '# agent = "claude-cli"',
         ports=_ports(ports),
     )
 

@@ -23,6 +23,11 @@ def read_text(path: Path) -> str:
             content = file.read(MAX_TEXT_BYTES + 1)
     except OSError as error:
         raise unreadable(path, error) from error
+    return decode_text(content, path)
+
+
+def decode_text(content: bytes, path: Path | str) -> str:
+    """`path` is only for messages."""
     if len(content) > MAX_TEXT_BYTES:
         raise Refused(f"{path} is over {MAX_TEXT_BYTES >> 20} MB, the limit for this file. Shorten it.")
     try:

@@ -11,6 +11,7 @@ from supervision.models import Project, Run
 from supervision.models.runs import LIVE_STATES
 from supervision.processes.locks import try_lock
 from supervision.runs import actions, presence
+from supervision.runs.actions.lists import ceilings_of, never_run
 from supervision.runs.config import registry_for
 from supervision.runs.missing_agents import missing_agent_warnings
 from supervision.runs.reports import report
@@ -24,6 +25,11 @@ from zqk_site.cli.terminal import has_terminal, local_actor, say, say_json, warn
 def launch(args: argparse.Namespace) -> int:
     with ExitStack() as locks:
         runs = _start_or_pick_up(args, locks)
+        if not runs:
+            (warn if args.json else say)(
+                "No open change is waiting for its first run. See `zqk status`, or write one with `zqk new`."
+            )
+            return 0
         if not args.detach:
             return LogTail(runs, as_json=args.json, with_output=args.verbose).follow()
     _say_queued(runs, args.json)
@@ -38,7 +44,10 @@ def _start_or_pick_up(args: argparse.Namespace, locks: ExitStack) -> list[Run]:
     root = open_repository(args.repo).root
     known = Project.objects.filter(path=str(root)).first() if str(root).isprintable() else None
     registry = registry_for(known) if known else load_registry()
-    plans = {plan.change.name: plan for plan in actions.plan_runs(root, args.changes, registry, args.base)}
+    names = never_run(known or Project(path=str(root))) if args.all else args.changes
+    if not names:
+        return []
+    plans = {plan.change.name: plan for plan in actions.plan_runs(root, names, registry, args.base)}
     after = None
     if args.after and args.after not in plans:
         after = _latest_run(known, args.after)
@@ -49,6 +58,11 @@ def _start_or_pick_up(args: argparse.Namespace, locks: ExitStack) -> list[Run]:
 
     actor = local_actor()
     project = actions.add_project(path=root, actor=actor)
+    if args.in_order and runs:
+        raise Refused(f"{next(iter(runs))} has a live run, so it can't be put in order. Use --after with it.")
+    if args.all:
+        for sentence in ceilings_of(project, list(plans.values())):
+            (warn if args.json else say)(sentence)
     if args.after in plans:
         if args.after not in runs:
             [runs[args.after]] = actions.start_runs(project=project, plans=[plans[args.after]], actor=actor)
@@ -56,7 +70,8 @@ def _start_or_pick_up(args: argparse.Namespace, locks: ExitStack) -> list[Run]:
     new = [plan for name, plan in plans.items() if name not in runs]
     for warning in dict.fromkeys(each for plan in new for each in missing_agent_warnings(plan, registry)):
         warn(f"Warning: {warning}")
-    return [*runs.values(), *actions.start_runs(project=project, plans=new, actor=actor, after=after)]
+    started = actions.start_runs(project=project, plans=new, actor=actor, after=after, in_turn=args.in_order)
+    return [*runs.values(), *started]
 
 
 def _latest_run(project: Project | None, change: str) -> Run:
