@@ -64,6 +64,8 @@ class Run(Schema):
     reason: MaybeText = Field(description="Why it is in that state, in words.")
     need: MaybeText = Field(description=f"Asked of a person: {', '.join(models.Run.Need.values)}")
     needs_person: bool = Field(description="It has a need, a merge that is held up, or an open failure.")
+    question: str | None = Field(description="What its agent asks, while the need is `question`.")
+    assumptions: list[str] = Field(description="What its agents said that they assumed.")
     unmarked_conflicts: list[str] = Field(description="The files that `update-from-base` needs a `keep` for.")
     waits_for_gates: bool = Field(description="It is running, and waits for its turn at the project's gates.")
     actions: list[str] = Field(description="What can be sent to /runs/{id}/ACTION now, the likeliest first.")
@@ -109,6 +111,10 @@ class Run(Schema):
     @staticmethod
     def resolve_needs_person(run: models.Run) -> bool:
         return attention.needs_person(run)
+
+    @staticmethod
+    def resolve_question(run: models.Run) -> str | None:
+        return run.open_question
 
     @staticmethod
     def resolve_actions(run: models.Run) -> list[str]:
@@ -165,7 +171,32 @@ class PermissionRequest(Schema):
     asked_at: datetime
 
 
+class Question(Schema):
+    id: int
+    attempt_id: int
+    text: str
+    asked_at: datetime
+    answer: MaybeText
+    answered_by: MaybeText
+    answered_at: datetime | None
+
+
+class Message(Schema):
+    id: int
+    author: str
+    text: str
+    sent_at: datetime
+    delivered_at: datetime | None = Field(description="Null until an agent that can act on it has it.")
+    attempt_id: int | None = Field(description="The attempt that got it.")
+
+    @staticmethod
+    def resolve_attempt_id(message: models.Message) -> int | None:
+        return message.delivered_to_id
+
+
 class RunDetail(Run):
+    questions: list[Question] = Field(description="All that its agents have asked, the oldest first.")
+    messages: list[Message] = Field(description="What people sent it with `say`, the oldest first.")
     stages: list[Stage]
     worktree: MaybeText
     human_tasks: list[str] = Field(description="The open tasks that only a person can do.")
@@ -205,7 +236,7 @@ class Attempt(Schema):
     stage: str
     number: int
     agent: str
-    outcome: str = Field(description="pending, running, completed, failed or cancelled")
+    outcome: str = Field(description="pending, running, completed, failed, cancelled or asked")
     reason: MaybeText = Field(description="Why the stage was attempted again.")
     cause: MaybeText
     evidence: MaybeText

@@ -20,7 +20,7 @@ _APPROVALS = {
     Run.Need.RED_BASE: "Go on with those excused",
 }
 # These need something typed or chosen, so the page has a form for each in place of a button.
-_WITH_A_FORM = (Act.REJECT, Act.SEND_COMMENTS, Act.TICK_TASK)
+_WITH_A_FORM = (Act.ANSWER, Act.SAY, Act.REJECT, Act.SEND_COMMENTS, Act.TICK_TASK)
 _STOPPING = (Act.CANCEL, Act.DISCARD)
 _LEAVE_OUT_NOTE = "These files are too large to commit: {}. Remove them, and do the work without them."
 
@@ -80,6 +80,8 @@ def _choices(
             yield "Deny", {"request_id": request.pk, "granted": "false"}
     elif act is Act.RESUME and run.state == Run.State.WAITING:
         yield "Try now", {}
+    elif act is Act.RETRY and run.need == Run.Need.QUESTION:
+        yield "Go on without an answer", {}
     elif act is Act.RETRY and run.need == Run.Need.LARGE_FILES:
         paths = [path for path, is_accepted in run.large_files.items() if not is_accepted]
         yield "Retry without the large files", {"note": _LEAVE_OUT_NOTE.format(first_few(paths, 50))}

@@ -19,7 +19,7 @@ from supervision.engine.commit_message import MAX_TITLE_CHARACTERS
 from supervision.engine.errors import Refused
 from supervision.engine.harness import EDITOR_CHAT
 from supervision.engine.settings import ProjectSettings
-from supervision.models import Attempt, Run
+from supervision.models import Attempt, Message, Question, Run
 from supervision.runs.actions import Act, available
 from supervision.runs.branch import synced
 from supervision.runs.config import registry_for, target_of, todays_settings
@@ -133,6 +133,19 @@ class RunPage:
     @property
     def conflicted_files(self) -> list[ConflictedFile]:
         return conflicted_files(self.run, self.status.merge)
+
+    @cached_property
+    def past_questions(self) -> list[Question]:
+        """The open question is left out, since the status shows it."""
+        questions = list(
+            self.run.questions.select_related("attempt").defer("attempt__prompt", "attempt__diff")
+        )
+        return questions[:-1] if self.run.open_question else questions
+
+    @cached_property
+    def messages(self) -> list[Message]:
+        messages = self.run.messages.select_related("delivered_to__stage")
+        return list(messages.defer("delivered_to__prompt", "delivered_to__diff"))
 
     @property
     def agent_ids(self) -> list[str]:

@@ -59,8 +59,8 @@ class RunStatus:
             return [button for button in self.buttons if button.act is Act.ANSWER_PERMISSION]
         if self.run.state == Run.State.COMPLETED:
             return [button for button in self.buttons if button.unblocks_merge]
-        if self.run.need == Run.Need.CONFLICT:
-            return []  # It takes a choice for each file.
+        if self.run.need in (Run.Need.CONFLICT, Run.Need.QUESTION):
+            return []  # Each of these has a form.
         return [button for button in self.buttons[:1] if not button.stops]
 
 

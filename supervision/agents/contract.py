@@ -104,6 +104,7 @@ class AgentResult:
     session_id: str | None = None
     last_words: str = ""
     said: str = ""  # the end of its final message, at more length than `last_words`
+    question: str = ""  # what it asked a person, by `zqk ask` or by an ACP elicitation
     denied: tuple[str, ...] = ()
     refused_hosts: tuple[str, ...] = ()
     was_refused: bool = False  # It failed for something that the sandbox refused.

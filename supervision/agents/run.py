@@ -61,6 +61,7 @@ def _run_once(request: AgentRequest, listener: Listener) -> AgentResult:
         )
         watch = Watch(request, listener, child, masker, metering)
         exit_code = _drive(request, child, watch)
+        watch.collect_question()
     result = replace(watch.result(exit_code), refused_hosts=confinement.refused_hosts)
     return _with_refusals(result, confinement, watch)
 

@@ -12,6 +12,7 @@ from supervision.engine.diagnosis import Diagnosis, diagnose, failed
 from supervision.engine.transcript import Entry, EntryKind, Usage
 from supervision.processes.masking import Masker
 from supervision.processes.output import Stream
+from supervision.processes.questions import read_question
 from supervision.processes.spawn import ChildProcess
 from supervision.processes.watchdog import WARN_AFTER_SECONDS, Watchdog
 
@@ -44,6 +45,8 @@ class Watch:
         self._is_retrying = False
         self._usage = Usage()
         self._cut: Cut | None = None
+        self._heartbeat_file = child.heartbeat_file
+        self._questions: list[str] = []
 
     def read(self, stream: Stream, block: str) -> None:
         self._read_masked(stream, self.mask(stream, block))
@@ -65,6 +68,14 @@ class Watch:
             granted = self._listener.permission(request)
         self._began += time.monotonic() - asked_at
         return granted
+
+    def note_question(self, text: str) -> None:
+        if text and text not in self._questions:
+            self._questions.append(text)
+
+    def collect_question(self) -> None:
+        """Call when the turn is over, before the agent's temporary folder is removed."""
+        self.note_question(read_question(self._heartbeat_file))
 
     def should_end(self) -> bool:
         self._metering.read_log()
@@ -106,6 +117,7 @@ class Watch:
             session_id=turn.session_id,
             last_words=said[-LAST_WORDS_CHARS:],
             said=said,
+            question=mask("\n\n".join(self._questions)),
             denied=tuple(turn.denied),
             was_empty=turn.is_empty,
             active_seconds=self._active_seconds(),

@@ -1,5 +1,6 @@
 from supervision.models.attempts import Attempt, Decision, PermissionRequest, Stage
 from supervision.models.audit import AuditEntry, AuditHead
+from supervision.models.conversation import Message, Question
 from supervision.models.events import Event
 from supervision.models.feedback import Comment, Hypothesis
 from supervision.models.fleet import AgentHealth, Worker
@@ -29,9 +30,11 @@ __all__ = [
     "Measurement",
     "MergeEntry",
     "MergeQueue",
+    "Message",
     "NotificationTarget",
     "PermissionRequest",
     "Project",
+    "Question",
     "Run",
     "RunDiff",
     "Stage",

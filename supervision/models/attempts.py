@@ -5,6 +5,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from supervision.engine.profiles import AgentEntry
+from supervision.engine.stages import StageName
 from supervision.engine.transcript import Usage
 from supervision.models.runs import Run
 from supervision.models.spending import Metered
@@ -41,6 +42,7 @@ class AttemptOutcome(models.TextChoices):
     COMPLETED = "completed"
     FAILED = "failed"
     CANCELLED = "cancelled"
+    ASKED = "asked"  # Its turn ended in a question, so its work was not judged.
 
 
 OPEN_OUTCOMES = (AttemptOutcome.PENDING, AttemptOutcome.RUNNING)
@@ -85,6 +87,7 @@ class Attempt(Metered):
     exit_code = models.IntegerField(null=True)
     session_id = models.TextField(blank=True)
     last_words = models.TextField(blank=True)
+    assumptions = models.JSONField(default=list)
     denied = models.JSONField(default=list)
     sandbox = models.TextField(default="off")  # the tier that held it
     refused_hosts = models.JSONField(default=list)  # to its agent and its gates
@@ -130,6 +133,11 @@ class Attempt(Metered):
     @property
     def entry(self) -> AgentEntry:
         return AgentEntry(self.agent, **self.options)
+
+    @property
+    def writes(self) -> bool:
+        """Says whether its agent is to write the plan or the code, and not only to judge it."""
+        return self.stage.name in (StageName.PROPOSE, StageName.APPLY) or self.purpose == self.Purpose.REVISE
 
     @property
     def usage(self) -> Usage:

@@ -35,6 +35,7 @@ class Run(models.Model):
 
         CHECKPOINT = "checkpoint", "Approve the next stage"
         PERMISSION = "permission", "Answer the agent's request"
+        QUESTION = "question", "The agent has a question"
         HUMAN_TASKS = "human-tasks", "Do the tasks that are a person's"
         NO_CHANGE = "no-change", "The agent changed no code"
         TAKEN_OVER = "taken-over", "Taken over by a person"
@@ -109,6 +110,8 @@ class Run(models.Model):
     ticked_tasks = models.JSONField(default=list)  # by a person, for the worker to write down
     awaited = models.JSONField(default=dict)  # await-change steps: when each began, or None once it is over
     warnings = models.JSONField(default=list)
+    assumptions = models.JSONField(default=list)  # what its agents said that they assumed
+    urgent_message = models.BigIntegerField(default=0)  # the id of the latest message that can't wait
     # The last tree of the run that passed in the clean checkout, and the recipes of the gates that it passed.
     passed_tree = models.TextField(blank=True)
     passed_recipes = models.JSONField(null=True, default=list)  # None where 0.1.0 verified it
@@ -134,6 +137,7 @@ class Run(models.Model):
     tokens_are_estimate = models.BooleanField(default=False)
     has_unknown_cost = models.BooleanField(default=False)
     merge_state = models.TextField(blank=True)  # This is the state of its latest entry in a merge queue.
+    last_question = models.TextField(blank=True)
     last_line = models.TextField(blank=True)
     last_event_at = models.DateTimeField(default=timezone.now)
     last_seq = models.BigIntegerField(default=0)
@@ -156,6 +160,10 @@ class Run(models.Model):
     @property
     def is_live(self) -> bool:
         return self.state in LIVE_STATES
+
+    @property
+    def open_question(self) -> str | None:
+        return self.last_question if self.need == self.Need.QUESTION else None
 
     @property
     def unmarked_conflicts(self) -> list[str]:

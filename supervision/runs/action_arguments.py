@@ -28,6 +28,17 @@ class Retry(Arguments):
     note: str = Field(default="", description="For the agent's prompt.")
 
 
+class Answer(Arguments):
+    text: str = Field(description="The answer to the run's question.")
+
+
+class Say(Arguments):
+    text: str = Field(description="The message for the agent.")
+    now: bool = Field(
+        default=False, description="Stop a working agent, and start it again with this. No attempt is spent."
+    )
+
+
 class Update(Arguments):
     keep: dict[str, Literal["run", "target"]] = Field(
         default_factory=dict, description="By path, the side to keep in a conflict that has no markers."

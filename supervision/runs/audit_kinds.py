@@ -35,6 +35,10 @@ class AuditKind(StrEnum):
     PERMISSION_GRANTED = "permission-granted"
     PERMISSION_DENIED = "permission-denied"
 
+    QUESTION_ANSWERED = "question-answered"
+    MESSAGE_SENT = "message-sent"
+    MESSAGE_DELIVERED = "message-delivered"
+
     COMMENT_ADDED = "comment-added"
     COMMENT_DELETED = "comment-deleted"
     COMMENTS_SENT = "comments-sent"

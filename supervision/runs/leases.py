@@ -30,6 +30,7 @@ class Lease:
     token: int
     # Set when the lease is lost, a person gives an order, or the worker is shutting down.
     interrupted: threading.Event = field(default_factory=threading.Event)
+    urgent_message: int = 0  # This follows the run's. It stops an agent, and nothing else.
     checked_at: float = field(default_factory=time.monotonic)
 
     @contextmanager
@@ -122,9 +123,12 @@ def renew(leases: list[Lease]) -> None:
 def pass_on_interruptions(leases: list[Lease]) -> None:
     asked_at = time.monotonic()
     undisturbed = Run.objects.filter(pk__in=[lease.run_id for lease in leases], order="")
-    tokens = dict(undisturbed.values_list("pk", "token"))
+    rows = undisturbed.values_list("pk", "token", "urgent_message")
+    urgent_messages = {(run_id, token): message for run_id, token, message in rows}
     for lease in leases:
-        if tokens.get(lease.run_id) != lease.token:
+        if (lease.run_id, lease.token) in urgent_messages:
+            lease.urgent_message = urgent_messages[lease.run_id, lease.token]
+        else:
             lease.interrupted.set()
         lease.checked_at = asked_at
 

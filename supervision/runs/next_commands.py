@@ -31,6 +31,8 @@ def commands_for(
         acts.remove(Act.SEND_COMMENTS)  # Here `zqk retry --note` is a retry.
     if blocked:
         acts.sort(key=lambda act: act is not _FOR_A_PROBLEM.get(blocked.problem))
+    if run.need and Act.SAY in acts:
+        acts.remove(Act.SAY)  # A message would not get the run going.
     commands = []
     for act in acts:
         action = RUN_ACTIONS[act]

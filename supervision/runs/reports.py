@@ -17,6 +17,8 @@ def report(run: Run) -> dict[str, Any]:
         "branch": run.branch,
         "reason": run.reason,
         "need": run.need or None,
+        "question": run.open_question,
+        "assumptions": run.assumptions,
         "verified": run.verified,
         "merge": entries.report(run),
         "proof": proofs.report(run),

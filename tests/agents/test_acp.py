@@ -271,3 +271,21 @@ def test_codexs_adapter_is_told_once_to_sign_in_with_its_key(tmp_path, environme
     agent = acp_stand_in(tmp_path, code, agent="codex-cli-acp", toml="")
     diagnosis = attempt(agent, tmp_path, environment=environment).diagnosis
     assert (diagnosis and diagnosis.cause) is cause
+
+
+def test_an_elicitation_is_closed_and_becomes_the_turns_question(tmp_path):
+    script = """
+    def on_initialize(params):
+        assert params["clientCapabilities"]["elicitation"] == {"form": {}}
+        return {"result": {"protocolVersion": 1}}
+    def on_prompt(params):
+        fields = {"unit": {"type": "string", "title": "Unit", "oneOf": [{"const": "c", "title": "Cents"}]}}
+        fields["tax"] = {"type": "array", "items": {"enum": ["VAT", "none"]}}
+        form = {"type": "object", "properties": fields}
+        answer = ask("elicitation/create", mode="form", message="How to price?", requestedSchema=form)
+        say(answer["result"]["action"])
+        return done()
+    """
+    result = attempt(acp_stand_in(tmp_path, script), tmp_path)
+    assert (result.ending, result.said) == (Ending.SUCCEEDED, "cancel")
+    assert result.question == "How to price?\n- Unit (Cents)\n- tax (VAT / none)"

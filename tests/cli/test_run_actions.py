@@ -31,12 +31,13 @@ def printed_commands(text):
         ({"state": "cancelled", "tree": ""}, "resume retry retry discard"),
         ({"state": "paused", "need": "checkpoint", "tree": ""}, "approve reject cancel discard"),
         ({"state": "running", "need": "permission"}, "answer_permission answer_permission cancel take_over"),
+        ({"state": "running"}, "cancel take_over say"),
         (
             {"state": "paused", "need": "human-tasks", "human_tasks": TASKS, "tree": ""},
             "tick_task tick_task tick_task approve cancel discard",
         ),
     ],
-    ids=["completed", "failed", "cancelled", "checkpoint", "permission", "human-tasks"],
+    ids=["completed", "failed", "cancelled", "checkpoint", "permission", "running", "human-tasks"],
 )
 def test_each_printed_command_does_its_action(loop, repo, monkeypatch, fields, expected):
     loop.actor(apply=FIX)
@@ -55,6 +56,7 @@ def test_each_printed_command_does_its_action(loop, repo, monkeypatch, fields, e
         return acted
 
     monkeypatch.setattr(perform, "perform", perform_and_note)
+    monkeypatch.setattr(perform, "is_attended", lambda _: True)
     # No worker can start inside the transactions that let each command begin from the same state.
     monkeypatch.setattr(LogTail, "follow", lambda _: 0)
 

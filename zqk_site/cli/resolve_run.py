@@ -33,6 +33,8 @@ def add_action_arguments(parser: argparse.ArgumentParser, schema: "type[Argument
     for name, field in schema.model_fields.items():
         if field.is_required():
             parser.add_argument(name, metavar=name.upper(), help=field.description)
+        elif field.annotation is bool:
+            parser.add_argument(f"--{name.replace('_', '-')}", action="store_true", help=field.description)
         else:
             parser.add_argument(f"--{name.replace('_', '-')}", default=field.default, help=field.description)
 

@@ -82,6 +82,8 @@ def _describe(run: "Run") -> None:
     lines += findings(run)
     if run.is_reviewed:
         lines.append(("Review", f"{run.review or 'no verdict'}\n{run.review_findings}".rstrip()))
+    lines += [("Assumed", assumption) for assumption in run.assumptions]
+    lines += _conversation(run)
     lines += [("Warning", warning) for warning in run.warnings]
     if run.need == Run.Need.PERMISSION:
         request = run.permission_requests.latest("pk")
@@ -91,6 +93,21 @@ def _describe(run: "Run") -> None:
             say(f"  {label:<9} {text}".replace("\n", "\n" + " " * 12))
     if advice := you_can(run):
         say(advice)
+
+
+def _conversation(run: "Run") -> list[tuple[str, str]]:
+    from django.utils import timezone
+
+    lines = []
+    for question in run.questions.exclude(answer=""):
+        lines += [("Asked", question.text), ("Answer", f"{question.answered_by}: {question.answer}")]
+    for message in run.messages.select_related("delivered_to"):
+        delivery = "No agent has had it yet."
+        if attempt := message.delivered_to:
+            when = timezone.localtime(message.delivered_at)
+            delivery = f"{attempt.agent} got it at {when:%H:%M:%S}, in attempt {attempt.number}."
+        lines.append(("Message", f"{message.author}: {message.text}\n{delivery}"))
+    return lines
 
 
 def _age(run: "Run") -> str:

@@ -19,6 +19,7 @@ from supervision.agents.contract import AgentRequest
 from supervision.engine.streams.fields import Event, at, list_at, text_at
 
 PERMISSION = "session/request_permission"
+ELICITATION = "elicitation/create"
 RESUMING = ("session/resume", "session/load")
 AUTH_REQUIRED = -32000
 
@@ -41,9 +42,9 @@ class Client:
         )
         self._thread.start()
 
-    def hand_over(self, message: Event, permission_answer: Event | None = None) -> None:
-        if permission_answer is not None:
-            self._answers.append(permission_answer)
+    def hand_over(self, message: Event, answer: Event | None = None) -> None:
+        if answer is not None:
+            self._answers.append(answer)
         self._loop.call_soon_threadsafe(self._inbox.put_nowait, message)
 
     def finish(self) -> None:
@@ -73,14 +74,13 @@ class Client:
         await asyncio.sleep(0)  # the pipe closes on the loop's next turn
 
     async def _answer(self, method: str, params: Any, is_notification: bool) -> Event:
-        if method != PERMISSION:
+        if method not in (PERMISSION, ELICITATION):
             raise RequestError.method_not_found(method)  # no files or terminal were offered
         return self._answers.popleft()
 
     async def _converse(self) -> None:
-        greeting = schema.InitializeRequest(
-            protocol_version=PROTOCOL_VERSION, client_capabilities=schema.ClientCapabilities()
-        )
+        offered = schema.ClientCapabilities.model_validate({"elicitation": {"form": {}}})
+        greeting = schema.InitializeRequest(protocol_version=PROTOCOL_VERSION, client_capabilities=offered)
         answer = await self._ask("initialize", greeting)
         self.sign_in_method = self._method_for_key(list_at(answer, "authMethods"))
         capabilities = at(answer, "agentCapabilities")

@@ -3,8 +3,8 @@
 import json
 import time
 
-from supervision.agents.acp import permissions
-from supervision.agents.acp.client import AUTH_REQUIRED, PERMISSION, RESUMING, Client
+from supervision.agents.acp import elicitations, permissions
+from supervision.agents.acp.client import AUTH_REQUIRED, ELICITATION, PERMISSION, RESUMING, Client
 from supervision.agents.contract import AgentRequest
 from supervision.agents.local.peer import TOKENS_METHOD
 from supervision.agents.watch import Watch
@@ -84,6 +84,9 @@ class _Reader:
             )
         elif method == PERMISSION and "id" in message:
             self._client.hand_over(message, self._decide(message.get("params")))
+        elif method == ELICITATION and "id" in message:
+            self._watch.note_question(elicitations.describe(message.get("params")))
+            self._client.hand_over(message, elicitations.CANCELLED)
         elif "id" in message:
             self._client.hand_over(message)
         elif method == TOKENS_METHOD:

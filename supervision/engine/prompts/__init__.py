@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from supervision.engine.prompts.brief import (
+    AskedQuestion,
     FailedGate,
     LastAttempt,
     LineComment,
@@ -16,6 +17,7 @@ from supervision.engine.prompts.verdict import VERDICT_REQUEST, Verdict, read_fi
 from supervision.engine.stages import StageName
 
 __all__ = [
+    "AskedQuestion",
     "FailedGate",
     "LastAttempt",
     "LineComment",

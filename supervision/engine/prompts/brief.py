@@ -42,6 +42,8 @@ class StageBrief:
     proof_findings: Sequence[str] = ()  # at verify, a line for the level, and for each test and concern
     applied_diff: str = ""  # at verify, without the plan's files
     review_remarks: str = ""  # turns propose or review into the plan's one revision
+    assumptions: Sequence[str] = ()  # for a reader, those that the writers stated
+    may_ask: bool = True
     compact: bool = False  # point to the change's files, where inlining them was too much
 
 
@@ -62,6 +64,12 @@ class LineComment:
     code: str
     remark: str
     on_removed_line: bool = False
+
+
+@dataclass(frozen=True)
+class AskedQuestion:
+    text: str
+    answer: str  # It is empty where the run went on without one.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,3 +99,5 @@ class RetryNotes:
     exemplar: Exemplar | None = None
     comments: Sequence[LineComment] = ()
     note: str = ""  # a person's
+    questions: Sequence[AskedQuestion] = ()
+    messages: Sequence[str] = ()  # a person's, the oldest first

@@ -9,6 +9,7 @@ from supervision.engine.exemplars import Exemplar
 from supervision.engine.hypotheses import Hypothesis
 from supervision.engine.prompts.brief import FailedGate, LastAttempt, LineComment, RetryNotes
 from supervision.engine.prompts.budget import Note, Worth, fit
+from supervision.engine.prompts.conversation import conversation_parts
 from supervision.engine.prompts.quoting import excerpt, fenced, listing, name
 from supervision.engine.prompts.tokens import estimate_tokens, keep_end, keep_start
 from supervision.engine.text import one_line, printable, shorten
@@ -70,7 +71,7 @@ def retry_parts(notes: RetryNotes) -> Iterator[str]:
         *_narrowed_commands(notes.failed_gates[:_MOST_GATES]),
     ]
     fitted = fit(everything, max(MOST_ADDED_TOKENS - _MARGIN - spent, _LEAST_TOKENS))
-    return filter(None, (fitted, from_a_person))
+    return filter(None, (fitted, *conversation_parts(notes), from_a_person))
 
 
 def _from_a_person(notes: RetryNotes) -> Iterator[str]:

@@ -13,6 +13,7 @@ from supervision.runs.actions.control import (
     take_over,
     tick_task,
 )
+from supervision.runs.actions.conversation import answer, say
 from supervision.runs.actions.feedback import (
     add_comment,
     add_hypothesis,
@@ -43,6 +44,7 @@ __all__ = [
     "add_comment",
     "add_hypothesis",
     "add_project",
+    "answer",
     "answer_permission",
     "approve",
     "available",
@@ -68,6 +70,7 @@ __all__ = [
     "retry_run",
     "run_gates_only",
     "save_harness",
+    "say",
     "send_comments",
     "start_run",
     "start_runs",

@@ -19,6 +19,8 @@ class Act(StrEnum):
     APPROVE = "approve"
     REJECT = "reject"
     ANSWER_PERMISSION = "answer_permission"
+    ANSWER = "answer"
+    SAY = "say"
     TICK_TASK = "tick_task"
     RETRY = "retry"
     RESUME = "resume"
@@ -35,6 +37,7 @@ class Act(StrEnum):
 _FOR_A_NEED = {
     Run.Need.CHECKPOINT: [Act.APPROVE, Act.REJECT],
     Run.Need.PERMISSION: [Act.ANSWER_PERMISSION],
+    Run.Need.QUESTION: [Act.ANSWER, Act.RETRY],
     Run.Need.HUMAN_TASKS: [Act.TICK_TASK, Act.APPROVE],
     Run.Need.NO_CHANGE: [Act.RETRY, Act.APPROVE],
     Run.Need.TAKEN_OVER: [Act.RUN_GATES_ONLY, Act.RESUME],
@@ -59,7 +62,8 @@ class NotAvailable(Refused):
     def __init__(self, run: Run, act: Act) -> None:
         status = "being cancelled" if run.order == Run.Order.CANCEL else run.status
         self.run = run
-        self.problem = f"Can't {_words(act)} run {run.pk} of {run.change.name} ({status})."
+        verb = "send a message to" if act is Act.SAY else _words(act)
+        self.problem = f"Can't {verb} run {run.pk} of {run.change.name} ({status})."
         if acts := available(run):
             advice = f"You can: {', '.join(map(_words, acts))}."
         else:
@@ -90,6 +94,8 @@ def available(run: Run) -> list[Act]:
         acts.append(Act.TAKE_OVER)
     if is_stopped:
         acts.append(Act.DISCARD)
+    if run.is_live:
+        acts.append(Act.SAY)
     return list(dict.fromkeys(acts))
 
 

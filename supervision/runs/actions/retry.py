@@ -10,6 +10,7 @@ from supervision.engine.text import counted, one_line, printable
 from supervision.models import Attempt, Run, Stage
 from supervision.runs import health, stages, states
 from supervision.runs.actions.availability import Act, locked_for_action
+from supervision.runs.actions.conversation import record_answer
 from supervision.runs.actions.feedback import check_length
 from supervision.runs.audit import record_action
 from supervision.runs.audit_kinds import AuditKind
@@ -32,6 +33,9 @@ def retry_run(
     note = printable(check_length(note))
     with locked_for_action(run_id, Act.RETRY, seen) as run:
         _reload_configuration(run, agent)
+        if note and run.need == Run.Need.QUESTION:
+            record_answer(run, actor, note)
+            note = ""
         on_agent = f" on {agent}" if agent else ""
         reason = f"{actor} asked for another attempt{on_agent}."
         record_action(

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from supervision.models import Run
 from supervision.runs.action_arguments import (
+    Answer,
     Arguments,
     HumanTask,
     Merge,
@@ -16,9 +17,10 @@ from supervision.runs.action_arguments import (
     PermissionAnswer,
     Retry,
     RunNote,
+    Say,
     Update,
 )
-from supervision.runs.actions import control, merge, retry
+from supervision.runs.actions import control, conversation, merge, retry
 from supervision.runs.actions.availability import Act
 
 
@@ -71,6 +73,24 @@ RUN_ACTIONS: dict[Act, RunAction] = {
         label="Answer",
         confirmation="The agent has your answer.",
         wakes_run=True,
+    ),
+    Act.ANSWER: RunAction(
+        function=conversation.answer,
+        arguments=Answer,
+        route="answer",
+        command="zqk answer {run} 'Your answer'",
+        label="Answer",
+        confirmation="Answered. The agent goes on from where it stopped.",
+        takes_seen=True,
+        wakes_run=True,
+    ),
+    Act.SAY: RunAction(
+        function=conversation.say,
+        arguments=Say,
+        route="say",
+        command="zqk say {run} 'Your message'",
+        label="Tell the agent",
+        confirmation="Saved. The run's page and its status show when the agent has it.",
     ),
     Act.TICK_TASK: RunAction(
         function=control.tick_task,

@@ -14,11 +14,14 @@ from supervision.engine.text import printable
 from supervision.engine.transcript import Entry, Usage
 from supervision.models import Attempt, Event, Run
 from supervision.processes.locks import LockBusy
+from supervision.processes.questions import QUESTIONS_LEFT
 from supervision.runs import charges, spending, states
 from supervision.runs.audit import SUPERVISOR, record_on_run
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.connections import OUTAGES, note_outage, retry_on_db_outage
+from supervision.runs.execution.asking import questions_left
 from supervision.runs.execution.context import RunContext
+from supervision.runs.execution.steering import Inbox
 from supervision.runs.ledgers import ledger_of
 from supervision.runs.transcripts import Transcript
 
@@ -26,7 +29,9 @@ _ANSWER_POLL_SECONDS = 0.25
 _USAGE_EVERY_SECONDS = 0.25
 
 
-def run_agent(context: RunContext, attempt: Attempt, prompt: str, allowance: Allowance) -> AgentResult:
+def run_agent(
+    context: RunContext, attempt: Attempt, prompt: str, allowance: Allowance, inbox: Inbox
+) -> AgentResult:
     meter = _Meter(context, attempt)
     request = AgentRequest(
         agent=context.registry[attempt.agent],
@@ -34,7 +39,7 @@ def run_agent(context: RunContext, attempt: Attempt, prompt: str, allowance: All
         prompt=prompt,
         worktree=context.folder,
         lock_path=context.lock,
-        environment=context.environment(),
+        environment=context.environment() | {QUESTIONS_LEFT: str(questions_left(context.run))},
         sandbox=context.sandbox(),
         autonomy=context.harness.autonomy,
         resume_session=attempt.resume_session or None,
@@ -50,7 +55,7 @@ def run_agent(context: RunContext, attempt: Attempt, prompt: str, allowance: All
     )
     try:
         with Transcript(context.lease, attempt) as transcript:
-            result = agent_program.run_agent(request, _Listener(context, attempt, transcript, meter))
+            result = agent_program.run_agent(request, _Listener(context, attempt, transcript, meter, inbox))
     except LockBusy:  # The agent never started.
         with context.fenced() as run:
             charges.settle(attempt, CostReport.NO_REPLY, has_finished=False, usd_per_attempt=None)
@@ -123,13 +128,17 @@ class _Meter:
 
 
 class _Listener:
-    def __init__(self, context: RunContext, attempt: Attempt, transcript: Transcript, meter: _Meter) -> None:
+    def __init__(
+        self, context: RunContext, attempt: Attempt, transcript: Transcript, meter: _Meter, inbox: Inbox
+    ) -> None:
         self._context = context
         self._attempt = attempt
         self._transcript = transcript
         self._meter = meter
+        self._inbox = inbox
 
     def entries(self, entries: list[Entry]) -> None:
+        self._inbox.note_output(entries)
         for entry in entries:
             data = {"title": entry.title, "call_id": entry.call_id} if entry.title or entry.call_id else None
             self._transcript.add(entry.kind, entry.text, data)
@@ -168,4 +177,5 @@ class _Listener:
 
     def should_stop(self) -> bool:
         self._meter.save_if_due()
-        return self._context.should_stop()
+        self._inbox.deliver_if_at_work()
+        return self._context.should_stop() or self._inbox.lacks_urgent_message

@@ -13,21 +13,24 @@ from supervision.engine.text import printable
 from supervision.models import Attempt, Run, Stage
 from supervision.processes.sandbox.tiers import choose_tier
 from supervision.runs import decisions, health, spending, stages, states
-from supervision.runs.execution import admission, evaluation, update, worktree
+from supervision.runs.execution import admission, asking, evaluation, update, worktree
 from supervision.runs.execution.agent import run_agent, store_result
 from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.outcomes import (
+    Asked,
     Continued,
     Failed,
     NeedsPerson,
     Outcome,
     Passed,
+    Steered,
     failure_of,
     fell_short,
 )
 from supervision.runs.execution.prompt import assemble_prompt
 from supervision.runs.execution.stages import AGENT_STAGES
 from supervision.runs.execution.stages.base import pass_stage
+from supervision.runs.execution.steering import Inbox
 from supervision.runs.stages import NextAttempt
 from supervision.workspace.files.paths import listed
 
@@ -46,22 +49,31 @@ def run_attempt(context: RunContext, stage: Stage) -> None:
         return
     attempt.uses_agent = prechecks.needs_agent
     attempt.sandbox = choose_tier(context.settings.sandbox.mode)
-    prompt = assemble_prompt(context, attempt, handler, prechecks) if attempt.uses_agent else ""
+    inbox = Inbox(context, attempt)
+    prompt = assemble_prompt(context, attempt, handler, prechecks, inbox) if attempt.uses_agent else ""
     prompt = context.masker.mask_known(prompt)
     attempt.prompt = context.masker.mask(prompt)
     allowance = admission.admit(context, attempt)
     if allowance is None:
         return
 
-    result = run_agent(context, attempt, prompt, allowance) if attempt.uses_agent else None
+    result = run_agent(context, attempt, prompt, allowance, inbox) if attempt.uses_agent else None
     attempt.agent_finished = result is None or result.ending is Ending.SUCCEEDED
+    has_asked = False
     with worktree.saving_attempt(context, attempt, handler.edit_rules(attempt)) as saving:
         if result:
             store_result(context, saving.run, attempt, result, has_edited=saving.has_edited)
+            asking.store_assumptions(saving.run, attempt, result)
+            has_asked = asking.store_question(saving.run, attempt, result)
+            inbox.settle(saving.run, result, has_edited=saving.has_edited)
     context.stop_if_interrupted()
 
     outcome: Outcome
-    if result and not attempt.agent_finished:
+    if result and result.ending is Ending.STOPPED and inbox.lacks_urgent_message:
+        outcome = Steered()
+    elif has_asked:
+        outcome = Asked()
+    elif result and not attempt.agent_finished:
         outcome = _classify_failure(attempt, result, allowance)
     elif saving.leak:
         outcome = fell_short(attempt, saving.leak)
@@ -85,12 +97,36 @@ def finish_attempt(context: RunContext, attempt: Attempt, outcome: Outcome) -> N
             with context.fenced() as run:
                 _close(run, attempt, Attempt.Outcome.COMPLETED)
                 stages.queue_attempt(run, attempt.stage, outcome.next_attempt)
+        case Asked():
+            with context.fenced() as run:
+                _carry_over(run, attempt, Attempt.Outcome.ASKED, f"{attempt.agent} had asked a question.")
+                run.last_question = run.questions.get(attempt=attempt).text
+                states.pause(run, Run.Need.QUESTION, f"{attempt.agent} asks: {run.last_question}")
+        case Steered():
+            with context.fenced() as run:
+                _carry_over(run, attempt, Attempt.Outcome.CANCELLED, "A person's message could not wait.")
+                if run.need:  # The agent was waiting for a permission.
+                    states.clear_need(run)
         case NeedsPerson():
             with context.fenced() as run:
                 _close(run, attempt, Attempt.Outcome.COMPLETED)
                 accepted = {path: True for path, is_accepted in run.large_files.items() if is_accepted}
                 run.large_files = accepted | dict.fromkeys(outcome.large_files, False)
                 states.pause(run, outcome.need, outcome.reason)
+
+
+def _carry_over(run: Run, attempt: Attempt, outcome: str, reason: str) -> None:
+    """Closes an attempt that isn't judged. The next gets its conversation and its place in the count."""
+    following = replace(
+        stages.repeat_of(attempt),
+        counted=attempt.counted,
+        compact_prompt=attempt.compact_prompt,
+        resume_session=attempt.session_id or attempt.resume_session,
+        reason=reason,
+    )
+    attempt.counted = False
+    _close(run, attempt, outcome)
+    stages.queue_attempt(run, attempt.stage, following)
 
 
 def _queue_first_attempt(context: RunContext, stage: Stage) -> Attempt:

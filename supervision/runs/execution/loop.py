@@ -15,7 +15,7 @@ from supervision.runs.actions.merge import wake_queue
 from supervision.runs.agent_work import work_of
 from supervision.runs.branch import diff_to_land
 from supervision.runs.connections import OUTAGES, note_outage
-from supervision.runs.execution import admission, proof, recovery, set_up, worktree
+from supervision.runs.execution import admission, proof, recovery, set_up, steering, worktree
 from supervision.runs.execution.attempt import run_attempt
 from supervision.runs.execution.await_steps import wait_for_other_changes
 from supervision.runs.execution.cleanup import clean_up_run
@@ -67,6 +67,8 @@ def _work(context: RunContext) -> None:
     while context.holds_lease:
         context.stop_if_interrupted()
         stage = current_stage(context.run)
+        if steering.send_back_for_messages(context, stage):
+            continue
         if wait_for_other_changes(context, stage):
             return
         if stage and stage.name in AGENT_STAGES:
@@ -103,6 +105,8 @@ def _complete(context: RunContext) -> None:
     landing = diff_to_land(context.run, context.branch.repository, context.run.base_commit, context.run.tree)
     merges_by_itself = config.todays_settings(context.run).merge.auto == "proven"
     with context.fenced() as run:
+        if steering.has_undelivered(run):  # It has only just come, and the next step takes it.
+            return
         landing.save()
         spent = work_of(run).attempts_spent
         attempts = f", after {counted(spent, 'attempt')}" if spent else ""

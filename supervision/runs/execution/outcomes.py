@@ -34,6 +34,16 @@ class NeedsPerson:
 
 
 @dataclass(frozen=True)
+class Asked:
+    """The agent's turn ended in a question, which is stored. Its work is kept, and not yet judged."""
+
+
+@dataclass(frozen=True)
+class Steered:
+    """The agent was stopped, to start again with a person's message. Its work is kept."""
+
+
+@dataclass(frozen=True)
 class Failed:
     failure: Failure  # Its stage is apply where verify sends the work back.
     evidence: str = ""
@@ -47,7 +57,7 @@ class Failed:
     was_refused: bool = False  # The sandbox made it fail, so it costs no attempt.
 
 
-Outcome = Passed | Continued | NeedsPerson | Failed
+Outcome = Passed | Continued | NeedsPerson | Asked | Steered | Failed
 
 
 def failure_of(attempt: Attempt, cause: Cause, **details: Any) -> Failure:

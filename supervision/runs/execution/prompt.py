@@ -4,13 +4,17 @@ from supervision.engine import prompts
 from supervision.engine.causes import Cause
 from supervision.engine.stages import StageName
 from supervision.models import Attempt
+from supervision.runs.execution.asking import questions_left
 from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.stages.base import AgentStage, Prechecks, PromptParts
+from supervision.runs.execution.steering import Inbox
 from supervision.workspace.changes.openspec_config import read_guidance
 from supervision.workspace.changes.read import read_spec_deltas
 
 
-def assemble_prompt(context: RunContext, attempt: Attempt, handler: AgentStage, prechecks: Prechecks) -> str:
+def assemble_prompt(
+    context: RunContext, attempt: Attempt, handler: AgentStage, prechecks: Prechecks, inbox: Inbox
+) -> str:
     files = context.change_files()
     is_revision = attempt.purpose == Attempt.Purpose.REVISE
     last = attempt.stage.attempts.exclude(pk=attempt.pk).defer("prompt", "diff").last()
@@ -27,6 +31,8 @@ def assemble_prompt(context: RunContext, attempt: Attempt, handler: AgentStage, 
         protected=context.settings.protected,
         review_remarks=attempt.note if is_revision else "",
         compact=attempt.compact_prompt,
+        may_ask=questions_left(context.run) > 0,
+        assumptions=() if attempt.writes else context.run.assumptions,
     )
     notes = prompts.RetryNotes(
         last=_last_attempt(attempt, last) if last and attempt.reason else None,
@@ -36,6 +42,8 @@ def assemble_prompt(context: RunContext, attempt: Attempt, handler: AgentStage, 
         conflicts=attempt.conflicts,
         comments=_comments(context, attempt),
         note="" if is_revision else attempt.note,
+        questions=[prompts.AskedQuestion(each.text, each.answer) for each in context.run.questions.all()],
+        messages=[each.text for each in inbox.messages],
     )
     parts = handler.add_to_prompt(context, attempt, PromptParts(brief, notes, files, prechecks))
     build = prompts.resume_prompt if attempt.resume_session else prompts.build_prompt

@@ -11,7 +11,7 @@ from supervision.runs import states
 from supervision.runs.execution import worktree
 from supervision.runs.execution.attempt import finish_attempt
 from supervision.runs.execution.context import RunContext
-from supervision.runs.execution.outcomes import Failed, failure_of
+from supervision.runs.execution.outcomes import Asked, Failed, failure_of
 from supervision.runs.execution.stages import AGENT_STAGES
 from supervision.runs.leases import Lease
 
@@ -56,4 +56,6 @@ def recover_lost_attempt(context: RunContext) -> None:
     if context.run.order:
         raise Stopped
     if attempt and is_lost:
-        finish_attempt(context, attempt, Failed(failure_of(attempt, Cause.INTERRUPTED)))
+        has_asked = context.run.questions.filter(attempt=attempt).exists()
+        outcome = Asked() if has_asked else Failed(failure_of(attempt, Cause.INTERRUPTED))
+        finish_attempt(context, attempt, outcome)

@@ -2,6 +2,7 @@
 
 from supervision.agents.watch import LAST_WORDS_CHARS
 from supervision.engine.commit_message import commit_message, subject_from
+from supervision.engine.replies import read_assumptions
 from supervision.engine.stages import StageName
 from supervision.models import Attempt, MergeEntry, Run
 from supervision.runs import proofs
@@ -14,13 +15,15 @@ def message_for(run: Run, entry: MergeEntry, template: str) -> str:
 
 
 def _sections(run: Run) -> list[str]:
-    """Lists the paragraphs of the body: the agent's summary of the work, and of each rework."""
+    """Lists the body's paragraphs: the summary of the work and of each rework, and what was assumed."""
     passed = run.attempts.filter(
         stage__name=StageName.APPLY, purpose=Attempt.Purpose.WORK, outcome=Attempt.Outcome.COMPLETED
     )
-    return [
+    summaries = [
         _from_a_lines_start(words) for words in dict.fromkeys(passed.values_list("last_words", flat=True))
     ]
+    stated = {assumption for summary in summaries for assumption in read_assumptions(summary)}
+    return [*summaries, *(f"Assumed: {each}" for each in run.assumptions if each not in stated)]
 
 
 def _from_a_lines_start(words: str) -> str:

@@ -61,7 +61,7 @@ def test_a_run_says_what_can_be_done_and_the_rest_is_refused(operator):
     make_run(state="completed")
     run = make_run(state="paused", need="checkpoint")
     (listed,) = operator.get("/runs?needs_person=true")["items"]
-    assert listed["actions"] == ["approve", "reject", "cancel", "discard"]
+    assert listed["actions"] == ["approve", "reject", "cancel", "discard", "say"]
 
     assert "You can: approve" in operator("POST", f"/runs/{run.pk}/merge").json()["message"]
     rejected = operator("POST", f"/runs/{run.pk}/reject", {"note": "Too wide"}).json()

@@ -58,13 +58,13 @@ def test_a_failed_check_goes_back_without_starting_the_verifying_agent(loop, rep
 
 
 def test_an_apply_that_changes_nothing_goes_to_a_person_with_its_last_words(loop, repo):
-    actor = loop.actor(apply=["tick; echo Which app do you mean?", FIX])
+    actor = loop.actor(apply=["tick; echo I found no such app.", FIX])
     add_change(repo)
 
     ran = loop.run(repo)
 
     assert (ran.code, ran.json["need"]) == (3, "no-change")
-    assert "Which app do you mean?" in ran.json["reason"]
+    assert "I found no such app." in ran.json["reason"]
 
     assert loop.act("retry_run", note="The one in app.txt.").code == 0
     assert "The one in app.txt." in actor.prompts()[1]
