@@ -28,6 +28,7 @@ def held(loop, monkeypatch):
     """The loop with no mode set, as a user has it."""
     require("full")
     monkeypatch.delenv("ZQK_SANDBOX")
+    del loop.env["ZQK_SANDBOX"]
     return loop
 
 

@@ -112,6 +112,11 @@ def leave_runs_unfinished(zqk, fleet, repo, release):
         file.write("by hand\n")
     del zqk.env["PYTHONPATH"]
 
+    # They go on inside the sandbox, once each agent may write its notes, as the changelog says.
+    del zqk.env["ZQK_SANDBOX"]
+    for name, steps in STEPS.items():
+        zqk.actor(name, apply=steps)
+
 
 def act(zqk, *calls):
     """Calls each (action, change) with today's code."""

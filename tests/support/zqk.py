@@ -174,7 +174,9 @@ class Home:
             for turn, step in enumerate([steps] if isinstance(steps, str) else steps, 1):
                 (folder / "steps" / f"{stage}.{turn}").write_text(step + "\n")
         command = ["/bin/sh", str(ACTOR), str(folder)]
-        table = {"write": [str(folder)], **(settings or {})}
+        table = dict(settings or {})
+        if "ZQK_SANDBOX" not in self.env:
+            table.setdefault("write", [str(folder)])
         self.add_agent(name, command=command, provider=provider, protocol="text", **table)
         return Actor(folder)
 
