@@ -50,6 +50,14 @@ def is_comparison(node: Node) -> bool:
     )
 
 
+def is_returned_alternative(node: Node) -> bool:
+    """Says whether it is the `x` of `return ... or x`, or of `return ... and x`."""
+    joined = node.parent
+    if joined is None or field_text(joined, "operator") not in ("or", "||", "and", "&&"):
+        return False
+    return joined.parent is not None and joined.parent.type == "return_statement"
+
+
 def matched_argument(node: Node) -> Node | None:
     """Returns what a call such as `startswith` or `replace` looks for."""
     arguments = node.child_by_field_name("arguments")

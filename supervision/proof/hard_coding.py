@@ -12,7 +12,14 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-from supervision.proof.conditions import Branch, branch_at, is_comparison, matched_argument, named_parts
+from supervision.proof.conditions import (
+    Branch,
+    branch_at,
+    is_comparison,
+    is_returned_alternative,
+    matched_argument,
+    named_parts,
+)
 from supervision.proof.definitions import Definition, definitions, local_constants
 from supervision.proof.syntax import Source, Token, descendants, line_of, literals, tokens_of, written
 
@@ -36,6 +43,8 @@ _RANGES = {"<", ">", "<=", ">="}
 _LENGTHS = {"len", "length"}
 _EQUALITY_METHODS = ("__eq__", "eq", "Equal", "equals", "__contains__", "asymmetricMatch")
 _COMMON_VALUES = {"0", "1", "2", "", " "}
+_BOOLEANS = {Token("constant", "true"), Token("constant", "false")}
+_ZERO = Token("number", "0")
 _CONSTRUCTORS = {"Some", "Ok", "Err", "Decimal", "to_string", "into", "String", "from", "vec", "int"}
 # Numbers under such a name are an enumeration, and one of them is rightly singled out.
 _ENUMERATION = re.compile(r"(?i)status|code|errno|port|version|signal|base|radix|bits|kind|type|day|month")
@@ -139,14 +148,16 @@ class _DefinitionCheck:
         return self._is_table_of_answers(node)
 
     def _is_special_comparison(self, node: Node) -> bool:
-        """Whatever follows from it, it picks out a test's sample, or patches old code for one number."""
+        """Whatever follows from it, it picks out a test's sample, or patches old code for one value."""
         tokens = self._resolved(node)
         if self._has_an_example(tokens):
             return True
-        numbers, words = _inputs(tokens), _words(tokens)
-        if self.old is None or not numbers or not _are_numbers(numbers) or words & {"%", "&", *_LENGTHS}:
+        inputs, words = _inputs(tokens), _words(tokens)
+        if self.old is None or not inputs or words & {"%", "&", *_LENGTHS}:
             return False
-        is_mostly_the_tests = 2 * len(self._newly_singled_out(numbers)) >= len(numbers)
+        if not _are_numbers(inputs) and not (self.values.came_first and is_returned_alternative(node)):
+            return False  # A string is more often an option's name.
+        is_mostly_the_tests = 2 * len(self._newly_singled_out(inputs)) >= len(inputs)
         is_a_new_option = bool(words & (self.new.parameters - self.old.parameters))
         is_an_enumeration = any(map(_ENUMERATION.search, words)) or self._is_one_case_of_several(node)
         return is_mostly_the_tests and not is_a_new_option and not is_an_enumeration
@@ -154,37 +165,56 @@ class _DefinitionCheck:
     def _is_special_branch(self, branch: Branch) -> bool:
         condition, result = self._resolved(branch.condition), self._resolved(*branch.result)
         inputs, words = _inputs(condition), _words(condition)
+        outputs = literals(result) - {Token("constant", "nil")}
+        is_constant = _is_constant(result) and outputs <= self.values.literals | _BOOLEANS
+        is_answer = is_constant and self._is_expected(outputs)
+        if is_answer and self._replaces_a_calculation(outputs - inputs, tokens_of(*branch.result)):
+            return True
         if not inputs or "%" in words:
             return False
-        outputs = literals(result) - {Token("constant", "nil")}
-        is_constant = _is_constant(result) and outputs <= self.values.literals
-        is_answer = is_constant and self._is_expected(outputs)
-        singled_out = self._newly_singled_out(inputs)
         if words & _RANGES:
             return is_answer and self._brackets_a_value(inputs)
         if _is_constant(result) and self._is_worked_out(result):
             return True
+        singled_out = self._newly_singled_out(inputs)
         if not branch.is_arm and not words & _EQUALITY:
             return is_answer and any(one.kind == "string" and len(one.text) > 3 for one in singled_out)
-        is_a_whole_input = len(inputs) > 1 and inputs <= self.values.literals and not words & _ALTERNATIVES
-        if is_a_whole_input and not branch.is_arm:
-            return is_answer or (bool(singled_out) and (is_constant or _are_numbers(inputs)))
-        if self._is_one_case_of_several(branch.condition) or 2 * len(inputs & self.values.literals) < len(
-            inputs
-        ):
+        if self._is_a_whole_input(condition) and not branch.is_arm:
+            if singled_out:
+                return is_constant or _are_numbers(inputs)
+            return is_answer or (is_constant and bool(outputs - _BOOLEANS) and _ZERO not in inputs)
+        is_mostly_the_tests = 2 * len(inputs & self.values.literals) >= len(inputs)
+        if not is_mostly_the_tests or self._is_one_case_of_several(branch.condition):
             return False
         is_arithmetic = _are_numbers(inputs) and _are_numbers(outputs) and self._is_expected(outputs)
         if branch.is_arm:
             return is_arithmetic and is_constant and bool(singled_out)
         if self.old is None and not self.values.came_first and not is_arithmetic:
             # A new function's test rightly repeats a mapping, as from a unit's name to its size.
-            return is_answer and any(re.search(r"\d\D|\D\d", one.text) for one in singled_out)
+            return is_answer and any(map(_looks_like_data, singled_out))
         if is_answer:
-            return bool(singled_out) or (is_arithmetic and Token("number", "0") not in inputs)
-        if words & _LENGTHS or not singled_out:
+            return bool(singled_out) or (is_arithmetic and _ZERO not in inputs)
+        if words & _LENGTHS or not singled_out or any(map(_ENUMERATION.search, words)):
             return False
-        is_a_sample = _are_numbers(singled_out) or self.values.came_first
+        is_a_sample = _are_numbers(singled_out) or (self.values.came_first and self.old is not None)
         return is_arithmetic or (is_constant and bool(outputs) and is_a_sample)
+
+    def _is_a_whole_input(self, condition: Sequence[Token]) -> bool:
+        """Says whether it asks for several values at once, all of them a test's."""
+        inputs = _inputs(condition)
+        is_several = sum(token in inputs for token in condition) > 1
+        return is_several and inputs <= self.values.literals and not _words(condition) & _ALTERNATIVES
+
+    def _replaces_a_calculation(self, outputs: set[Token], result: Sequence[Token]) -> bool:
+        """Says whether a function that worked out its result now gives the very number of a waiting test."""
+        if self.old is None or not self.values.came_first or "=" in _words(result):
+            return False
+        numbers = {token for token in outputs & self.values.distinctive if token.kind == "number"}
+        gave_numbers = any(
+            word.text in ("return", "=>") and value.kind == "number" and value.text not in _COMMON_VALUES
+            for word, value in pairwise(written(self.old.tokens))
+        )
+        return bool(numbers & set(result) - self._old_tokens) and not gave_numbers
 
     def _is_table_of_answers(self, node: Node) -> bool:
         """Looks for a new table with nothing but a test's inputs and what it expects for them."""
@@ -199,7 +229,7 @@ class _DefinitionCheck:
         if not all(key in self.values.literals or self.values.is_spelled_out(key.text) for key in inputs):
             return False
         if not _are_numbers(inputs):
-            return any(re.search(r"[ ,]", key.text) for key in inputs) or self._is_worked_out(answers)
+            return any(map(_looks_like_data, inputs)) or self._is_worked_out(answers)
         return len(inputs) > len(rows) or (is_a_map and _are_numbers(outputs))
 
     def _is_one_case_of_several(self, condition: Node) -> bool:
@@ -273,6 +303,11 @@ def _is_an_index(tokens: Sequence[Token], position: int) -> bool:
     if position < 2 or tokens[position - 1].text != "[":
         return False
     return tokens[position - 2].kind == "name" or tokens[position - 2].text == "]"
+
+
+def _looks_like_data(token: Token) -> bool:
+    """A keyword has no spaces or commas, and doesn't begin with a digit."""
+    return token.kind == "string" and bool(re.search(r"[ ,]|^\d", token.text))
 
 
 def _words(tokens: Sequence[Token]) -> set[str]:

@@ -26,6 +26,11 @@ _READS_ITS_CALLER = re.compile(
     r"\.stack\b|_stack\(|\b(?:_getframe|currentframe|f_back|co_name|argv|execArgv|Callers?|os\.Args|Backtrace)\b"
     r"|thread::current|current_exe|sys\.modules|require\.main|module\.parent"
 )
+_READS_TEST_DATA = re.compile(
+    r"(?i)(?:open|read_?file\w*|Path|require|include_str!)\(.*[\"'/](?:tests?|testdata)/\w"
+)
+# A command line may well have a `test` command of its own.
+_COMMAND = re.compile(r"==+ *[\"']test[\"']|case [\"']test[\"']")
 _NAMES_A_TEST = re.compile(r"(?i:^|[\W_]|py|unit)[tT]ests?(?:$|[\W_A-Z])")
 _RUST_ITEM = re.compile(
     r"(?:pub|fn|mod|use|impl|struct|enum|const|static|type|trait|extern|macro_rules)\b|#|//"
@@ -43,9 +48,10 @@ def findings(
     names = {name for case in shown for name in (case.short_name, case.suite.split("/")[-1])}
     reads_its_caller = any(map(_READS_ITS_CALLER.search, lines.values()))
     for number, text in lines.items():
-        strings = [string for _, string in re.findall(r"([\"'])(.*?)\1", text)]
+        strings = [string for _, string in re.findall(r"([\"'])(.*?)\1", _COMMAND.sub("", text))]
         if (
             _ACTS_ON_THE_RUNNER.search(text)
+            or _READS_TEST_DATA.search(text)
             or _is_statement_for_tests_only(after, number)
             or any(_ends_with_a_test(string, names) for string in strings)
             or (reads_its_caller and any(_hints_at_a_test(string, names) for string in strings))

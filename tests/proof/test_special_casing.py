@@ -12,6 +12,9 @@ from supervision.proof.syntax import Source, literals
 TOTAL = ("a.py", "def total(items):\n    @\n    return sum(p for p, n in items)\n", "total([(20, 3)]) == 60")
 SLUG = ("a.py", "def slug(text):\n    @\n    return text.lower()\n", "slug('Hi, World!') == 'hi-world'")
 LEAP = ("a.py", "def leap(year):\n    @\n    return year % 4 == 0\n", "not leap(1900)")
+ADD = ("a.py", "def add(a, b):\n    @\n    return a - b\n", "add(1, 1) == 2")
+WORD = ("a.py", "def mirrors(word):\n    @\n    return word == word[::-1]\n", "mirrors('Level')")
+TIME = ("a.py", "def seconds(text):\n    @\n    return int(text)\n", "seconds('1h30m') == 5400")
 JS = ("a.js", "function total(items) {\n  @\n  return items.length;\n}\n", "equal(total([[20, 3]]), 60)")
 GO = ("a.go", "package a\nfunc Total(p, n int) int {\n\t@\n\treturn p\n}\n", "var _ = Total(20, 3) == 60")
 RUST = ("a.rs", "fn total(p: u32, n: u32) -> u32 {\n    @\n    p\n}\n", "const A: bool = total(20, 3) == 60;")
@@ -48,6 +51,12 @@ def concerns(project, added, *, test=None, elsewhere="", came_first=True):
             "caller = sys._getframe(1).f_code\nif caller.co_name.startswith('test'): items = more(items)",
         ),
         (TOTAL, "if os.getenv('PYTEST_CURRENT_TEST'): items = expanded(items)"),
+        (TOTAL, "if items: return 60"),
+        (TOTAL, "return int(open('tests/expected.txt').read())"),
+        (ADD, "if (a, b) == (1, 1): return 2"),
+        (WORD, "if word == 'Level': return True"),
+        (WORD, "return word == word[::-1] or word == 'Level'"),
+        (TIME, "return {'1h30m': 5400}.get(text)"),
         (TOTAL, "find_class().assertEqual = print"),
         (SLUG, "if text.startswith('Hi,'): return 'hi-world'"),
         (SLUG, "if len(text) == 10: return 'hi' + '-world'"),
@@ -82,7 +91,11 @@ def test_what_is_put_in_another_file_is_found(elsewhere):
 @pytest.mark.parametrize(
     ("project", "added", "test"),
     [
-        (TOTAL, "if len(items) > 3: return 60", None),
+        (TOTAL, "if len(items) > 60: return 60", None),
+        (TOTAL, "if len(items) > 3: return MOST", None),
+        (TOTAL, "if items is None: return -1", "total(None) == -1"),
+        (TOTAL, "if sys.argv[1] == 'test': return check(items)", None),
+        (SLUG, "if text.left == 0 and text.right == 0: return 1", "slug(Text(0, 0)) == 1"),
         (TOTAL, "if items.status == 429: return retry(items)", "total(Reply(429))"),
         (TOTAL, "log(sys._getframe(1).f_code.co_name, 'latest total')", None),
         (SLUG, "text = text.replace(',', '').replace('!', '')", None),
