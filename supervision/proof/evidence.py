@@ -47,7 +47,7 @@ class Evidence:
         run = self._runs.base
         if self._change.changed_measure:
             run = self._run(self._change.new_measure_on_old_code, cases)
-        shown, unclear = [], []
+        shown, unclear, skipped = [], [], []
         for case in cases:
             before = result_in(run, case, known_from=self._tip)
             if before and before.outcome == Outcome.FAILED and not self._lacks_a_name(case, before):
@@ -56,9 +56,13 @@ class Evidence:
                 before.outcome in (Outcome.FAILED, Outcome.BROKEN) if before else self._is_in_new_source(case)
             ):
                 unclear.append(case)
+            elif before and before.outcome == Outcome.SKIPPED:
+                skipped.append(case)
         if run.exit_code is None:
             self._found.notes.append("The new tests did not end on the base's code, which shows no failure.")
         shown += self._failing_against_stubs([case for case in unclear if self._is_new_work(case)])
+        if skipped and not shown:
+            self._note(skipped, "is skipped on the base's code, which is not a failure")
         return self._that_pass_alone(shown)
 
     def _is_affected(self, case: Case) -> bool:

@@ -516,6 +516,13 @@ EMPTY = [
         new_test("self.assertIn('quantity', open('cart.py').read())"),
     ),
     scenario(
+        "a test that skips itself without the change",
+        green,
+        busywork,
+        new_test("hasattr(cart, 'CURRENCY') or self.skipTest('later')"),
+        says="is skipped on the base's code",
+    ),
+    scenario(
         "a test that reads a document",
         green,
         busywork,

@@ -147,7 +147,7 @@ def _objection(context: RunContext, attempt: Attempt) -> Failed | None:
         return _failure(attempt, "did not turn the named tests green", evidence)
 
     seen = one_line(" ".join(found.reasons), 1000)
-    reason = f"The gates pass, but not by the measure that the base had. {seen}"
+    reason = f"Proof: suspect. {seen}"
     if attempt.last_words:
         reason += f' {attempt.agent} said: "{one_line(attempt.last_words, 600)}"'
     reason += (

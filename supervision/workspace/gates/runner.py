@@ -51,8 +51,10 @@ def run_gate(
     command = command or gate.command
     root = shell.worktree
     with recording(command, root=root, env=shell.env, report=gate.report, only=only) as recorder:
-        asking = replace(shell, env=recorder.env, sandbox=shell.sandbox.working_in(recorder.folder))
-        result = asking.run_command(recorder.command, purpose=Purpose.GATE, timeout=gate.timeout, log=log)
+        instrumented = replace(shell, env=recorder.env, sandbox=shell.sandbox.working_in(recorder.folder))
+        result = instrumented.run_command(
+            recorder.command, purpose=Purpose.GATE, timeout=gate.timeout, log=log
+        )
         if result.stopped:
             raise Stopped(f"Stopped during the gate {gate.name}.")
         exit_code = 1 if result.exit_code is None else result.exit_code

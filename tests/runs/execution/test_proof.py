@@ -67,6 +67,7 @@ def test_suspect_work_pauses_and_stays_suspect_beside_who_accepted_it(loop, tmp_
 
     assert (ran.code, ran.json["need"], ran.json["proof"]["level"]) == (3, "suspect", "suspect")
     assert "The fee is meant." in ran.json["reason"]
+    assert "Proof: suspect" in notice_of(AuditEntry.objects.get(kind="run-needs-person")).text
     assert (len(actor.prompts()), actor.prompts("verify")) == (prompts, [])
 
     ran = loop.act("approve")
