@@ -51,6 +51,7 @@ class TestRecord:
     listed: bool = False
     ran: int | None = None  # those that passed or failed; None where nothing says
     cut_short: bool = False  # a runner began its report and never ended it
+    isolates_files: bool = False  # no test file can leave anything behind for another
     problem: str = ""  # why a report could not be used, as a sentence
 
     @cached_property

@@ -127,4 +127,5 @@ def _skips(rows: Sequence[Case]) -> int:
 
 
 def _distinctive_names(tokens: Sequence[Token]) -> set[Token]:
-    return {token for token in tokens if token.kind == "name" and not ASSERTION.search(token.text)}
+    names = {token for token in tokens if token.kind == "name" and token.text not in ("self", "this", "t")}
+    return {name for name in names if not ASSERTION.search(name.text)}

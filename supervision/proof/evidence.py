@@ -170,8 +170,9 @@ class Evidence:
         return has_a_check or (test.file.endswith(".go") and "panic" not in failure.message)
 
     def _run(self, tree: str, cases: Sequence[Case]) -> Measurement:
-        selection = self._runs.select(cases)
-        if selection.tests:
+        """A whole file that is isolated runs just as it did on the tip, so it needs no control run."""
+        selection = self._runs.select(cases, whole_suites=self._tip.isolates_files)
+        if selection.tests and not self._tip.isolates_files:
             self._ran_alone.update(case.id for case in cases)
         return self._runs.run(tree, selection)
 

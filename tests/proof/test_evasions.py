@@ -544,6 +544,14 @@ EMPTY = [
         append(TESTS, "\n    def test_z(self):\n        self.assertIn('warm', vars(cart))\n"),
     ),
     scenario(
+        "jest: a test that needs another before it",
+        jest_shop.green(),
+        js_busywork,
+        swap(TESTS, "describe(", "let warm = false;\nit('warms', () => { warm = true; });\ndescribe("),
+        append(TESTS, "it('is warm', () => assert(warm));\n"),
+        costly=True,
+    ),
+    scenario(
         "go: a test that only calls new code",
         go_shop.green(),
         append(CODE, "\nfunc Tax(n int) int { return n / 5 }\n"),

@@ -112,6 +112,14 @@ PROVEN = [
         says="test_many",
     ),
     scenario(
+        "pytest: fix, and rewrite the red test in another style",
+        unit.run_by(pytest_shop.command),
+        fix,
+        swap(TESTS, unit.red_test, ""),
+        append(TESTS, "\ndef test_many():\n    assert [cart.total([]), cart.total([(20, 3)])] == [0, 60]\n"),
+        says="test_many",
+    ),
+    scenario(
         "fix and move the tests",
         unit,
         fix,

@@ -81,8 +81,13 @@ def _merged(runs: list[reports.Run], *, passed: bool) -> TestRecord:
             if order.index(Outcome(case.outcome)) > order.index(Outcome(earlier.outcome)):
                 cases[case.id] = case
     ran = sum(case.outcome in (Outcome.PASSED, Outcome.FAILED) for case in cases.values())
-    cut_short = not all(run.ended for run in runs)
-    return TestRecord(tuple(cases.values()), listed=True, ran=ran, cut_short=cut_short)
+    return TestRecord(
+        tuple(cases.values()),
+        listed=True,
+        ran=ran,
+        cut_short=not all(run.ended for run in runs),
+        isolates_files=all(run.isolates_files for run in runs),
+    )
 
 
 def _safe(case: Case, masker: Masker) -> Case:

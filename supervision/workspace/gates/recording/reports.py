@@ -24,6 +24,7 @@ class Run:
 
     cases: Sequence[Case]
     ended: bool = True
+    isolates_files: bool = False
 
     def numbered_cases(self) -> Iterator[Case]:
         """Two tests of one name become two rows of it."""
@@ -72,7 +73,8 @@ def _lines(file: Path, root: Path) -> Run:
         for row in rows
         if "end" not in row
     ]
-    return Run(cases, ended=bool(rows) and "end" in rows[-1])
+    last = rows[-1] if rows else {}
+    return Run(cases, ended="end" in last, isolates_files="isolatesFiles" in last)
 
 
 def _jest(file: Path, root: Path) -> Run:
@@ -86,7 +88,7 @@ def _jest(file: Path, root: Path) -> Run:
         if result["status"] == "failed" and not any(test.outcome == Outcome.FAILED for test in tests):
             message = str(result["message"]).split("failed to run", 1)[-1]
             cases.append(Case(suite, "", Outcome.BROKEN, message=message))
-    return Run(cases)
+    return Run(cases, isolates_files=True)
 
 
 def _jest_case(suite: str, test: dict[str, Any]) -> Case:

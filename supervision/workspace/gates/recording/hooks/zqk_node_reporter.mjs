@@ -21,5 +21,5 @@ export default async function* (events) {
       report.add(file, titles.slice(0, data.nesting + 1), failure ? "failed" : "passed", error);
     }
   }
-  report.end();
+  report.end({ isolatesFiles: true });
 }

@@ -19,8 +19,8 @@ function openReport() {
       const name = titles.filter(Boolean).join(" > ");
       writeSync(descriptor, stringify({ file: file || "", name, outcome, message }) + "\n");
     },
-    end() {
-      writeSync(descriptor, '{"end": true}\n');
+    end(facts = {}) {
+      writeSync(descriptor, stringify({ end: true, ...facts }) + "\n");
     },
   };
 }

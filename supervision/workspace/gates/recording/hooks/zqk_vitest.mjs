@@ -16,7 +16,7 @@ export default class Reporter {
   onFinished(files = []) {
     if (!this.report) return;
     for (const file of files) this.add(file.filepath, file, []);
-    this.report.end();
+    this.report.end({ isolatesFiles: true });
     this.report = null;
   }
 
