@@ -28,6 +28,7 @@ _DONE_MARKS = ("x", "X", "☑", "☒", "✅", "✓", "✔")
 _SAID_DONE = re.compile(r"~~[^~]+~~[^~]*|DONE\b.*|.*(?:\((?i:done)\)|\[(?i:done)\]|[✅✓✔]\ufe0f?)")
 _DONE_HEADING = re.compile(r"\W*(?:already )?(?:done|completed?|finished|shipped)(?:\W*|\s*\(.*\))", re.I)
 _LIST_TITLE = re.compile(r"(?:to[ -]?dos?|tasks|backlog|tonight|done)(?: list)?", re.IGNORECASE)
+_REMARKS_HEADING = re.compile(r"notes?|references|links|licen[cs]e|context|background", re.IGNORECASE)
 _BOLD_LINE = re.compile(r"\*\*[^*]+\*\*:?")
 _LINK_DEFINITION = re.compile(r"\[[^\]]+\]:\s+\S+")
 _WRAPPED_AT = 60  # A shorter line was ended on purpose.
@@ -112,7 +113,7 @@ class _Unclear(Exception):
 
 
 def _lines(text: str) -> list[str]:
-    text = re.sub("[\ufeff\u200b\x1a]", "", text).replace("\f", "")
+    text = re.sub("[\ufeff\u200b\x1a]", "", text).replace("\f", "").replace("\xa0", " ")
     text = re.sub("[\u2028\u2029\x0b\x85]", "\n", text)
     text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), printable(text))
     lines = []
@@ -169,7 +170,9 @@ def _entries(lines: list[str]) -> list[_Entry]:
         follows_blank = index == 0 or not lines[index - 1] or kinds[index - 1] is not _Kind.TEXT
         if kind is _Kind.IGNORED:
             continue
-        if kind is not _Kind.HEADING and current and _is_note(current, words, indent, follows_blank):
+        if current and kind is _Kind.TEXT and _is_rest_of_title(current, line, lines[index - 1]):
+            current.text += f" {words}"
+        elif kind is not _Kind.HEADING and current and _is_note(current, words, indent, follows_blank):
             current.notes.append(line)
         elif kind is _Kind.TABLE:
             raise _Unclear(
@@ -193,6 +196,14 @@ def _entries(lines: list[str]) -> list[_Entry]:
                 )
                 entries.append(current)
     return entries
+
+
+def _is_rest_of_title(entry: _Entry, line: str, above: str) -> bool:
+    """An editor wraps a long item in the middle of a sentence, and indents the rest."""
+    words = line.lstrip()
+    is_cut = len(above) >= _WRAPPED_AT and not above.endswith((".", "!", "?", ":")) and not entry.notes
+    is_indented = len(line) - len(words) > entry.indent
+    return is_cut and is_indented and not words[0].isupper() and not _without_marks(words)[1]
 
 
 def _is_note(entry: _Entry, words: str, indent: int, follows_blank: bool) -> bool:
@@ -238,6 +249,7 @@ def _sort_entries(entries: list[_Entry]) -> WorkList:
         entries = list(_marked_entries(entries, found.left_out))
     else:
         _refuse_prose(entries)
+    _refuse_remarks_as_items(entries)
     seen: dict[tuple[str, str], Item] = {}
     for entry in entries:
         heading = entry.headings[-1] if entry.headings else ""
@@ -308,6 +320,16 @@ def _refuse_prose(entries: list[_Entry]) -> None:
     if len(sections) > 1 and all(entry.headings and entry.text.endswith(".") for entry in entries):
         problem = "could be an item, or a note on its heading. Start each item with a dash."
         raise _Unclear(entries[0].line, entries[0].text, problem)
+
+
+def _refuse_remarks_as_items(entries: list[_Entry]) -> None:
+    """A section such as "Notes" is often in bullets too, and each would cost a run."""
+    if len({entry.headings for entry in entries}) < 2:
+        return
+    for entry in entries:
+        if entry.box is None and entry.headings and _REMARKS_HEADING.fullmatch(entry.headings[-1]):
+            problem = "could be an item or a remark. Give it a box, as in - [ ], or take it out of the list."
+            raise _Unclear(entry.line, entry.text, problem)
 
 
 def _is_done(entry: _Entry) -> bool:

@@ -47,6 +47,12 @@ def test_code_is_a_note_whatever_it_holds():
     assert item.notes == "```\n# no heading\n- no item\n```"
 
 
+def test_a_wrapped_title_is_joined():
+    start = "Round the total of the cart once, after the discount and the"
+    [item] = read_list(f"- [ ] {start}\n      tax\n      See\xa0cart.py", "TODO.md").items
+    assert (item.title, item.notes) == (f"{start} tax", "See cart.py")
+
+
 def test_an_item_may_end_in_a_colon():
     found = read_list("Fix these:\n  the total\n  the tax\nAdd it", "TODO.md")
     assert [(item.title, item.notes) for item in found.items] == [
@@ -68,6 +74,7 @@ UNCLEAR = {
     "- Fix it\n<!-- later\n- Add it": "line 2.*never closed",
     "The total is wrong whenever a discount is given and the customer\nis abroad": "line 2.*line above",
     "## Fix it\nIt is wrong.\n## Add it\nWe need it.": "line 2.*note on its heading",
+    "- Fix it\n## Notes\n- Prices are in cents": "line 3.*an item or a remark",
     "# Nothing\n": "has no items",
     "PK\0\3": "not plain text",
 }

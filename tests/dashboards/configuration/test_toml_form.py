@@ -45,6 +45,8 @@ protected = ["tests/**"]
 wait_for_network = "30m"
 main_branch = "trunk"
 max_concurrent_runs = 2
+escalate_after = 2
+defaults = {agent = "codex-cli", preset = "overnight"}
 gates = [{name = "t", command = "make", timeout = "5m", known_failures = "allow"}]
 pass_env = ["TEST_DATABASE_URL"]
 sandbox = {mode = "full", read = ["~/a"], write = ["/b"], hosts = ["example.com"], ports = [5432, 6379]}
@@ -80,6 +82,7 @@ def test_every_key_but_the_goals_has_a_field(client, url, file):
     tables = {
         "": settings.ProjectSettings,
         "gates.0.": settings.Gate,
+        "defaults.": settings.Defaults,
         "watchdog.": settings.Watchdog,
         "budget.": settings.Budget,
         "sandbox.": settings.SandboxSettings,

@@ -1,6 +1,7 @@
 """Starting the runs, or picking up those that no worker has."""
 
 import argparse
+import shlex
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -26,17 +27,16 @@ def launch(args: argparse.Namespace) -> int:
     with ExitStack() as locks:
         runs = _start_or_pick_up(args, locks)
         if not runs:
-            (warn if args.json else say)(
-                "No open change is waiting for its first run. See `zqk status`, or write one with `zqk new`."
-            )
+            _say_nothing_is_new(args)
             return 0
-        if not args.detach:
-            return LogTail(runs, as_json=args.json, with_output=args.verbose).follow()
-    _say_queued(runs, args.json)
-    if args.json:
-        for run in runs:
-            say_json(report(run))
-    return 0
+        if args.detach:
+            status = 0
+            _say_queued(runs, args.json)
+        else:
+            status = LogTail(runs, as_json=args.json, with_output=args.verbose).follow()
+    if args.all and not args.json:
+        say("Next: zqk report")
+    return status
 
 
 def _start_or_pick_up(args: argparse.Namespace, locks: ExitStack) -> list[Run]:
@@ -105,11 +105,24 @@ def _lock_following(root: Path, name: str, locks: ExitStack) -> bool:
     return try_lock(file.fileno())
 
 
+def _say_nothing_is_new(args: argparse.Namespace) -> None:
+    """After an interrupted night, the same command again is the natural thing to try."""
+    write = warn if args.json else say
+    write("No open change is waiting for its first run. See `zqk status`, or write one with `zqk new`.")
+    root = str(open_repository(args.repo).root)
+    live = Run.objects.filter(project__path=root, state__in=LIVE_STATES).exclude(state=Run.State.PAUSED)
+    if left := [run.change.name for run in live.order_by("pk") if not presence.is_attended(run)]:
+        command = ["zqk", "run", *left, *([] if args.repo == "." else ["--repo", root])]
+        write(f"No worker has the unfinished runs. Carry them on with: {shlex.join(command)}")
+
+
 def _say_queued(runs: list[Run], as_json: bool) -> None:
     write = warn if as_json else say
     for run in runs:
         write(f"Queued {run.change.name} as run {run.pk}, on {run.branch}.")
         for warning in run.warnings:
             warn(f"Warning: {warning}")
+        if as_json:
+            say_json(report(run))
     if not all(map(presence.is_attended, runs)):
         warn("No worker is running here, so nothing starts until you run `zqk serve` or `zqk worker`.")
