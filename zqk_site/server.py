@@ -35,7 +35,7 @@ class Server:
             return cls("127.0.0.1", DEFAULT_PORT)
         return cls("127.0.0.1", 0)
 
-    def serve(self, *, with_worker: bool) -> None:
+    def serve(self, *, with_worker: bool, first_page: str = "") -> None:
         """Serves until Ctrl-C or SIGTERM. Django must have been started."""
         # Daphne installs Twisted's reactor as it is imported, which only a server should pay for.
         from django.conf import settings
@@ -47,9 +47,8 @@ class Server:
 
         address = settings.ZQK_PUBLIC_URL or f"http://{self._name}:{self._socket.getsockname()[1]}"
         remember_address(address)
-        greeting = (
-            f"ZQK is at {address}. Ctrl-C stops it.\nSign in, once, with: {address}{make_first_admin_link()}"
-        )
+        link = make_first_admin_link() + (f"?next={first_page}" if first_page else "")
+        greeting = f"ZQK is at {address}. Ctrl-C stops it.\nSign in, once, with: {address}{link}"
         if self._host not in ("127.0.0.1", "localhost", "::1") and not address.startswith("https:"):
             warn("Other machines can reach this port, with no TLS. docs/deployment.md shows how to add it.")
         daphne = BodyLimitedServer(

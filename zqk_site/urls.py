@@ -16,6 +16,7 @@ urlpatterns = [
     path("api/v1/", include("dashboards.api.urls")),
     path("notifications/", include("dashboards.notifications.urls")),
     path("", include("dashboards.board.urls")),
+    path("report/", include("dashboards.report.urls")),
     path("runs/", include("dashboards.runs.urls")),
     path("projects/", include("dashboards.projects.urls")),
     path("projects/<int:project_id>/", include("dashboards.changes.urls")),

@@ -8,6 +8,7 @@ from dashboards.api import agents, audit, changes, comments, lists, me, projects
 from dashboards.api.guard import guarded
 from dashboards.api.root import api
 from dashboards.goals import api as goals
+from dashboards.report import api as report
 
 ROUTERS = [
     projects.router,
@@ -17,6 +18,7 @@ ROUTERS = [
     runs.router,
     run_actions.router,
     comments.router,
+    report.router,
     goals.router,
     agents.router,
     audit.router,

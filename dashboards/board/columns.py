@@ -1,20 +1,17 @@
-"""The board sorts runs into four columns. No query reads more runs than a column holds.
+"""The board sorts runs into five columns. No query reads more runs than a column holds.
 
 A run that is in a merge queue is shown there, and has a card only while it needs a person.
 """
 
 from dataclasses import dataclass
-from datetime import timedelta
-from typing import Any
 
-from django.db.models import Count, Q, QuerySet, Sum
-from django.utils import timezone
+from django.db.models import Q, QuerySet
 
 from dashboards.runs.status import RunStatus, statuses_of
-from supervision.models import AnalysisUsage, Attempt, Run
+from supervision.models import Run
 from supervision.models.merges import OPEN_STATES
 from supervision.runs.agent_work import prefetch_work
-from supervision.runs.attention import ASKS, FAILURE_IS_OPEN, MERGE_IS_HELD_UP, NEEDS_PERSON
+from supervision.runs.attention import ASKS, AWAITS_REVIEW, FAILURE_IS_OPEN, MERGE_IS_HELD_UP, NEEDS_PERSON
 
 State = Run.State
 
@@ -51,13 +48,14 @@ COLUMNS = (
         30,
         (_WORKING & Q(waits_for_gates=True), Q(state__in=[State.WAITING, State.QUEUED])),
     ),
+    Column("review", "To review", "accent", "No work awaits review.", 24, (AWAITS_REVIEW,)),
     Column(
         "done",
         "Done",
         "good",
-        "No run has ended yet.",
+        "No run is merged or closed yet.",
         24,
-        (_ENDED & ~NEEDS_PERSON,),
+        (_ENDED & ~NEEDS_PERSON & ~AWAITS_REVIEW,),
     ),
 )
 
@@ -95,24 +93,3 @@ def _run_ids(column: Column, runs: QuerySet[Run], page: int) -> list[int]:
     newest = runs.order_by("-state_since").values_list("pk", flat=True)
     found = [pk for condition in column.conditions for pk in newest.filter(condition)[:end]]
     return found[(page - 1) * column.size : end]
-
-
-def last_day_totals(project_id: int | None) -> dict[str, Any]:
-    # The project stays out of the WHERE clause, or the database would start from all its runs.
-    in_project = Q(run__project_id=project_id) if project_id else Q()
-    since = timezone.now() - timedelta(days=1)
-    totals = Attempt.objects.filter(started_at__gte=since).aggregate(
-        runs=Count("run_id", distinct=True, filter=in_project),
-        cost=Sum("cost_usd", filter=in_project),
-        estimates=Count("pk", filter=in_project & Q(cost_is_estimate=True)),
-        unreported=Count("run_id", distinct=True, filter=in_project & Q(run__has_unknown_cost=True)),
-        rescued=Count("run_id", distinct=True, filter=in_project & Q(run__rescued=True)),
-    )
-    analyses = AnalysisUsage.objects.filter(Q(project_id=project_id) if project_id else Q(), at__gte=since)
-    analysis = analyses.aggregate(
-        cost=Sum("cost_usd"), estimates=Count("pk", filter=Q(cost_is_estimate=True))
-    )
-    if analysis["cost"] is not None:
-        totals["cost"] = (totals["cost"] or 0) + analysis["cost"]
-        totals["estimates"] += analysis["estimates"]
-    return totals

@@ -1,15 +1,20 @@
+from datetime import timedelta
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from dashboards.access import Role, actor_of, requires
-from dashboards.board.columns import COLUMNS, last_day_totals, load_columns
-from dashboards.board.filters import BoardFilters
+from dashboards.board.columns import COLUMNS, load_columns
+from dashboards.board.filters import STATES, BoardFilters
 from dashboards.board.spending import todays_spending
 from dashboards.numbers import whole_number
 from dashboards.runs.merging import load_queues
-from supervision.demo.start import start_demo
+from supervision.demo.start import add_demo_project, start_demo
 from supervision.models import Project, Run
+from supervision.report.spending import spending_since
 from supervision.runs.agent_work import agent_attempts
 from supervision.runs.presence import live_workers
 
@@ -34,13 +39,14 @@ def board(request: HttpRequest) -> HttpResponse:
         "filters": filters,
         "columns": load_columns(columns, filters.runs(), page),
         "queues": [] if only_column else load_queues(run__in=filters.runs()),
+        "states": STATES,
         "only_column": only_column,
         "page": page,
         "has_runs": Run.objects.exists(),
         "projects": projects,
         "spending": todays_spending(projects, filters.project or None),
         "agents": sorted({*recent_agents, filters.agent} - {""}),
-        "day": last_day_totals(filters.project),
+        "day": spending_since(timezone.now() - timedelta(days=1), filters.project or None),
         "workers": workers,
         "has_reporting_worker": any(worker.is_reporting for worker in workers),
     }
@@ -50,4 +56,6 @@ def board(request: HttpRequest) -> HttpResponse:
 @require_POST
 @requires(Role.OPERATOR)
 def run_the_demo(request: HttpRequest) -> HttpResponse:
-    return redirect("runs:log", start_demo(actor=actor_of(request)).pk)
+    project = add_demo_project(actor=actor_of(request))
+    start_demo(project, actor=actor_of(request))
+    return redirect(f"{reverse('report:page')}?project={project.pk}")

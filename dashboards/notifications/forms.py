@@ -1,4 +1,5 @@
 from django import forms
+from django.conf import settings
 
 from supervision.models import Project
 from supervision.notifications.notices import TOPICS
@@ -22,5 +23,13 @@ class TargetForm(forms.Form):
         choices=[(kind, topic.label) for kind, topic in TOPICS.items()],
         initial=list(TOPICS),
         widget=forms.CheckboxSelectMultiple,
-        error_messages={"required": "Choose at least one."},
+        required=False,
+    )
+    digest_hour = forms.TypedChoiceField(
+        label="Daily digest",
+        choices=[("", "None"), *((hour, f"At {hour:02}:00") for hour in range(24))],
+        coerce=int,
+        empty_value=None,
+        required=False,
+        help_text=f"The report in one message. The hour is in the server's zone, {settings.TIME_ZONE}.",
     )

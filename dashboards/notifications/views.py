@@ -86,7 +86,12 @@ def _page(request: HttpRequest, form: TargetForm, status: int = HTTPStatus.OK) -
 
 def _describe_topics(target: NotificationTarget) -> str:
     labels = [topic.label.lower() for kind, topic in TOPICS.items() if kind in target.kinds]
-    return "every event" if len(labels) == len(TOPICS) else f"when {' or '.join(labels)}"
+    parts = []
+    if labels:
+        parts.append("every event" if len(labels) == len(TOPICS) else f"when {' or '.join(labels)}")
+    if target.digest_hour is not None:
+        parts.append(f"a digest at {target.digest_hour:02}:00")
+    return ", and ".join(parts)
 
 
 def _targets_with_their_state() -> QuerySet[NotificationTarget]:

@@ -53,7 +53,7 @@ def open_link(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "people/dead_link.html", context, status=HTTPStatus.FORBIDDEN)
     _start_session(request, person, "link")
     request.session[_LINK_OPENED_AT] = time.time()
-    return redirect("people:account" if is_invitation else "/")
+    return redirect("people:account" if is_invitation else _next_page(request))
 
 
 @require_POST

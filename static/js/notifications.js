@@ -8,7 +8,7 @@ const CURSOR = "zqk-notifications-cursor";
 const MOST_TOASTS = 3;
 const LEVELS = { failure: "error", success: "success", warning: "warning" };
 // These show the news themselves.
-const OWN_NEWS = ["/", "/notifications/"];
+const OWN_NEWS = ["/", "/report/", "/notifications/"];
 
 const isPossible = window.isSecureContext && "Notification" in window;
 const isOn = () => isPossible && Notification.permission === "granted" && localStorage.getItem(SWITCH) === "on";

@@ -2,6 +2,7 @@
 
 import "./clock.js";
 import "./notifications.js";
+import "./walk.js";
 import { refreshNow } from "./refresh.js";
 import { makeToast } from "./toast.js";
 

@@ -9,7 +9,7 @@ from typing import Any
 from supervision.agents.local import serve
 from supervision.demo.script import ScriptedReply, replies_to
 
-_THINKING_SECONDS = 0.6  # slow enough to watch
+_THINKING_SECONDS = 1.5  # slow enough to watch
 
 
 class _ScriptedModel(BaseHTTPRequestHandler):

@@ -1,13 +1,17 @@
-"""The demo's repository is a shop whose discount is wrong, with a change to fix it and a goal."""
+"""The demo's repository is a shop whose discount is wrong, with a night's changes and a goal."""
 
 import json
 import shlex
+from dataclasses import dataclass
 from datetime import date, timedelta
 
 import tomlkit
 
 NAME = "demo-shop"
-CHANGE = "fix-discount"
+DISCOUNT = "fix-discount"
+TAX = "add-tax"
+GIFT_WRAP = "add-gift-wrap"
+README = "write-readme"
 CART = "shop/cart.py"
 TESTS = "tests/test_cart.py"
 FAULTY_LINE = "    return (goods + shipping(goods)) * (100 - discount_percent) // 100"
@@ -56,14 +60,30 @@ functions = [node for module in modules for node in module.body if isinstance(no
 print(sum(not ast.get_docstring(function) for function in functions))
 """
 
-_PROPOSAL = """# Stop discounting the shipping fee
 
-A discount code takes its share off the shipping fee too, so the shop pays part of the postage.
-It should come off the goods only.
-"""
+@dataclass(frozen=True)
+class SampleChange:
+    name: str
+    title: str
+    description: str
+    task: str
+    agent: str = "local-llm-acp"
+
+
+CHANGES = (
+    SampleChange(
+        DISCOUNT,
+        "Stop discounting the shipping fee",
+        "A discount code takes its share off the shipping fee too, so the shop pays part of the postage.",
+        "Take the discount off the goods only",
+        agent="gemini-cli",  # It is not installed, so the run moves to a fallback.
+    ),
+    SampleChange(TAX, "Add sales tax", "The shop must show the 20% tax on a price.", "Work out the tax"),
+    SampleChange(GIFT_WRAP, "Offer gift wrap", "Customers ask for it.", "Charge for each wrapped item"),
+    SampleChange(README, "Write a README", "The shop has none.", "Say how to run the tests"),
+)
 
 _HARNESS = {
-    "stepAgents": {"apply": "gemini-cli", "verify": "local-llm-acp"},
     "autonomyLevel": "autonomous",
     "maxStageAttempts": 5,
     "supervisor": {
@@ -76,8 +96,7 @@ _HARNESS = {
 
 
 def files(*, python: str) -> dict[str, str]:
-    change = f"openspec/changes/{CHANGE}"
-    return {
+    shop = {
         ".gitignore": "__pycache__/\n",
         "shop/__init__.py": "",
         CART: _CART,
@@ -85,9 +104,17 @@ def files(*, python: str) -> dict[str, str]:
         TESTS: _TESTS,
         "scripts/undocumented.py": _COUNT_UNDOCUMENTED,
         "zqk.toml": _settings(shlex.quote(python)),
-        f"{change}/proposal.md": _PROPOSAL,
-        f"{change}/tasks.md": "- [ ] 1.1 Take the discount off the goods only\n",
-        f"{change}/harness.json": json.dumps(_HARNESS, indent=2) + "\n",
+    }
+    return shop | {path: text for change in CHANGES for path, text in _plan(change).items()}
+
+
+def _plan(change: SampleChange) -> dict[str, str]:
+    folder = f"openspec/changes/{change.name}"
+    harness = {"stepAgents": {"apply": change.agent, "verify": "local-llm-acp"}} | _HARNESS
+    return {
+        f"{folder}/proposal.md": f"# {change.title}\n\n{change.description}\n",
+        f"{folder}/tasks.md": f"- [ ] 1.1 {change.task}\n",
+        f"{folder}/harness.json": json.dumps(harness, indent=2) + "\n",
     }
 
 
@@ -104,8 +131,9 @@ def _settings(python: str) -> str:
     }
     return tomlkit.dumps(
         {
-            # The goal's task may run before the discount is mended, while its test still fails.
+            # The other changes start before the discount is mended, while its test still fails.
             "gates": [{"name": "tests", "command": f"{python} -m unittest", "known_failures": "allow"}],
+            "merge": {"auto": "proven"},
             "watchdog": {"idle": "5m"},
             "roles": {"maintainer": {"agent": "local-llm-acp"}},
             "goals": [goal],

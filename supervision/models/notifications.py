@@ -14,6 +14,8 @@ class NotificationTarget(models.Model):
     kinds = models.JSONField()  # of audit entry
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")  # None for all
     cursor = models.BigIntegerField()  # the last audit entry that was considered for it
+    digest_hour = models.PositiveSmallIntegerField(null=True)  # It is on the server's clock.
+    digest_due_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["pk"]

@@ -151,6 +151,7 @@ class Run(models.Model):
         indexes = [
             models.Index(fields=["state", "-state_since"], name="runs_by_state"),
             models.Index(fields=["project", "state", "-state_since"], name="runs_by_project"),
+            models.Index(fields=["disposition", "state", "-state_since"], name="runs_by_disposition"),
             models.Index(fields=["host"], condition=Q(needs_tidying=True), name="runs_to_tidy"),
         ]
 

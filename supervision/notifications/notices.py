@@ -64,6 +64,8 @@ def kinds_covered_by(topics: Iterable[str]) -> set[str]:
 
 def is_outdated(entry: AuditEntry, topics: Collection[str] = TOPICS) -> bool:
     """A call for a person is outdated once it has been answered. How a run ended is always news."""
+    if entry.kind == AuditKind.DIGEST_MADE:
+        return False
     if entry.kind == AuditKind.GOAL_ESCALATED:
         goal = Goal.objects.filter(project__path=entry.project_path, name=data_of(entry).get("goal"))
         return not goal.filter(is_declared=True, is_escalated=True).exists()
@@ -83,6 +85,8 @@ def latest_notices(count: int) -> list[Notice]:
 
 
 def notice_of(entry: AuditEntry) -> Notice:
+    if entry.kind == AuditKind.DIGEST_MADE:
+        return _digest_notice(entry)
     topic = TOPICS[entry.kind]
     is_goal = entry.kind.startswith("goal-")
     subject = f"goal {data_of(entry).get('goal', '')}" if is_goal else entry.change
@@ -95,3 +99,9 @@ def notice_of(entry: AuditEntry) -> Notice:
         seq=entry.seq,
         at=entry.at,
     )
+
+
+def _digest_notice(entry: AuditEntry) -> Notice:
+    data = data_of(entry)
+    path = f"/report/?project={data['project_id']}" if data["project_id"] else "/report/"
+    return Notice(f"ZQK's report: {data['headline']}", entry.reason, "info", path, entry.seq, entry.at)

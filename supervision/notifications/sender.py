@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from supervision.models import AuditEntry, Delivery, NotificationTarget
 from supervision.notifications import transport
+from supervision.notifications.digest import create_digest_if_due
 from supervision.notifications.notices import (
     Notice,
     is_outdated,
@@ -48,6 +49,7 @@ def due_targets() -> list[int]:
         return []
     for target in targets:
         _create_deliveries(target)
+        create_digest_if_due(target)
     now = timezone.now()
     in_flight = Delivery.objects.filter(
         target=OuterRef("target"), state=Delivery.State.SENDING, due_at__gt=now

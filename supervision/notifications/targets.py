@@ -10,6 +10,7 @@ from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.models import NotificationTarget, Project
 from supervision.notifications import transport
+from supervision.notifications.digest import next_digest_at
 from supervision.notifications.notices import TOPICS, Notice
 from supervision.notifications.sender import stop_backing_off
 from supervision.notifications.services import service_of
@@ -21,7 +22,13 @@ MAX_NAME_CHARACTERS = 80
 
 
 def add_target(
-    *, name: str, url: str, actor: str, kinds: Sequence[str] = tuple(TOPICS), project: Project | None = None
+    *,
+    name: str,
+    url: str,
+    actor: str,
+    kinds: Sequence[str] = tuple(TOPICS),
+    project: Project | None = None,
+    digest_hour: int | None = None,
 ) -> NotificationTarget:
     """Adds a target, which is told of what happens from now on."""
     name = one_line(name, MAX_NAME_CHARACTERS)
@@ -30,11 +37,20 @@ def add_target(
         raise Refused(
             "The name looks like an address, and names are shown. Say where it goes, such as #builds."
         )
+    if not kinds and digest_hour is None:
+        raise Refused("It would be sent nothing. Choose at least one event, or an hour for the digest.")
     service = service_of(url)
     try:
         with transaction.atomic():
             target = NotificationTarget.objects.create(
-                name=name, service=service, url=url, kinds=list(kinds), project=project, cursor=last_seq()
+                name=name,
+                service=service,
+                url=url,
+                kinds=list(kinds),
+                project=project,
+                cursor=last_seq(),
+                digest_hour=digest_hour,
+                digest_due_at=None if digest_hour is None else next_digest_at(digest_hour, timezone.now()),
             )
             record_on_target(target, actor, AuditKind.NOTIFICATION_TARGET_ADDED)
     except IntegrityError as error:

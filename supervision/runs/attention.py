@@ -3,6 +3,7 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from supervision.models import MergeEntry, Run
+from supervision.models.merges import OPEN_STATES
 from supervision.runs.audit_kinds import AuditKind
 
 # A run that stops at a budget has failed too. Its entry has a kind of its own, to say why.
@@ -33,6 +34,10 @@ MERGE_IS_HELD_UP = _completed_with_entry(MergeEntry.State.WAITING) | (
 )
 FAILURE_IS_OPEN = Q(state=Run.State.FAILED, disposition="") & _IS_LATEST_OF_ITS_CHANGE
 NEEDS_PERSON = ASKS | MERGE_IS_HELD_UP | FAILURE_IS_OPEN
+# Finished work holds nothing up, so it is not counted as needing a person.
+AWAITS_REVIEW = (
+    Q(state=Run.State.COMPLETED, disposition="") & ~Q(merge_state__in=OPEN_STATES) & ~MERGE_IS_HELD_UP
+)
 
 
 def needs_person(run: Run) -> bool:

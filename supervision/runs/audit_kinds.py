@@ -87,6 +87,7 @@ class AuditKind(StrEnum):
     NOTIFICATION_TARGET_ADDED = "notification-target-added"
     NOTIFICATION_TARGET_TESTED = "notification-target-tested"
     NOTIFICATION_TARGET_REMOVED = "notification-target-removed"
+    DIGEST_MADE = "digest-made"
 
     AGENT_CHECKED = "agent-checked"
     RESTORED = "restored"

@@ -7,17 +7,15 @@ pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 def test_the_demos_goal_gets_a_task_and_is_met_once_that_is_merged(zqk):
+    zqk.python("from supervision.demo.start import add_demo_project; add_demo_project(actor='owner')")
     with zqk.serving() as served, browsing(served) as page:
-        page.goto("/")
-        page.get_by_role("button", name="Run the demo").click()
-        page.wait_for_url("**/runs/1/")
         page.goto("/goals/")
         expect(page.locator(".goal")).to_contain_text("written by the rule")
         assert_accessible(page)
 
         page.get_by_role("button", name="Start").click()
         expect(page.locator("#status")).to_have_text("completed", timeout=120_000)
-        zqk.python("actions.merge_run(run_id=2, actor='owner')")
+        zqk.python("actions.merge_run(run_id=1, actor='owner')")
         page.goto("/goals/1/")
         expect(page.locator(".verdict")).to_contain_text("Met: 0")
         expect(page.locator("#task-1")).to_contain_text("2 → 0")

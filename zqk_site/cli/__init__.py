@@ -14,12 +14,13 @@ EXIT_INTERRUPTED = 130
 
 COMMANDS = {
     "serve": "Start the dashboard and a worker.",
-    "demo": "Watch a supervised run on a throw-away repository. Needs no key.",
+    "demo": "Watch a short night of runs on a throw-away repository. Needs no key.",
     "init": "Write a starter zqk.toml from what the repository uses.",
     "doctor": "Say which agents and gates can run, and the fix for each that can't.",
     "prove": "Say whether a test shows what this branch changes. Needs no agent.",
     "new": "Write a change from a description.",
     "run": "Run changes and follow them.",
+    "report": "Review a night's runs, with those that need you first.",
     "status": "List runs and what they wait for.",
     "logs": "Print a run's log.",
     "approve": "Let a run past its checkpoint, or answer its agent's request.",

@@ -20,9 +20,12 @@ def run(args: argparse.Namespace) -> int:
             del os.environ[name]
         os.environ["ZQK_HOME"] = home
         start_django()
-        from supervision.demo.start import install_stand_in_agents, start_demo
+        from supervision.demo.start import add_demo_project, install_stand_in_agents, start_demo
 
-        install_stand_in_agents(start_demo(actor=local_actor()))
+        project = add_demo_project(actor=local_actor())
+        install_stand_in_agents(project)
+        start_demo(project, actor=local_actor())
+        say("A night's four changes, in about a minute. The report fills in as they go.")
         say("The demo's model is scripted; the worker, git and the gates are real. Nothing is kept.")
-        server.serve(with_worker=True)
+        server.serve(with_worker=True, first_page="/report/")
     return 0

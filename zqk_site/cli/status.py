@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
         say_table([headings, *map(_row, runs)])
     else:
         say("No runs yet. Start one with `zqk run CHANGE`.")
-    _warn_of_no_worker(runs)
+    warn_of_no_worker(runs)
     return 0
 
 
@@ -61,7 +61,17 @@ def _row(run: "Run") -> tuple[object, ...]:
 
     proof = headline(run) or "-"
     why = run.reason or run.last_line
-    return run.pk, run.project.name, run.change.name, run.status, _age(run), run.stage, _cost(run), proof, why
+    return (
+        run.pk,
+        run.project.name,
+        run.change.name,
+        run.status,
+        _age(run),
+        run.stage,
+        cost_of(run),
+        proof,
+        why,
+    )
 
 
 def _describe(run: "Run") -> None:
@@ -75,7 +85,7 @@ def _describe(run: "Run") -> None:
         "Stage": f"{run.stage}, attempt {run.attempt_number} by {run.agent}" if run.agent else run.stage,
         "Branch": run.branch,
         "Worktree": run.worktree,
-        "Cost": _cost(run),
+        "Cost": cost_of(run),
         "Why": run.reason,
     }
     lines = [*facts.items(), *(("Task", task) for task in run.human_tasks)]
@@ -116,13 +126,13 @@ def _age(run: "Run") -> str:
     return format_duration(round((timezone.now() - run.state_since).total_seconds()))
 
 
-def _cost(run: "Run") -> str:
+def cost_of(run: "Run") -> str:
     if run.cost_usd is None:
         return "unknown" if run.has_unknown_cost else "-"
     return f"{'~' if run.cost_is_estimate else ''}${run.cost_usd:,.2f}{'+' if run.has_unknown_cost else ''}"
 
 
-def _warn_of_no_worker(runs: "list[Run]") -> None:
+def warn_of_no_worker(runs: "list[Run]") -> None:
     from supervision.runs.presence import is_attended
 
     if stranded := [each for each in runs if each.is_live and not each.need and not is_attended(each)]:

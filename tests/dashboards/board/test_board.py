@@ -41,7 +41,8 @@ def assert_the_api_agrees(client):
         ({"state": "running", "waits_for_gates": True}, "waiting"),
         ({"state": "queued"}, "waiting"),
         ({"state": "waiting"}, "waiting"),
-        ({"state": "completed"}, "done"),
+        ({"state": "completed"}, "review"),
+        ({"state": "completed", "disposition": "merged"}, "done"),
         ({"state": "cancelled"}, "done"),
         ({"state": "failed", "disposition": "discarded"}, "done"),
     ],
@@ -61,7 +62,7 @@ def test_a_run_is_in_exactly_one_column(client, fields, column):
         ({"state": "taken-out", "problem": "red-gates"}, {}, "needs-you"),
         ({"state": "taken-out", "problem": "conflict", "sent_back": True}, {"state": "running"}, "running"),
         ({"state": "taken-out", "problem": "conflict", "sent_back": True}, {"tip": "reworked"}, "needs-you"),
-        ({"state": "taken-out", "problem": "withdrawn"}, {}, "done"),
+        ({"state": "taken-out", "problem": "withdrawn"}, {}, "review"),
         ({"state": "taken-out", "problem": "hook"}, {"disposition": "discarded"}, "done"),
         ({"state": "landed"}, {"disposition": "merged"}, "done"),
     ],
@@ -114,6 +115,23 @@ def test_search_and_filters_come_from_the_address(client):
     assert placed(client, f"project={other.pk}&q=cart") == {}
 
 
+def test_the_state_filter_tells_merged_runs_from_completed_ones(client):
+    completed, merged = make_run(state="completed"), make_run(state="completed", disposition="merged")
+    failed = make_run(state="failed")
+    assert placed(client, "state=completed") == {"review": [completed.pk]}
+    assert placed(client, "state=merged") == {"done": [merged.pk]}
+    assert placed(client, "state=failed") == {"needs-you": [failed.pk]}
+    assert placed(client, "state=nonsense") == placed(client)
+
+
+def test_a_question_has_its_answer_box_on_the_card_but_not_for_a_viewer(client):
+    run = make_run(state="paused", need="question", last_question="<b>Which</b> currency?")
+    page = client.get("/").text
+    assert "&lt;b&gt;Which&lt;/b&gt; currency?" in page and f"/runs/{run.pk}/actions/answer/" in page
+    client.force_login(make_user("viewer"))
+    assert "<textarea" not in client.get("/").text
+
+
 @pytest.mark.parametrize(
     ("state", "card"),
     [
@@ -145,7 +163,7 @@ def test_a_mangled_address_still_shows_the_board(client, query):
 
 
 def test_older_runs_are_reached_a_page_at_a_time(client):
-    newest_first = [make_run(state="completed").pk for _ in range(35)][::-1]
+    newest_first = [make_run(state="cancelled").pk for _ in range(35)][::-1]
     assert "column=done&amp;page=2" in client.get("/").text
     assert placed(client)["done"] + placed(client, "column=done&page=2")["done"] == newest_first
 
@@ -204,6 +222,12 @@ def test_the_empty_board_offers_a_project_and_the_demo_but_not_to_a_viewer(clien
     assert client.post("/demo/").status_code == 403
 
 
+def test_the_demos_button_starts_its_changes_and_opens_their_report(client):
+    page = client.post("/demo/", follow=True)
+    assert page.redirect_chain[0][0] == f"/report/?project={Run.objects.first().project_id}"
+    assert "In progress 4" in words_of(page)
+
+
 def test_a_demo_run_is_labelled_as_scripted(client):
     run = make_run(project=make_project(demo_agents_file="/srv/agents.toml"))
     assert (
@@ -211,7 +235,7 @@ def test_a_demo_run_is_labelled_as_scripted(client):
     )
 
 
-@pytest.mark.parametrize("path", ["/", "/projects/"])
+@pytest.mark.parametrize("path", ["/", "/projects/", "/report/", "/api/v1/report"])
 def test_the_number_of_queries_does_not_grow_with_the_runs(client, path):
     def queries_with_more_runs(count):
         for _ in range(count):
@@ -223,11 +247,12 @@ def test_the_number_of_queries_does_not_grow_with_the_runs(client, path):
             for state in ("queued", "waiting", "taken-out"):
                 make_entry(state=state)
             make_run(project=make_project(), state="completed", tree="t", passed_tree="t")
+            make_run(state="paused", need="question")
         with CaptureQueriesContext(connection) as queries:
             client.get(path)
         return len(queries)
 
-    assert queries_with_more_runs(1) == queries_with_more_runs(35)
+    assert queries_with_more_runs(1) == queries_with_more_runs(26)
 
 
 def test_the_last_days_spend_follows_the_project_filter(client):

@@ -1,0 +1,42 @@
+"""`zqk report`: what runs did lately, and what they need of a person."""
+
+import argparse
+
+from zqk_site.cli.resolve_run import runs_of
+from zqk_site.cli.status import warn_of_no_worker
+from zqk_site.cli.terminal import say, say_json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--since",
+        metavar="TIME",
+        help="how far back, such as 12h or 3d (default: 24h); open runs always show",
+    )
+    parser.add_argument("--repo", metavar="PATH", help="only that repository's runs")
+    parser.add_argument("--json", action="store_true", help="print one JSON object, as the API does")
+
+
+def run(args: argparse.Namespace) -> int:
+    runs = runs_of(args.repo)
+    from supervision.models import Project
+    from supervision.report.load import DEFAULT_SINCE, load_report, parse_since
+    from supervision.runs.branch import sync_project
+
+    since = parse_since(DEFAULT_SINCE if args.since is None else args.since)
+    project_id = None
+    if args.repo is not None:
+        project_id = runs.values_list("project", flat=True).first() or 0  # No project has the id 0.
+    for project in Project.objects.filter(pk__in=runs.filter(disposition="").values("project")):
+        sync_project(project)
+    report = load_report(since, project_id)
+    if args.json:
+        from dashboards.report.shapes import Report
+
+        say_json(Report.from_orm(report).model_dump(mode="json"))
+    else:
+        from zqk_site.cli.report_text import report_lines
+
+        say("\n".join(report_lines(report)))
+    warn_of_no_worker([entry.run for entry in report.entries])
+    return 0
