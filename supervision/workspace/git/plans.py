@@ -9,6 +9,8 @@ from supervision.workspace.git.command import Git, nul_separated
 from supervision.workspace.git.trees import (
     MergedTree,
     changed_paths,
+    entry_of,
+    folder_entries,
     graft,
     merge_three_way,
     tree_entries,
@@ -23,7 +25,7 @@ def keeps_plans(git: Git, target: str, setting: bool | None) -> bool:
     """Says whether plans land. Without the setting they do where the target already tracks the folder."""
     if setting is not None:
         return setting
-    return bool(git("ls-tree", target, "--", PLANS))
+    return bool(entry_of(git, target, PLANS))
 
 
 @dataclass(frozen=True)
@@ -69,13 +71,13 @@ def _plan_files(git: Git, tree: str) -> list[str]:
 def _split_at_plans(git: Git, tree: str) -> tuple[list[list[str]], str | None]:
     """Returns what else each folder on the way down to openspec/ holds, and the entry of openspec/ itself."""
     folders = []
-    entries = git.at_top.names("ls-tree", "-z", tree)
+    entries = folder_entries(git, tree)
     for name in PurePosixPath(git.prefix).parts:
         inner = _take_entry(entries, name)
         folders.append(entries)
         entries = []
         if inner and inner.startswith(_FOLDER):
-            entries = git.at_top.names("ls-tree", "-z", _object_id(inner))
+            entries = folder_entries(git, _object_id(inner))
     plans = _take_entry(entries, PLANS)
     return [*folders, entries], plans
 

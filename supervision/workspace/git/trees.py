@@ -16,6 +16,7 @@ from supervision.engine.patches import Status
 from supervision.engine.text import one_line
 from supervision.workspace.files.text import detect_encoding
 from supervision.workspace.git.command import Git, GitFailed, nul_separated
+from supervision.workspace.git.objects import read_objects
 
 # By path, a file's mode and object id, as "100644 e69de29...".
 Entries = Mapping[str, str]
@@ -44,9 +45,8 @@ class MergedTree:
 
 def changed_files(git: Git, a: str, b: str) -> list[FileChange]:
     """From one tree or commit to another. A moved file is one deleted and one added."""
-    words = git.at_top.names(
-        "diff-tree", "-r", "-z", "--name-status", "--no-renames", "--end-of-options", a, b, "--"
-    )
+    listing = ("diff-tree", "-r", "-z", "--name-status", "--no-renames", "--end-of-options", a, b, "--")
+    words = read_objects(git.at_top, *listing, about=(a, b)).split("\0")[:-1]
     return [
         FileChange(git.from_project(path), _STATUSES.get(letter, "modified"))
         for letter, path in zip(words[::2], words[1::2], strict=True)
@@ -58,12 +58,31 @@ def changed_paths(git: Git, a: str, b: str) -> set[str]:
 
 
 def tree_of(git: Git, commit: str) -> str:
-    return git("rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")
+    peeling = ("rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")
+    return read_objects(git, *peeling, about=(commit,)).strip()
+
+
+def folder_entries(git: Git, tree: str) -> list[str]:
+    """Lists what is directly in the tree, each as "100644 blob e69de29...", a tab, and the name."""
+    return read_objects(git.at_top, "ls-tree", "-z", tree, about=(tree,)).split("\0")[:-1]
+
+
+def entry_of(git: Git, tree: str, path: str) -> str:
+    """Returns the tree's line for one file or folder, as `folder_entries` has it. It is empty for none."""
+    literally = git.with_variables(GIT_LITERAL_PATHSPECS="1")
+    return read_objects(literally, "ls-tree", tree, "--", path, about=(tree,)).removesuffix("\n")
 
 
 def text_in(git: Git, tree: str, path: str) -> str:
     """Empty where the tree has no such file."""
-    content = os.fsencode(git.run("cat-file", "blob", f"{tree}:{git.from_top(path)}", ok=None).output)
+    try:
+        entry = entry_of(git, tree, path).split()
+    except GitFailed:
+        return ""  # The tree itself is gone, or the path leads out of the repository.
+    if entry[1:2] != ["blob"]:
+        return ""
+    blob = entry[2]
+    content = os.fsencode(read_objects(git, "cat-file", "blob", blob, about=(blob,)))
     return content.decode(detect_encoding(content), errors="replace")
 
 
