@@ -8,7 +8,9 @@ from tests.support.needs import ROOT
 
 @pytest.mark.slow
 @pytest.mark.timeout(600)
-@pytest.mark.parametrize("set_up", ["embedded", pytest.param("scale-out", marks=pytest.mark.scale_out)])
+@pytest.mark.parametrize(
+    "set_up", ["embedded", pytest.param("scale-out", marks=[pytest.mark.scale_out, pytest.mark.exhaustive])]
+)
 def test_the_invariants_hold_through_each_kind_of_fault(request, set_up):
     if set_up == "scale-out":
         for server in ("postgresql", "redis_server"):

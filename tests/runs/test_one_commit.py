@@ -20,7 +20,8 @@ from tests.support.shop import GATE
 from tests.support.zqk import add_change
 
 STEPS = 22
-SEEDS = range(int(os.environ.get("ZQK_TEST_SEEDS", "3")))
+MORE_SEEDS = range(1, int(os.environ.get("ZQK_TEST_SEEDS", "3")))
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.exhaustive) for seed in MORE_SEEDS)]
 
 LIST_CODE = "cksum *.txt | cksum"
 # It notes each state of the code that it passes in the clean checkout.

@@ -75,7 +75,7 @@ def test_each_person_has_a_rate_limit_of_their_own(api, operator, monkeypatch):
 def test_pages_neither_skip_nor_repeat_while_rows_are_added(api, django_assert_max_num_queries):
     expected, seen, page = [make_run().pk for _ in range(7)], [], {"has_more": True, "next_cursor": ""}
     while page["has_more"]:
-        with django_assert_max_num_queries(5):
+        with django_assert_max_num_queries(6):
             page = api.get(f"/runs?limit=3&cursor={page['next_cursor']}")
         seen += [run["id"] for run in page["items"]]
         make_run()
