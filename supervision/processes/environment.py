@@ -45,9 +45,10 @@ def remember_user_environment() -> None:
 
 def user_environment() -> dict[str, str]:
     """The environment as the user gave it, with today's ZQK_* variables: for ZQK's own processes."""
-    given = os.environ if _remembered is None else _remembered
+    now = dict(os.environ)
+    given = now if _remembered is None else _remembered
     theirs = {name: value for name, value in given.items() if not name.startswith("ZQK_")}
-    return theirs | {name: value for name, value in os.environ.items() if name.startswith("ZQK_")}
+    return theirs | {name: value for name, value in now.items() if name.startswith("ZQK_")}
 
 
 def child_environment(*, run_id: int | str, repo: Path) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -98,8 +98,7 @@ class Files:
         for path in (path for each in needs for path in each.present):
             if self.layout.access(path) is Access.HIDDEN:
                 self.layout.set(path, Access.HIDDEN)  # The full tier then shows an empty folder.
-        for path in programs.paths_in_environment(self._env, self._home):
-            self._reveal(path)
+        self._reveal(programs.paths_in_environment(self._env, self._home))
 
     def _reveal_settings(self, settings: list[SettingsFile]) -> None:
         env = self._env
@@ -111,8 +110,7 @@ class Files:
         further += caches.use_project_caches(env, self._sandbox, home=self._home, files=settings)
         if self._purpose is Purpose.SETUP:
             settings = [*(replace(file, public_text=file.text) for file in settings), *credentials]
-        for path in further:
-            self._reveal(path)
+        self._reveal(further)
         for file in [*settings, git] if git else settings:
             self._show(file)
 
@@ -152,11 +150,12 @@ class Files:
         for name in _DEVICES:
             self.layout.set(f"/dev/{name}", Access.WRITE)
 
-    def _reveal(self, path: str) -> None:
-        if os.path.exists(path) and self._is_the_users(path):
-            real = os.path.realpath(path)
-            if not self._bounds.is_broad(real) and not is_within(real, self._bounds.untrusted):
-                self.layout.reveal(path)
+    def _reveal(self, paths: Iterable[str]) -> None:
+        for path in dict.fromkeys(paths):
+            if os.path.exists(path) and self._is_the_users(path):
+                real, _ = trace(path)
+                if not self._bounds.is_broad(real) and not is_within(real, self._bounds.untrusted):
+                    self.layout.reveal(path)
 
     def _is_the_users(self, path: str) -> bool:
         """What an agent could have written, such as a link to a key, must never widen a sandbox."""

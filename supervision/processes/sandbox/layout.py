@@ -40,7 +40,7 @@ class Access(IntEnum):
 
 
 def is_within(path: str, folders: Iterable[str]) -> bool:
-    return any(path == folder or path.startswith(folder.rstrip("/") + "/") for folder in folders)
+    return f"{path}/".startswith(tuple([folder.rstrip("/") + "/" for folder in folders]))
 
 
 def trace(path: str) -> tuple[str, dict[str, str]]:
@@ -72,15 +72,15 @@ class Layout:
 
     def set(self, path: "str | os.PathLike[str]", access: Access) -> None:
         """Replaces any rule for that very path. One that doesn't exist gets none."""
-        real, links = trace(os.fspath(path))
-        if os.path.exists(real):
+        if os.path.exists(path):
+            real, links = trace(os.fspath(path))
             self._rules[real] = access
             self._links |= links
 
     def reveal(self, path: str) -> None:
         """Makes it readable, unless that very path has a rule already."""
-        real, links = trace(path)
-        if os.path.exists(real):
+        if os.path.exists(path):
+            real, links = trace(path)
             self._links |= links
             if self.access(real) is Access.HIDDEN:
                 self._rules.setdefault(real, Access.READ)
