@@ -89,7 +89,7 @@ _SANDBOX = Section(
     "Sandbox",
     "Agents and commands see their worktree, your tools and the registries. List what else they need.",
     [
-        Setting("sandbox.mode", "Mode", Kind.CHOICE, "", "The worker's default", _MODES),
+        Setting("sandbox.mode", "Mode", Kind.CHOICE, "", "As ZQK_SANDBOX says", _MODES),
         Setting("sandbox.read", "Readable", Kind.LINES, "One path a line, such as ~/data.", "none"),
         Setting("sandbox.write", "Writable", Kind.LINES, "One path a line, such as ~/.cache/bazel.", "none"),
         Setting("sandbox.hosts", "Hosts", Kind.LINES, "One a line, such as api.example.com.", "none"),
