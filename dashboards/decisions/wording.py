@@ -23,6 +23,10 @@ RULES = {
         "Repeating can't cure this, so the stage moves to its first fallback that no rule stops.",
         "The order of supervisor.fallback.{stage} picks the agent.",
     ),
+    "escalation": RuleWording(
+        "The agent keeps failing the gates, so the stage moves to its first fallback that no rule stops.",
+        "escalate_after in zqk.toml sets after how many failures.",
+    ),
     "no-fallback": RuleWording("Repeating can't cure this, and no fallback may take the stage.", ""),
     "await-reset": RuleWording(
         "No allowed agent can start now, so the stage waits for the one that is back first.",

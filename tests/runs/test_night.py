@@ -3,8 +3,8 @@ import pytest
 from supervision.models import Run
 from supervision.runs.capacity import ProjectCapacity
 from supervision.runs.config import settings_of
-from tests.support.merging import FILES, make_library, prepare
-from tests.support.repos import commit, git
+from tests.support.merging import FILES, make_library, prepare, subjects
+from tests.support.repos import commit, git, write_files
 from tests.support.rows import make_project, make_run
 from tests.support.zqk import acting
 
@@ -48,3 +48,22 @@ def test_only_under_auto_a_run_starts_from_what_has_landed_since_it_was_queued(l
     assert loop.finish(run.pk).code == 0
 
     assert ("landed" in git(repo, "show", "zqk/fix:seen.txt")) == (auto == "proven")
+
+
+@pytest.mark.slow
+def test_a_list_in_order_lands_whole_and_is_not_made_again(loop, tmp_path):
+    repo = make_library(tmp_path)
+    commit(repo, {"zqk.toml": FILES["zqk.toml"] + '[merge]\nauto = "proven"\n[defaults]\nagent = "actor"\n'})
+    loop.actor(apply="echo $ZQK_RUN_ID >> app.txt; tick")
+    write_files(repo, {"TODO.md": "- Second by name\n- First by name\n"})
+    loop("new", "--each", "TODO.md", cwd=repo)
+    loop("run", "--all", "--in-order", "--detach", cwd=repo)
+    loop.work_on(1)
+    assert loop("merge", 1).code == 0
+
+    assert loop.finish(2).code == loop("merge", 2).code == 0
+
+    assert subjects(repo)[1:] == ["Second by name", "First by name"]
+    assert (repo / "app.txt").read_text() == "one\n1\n2\n"
+    assert loop("new", "--each", "TODO.md", cwd=repo).out.count("Already done") == 2
+    assert not list(repo.glob("openspec/changes/archive/*-yours"))

@@ -142,6 +142,11 @@ def test_what_would_happen_follows_the_form_before_it_is_saved(client, project, 
     assert "Passed over copilot-cli-acp (cost" in moved.text
     write_files(project.root, {"zqk.toml": 'wait_for_network = "30m"'})
     assert decision(client.get(url), "verify", "network-unreachable") == "Repeat after a wait"
+    write_files(project.root, {"zqk.toml": "escalate_after = 2"})
+    edits |= {"supervisor.allowProviderChange": "true", "maxStageAttempts": "3"}
+    escalating = send(client, url, edits, intent="")
+    assert decision(escalating, "apply", "gate-failed") == "Repeat"
+    assert decision(escalating, "apply", "gate-failed-2") == "Move to local-llm-acp"
 
 
 def test_an_empty_field_shows_what_it_inherits(client, project, url):
