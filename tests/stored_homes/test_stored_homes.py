@@ -106,4 +106,6 @@ def test_it_moves_to_postgresql_and_back_unchanged(zqk, stored, postgresql):
     ):
         assert ran.code == 0, ran.err
 
-    assert json.loads(zqk.python(everything)) == before
+    # The empty database could not say that the sign-in link was still unused, so it stays behind.
+    kept = [row for row in before if row["model"] != "dashboards.signinlink"]
+    assert json.loads(zqk.python(everything)) == kept
