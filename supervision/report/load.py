@@ -17,7 +17,7 @@ from supervision.models.merges import OPEN_STATES
 from supervision.report.entry import ReportEntry
 from supervision.report.sections import SECTIONS, Section, reported_runs, section_of
 from supervision.report.spending import spending_since
-from supervision.report.timeline import spans_of
+from supervision.report.timeline import SpanKind, spans_of
 from supervision.runs.agent_work import prefetch_work
 from supervision.runs.attention import needs_person
 from supervision.runs.merge_queue.entries import with_places
@@ -45,9 +45,17 @@ class Report:
     def needing_person(self) -> int:
         return sum(needs_person(entry.run) for entry in self.entries)
 
-    @property
+    @cached_property
     def quota_seconds(self) -> float:
-        return sum(entry.quota_seconds for entry in self.entries)
+        """Runs on one agent wait side by side, so time in which several waited counts once."""
+        waits = [span for entry in self.entries for span in entry.spans if span.kind is SpanKind.QUOTA]
+        seconds = 0.0
+        counted_to = self.since
+        for wait in sorted(waits, key=lambda span: span.start):
+            if wait.end > counted_to:
+                seconds += (wait.end - max(wait.start, counted_to)).total_seconds()
+                counted_to = wait.end
+        return seconds
 
     @cached_property
     def proven(self) -> list[ReportEntry]:

@@ -136,6 +136,7 @@ def test_a_wait_for_quota_lasts_until_the_next_attempt_and_is_cut_to_the_period(
         ("quota", 3),
         ("work", 1),
     ]
+    make_decision(make_attempt(make_run(), cause="rate-limited", started_at=None), created_at=hours[5], due_at=hours[3])
     assert load_report(hours[4]).quota_seconds == 3600
     assert "3h waited for quota" in words_of(client.get("/report/"))
     assert 'class="wait" x="20.00%" width="60.00%"' in client.get("/report/").text
