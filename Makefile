@@ -25,7 +25,7 @@ help:
 run: $(RUNTIME) ## Start the dashboard and a worker (PORT=8470)
 	@exec $(BIN)/zqk serve $(ON_PORT) $(ARGS)
 
-demo: $(RUNTIME) ## Watch a supervised run on a throw-away repository
+demo: $(RUNTIME) ## Watch a short night of runs on a throw-away repository
 	@exec $(BIN)/zqk demo $(ON_PORT) $(ARGS)
 
 install: $(RUNTIME) ## Put the zqk command in .venv/bin

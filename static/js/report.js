@@ -43,6 +43,9 @@ document.addEventListener("refreshed", () => {
   next?.focus({ preventScroll: true });
 });
 
-addEventListener("pagehide", () => {
+function rememberRuns() {
   remember(location.pathname + location.search, cards().map(({ id, dataset }) => ({ id, url: dataset.open })));
-});
+}
+
+rememberRuns();
+document.addEventListener("refreshed", rememberRuns);

@@ -41,6 +41,7 @@ class ReportEntry:
     section: Section
     spans: list[Span]
     unsent_comments: int
+    undelivered_messages: int
 
     @property
     def title(self) -> str:
@@ -86,6 +87,13 @@ class ReportEntry:
         if self.run.current_review != Verdict.CHANGES_NEEDED:
             return ""
         return self.run.current_findings or "The second reader asked for changes."
+
+    @property
+    def unseen(self) -> str:
+        """This counts what a person wrote, and no agent has had."""
+        counts = {"comment": self.unsent_comments, "message": self.undelivered_messages}
+        words = " and ".join(counted(number, noun) for noun, number in counts.items() if number)
+        return f"{words} that no agent has seen" if words else ""
 
     @cached_property
     def diff(self) -> DiffSize | None:
@@ -141,7 +149,8 @@ class ReportEntry:
         """This is the other way out, for a run that has stopped."""
         if self.section is REVIEW or len(self.commands) < 2:
             return None
-        return self.commands[1] if self.run.need else f"zqk discard {self.run.pk}"
+        other = self.commands[1] if self.run.need else f"zqk discard {self.run.pk}"
+        return None if other == self.next_command else other
 
     @property
     def diff_command(self) -> str | None:
@@ -155,7 +164,7 @@ class ReportEntry:
         proof = self.run.current_proof
         if self.section is not REVIEW or proof is None or proof["level"] != "proven":
             return False
-        return self.run.verified and not (proof["concerns"] or self.objection or self.unsent_comments)
+        return self.run.verified and not (proof["concerns"] or self.objection or self.unseen)
 
 
 def _latest(rows: Iterable[Row]) -> Row | None:

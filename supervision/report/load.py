@@ -12,7 +12,7 @@ from django.utils import timezone
 from supervision.engine.durations import format_duration, parse_duration
 from supervision.engine.errors import Refused
 from supervision.engine.text import counted, one_line
-from supervision.models import Attempt, Comment, MergeEntry
+from supervision.models import Attempt, Comment, MergeEntry, Message
 from supervision.models.merges import OPEN_STATES
 from supervision.report.entry import ReportEntry
 from supervision.report.sections import SECTIONS, Section, reported_runs, section_of
@@ -147,6 +147,10 @@ def load_report(since: datetime, project_id: int | None = None) -> Report:
         )
     )
     unsent = Counter(Comment.objects.filter(run__in=runs, sent_with=None).values_list("run_id", flat=True))
-    entries = [ReportEntry(run, section_of(run), spans_of(run, since, now), unsent[run.pk]) for run in runs]
+    unread = Counter(Message.objects.filter(run__in=runs, delivered_at=None).values_list("run_id", flat=True))
+    entries = [
+        ReportEntry(run, section_of(run), spans_of(run, since, now), unsent[run.pk], unread[run.pk])
+        for run in runs
+    ]
     entries.sort(key=lambda entry: (SECTIONS.index(entry.section), not entry.has_come_back))
     return Report(since, now, entries, spending_since(since, project_id))

@@ -65,6 +65,8 @@ def _argument_choices(
         return _sides(run.unmarked_conflicts)
     if act is Act.UPDATE_FROM_BASE and blocked and blocked.problem == Problem.UNMARKED_CONFLICT:
         return _sides(blocked.files)
+    if act is Act.MERGE and blocked and blocked.problem == Problem.TARGET_GONE:
+        return [["--into", "BRANCH"]]
     if act is Act.TICK_TASK:
         return [[typed_form(task)] for task in run.human_tasks]
     return [[]]

@@ -34,6 +34,7 @@ def test_the_demos_night_ends_in_a_report_and_starts_none_of_the_users_agents(zq
         expect(page.locator("#run-4")).to_be_focused()
         page.keyboard.press("Enter")
         expect(page.locator(".file")).to_contain_text(["README.md"])
+        expect(page.get_by_role("link", name="Next run")).to_be_visible()
         page.keyboard.press("j")
         page.wait_for_url("**/runs/1/files/")
         page.get_by_role("link", name="Log", exact=True).click()
@@ -41,6 +42,7 @@ def test_the_demos_night_ends_in_a_report_and_starts_none_of_the_users_agents(zq
         expect(result.locator("pre")).to_be_hidden()
         result.locator("summary").click()
         expect(result.locator("pre")).to_contain_text("def total")
+        expect(page.get_by_role("link", name="Next run")).to_be_visible()
         page.keyboard.press("u")
         expect(page.locator("#landed #run-3")).to_contain_text("proven", timeout=180_000)
 

@@ -69,6 +69,7 @@ def test_a_run_has_one_section_and_only_a_settled_one_ages_out(fields, section, 
         ({"state": "queued"}, "in-progress", None),
         ({"state": "waiting", "problem": "checkout"}, "failures", "zqk merge {}"),
         ({"problem": "red-gates"}, "failures", "zqk update {} --follow"),
+        ({"problem": "target-gone"}, "failures", "zqk merge {} --into BRANCH"),
         ({"problem": "already-landed"}, "failures", "zqk discard {}"),
         (
             {"problem": "unmarked-conflict", "files": ["my logo.png"]},
@@ -136,7 +137,9 @@ def test_a_wait_for_quota_lasts_until_the_next_attempt_and_is_cut_to_the_period(
         ("quota", 3),
         ("work", 1),
     ]
-    make_decision(make_attempt(make_run(), cause="rate-limited", started_at=None), created_at=hours[5], due_at=hours[3])
+    make_decision(
+        make_attempt(make_run(), cause="rate-limited", started_at=None), created_at=hours[5], due_at=hours[3]
+    )
     assert load_report(hours[4]).quota_seconds == 3600
     assert "3h waited for quota" in words_of(client.get("/report/"))
     assert 'class="wait" x="20.00%" width="60.00%"' in client.get("/report/").text
@@ -152,6 +155,7 @@ def test_only_work_that_calls_for_no_second_look_counts_as_proven():
     proved_run(passed_tree="an older one")
     proved_run(review="changes-needed", reviewed_tree="t")
     Comment.objects.create(run=proved_run(), file="app.py", line=1, remark="Why?")
+    proved_run().messages.create(author="owner", text="Use cents.")
     make_entry(proved_run(), state="taken-out", problem="red-gates")
     assert shlex.split(report().merge_command) == ["zqk", "merge", str(plain.pk), str(follower.pk)]
 

@@ -82,6 +82,7 @@ def _details(entry: ReportEntry) -> Iterator[tuple[str, str | None]]:
     yield "Review", shorten(entry.objection, _LONGEST_TEXT)
     yield from (("Assumed", text) for text in run.assumptions)
     yield "Detours", " ".join(entry.detours)
+    yield "Unseen", entry.unseen
     yield "Look", entry.diff_command
     yield "Next", entry.next_command
     yield "Or", entry.other_command
