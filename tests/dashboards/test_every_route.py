@@ -4,6 +4,7 @@ from itertools import product
 
 import pytest
 from django.apps import apps
+from django.core.cache import cache
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 from django.utils.regex_helper import normalize
@@ -35,6 +36,14 @@ def patterns(resolver, prefix="", namespace=""):
             yield from patterns(each, regex, f"{namespace}{each.namespace}:" if each.namespace else namespace)
         else:
             yield f"{namespace}{each.name}", regex
+
+
+@pytest.fixture(autouse=True)
+def fresh_rate_limit():
+    """Each test's person has the same id, and together these tests send more than a minute allows."""
+    cache.clear()
+    yield
+    cache.clear()
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.utils import timezone
 
 from supervision.engine.text import one_line, shorten
+from supervision.models import Run
 from supervision.report.entry import ReportEntry
 from supervision.report.load import Report
 from supervision.report.sections import REVIEW
@@ -63,7 +64,8 @@ def _describe(entry: ReportEntry, names_project: bool) -> Iterator[str]:
     place = f"{run.project.name}: {run.change.name}" if names_project else run.change.name
     yield f"\n  {run.pk}  {one_line(entry.title)} ({one_line(place)})"
     cost = cost_of(run)
-    facts = [run.need or run.status, proofs.headline(run), str(entry.diff or "no diff")]
+    status = run.status if run.need in ("", Run.Need.SUSPECT) else run.need
+    facts = [status, proofs.headline(run), str(entry.diff or "no diff")]
     facts.append({"-": "no spend reported", "unknown": "cost unknown"}.get(cost, cost))
     yield f"      {' | '.join(filter(None, facts))}"
     for label, text in _details(entry):
