@@ -14,6 +14,7 @@ _ICONS = {
     "failed": "cross",
     "skipped": "minus",
     "cancelled": "minus",
+    "asked": "comment",
 }
 
 

@@ -100,4 +100,5 @@ class RetryNotes:
     comments: Sequence[LineComment] = ()
     note: str = ""  # a person's
     questions: Sequence[AskedQuestion] = ()
-    messages: Sequence[str] = ()  # a person's, the oldest first
+    messages: Sequence[str] = ()  # a person's that an earlier attempt had, the oldest first
+    new_messages: Sequence[str] = ()

@@ -20,6 +20,9 @@ def conversation_parts(notes: RetryNotes) -> Iterator[str]:
     for question in notes.questions:
         yield f"The question:\n{fenced(printable(question.text))}"
         yield f"The person's answer:\n{printable(question.answer)}" if question.answer else _NO_ANSWER
-    if notes.messages:
+    if notes.messages or notes.new_messages:
         yield _MESSAGES
-        yield from map(printable, notes.messages)
+    yield from map(printable, notes.messages)
+    if notes.new_messages:
+        yield "This is new, and no attempt has acted on it yet:"
+    yield from map(printable, notes.new_messages)

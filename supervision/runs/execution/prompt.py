@@ -43,7 +43,8 @@ def assemble_prompt(
         comments=_comments(context, attempt),
         note="" if is_revision else attempt.note,
         questions=[prompts.AskedQuestion(each.text, each.answer) for each in context.run.questions.all()],
-        messages=[each.text for each in inbox.messages],
+        messages=[each.text for each in inbox.messages if each.delivered_at],
+        new_messages=[each.text for each in inbox.messages if not each.delivered_at],
     )
     parts = handler.add_to_prompt(context, attempt, PromptParts(brief, notes, files, prechecks))
     build = prompts.resume_prompt if attempt.resume_session else prompts.build_prompt

@@ -4,8 +4,9 @@ import pytest
 
 from supervision.engine.errors import Refused
 from supervision.models import Run
+from supervision.processes.stopping import Stopped
 from supervision.runs import actions
-from supervision.runs.execution import asking
+from supervision.runs.execution import asking, attempt
 from tests.support.pages import signed_in, words_of
 from tests.support.repos import git, write_files
 from tests.support.sandbox import require
@@ -67,6 +68,24 @@ def test_a_turn_that_only_asks_is_a_question_up_to_a_limit(loop, repo, monkeypat
     assert "Which app?" in actor.prompts()[1] and actor.prompts()[1].count("The one in app.txt.") == 1
     assert "It got no answer" in actor.prompts()[2] and "zqk ask" not in actor.prompts()[2]
     assert [each.answer for each in Run.objects.get().questions.all()] == ["The one in app.txt.", ""]
+
+
+def test_a_readers_question_outlives_its_workers_shutdown(loop, repo, monkeypatch):
+    finish_attempt = attempt.finish_attempt
+
+    def shut_down_before_pausing(context, ended, outcome):
+        if isinstance(outcome, attempt.Asked):
+            raise Stopped
+        finish_attempt(context, ended, outcome)
+
+    monkeypatch.setattr(attempt, "finish_attempt", shut_down_before_pausing)
+    actor = loop.actor(apply=FIX, verify=["echo Is the word final?", "echo 'Verdict: approved'; echo More?"])
+    add_change(repo, maxStageAttempts=1)
+
+    assert loop.run(repo).json["question"] == "Is the word final?"
+    ran = loop.act("answer", text="It is.")
+
+    assert (ran.code, ran.json["review"], len(actor.prompts())) == (0, "approved", 1)
 
 
 @pytest.mark.parametrize("tier", ["full", "files"])

@@ -51,6 +51,7 @@ def test_a_run_does_not_complete_past_a_message_that_no_agent_has_had(loop, repo
 
     assert loop.act("retry_run").code == 0
     assert "Add notes." in actor.prompts()[2] and "Add notes." in actor.prompts("verify")[1]
+    assert "This is new" in actor.prompts()[2] and "This is new" not in actor.prompts("verify")[1]
     assert "in attempt 3." in loop("status", 1).out
     kinds = [entry["kind"] for entry in loop.audit()]
     assert (kinds.count("message-sent"), kinds.count("message-delivered")) == (1, 1)
