@@ -20,6 +20,8 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "Update": {},
     "Merge": {},
     "PermissionAnswer": {"request_id": 1, "granted": False},
+    "Answer": {"text": "Round half up, as invoices do."},
+    "Say": {"text": "Keep the old name as an alias."},
     "HumanTask": {"task": "1.2 **Human-only**: look at the page"},
     "Value": {"value": 81.5},
     "Note": {"text": "Tests that only import a module raise coverage and show nothing."},

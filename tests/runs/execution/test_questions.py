@@ -91,6 +91,7 @@ def test_a_readers_question_outlives_its_workers_shutdown(loop, repo, monkeypatc
 @pytest.mark.parametrize("tier", ["full", "files"])
 def test_an_agent_can_ask_from_inside_the_sandbox(loop, repo, monkeypatch, tier):
     require(tier)
+    del loop.env["ZQK_SANDBOX"]
     monkeypatch.setenv("ZQK_SANDBOX", tier)
     write_files(repo, {"zqk.toml": ""})
     loop.actor(apply="zqk ask Which app; exit 3")
