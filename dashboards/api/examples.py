@@ -19,6 +19,7 @@ EXAMPLES: dict[str, dict[str, Any]] = {
     "Retry": {"note": "The discount comes before the tax."},
     "Update": {},
     "Merge": {},
+    "ProvenRuns": {"project_id": 1},
     "PermissionAnswer": {"request_id": 1, "granted": False},
     "Answer": {"text": "Round half up, as invoices do."},
     "Say": {"text": "Keep the old name as an alias."},
