@@ -81,7 +81,8 @@ _CLAUDE = Program(
 _CODEX = Program(
     ("codex",),
     Protocol.JSON_LINES,
-    ("exec", "--json", "--sandbox", "workspace-write"),
+    # A login shell may set its own PATH, which has neither `zqk` nor the project's tools.
+    ("exec", "--json", "--sandbox", "workspace-write", "-c", "allow_login_shell=false"),
     unsandboxed_flags={"workspace-write": "danger-full-access"},
     options={"effort": ("-c", "model_reasoning_effort={}")},
     resume=("resume", "{}"),

@@ -58,7 +58,9 @@ def child_environment(*, run_id: int | str, repo: Path) -> dict[str, str]:
         for name, value in user_environment().items()
         if not name.startswith("ZQK_") and name not in _DROPPED
     }
-    env["PATH"] = os.pathsep.join([env.get("PATH") or os.defpath, str(_launcher_folder())])
+    launcher_folder = _launcher_folder()
+    env["PATH"] = os.pathsep.join([env.get("PATH") or os.defpath, str(launcher_folder)])
+    env["SUPERVISED_ZQK"] = str(launcher_folder / "zqk")  # A login shell may set its own PATH.
     return env | {"ZQK_RUN_ID": str(run_id), "ZQK_REPO": str(repo), "ZQK_PORT": str(free_port())}
 
 

@@ -102,3 +102,13 @@ def test_a_real_programs_failure_leads_to_the_tables_decision(tmp_path, agent, f
     ]
     assert applies(report) == [(agent, cause), (successor, None)]
     assert (exit_code, report["outcome"]) == (0, "completed")
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("agent", ["codex-cli", "gemini-cli-acp"])
+@isolated
+def test_a_real_program_can_ask(tmp_path, agent):
+    with ScriptedModel(call_then_say(shell_call(agent, "zqk ask 'Which currency'"))) as model:
+        point_at(agent, model.url)
+        _, exit_code, report = run_change(tmp_path, agent)
+    assert (exit_code, report["question"]) == (3, "Which currency")

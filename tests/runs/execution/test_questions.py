@@ -94,9 +94,9 @@ def test_an_agent_can_ask_from_inside_the_sandbox(loop, repo, monkeypatch, tier)
     del loop.env["ZQK_SANDBOX"]
     monkeypatch.setenv("ZQK_SANDBOX", tier)
     write_files(repo, {"zqk.toml": ""})
-    loop.actor(apply="zqk ask Which app; exit 3")
+    loop.actor(apply='zqk ask Which app; PATH= "$SUPERVISED_ZQK" ask Why; exit 3')
     add_change(repo)
 
     ran = loop.run(repo)
 
-    assert (ran.json["question"], ran.json["attempts"][0]["sandbox"]) == ("Which app", tier)
+    assert (ran.json["question"], ran.json["attempts"][0]["sandbox"]) == ("Which app\n\nWhy", tier)
