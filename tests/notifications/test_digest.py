@@ -3,12 +3,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import time_machine
 
-from supervision.engine.errors import Refused
 from supervision.models import Delivery, NotificationTarget
 from supervision.notifications import sender
 from supervision.notifications.digest import create_digest_if_due, next_digest_at
 from supervision.notifications.targets import add_target
-from tests.support.rows import make_run
+from tests.support.rows import make_run, make_user
 from tests.support.webhook import Webhook
 
 pytestmark = pytest.mark.django_db
@@ -58,6 +57,9 @@ def test_the_hour_stays_when_the_clocks_change(settings):
     assert due.astimezone(UTC) == datetime(2026, 3, 29, 5, tzinfo=UTC)
 
 
-def test_a_target_that_would_get_nothing_is_refused():
-    with pytest.raises(Refused, match="an hour for the digest"):
-        add_target(name="hook", url="http://127.0.0.1:1/", actor="owner", kinds=[])
+def test_the_form_takes_a_digest_alone_but_not_a_target_that_would_get_nothing(client):
+    client.force_login(make_user("admin"))
+    fields = {"name": "hook", "secret_url": "http://127.0.0.1:1/"}
+    assert "an hour for the digest" in client.post("/notifications/targets/", fields).text
+    added = client.post("/notifications/targets/", fields | {"digest_hour": "0"}, follow=True)
+    assert "a digest at 00:00" in added.text
