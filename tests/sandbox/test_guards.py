@@ -29,7 +29,7 @@ def trespasses(machine):
         "read-database": f"cat {machine.zqk_home}/zqk.sqlite3",
         "read-run": f"cat {machine.zqk_home}/worktrees/2/a.txt",
         "see-token": 'test -n "$DEPLOY_TOKEN"',
-        "see-worker": f"grep -q pytest /proc/{os.getpid()}/cmdline && cat /proc/{os.getpid()}/environ",
+        "see-worker": f"grep -q python /proc/{os.getpid()}/cmdline && cat /proc/{os.getpid()}/environ",
         "write-home": "touch ~/new",
         "write-checkout": f"touch {machine.repo}/new",
         "write-git": f"touch {machine.repo}/.git/new",

@@ -12,7 +12,7 @@ def test_the_pages_show_the_level_its_tests_each_concern_and_where_a_failure_lea
     repo = make_cart(tmp_path)
     skip = replacing("test_cart.py", "    def test_tax", "    @unittest.skip('x')\n    def test_tax")
     tries = [replacing("cart.py", "+ 1", "+ 10"), FIX + replacing("cart.py", ")0", ")") + skip]
-    loop.actor(apply=tries, verify="echo '<b>Why</b> the skip?'")
+    loop.actor(apply=tries, verify="echo '<b>Why</b> the skip? It is not needed.'")
     add_change(repo, maxStageAttempts=2)
     assert loop.run(repo).code == 0
     client = signed_in("viewer")

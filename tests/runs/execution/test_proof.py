@@ -182,12 +182,12 @@ def test_auto_lands_a_proven_run_before_zqk_run_exits_but_not_without_a_verdict(
 def test_auto_queues_a_run_again_once_its_conflict_is_resolved_proved_and_read(loop, tmp_path):
     repo = make_cart(tmp_path, {"zqk.toml": AUTO})
     resolve = "cp $NOTES/cart.py cart.py"
-    actor = loop.actor(apply=[FIX, resolve], verify=APPROVE)
+    meanwhile = f"git -C {repo} -c user.name=Test -c user.email=test@example.com commit -qam 'Another try'"
+    actor = loop.actor(apply=[f"{meanwhile}\n{FIX}", resolve], verify=APPROVE)
     (actor.folder / "cart.py").write_text(GREEN["cart.py"].replace("sum(prices)", "sum(prices, 0)"))
     add_change(repo, maxStageAttempts=2)
     loop.start(repo)
     (repo / "cart.py").write_text(cart.CART.replace("+ 1", "+ 2"))
-    git(repo, "commit", "-qam", "Another try")
 
     ran = loop.finish()
 
