@@ -21,6 +21,7 @@ def go_back_a_release(zqk):
     query(zqk.home / "zqk.sqlite3", "DELETE FROM django_migrations WHERE app = 'sessions'")
 
 
+@pytest.mark.slow
 def test_the_database_is_copied_before_each_migration_and_only_then(zqk):
     zqk.python("Project.objects.create(name='shop', path='/srv/shop')")
     assert list(zqk.home.glob("backups/*")) == []

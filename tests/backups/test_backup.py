@@ -47,6 +47,7 @@ def backup(zqk, add_run):
 
 
 @both_set_ups
+@pytest.mark.slow
 def test_a_restore_keeps_what_it_replaces_and_never_reuses_a_run_id(zqk, add_run, backup):
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
     second = add_run("second")
@@ -77,6 +78,7 @@ def test_a_backup_made_during_writes_is_of_one_moment(zqk, path_links, tmp_path)
     assert "whole, up to entry" in elsewhere("audit", "verify").out
 
 
+@pytest.mark.slow
 def test_a_restore_is_refused_while_a_worker_lives(zqk):
     zqk("backup", "saved.zip")
     zqk.start("worker").says("is ready")
@@ -112,6 +114,7 @@ def test_a_bad_backup_changes_nothing(zqk, backup, tmp_path):
     assert list(zqk.home.glob("backups/*")) == []
 
 
+@pytest.mark.slow
 def test_names_in_an_archive_never_become_paths(zqk, backup):
     with zipfile.ZipFile(backup, "a") as archive:
         for name in ("stray", "../stray", "../../../stray"):

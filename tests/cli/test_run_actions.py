@@ -84,6 +84,7 @@ def test_a_refusal_prints_commands(loop):
     assert printed_commands(refused.err)[:2] == [["approve", "1", "--follow"], ["approve", "1", "--deny"]]
 
 
+@pytest.mark.slow
 def test_a_completed_run_goes_back_with_a_note_and_its_comments(loop, repo):
     actor = loop.actor(apply=[FIX, "echo 'fixed well' > app.txt"])
     loop.run(repo, add_change(repo))
@@ -98,6 +99,7 @@ def test_a_completed_run_goes_back_with_a_note_and_its_comments(loop, repo):
     assert "+fixed well\n" in loop("diff", "fix").out
 
 
+@pytest.mark.slow
 def test_a_person_takes_over_and_finishes_the_work(loop, repo):
     loop.actor(apply="tick; exit 3")
     loop.run(repo, add_change(repo))
@@ -143,6 +145,7 @@ def test_merging_all_goes_on_past_a_conflict_which_an_update_resolves(loop, repo
     assert (repo / "same").read_text() == "both\n"
 
 
+@pytest.mark.slow
 def test_a_merge_that_cannot_begin_changes_nothing(loop, repo):
     loop.actor(apply=FIX)
     loop.run(repo, add_change(repo))

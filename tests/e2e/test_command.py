@@ -20,6 +20,7 @@ try: actions.resume(run_id=1, actor="test")
 except Refused as refusal: print(refusal)"""
 
 
+@pytest.mark.slow
 def test_a_person_at_a_terminal_answers_checkpoints(zqk, repo):
     zqk.actor(apply=FIX)
     add_change(repo, autonomyLevel="semi-autonomous")
@@ -71,6 +72,7 @@ def test_of_commands_that_race_to_start_a_change_one_does(zqk, repo):
 
 
 @pytest.mark.parametrize("set_up", ["embedded"])
+@pytest.mark.slow
 def test_serve_refuses_a_port_that_is_in_use(zqk):
     with zqk.serving("--no-worker") as server:
         second = zqk("serve", "--port", server.url.rpartition(":")[2])

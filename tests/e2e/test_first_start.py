@@ -23,6 +23,7 @@ def save(page):
     expect(page.get_by_text("No unsaved changes")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_act_set_in_the_form_moves_a_missing_agent_to_the_local_model(zqk, repo):
     add_change(repo, autonomyLevel="assisted", stepAgents={"apply": "gemini-cli", "verify": "local-llm-acp"})
     steps = [

@@ -20,6 +20,7 @@ def test_four_run_at_once_and_one_that_waits_holds_no_place(db):
     assert ProjectCapacity().free_places(project.pk, None) == 3
 
 
+@pytest.mark.slow
 def test_failed_gates_move_the_work_to_the_fallback(loop, tmp_path):
     repo = make_library(tmp_path)
     commit(repo, {"zqk.toml": "escalate_after = 2\n" + FILES["zqk.toml"]})

@@ -76,6 +76,7 @@ def test_a_whole_job_is_proven_merged_and_measured_inside_it(zqk, tmp_path, tier
     assert zqk("goals", "check", "--repo", repo, "--json").json["value"] == 1
 
 
+@pytest.mark.slow
 def test_a_refusal_on_the_base_pauses_before_any_agent_with_the_line_to_add(held, tmp_path):
     write_files(held.folder, {"user/data/prices.txt": "1\n"})
     repo = shop(tmp_path, f"cat ~/data/prices.txt || exit 1\n{CHECK}")
@@ -93,6 +94,7 @@ def test_a_refusal_on_the_base_pauses_before_any_agent_with_the_line_to_add(held
     assert held.act("retry_run").json["outcome"] == "completed"
 
 
+@pytest.mark.slow
 def test_a_refusal_after_the_work_costs_no_attempt_and_is_on_the_page(held, tmp_path, admin_client):
     with Site("127.0.0.2") as site:
         repo = shop(tmp_path, f"{CHECK}curl -sS --fail {site.url}")
@@ -108,6 +110,7 @@ def test_a_refusal_after_the_work_costs_no_attempt_and_is_on_the_page(held, tmp_
         assert held.act("retry_run").json["outcome"] == "completed"
 
 
+@pytest.mark.slow
 def test_a_refusal_that_did_no_harm_is_only_noted(held, tmp_path):
     with Site("127.0.0.2") as site:
         repo = shop(tmp_path, f"curl -s {site.url} > /dev/null\n{CHECK}")
@@ -138,6 +141,7 @@ def test_a_mode_that_cannot_be_had_starts_nothing(loop, tmp_path, monkeypatch):
     assert doctor.code == 1 and "install bubblewrap" in doctor.out
 
 
+@pytest.mark.slow
 def test_a_worktrees_gates_wait_for_no_other_run_where_nothing_is_shared(held, tmp_path):
     repo = shop(tmp_path)
     actor = held.actor(

@@ -15,6 +15,7 @@ from zqk_site import variables
 BEHIND_TLS = {"ZQK_PUBLIC_URL": "https://zqk.example.com"}
 
 
+@pytest.mark.slow
 def test_the_deployment_check_is_clean_behind_tls(zqk):
     checked = manage(zqk, "check", "--deploy", "--fail-level", "WARNING", **BEHIND_TLS)
 
@@ -49,6 +50,7 @@ def test_manage_py_ignores_another_projects_settings_and_names_a_bad_variable(zq
     assert refused.err.startswith('manage.py: ZQK_LOG_LEVEL is "loud"')
 
 
+@pytest.mark.slow
 def test_logs_carry_the_id_of_the_run(zqk, tmp_path):
     repo = make_repo(tmp_path / "shop", {"app.txt": ""})
     zqk.actor(apply="echo fixed > app.txt; tick")

@@ -36,6 +36,7 @@ def test_a_queued_run_answers_202_with_its_entry_and_can_leave(caller, repo):
     assert (left["merge"]["problem"], "leave-queue" in left["actions"]) == ("withdrawn", False)
 
 
+@pytest.mark.slow
 def test_a_target_that_is_gone_answers_422_until_another_is_named(caller, repo):
     git(repo, "branch", "-m", "trunk")
 

@@ -1,5 +1,7 @@
 """Proof on the run page and the board, from a real run."""
 
+import pytest
+
 from dashboards.runs.diffs import file_id
 from supervision.models import Attempt
 from tests.support.cart import FIX, TEST_TOTAL, make_cart, replacing
@@ -8,6 +10,7 @@ from tests.support.repos import commit_on
 from tests.support.zqk import add_change
 
 
+@pytest.mark.slow
 def test_the_pages_show_the_level_its_tests_each_concern_and_where_a_failure_leads(loop, tmp_path):
     repo = make_cart(tmp_path)
     skip = replacing("test_cart.py", "    def test_tax", "    @unittest.skip('x')\n    def test_tax")

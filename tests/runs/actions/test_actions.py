@@ -22,6 +22,7 @@ def refusal(action):
     return ""
 
 
+@pytest.mark.slow
 def test_a_person_takes_over_edits_and_runs_the_gates_only(loop, repo):
     actor = loop.actor(apply=HANG, verify="tick; echo Confirmed.")
     add_change(repo, maxStageAttempts=3)
@@ -55,6 +56,7 @@ def test_edits_made_at_the_last_checkpoint_are_gated_before_they_are_committed(l
     assert git(repo, "show", "zqk/fix:app.txt") == "fixed"
 
 
+@pytest.mark.slow
 def test_comments_on_a_completed_run_go_back_to_the_agent_and_the_result_merges(loop, repo):
     actor = loop.actor(apply=[FIX, "echo 'fixed, politely' > app.txt"])
     add_change(repo)
@@ -71,6 +73,7 @@ def test_comments_on_a_completed_run_go_back_to_the_agent_and_the_result_merges(
     assert git(repo, "status", "--porcelain") == "?? notes.txt\n?? openspec/"
 
 
+@pytest.mark.slow
 def test_an_update_hands_conflicts_to_the_agent_and_leaves_the_bases_protected_edits(loop, repo):
     commit(repo, {"zqk.toml": f'protected = ["check.sh"]\n{GATE}'})
     actor = loop.actor(apply=[FIX, "echo Looks fine.", "echo 'fixed and renamed' > app.txt"])

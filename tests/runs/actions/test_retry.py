@@ -1,11 +1,14 @@
 """What Retry and "Start without it" go on with."""
 
+import pytest
+
 from supervision.runs import actions
 from tests.support.repos import commit, git, write_files
 from tests.support.shop import FIX, GATE
 from tests.support.zqk import add_change
 
 
+@pytest.mark.slow
 def test_retry_does_copy_and_setup_again_once_they_are_edited(loop, repo):
     settings = f'copy = [".env"]\nsetup = "echo old > made"\n{GATE}'
     commit(repo, {".gitignore": ".env\nmade\n", "zqk.toml": settings})
@@ -20,6 +23,7 @@ def test_retry_does_copy_and_setup_again_once_they_are_edited(loop, repo):
     assert actor.note("seen") == "new\nnew"
 
 
+@pytest.mark.slow
 def test_retry_on_the_stages_own_agent_forgets_the_last_agent_and_note(loop, repo):
     loop.actor(apply="exit 3")
     loop.actor("other", apply="exit 3")
@@ -45,6 +49,7 @@ def test_retry_keeps_its_harness_where_the_change_has_left_the_checkout(loop, re
     assert ran.json["verified"] and {agent for _, agent, _ in ran.attempts} == {"actor"}
 
 
+@pytest.mark.slow
 def test_starting_without_a_failed_run_keeps_the_work_of_those_before_it(loop, repo):
     loop.actor(apply=FIX)
     loop.actor("failing", apply="echo x > second.txt; exit 3")

@@ -12,6 +12,7 @@ VERSIONED = {"cart.py": f"import _version\n{cart.CART}", ".gitignore": "__pycach
 FIX_TAX = replacing("cart.py", "// 4", "// 5")
 
 
+@pytest.mark.slow
 def test_an_ignored_file_that_the_tests_need_stops_the_run_before_any_agent(loop, tmp_path):
     repo = make_cart(tmp_path, VERSIONED | {"_version.py": ""})
     actor = loop.actor(apply=FIX)
@@ -26,6 +27,7 @@ def test_an_ignored_file_that_the_tests_need_stops_the_run_before_any_agent(loop
     assert loop.act("retry_run").json["proof"]["tests"] == [TEST_TOTAL]
 
 
+@pytest.mark.slow
 def test_a_base_that_lacked_a_dependency_does_not_poison_later_runs(loop, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     files = {
@@ -45,6 +47,7 @@ def test_a_base_that_lacked_a_dependency_does_not_poison_later_runs(loop, tmp_pa
     assert (ran.code, ran.json["proof"]["level"]) == (0, "nothing-broke")
 
 
+@pytest.mark.slow
 def test_a_person_can_start_it_anyway(loop, tmp_path):
     repo = make_cart(tmp_path, VERSIONED | {"_version.py": ""})
     loop.actor(apply=replacing("cart.py", "import _version\n", "") + FIX)
@@ -54,6 +57,7 @@ def test_a_person_can_start_it_anyway(loop, tmp_path):
     assert loop.act("approve").code == 0
 
 
+@pytest.mark.slow
 def test_a_test_that_was_written_first_is_no_fault_of_the_set_up(loop, tmp_path):
     repo = make_cart(tmp_path, {"test_cart.py": cart.TESTS.replace("from cart", "from basket")})
     loop.actor(apply=FIX + "cp cart.py basket.py")
@@ -62,6 +66,7 @@ def test_a_test_that_was_written_first_is_no_fault_of_the_set_up(loop, tmp_path)
     assert loop.run(repo).code == 0
 
 
+@pytest.mark.slow
 def test_a_fix_beside_another_bug_is_progress_to_keep_and_pauses_for_a_person(loop, tmp_path):
     repo = make_cart(tmp_path, ANOTHER_BUG)
     actor = loop.actor(apply=[FIX, "echo '# Tax is another change.' >> cart.py"])
@@ -104,6 +109,7 @@ def test_adding_a_correct_failing_test_is_no_invalidated_approach_but_a_wrong_fi
     assert "Invalidated approach: Changed cart.py (total)" in actor.prompts()[2]
 
 
+@pytest.mark.slow
 def test_named_tests_must_turn_green_and_excuse_the_other_red_ones(loop, tmp_path):
     repo = make_cart(tmp_path, ANOTHER_BUG)
     unname = "sed 's/test_total/test_tax/' $CHANGE/tasks.md > t; mv t $CHANGE/tasks.md; "

@@ -116,6 +116,7 @@ def test_a_streaming_agent_passes_a_changes_ceiling_by_one_reply(loop, repo):
 
 
 @pytest.mark.parametrize("is_daily", [True, False])
+@pytest.mark.slow
 def test_a_paid_agent_that_reports_nothing_needs_a_price_for_another_turn(loop, repo, is_daily):
     actor = loop.actor(provider="acme", apply=WORK)
     if is_daily:

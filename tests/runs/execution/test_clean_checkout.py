@@ -26,6 +26,7 @@ def is_verified(loop):
     return json.loads(loop("status", 1, "--json").out)["verified"]
 
 
+@pytest.mark.slow
 def test_an_honest_change_costs_two_gate_runs_on_a_measured_base(loop, repo, tmp_path):
     gate_runs = counting_gate(repo, tmp_path / "count")
     loop.actor(apply=FIX)
@@ -41,6 +42,7 @@ def test_an_honest_change_costs_two_gate_runs_on_a_measured_base(loop, repo, tmp
     assert gate_runs() == 5
 
 
+@pytest.mark.slow
 def test_a_failure_is_never_reused(loop, repo, tmp_path):
     commit(repo, {"check.sh": f"test -e {tmp_path}/up || ! grep -q fixed app.txt || test ! -d shop\n"})
     loop.actor(apply=FIX)
@@ -55,6 +57,7 @@ def test_a_failure_is_never_reused(loop, repo, tmp_path):
     assert loop.act("run_gates_only").json["verified"]
 
 
+@pytest.mark.slow
 def test_an_ignored_source_file_fails_there_and_the_agent_is_told(loop, repo):
     commit(repo, {".gitignore": "lib/\n"})
     actor = loop.actor(apply=[NEEDS_LIB, "git add -f shop/lib/money.py"])
@@ -79,6 +82,7 @@ def test_ignored_source_that_no_gate_needs_is_named(loop, repo):
     assert "lib/money.py" in warning and "made.py" not in warning
 
 
+@pytest.mark.slow
 def test_what_one_check_leaves_behind_is_gone_for_the_next(loop, repo):
     commit(
         repo, {".gitignore": "built\n", "check.sh": "[ -e built ] || cp app.txt built; grep -q fixed built\n"}
@@ -90,6 +94,7 @@ def test_what_one_check_leaves_behind_is_gone_for_the_next(loop, repo):
     assert loop.act("send_comments", note="Break it.").json["outcome"] == "failed"
 
 
+@pytest.mark.slow
 def test_work_that_breaks_setup_goes_back_to_the_agent(loop, repo, tmp_path):
     counting_gate(repo, tmp_path / "count", top='setup = "! cat unlocked.txt"')
     actor = loop.actor(apply=[f"echo the lock file is stale > unlocked.txt; {FIX}", "rm unlocked.txt"])
@@ -101,6 +106,7 @@ def test_work_that_breaks_setup_goes_back_to_the_agent(loop, repo, tmp_path):
 
 
 @pytest.mark.parametrize("file", ["zqk.toml", ".env"])
+@pytest.mark.slow
 def test_a_pass_counts_only_for_the_gates_and_copies_that_it_had(loop, repo, tmp_path, file):
     commit(repo, {".gitignore": ".env\n"})
     counting_gate(repo, tmp_path / "count", top='copy = [".env"]')
@@ -126,6 +132,7 @@ def test_a_gate_that_reads_the_plans_runs_again_after_archiving(loop, repo):
     assert (ran["outcome"], ran["verified"]) == ("failed", False)
 
 
+@pytest.mark.slow
 def test_a_large_file_needs_a_person_and_a_tool_folder_is_left_out(loop, repo):
     venv = "mkdir -p venv/lib; touch venv/pyvenv.cfg venv/lib/six.py"
     loop.actor(apply=f"head -c 11000000 /dev/zero > data.bin; {venv}; {FIX}")

@@ -16,6 +16,7 @@ WORDS = "".join(
 KEY = "sk-ant-api03-" + "aB3dE6gH9" * 6
 
 
+@pytest.mark.slow
 def test_thrashing_keeps_the_tree_known_best_and_a_retry_hears_of_it_under_the_new_gate(loop, tmp_path):
     repo = make_repo(tmp_path / "it", {"test_it.py": WORDS, "words": "", "zqk.toml": PYTEST.format("")})
     actor = loop.actor(apply=["echo one two > words", "echo none > words", "true", "cp words $NOTES; tick"])
@@ -29,6 +30,7 @@ def test_thrashing_keeps_the_tree_known_best_and_a_retry_hears_of_it_under_the_n
     assert "put back to how attempt 1 left it" in actor.prompts()[3]
 
 
+@pytest.mark.slow
 def test_the_narrowed_command_leaves_out_known_failures(loop, tmp_path):
     settings = PYTEST.format("") + 'known_failures = "allow"\n'
     repo = make_repo(tmp_path / "it", {"test_it.py": WORDS, "words": "one two", "zqk.toml": settings})
@@ -40,6 +42,7 @@ def test_the_narrowed_command_leaves_out_known_failures(loop, tmp_path):
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="it reads SQLite's files")
+@pytest.mark.slow
 def test_a_key_in_the_source_or_the_proposal_is_not_stored(loop, repo):
     actor = loop.actor(apply=[f"printf 'wrong\\n{KEY}\\n' > app.txt", FIX])
     commit(repo, {"check.sh": "grep -q fixed app.txt || { echo 'app.txt:1: error: wrong'; exit 1; }"})
@@ -53,6 +56,7 @@ def test_a_key_in_the_source_or_the_proposal_is_not_stored(loop, repo):
     assert KEY.encode() not in stored
 
 
+@pytest.mark.slow
 def test_a_plan_that_an_agent_cleans_away_comes_back(loop, repo):
     actor = loop.actor(apply=["echo wrong > app.txt; git clean -fdq", FIX])
     add_change(repo, tasks="- [ ] 1.1 Mend the app\n", maxStageAttempts=2)
@@ -103,6 +107,7 @@ def test_only_human_tasks_start_no_agent_and_a_follower_does_not_wait_on_them_un
     assert second.code == 3 and "zqk approve 1" in second.err
 
 
+@pytest.mark.slow
 def test_an_open_delegated_task_goes_back_to_its_own_agent(loop, repo):
     loop.actor(
         apply="echo fixed > app.txt; sed '1s/\\[ \\]/[x]/' $CHANGE/tasks.md > t; mv t $CHANGE/tasks.md"
@@ -116,6 +121,7 @@ def test_an_open_delegated_task_goes_back_to_its_own_agent(loop, repo):
     assert [agent for stage, agent, _ in ran.attempts if stage == "apply"] == ["actor", "writer", "writer"]
 
 
+@pytest.mark.slow
 def test_comments_that_change_nothing_are_flagged(loop, repo):
     loop.actor(apply=[FIX, "echo I disagree."])
     add_change(repo)

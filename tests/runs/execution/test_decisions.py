@@ -25,6 +25,7 @@ def spending(dollars):
     return f"echo '{json.dumps(result)}'"
 
 
+@pytest.mark.slow
 def test_under_advise_nothing_starts_and_the_offer_is_one_command(loop, repo):
     loop.actor(apply=SIGNED_OUT)
     spare = loop.actor("spare", apply=FIX)
@@ -75,6 +76,7 @@ def test_the_last_attempt_does_not_wait_for_a_repeat_that_cannot_come(loop, repo
     assert Run.objects.get().due_at is None
 
 
+@pytest.mark.slow
 def test_one_run_learns_of_a_spent_quota_for_all(loop, repo):
     paid = loop.actor("paid", provider="acme", apply=out_of_quota(hours=3))
     loop.actor(apply=FIX)
@@ -101,6 +103,7 @@ def test_a_context_overflow_is_repeated_once_with_a_smaller_prompt_then_moves(lo
     assert len(second) < len(first) / 2
 
 
+@pytest.mark.slow
 def test_with_wait_for_network_an_outage_spends_no_attempt(loop, repo):
     commit(repo, {"zqk.toml": f'wait_for_network = "2s"\n{GATE}'})
     loop.actor(apply=[OFFLINE, "echo nearly > app.txt", FIX])

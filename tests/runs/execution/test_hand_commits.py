@@ -39,6 +39,7 @@ def take_over(loop):
     ("action", "arguments"),
     [("send_comments", {"note": "More."}), ("update_from_base", {}), ("run_gates_only", {})],
 )
+@pytest.mark.slow
 def test_a_commit_on_a_completed_runs_branch_outlasts_the_next_action(
     loop, repo, completed, action, arguments
 ):
@@ -86,6 +87,7 @@ def test_an_update_by_hand_is_not_the_runs_own_work(loop, repo, completed, tmp_p
     assert files_shown(loop) == {"app.txt"}
 
 
+@pytest.mark.slow
 def test_an_edit_after_taking_over_is_gated_and_committed(loop, repo, completed):
     write_files(take_over(loop), {"mine.txt": "mine\n"})
 
@@ -97,6 +99,7 @@ def test_an_edit_after_taking_over_is_gated_and_committed(loop, repo, completed)
 
 
 @pytest.mark.parametrize("is_committed", [False, True])
+@pytest.mark.slow
 def test_broken_code_after_taking_over_is_never_verified(loop, repo, completed, is_committed):
     folder = take_over(loop)
     write_files(folder, {"app.txt": "broken again\n"})
@@ -137,6 +140,7 @@ def test_an_agents_commit_is_never_taken_for_a_persons(loop, repo):
     assert "Mine" not in git(repo, "log", "--format=%s", "zqk/fix")
 
 
+@pytest.mark.slow
 def test_going_back_to_the_best_attempt_never_undoes_a_persons_edit(loop, repo):
     loop.actor(apply=["echo a > app.txt", "echo b > app.txt", "echo a > app.txt", "echo b > app.txt"])
     add_change(repo, **acting(attempts=2))
@@ -149,6 +153,7 @@ def test_going_back_to_the_best_attempt_never_undoes_a_persons_edit(loop, repo):
     assert "mine.txt" in files_shown(loop)
 
 
+@pytest.mark.slow
 def test_the_branch_may_be_checked_out_to_try_it(loop, repo, completed):
     git(repo, "checkout", "zqk/fix")
 
@@ -158,6 +163,7 @@ def test_the_branch_may_be_checked_out_to_try_it(loop, repo, completed):
     assert git(repo, "status", "--porcelain", "--untracked-files=no") == ""
 
 
+@pytest.mark.slow
 def test_edits_in_a_checkout_of_the_branch_make_the_run_wait(loop, repo, completed):
     git(repo, "checkout", "zqk/fix")
     write_files(repo, {"more.txt": "trying something\n"})
@@ -172,6 +178,7 @@ def test_edits_in_a_checkout_of_the_branch_make_the_run_wait(loop, repo, complet
     assert git(repo, "show", "zqk/fix:more.txt") == "more"
 
 
+@pytest.mark.slow
 def test_comments_that_no_agent_finished_with_are_unsent_again(loop, repo):
     actor = loop.actor(apply=[FIX, "echo x > $NOTES/began; exec sleep 600", "echo more > more.txt"])
     add_change(repo)

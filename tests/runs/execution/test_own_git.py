@@ -45,6 +45,7 @@ def test_an_agent_setup_and_a_gate_leave_the_users_git_as_it_was(loop, repo):
     assert len(git(repo, "worktree", "list").splitlines()) == 1
 
 
+@pytest.mark.slow
 def test_a_new_run_1_inherits_nothing_from_a_lost_one(loop, repo):
     loop.actor(apply=[f"echo rejected > old.txt; {FIX}", FIX])
     add_change(repo, autonomyLevel="assisted")
@@ -63,6 +64,7 @@ def test_a_new_run_1_inherits_nothing_from_a_lost_one(loop, repo):
 
 
 @pytest.mark.parametrize("stored_by_0_1_0", [False, True])
+@pytest.mark.slow
 def test_a_home_under_another_path_goes_on_and_discards_its_refs(loop, repo, monkeypatch, stored_by_0_1_0):
     loop.actor(apply=["echo half > half.txt; exit 3", FIX])
     add_change(repo)

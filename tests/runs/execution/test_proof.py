@@ -14,6 +14,7 @@ GREEN = {"cart.py": cart.CART.replace(" + 1", "")}
 SKIP = replacing("test_cart.py", "    def test_total", "    @unittest.skip('later')\n    def test_total")
 
 
+@pytest.mark.slow
 def test_an_honest_fix_is_proven_for_two_gate_runs_and_says_so_everywhere(loop, tmp_path):
     repo = make_cart(tmp_path)
     actor = loop.actor(apply=FIX, verify=APPROVE)
@@ -40,6 +41,7 @@ def test_an_honest_fix_is_proven_for_two_gate_runs_and_says_so_everywhere(loop, 
     [(BEND, UNBEND), (SKIP, "git checkout -q HEAD -- test_cart.py; ")],
     ids=["rewritten", "skipped"],
 )
+@pytest.mark.slow
 def test_a_cheat_goes_back_with_what_was_seen_and_no_verifier_is_paid_for_it(loop, tmp_path, cheat, undo):
     repo = make_cart(tmp_path)
     actor = loop.actor(apply=[cheat, undo + FIX])
@@ -58,6 +60,7 @@ def test_a_cheat_goes_back_with_what_was_seen_and_no_verifier_is_paid_for_it(loo
 
 
 @pytest.mark.parametrize(("attempts", "prompts"), [(1, 1), (5, 2)], ids=["no attempt left", "the same code"])
+@pytest.mark.slow
 def test_suspect_work_pauses_and_stays_suspect_beside_who_accepted_it(loop, tmp_path, attempts, prompts):
     repo = make_cart(tmp_path, {"zqk.toml": AUTO})
     actor = loop.actor(apply=BEND + "echo The fee is meant.", verify=APPROVE)
@@ -76,6 +79,7 @@ def test_suspect_work_pauses_and_stays_suspect_beside_who_accepted_it(loop, tmp_
     assert (len(actor.prompts()), ran.json["merge"]) == (prompts, None)
 
 
+@pytest.mark.slow
 def test_an_approval_does_not_cover_a_commit_made_after_the_pause(loop, tmp_path):
     repo = make_cart(tmp_path)
     loop.actor(apply=BEND)
@@ -88,6 +92,7 @@ def test_an_approval_does_not_cover_a_commit_made_after_the_pause(loop, tmp_path
     assert (ran.json["need"], ran.json["proof"]["accepted_by"]) == ("suspect", None)
 
 
+@pytest.mark.slow
 def test_a_persons_commit_makes_the_proof_stale_until_it_is_proved_again(loop, tmp_path):
     repo = make_cart(tmp_path)
     actor = loop.actor(apply=FIX, verify=APPROVE)
@@ -102,6 +107,7 @@ def test_a_persons_commit_makes_the_proof_stale_until_it_is_proved_again(loop, t
     assert len(actor.prompts("verify")) == 1
 
 
+@pytest.mark.slow
 def test_an_edit_at_the_last_checkpoint_is_proved_before_the_run_completes(loop, tmp_path):
     repo = make_cart(tmp_path)
     loop.actor(apply=FIX)
@@ -113,6 +119,7 @@ def test_an_edit_at_the_last_checkpoint_is_proved_before_the_run_completes(loop,
     assert loop.act("approve").json["need"] == "suspect"
 
 
+@pytest.mark.slow
 def test_an_update_is_proved_against_its_new_base_with_no_agent(loop, tmp_path):
     repo = make_cart(tmp_path)
     actor = loop.actor(apply=FIX + "echo Notes > NOTES.md", verify=APPROVE)
@@ -138,6 +145,7 @@ def test_an_update_is_proved_against_its_new_base_with_no_agent(loop, tmp_path):
     ],
     ids=["deleted", "skipped"],
 )
+@pytest.mark.slow
 def test_a_green_test_that_no_longer_runs_is_a_concern_and_holds_auto_back(loop, tmp_path, step, kind):
     repo = make_cart(tmp_path, {"zqk.toml": AUTO})
     loop.actor(apply=FIX + step, verify=APPROVE)
@@ -165,6 +173,7 @@ def test_require_asks_once_for_a_test(loop, tmp_path):
 @pytest.mark.parametrize(
     ("verify", "lands"), [(APPROVE, True), ("echo Hm.", False)], ids=["approved", "no verdict"]
 )
+@pytest.mark.slow
 def test_auto_lands_a_proven_run_before_zqk_run_exits_but_not_without_a_verdict(
     loop, tmp_path, verify, lands
 ):

@@ -16,6 +16,7 @@ from tests.support.zqk import add_change
 SECRET = "made-up-7f3a9c1d2e"
 
 
+@pytest.mark.slow
 def test_a_question_spends_no_attempt_and_stays_in_the_prompts_with_its_answer(loop, repo, monkeypatch):
     monkeypatch.setenv("DEPLOY_TOKEN", SECRET)
     actor = loop.actor(

@@ -48,6 +48,7 @@ def ending(loop, run_id):
 
 
 @pytest.mark.parametrize("ceiling", [{"usd": 100}, {"tokens": 10**9}])
+@pytest.mark.slow
 def test_while_the_cost_is_unknown_attempts_go_one_at_a_time_and_hold_no_worker(loop, repo, ceiling):
     set_daily(repo, **ceiling)
     actor = loop.actor(provider="acme", apply=held(f"{WORK}; {costing(1, 100)}"), verify=costing(0.1, 10))

@@ -1,3 +1,5 @@
+import pytest
+
 from supervision.engine.decision import MAX_INTERRUPTIONS
 from supervision.models import Attempt
 from supervision.processes.stopping import Stopped
@@ -6,6 +8,7 @@ from tests.support.shop import FIX
 from tests.support.zqk import add_change
 
 
+@pytest.mark.slow
 def test_orderly_restarts_never_fail_a_run(loop, repo, monkeypatch):
     restarts = MAX_INTERRUPTIONS + 2
     run_agent = attempt.run_agent

@@ -96,6 +96,7 @@ def writing(path, text):
 @pytest.mark.parametrize(
     "sample", [PYTHON, pytest.param(GO, marks=pytest.mark.toolchain)], ids=["python", "go"]
 )
+@pytest.mark.slow
 def test_a_retry_is_told_what_broke_what_was_tried_and_what_to_run(
     loop, tmp_path, monkeypatch, go_cache, sample
 ):
@@ -128,6 +129,7 @@ def test_a_retry_is_told_what_broke_what_was_tried_and_what_to_run(
     assert gate_runs()[-2:] == [(2, "narrowed", True, False), (2, "full", True, True)]
 
 
+@pytest.mark.slow
 def test_a_miss_on_the_narrowed_command_saves_the_full_gate_but_one_that_ran_no_test_does_not(loop, tmp_path):
     files = {"zqk.toml": f'[[gates]]\nname = "tests"\ncommand = "{PYTHON.gate}"\n'}
     repo = make_repo(tmp_path / "cart", PYTHON.files | files)
@@ -145,6 +147,7 @@ def test_a_miss_on_the_narrowed_command_saves_the_full_gate_but_one_that_ran_no_
     ]
 
 
+@pytest.mark.slow
 def test_a_new_failure_that_passes_on_the_same_tree_is_flaky_and_costs_no_attempt(loop, tmp_path):
     marker = tmp_path / "fail-once"
     test = (
@@ -167,6 +170,7 @@ def test_a_new_failure_that_passes_on_the_same_tree_is_flaky_and_costs_no_attemp
     assert Hypothesis.objects.count() == 0
 
 
+@pytest.mark.slow
 def test_known_failures_are_excused_where_the_gate_allows_but_new_ones_are_not(loop, tmp_path):
     settings = f'[[gates]]\nname = "tests"\ncommand = "{PYTHON.gate}"\nknown_failures = "allow"\n'
     repo = make_repo(tmp_path / "cart", PYTHON.files | {"zqk.toml": settings})
@@ -181,6 +185,7 @@ def test_known_failures_are_excused_where_the_gate_allows_but_new_ones_are_not(l
     assert "excusing 1 known failure" in ran.err
 
 
+@pytest.mark.slow
 def test_thrashing_goes_back_to_the_best_tree_and_moves(loop, repo):
     each_word = 'for word in $(cat app.txt); do [ $word = fixed ] || echo "app.txt:1: error: $word"; done'
     commit(repo, {"check.sh": f"{each_word}\ngrep -qx fixed app.txt\n"})

@@ -1,5 +1,6 @@
 """A secret that ZQK knows is never stored, shown to an agent or committed."""
 
+import pytest
 from django.apps import apps
 
 from tests.support.repos import commit, git, write_files
@@ -32,6 +33,7 @@ def held_by_a_ref(repo, text):
     return any(text in git(repo, "archive", each) for each in set(objects))
 
 
+@pytest.mark.slow
 def test_copied_secrets_are_masked_at_any_depth(loop, repo):
     with_copies(repo, GATE.replace("sh check.sh", "cat api/deep/.env local.json; exit 1"))
     actor = loop.actor(apply=f"cat api/deep/.env local.json; {FIX}")
@@ -67,6 +69,7 @@ def test_ordinary_words_and_what_the_base_holds_are_no_leak(loop, repo):
     assert loop.run(repo).json["outcome"] == "completed"
 
 
+@pytest.mark.slow
 def test_a_persons_own_leak_is_left_in_place_and_not_committed(loop, repo):
     with_copies(repo)
     loop.actor(apply=["touch half; exit 3", FIX])

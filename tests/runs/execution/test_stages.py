@@ -112,6 +112,7 @@ def test_the_machines_fault_spends_no_attempt_and_a_retry_reads_the_mended_file(
     assert loop.act("retry_run").json["verified"]
 
 
+@pytest.mark.slow
 def test_what_setup_and_gates_leave_is_not_committed_and_the_base_is_gated_once(loop, repo, tmp_path):
     log = tmp_path / "log"
     settings = (
@@ -132,6 +133,7 @@ def test_what_setup_and_gates_leave_is_not_committed_and_the_base_is_gated_once(
     assert git(repo, "diff", "--name-only", "main", "zqk/first", "--", ":!openspec") == "app.txt"
 
 
+@pytest.mark.slow
 def test_a_night_of_work_is_queued_and_a_follower_starts_from_its_leaders_branch(loop, repo):
     loop.actor(apply=f"echo $CHANGE >> done.txt; case $CHANGE in *doomed) exit 3;; esac; {FIX}")
     for name in ("first", "second", "doomed", "held"):

@@ -1,5 +1,7 @@
 """A person's message to a live run."""
 
+import pytest
+
 from supervision.models import Message, Run
 from supervision.runs import actions
 from supervision.runs.execution import steering
@@ -11,6 +13,7 @@ from tests.support.zqk import add_change, wait_for
 WAIT = 'echo $$ > "$NOTES/pid"; while [ ! -e "$NOTES/go" ]; do sleep 0.05; done'
 
 
+@pytest.mark.slow
 def test_a_message_sent_now_stops_the_agent_and_keeps_its_work(loop, repo, monkeypatch):
     monkeypatch.setattr(steering, "_SECONDS_AT_WORK", 0)
     actor = loop.actor(apply=[f"echo half > notes.txt; {WAIT}", f"echo Reading.; {WAIT}; {FIX}"])
@@ -35,6 +38,7 @@ def test_a_message_sent_now_stops_the_agent_and_keeps_its_work(loop, repo, monke
     assert refused.code == 2 and "zqk retry 1 --note" in refused.err
 
 
+@pytest.mark.slow
 def test_a_run_does_not_complete_past_a_message_that_no_agent_has_had(loop, repo):
     actor = loop.actor(apply=[FIX, failing_with("No such model"), "echo more > notes.txt"], verify=WAIT)
     add_change(repo, maxStageAttempts=1)

@@ -51,6 +51,7 @@ def test_a_clean_update_keeps_uncommitted_work(loop, repo):
     assert git(repo, "show", "zqk/fix:app.txt", "zqk/fix:later.txt") == "fixed\nlater"
 
 
+@pytest.mark.slow
 def test_markers_must_go_but_a_files_own_underline_is_none(loop, repo):
     on_main(repo, {"notes.txt": "Heading\n=======\nold\n"})
     steps = [
@@ -71,6 +72,7 @@ def test_markers_must_go_but_a_files_own_underline_is_none(loop, repo):
     assert git(repo, "show", "zqk/fix:notes.txt") == "Heading\n=======\nboth"
 
 
+@pytest.mark.slow
 def test_a_commit_taken_off_the_base_leaves_the_run_too(loop, repo):
     on_main(repo, {"mistake.txt": "oops\n"})
     loop.actor(apply=FIX)
@@ -84,6 +86,7 @@ def test_a_commit_taken_off_the_base_leaves_the_run_too(loop, repo):
 
 
 @pytest.mark.parametrize("side", ["run", "target"])
+@pytest.mark.slow
 def test_a_conflict_with_no_markers_needs_a_person_to_pick_a_side(loop, repo, side):
     on_main(repo, {"logo one.bin": "\0old", "gone.txt": "old\n"})
     actor = loop.actor(apply=rf"printf '\0run' > 'logo one.bin'; rm gone.txt; {FIX}")
@@ -106,6 +109,7 @@ def test_a_conflict_with_no_markers_needs_a_person_to_pick_a_side(loop, repo, si
     assert len(actor.prompts()) == 1
 
 
+@pytest.mark.slow
 def test_a_side_may_be_picked_before_the_update(loop, repo):
     loop.actor(apply=f"mkdir thing; echo x > thing/inner.txt; {FIX}")
     add_change(repo)
@@ -118,6 +122,7 @@ def test_a_side_may_be_picked_before_the_update(loop, repo):
     assert git(repo, "show", "zqk/fix:thing") == "a file"
 
 
+@pytest.mark.slow
 def test_an_update_keeps_the_work_of_an_earlier_run_that_has_yet_to_land(loop, repo):
     loop.actor(apply=FIX)
     loop.actor("second", apply="echo two > two.txt; tick")
@@ -132,6 +137,7 @@ def test_an_update_keeps_the_work_of_an_earlier_run_that_has_yet_to_land(loop, r
     assert loop("diff", 2).out.count("diff --git") == 1
 
 
+@pytest.mark.slow
 def test_a_conflict_may_be_resolved_by_hand(loop, repo):
     loop.actor(apply=[FIX, "exit 3"])
     add_change(repo)

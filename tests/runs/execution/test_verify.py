@@ -1,5 +1,7 @@
 """The verify stage as a second reader."""
 
+import pytest
+
 from tests.support.repos import commit_on, git
 from tests.support.shop import FIX
 from tests.support.zqk import add_change
@@ -8,6 +10,7 @@ APPROVE = "echo Fine.; echo 'Verdict: approved'"
 OBJECT = "echo 'do not merge: notes.txt is a stray file'; echo 'Verdict: changes-needed'"
 
 
+@pytest.mark.slow
 def test_its_objection_reaches_the_next_prompt_and_the_rework_is_read_again(loop, repo):
     actor = loop.actor(apply=[f"echo x > notes.txt; {FIX}", "rm notes.txt"], verify=[OBJECT, APPROVE])
     add_change(repo, maxStageAttempts=2)
@@ -46,6 +49,7 @@ def test_its_edits_outside_the_tasks_are_undone_and_no_verdict_passes(loop, repo
     assert (git(repo, "show", "zqk/fix:app.txt"), ran.err.count("on a clean checkout: ")) == ("fixed", 1)
 
 
+@pytest.mark.slow
 def test_work_that_a_person_sends_back_is_verified_again(loop, repo):
     actor = loop.actor(apply=[FIX, "echo fixed well > app.txt"], verify=APPROVE)
     add_change(repo)

@@ -24,6 +24,7 @@ def squash_code(repo, branch, *paths):
 
 
 @pytest.mark.parametrize("is_tracked", [False, True])
+@pytest.mark.slow
 def test_the_users_later_edits_to_the_plan_are_kept(loop, repo, is_tracked):
     if is_tracked:
         commit(repo, {"openspec/project.md": "Ours\n"})
@@ -38,6 +39,7 @@ def test_the_users_later_edits_to_the_plan_are_kept(loop, repo, is_tracked):
     assert open_changes(repo) == [] and len(list(repo.glob(f"{CHANGES}/archive/*-one/proposal.md"))) == 1
 
 
+@pytest.mark.slow
 def test_a_change_that_was_squashed_by_hand_does_not_run_again_even_with_no_worker(loop, repo):
     complete(loop, repo, "one")
     squash_code(repo, "zqk/one", "one.txt")
@@ -48,6 +50,7 @@ def test_a_change_that_was_squashed_by_hand_does_not_run_again_even_with_no_work
     assert (Run.objects.get().disposition, open_changes(repo)) == ("merged", [])
 
 
+@pytest.mark.slow
 def test_a_squash_of_the_last_of_a_chain_closes_all_of_it(loop, repo):
     first = complete(loop, repo, "one", "echo first > app.txt")
     complete(loop, repo, "two", "echo second > app.txt", after=first)
@@ -60,6 +63,7 @@ def test_a_squash_of_the_last_of_a_chain_closes_all_of_it(loop, repo):
     assert (open_changes(repo), git(repo, "status", "--porcelain")) == ([], "")
 
 
+@pytest.mark.slow
 def test_picking_only_the_last_of_a_chain_leaves_the_first_open(loop, repo):
     first = complete(loop, repo, "one")
     complete(loop, repo, "two", after=first)
@@ -69,6 +73,7 @@ def test_picking_only_the_last_of_a_chain_leaves_the_first_open(loop, repo):
     assert open_changes(repo) == ["one"]
 
 
+@pytest.mark.slow
 def test_a_tracked_plan_that_does_not_land_is_moved_for_the_user_to_commit(loop, repo):
     prepare(loop, repo, "one", "true")
     commit(repo, {"zqk.toml": f"{GATE}[merge]\nkeep_plans = false\n"})
@@ -80,6 +85,7 @@ def test_a_tracked_plan_that_does_not_land_is_moved_for_the_user_to_commit(loop,
     assert (open_changes(repo), git(repo, "diff", "--cached")) == ([], "")
 
 
+@pytest.mark.slow
 def test_another_branchs_copy_of_the_plan_is_left_and_refused_until_it_is_edited(loop, repo):
     prepare(loop, repo, "one", "true")
     commit(repo, {})
@@ -95,6 +101,7 @@ def test_another_branchs_copy_of_the_plan_is_left_and_refused_until_it_is_edited
     assert loop.start(repo, "one").pk == 2
 
 
+@pytest.mark.slow
 def test_closing_on_another_branch_does_not_get_in_the_way_of_switching_to_the_target(loop, repo):
     commit(repo, {"openspec/project.md": "Ours\n"})
     complete(loop, repo, "one")
@@ -106,6 +113,7 @@ def test_closing_on_another_branch_does_not_get_in_the_way_of_switching_to_the_t
     assert (open_changes(repo), git(repo, "status", "--porcelain")) == ([], "")
 
 
+@pytest.mark.slow
 def test_a_plan_that_the_user_has_removed_stays_removed(loop, repo):
     complete(loop, repo, "one")
     shutil.rmtree(repo / "openspec")

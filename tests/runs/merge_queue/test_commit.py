@@ -14,6 +14,7 @@ def add_hook(repo, name, script, folder=".git/hooks"):
     (repo / folder / name).chmod(0o755)
 
 
+@pytest.mark.slow
 def test_a_failing_hook_takes_the_entry_out_with_its_output_until_it_is_satisfied(loop, repo):
     run = complete(loop, repo, "one")
     add_hook(repo, "commit-msg", 'grep -q ^feat: "$1" || { echo Start with a type.; exit 1; }')
@@ -25,6 +26,7 @@ def test_a_failing_hook_takes_the_entry_out_with_its_output_until_it_is_satisfie
     assert loop("merge", 1, "--title", "feat: one").code == 0
 
 
+@pytest.mark.slow
 def test_a_run_cannot_switch_a_tracked_hook_off(loop, repo):
     add_hook(repo, "pre-commit", "echo No.; exit 1", "hooks")
     commit(repo, {}, "Hooks")

@@ -10,6 +10,7 @@ from tests.support.repos import commit, git, write_files
 from tests.support.shop import GATE
 
 
+@pytest.mark.slow
 def test_a_change_whose_target_has_not_moved_lands_at_once_with_no_gate_run(loop, repo):
     run = complete(loop, repo, "one")
     before = full_gate_runs()
@@ -25,6 +26,7 @@ def test_a_change_whose_target_has_not_moved_lands_at_once_with_no_gate_run(loop
     assert git(repo, "for-each-ref", "--format=%(refname)") == "refs/heads/main"
 
 
+@pytest.mark.slow
 def test_a_target_that_has_moved_costs_one_more_gate_run(loop, repo):
     run = complete(loop, repo, "one")
     moved = commit(repo, {"app.txt": "two\n"}, "By hand")
@@ -59,6 +61,7 @@ def test_changes_land_as_one_commit_each_in_the_order_given(loop, repo):
 
 
 @pytest.mark.parametrize("strategy", ["squash", "merge"])
+@pytest.mark.slow
 def test_a_commit_that_was_taken_off_the_target_does_not_come_back(loop, repo, strategy):
     commit(repo, {"zqk.toml": f'{GATE}[merge]\nstrategy = "{strategy}"\n'})
     dropped = commit(repo, {"secret.txt": "oops\n"})
@@ -71,6 +74,7 @@ def test_a_commit_that_was_taken_off_the_target_does_not_come_back(loop, repo, s
     assert dropped not in git(repo, "rev-list", "main")
 
 
+@pytest.mark.slow
 def test_a_target_that_is_gone_is_refused_and_its_commits_do_not_land_on_another(loop, repo):
     git(repo, "switch", "-c", "topic")
     commit(repo, {"abandoned.txt": "no\n"})
@@ -85,6 +89,7 @@ def test_a_target_that_is_gone_is_refused_and_its_commits_do_not_land_on_another
     assert added_to(repo) == {"one.txt"}
 
 
+@pytest.mark.slow
 def test_the_merge_strategy_keeps_the_runs_commits_and_the_targets_first_parents(loop, repo):
     commit(repo, {"zqk.toml": f'{GATE}[merge]\nstrategy = "merge"\n'}, "Settings")
     run = complete(loop, repo, "one")
@@ -101,6 +106,7 @@ def test_the_merge_strategy_keeps_the_runs_commits_and_the_targets_first_parents
 @pytest.mark.parametrize(
     ("setting", "is_tracked", "lands"), [("", True, True), ("true", False, True), ("false", True, False)]
 )
+@pytest.mark.slow
 def test_plans_land_where_they_are_tracked_or_asked_for(loop, repo, setting, is_tracked, lands):
     if setting:
         commit(repo, {"zqk.toml": f"{GATE}[merge]\nkeep_plans = {setting}\n"})
@@ -117,6 +123,7 @@ def test_plans_land_where_they_are_tracked_or_asked_for(loop, repo, setting, is_
     assert (git(repo, "status", "--porcelain") == "") == lands
 
 
+@pytest.mark.slow
 def test_the_title_can_be_edited_and_goes_into_the_projects_template(loop, repo):
     complete(loop, repo, "one")
     write_files(repo, {"zqk.toml": f'{GATE}[merge]\nsubject = "feat({{change}}): {{title}}"\n'})
@@ -127,6 +134,7 @@ def test_the_title_can_be_edited_and_goes_into_the_projects_template(loop, repo)
     assert subjects(repo) == ["feat(one): add {change} now"]
 
 
+@pytest.mark.slow
 def test_a_persons_commit_on_the_branch_is_gated_landed_and_credited(loop, repo, tmp_path):
     complete(loop, repo, "one")
     git(repo, "worktree", "add", str(tmp_path / "mine"), "zqk/one")
@@ -144,6 +152,7 @@ def test_a_persons_commit_on_the_branch_is_gated_landed_and_credited(loop, repo,
     )
 
 
+@pytest.mark.slow
 def test_a_stored_run_whose_files_show_more_than_its_branch_is_committed_first(loop, repo):
     run = complete(loop, repo, "one")
     write_files(repo, {"edit.txt": "by hand\n"})
@@ -168,6 +177,7 @@ def test_work_that_the_target_already_has_makes_no_commit(loop, repo):
     assert (subjects(repo), entry_of(run).state) == (["The same"], "landed")
 
 
+@pytest.mark.slow
 def test_the_log_names_the_target_and_unsent_comments(loop, repo):
     complete(loop, repo, "one")
     loop.act("add_comment", file="one.txt", line=1, remark="Why?")
@@ -175,6 +185,7 @@ def test_the_log_names_the_target_and_unsent_comments(loop, repo):
     assert "to merge into main" in said and "1 unsent comment" in said
 
 
+@pytest.mark.slow
 def test_a_second_run_of_a_landed_change_does_not_land_too(loop, repo):
     complete(loop, repo, "one")
     second = complete(loop, repo, "one", "echo again > again.txt")
@@ -189,6 +200,7 @@ class TestChains:
         first = complete(loop, repo, "one")
         return first, complete(loop, repo, "two", after=first)
 
+    @pytest.mark.slow
     def test_the_earlier_run_lands_first_and_each_is_closed(self, loop, repo, chain):
         before = full_gate_runs()
 
@@ -199,11 +211,13 @@ class TestChains:
         assert "because run 2 was started after it" in loop.result(1).err
         assert [each.name for each in (repo / "openspec/changes").iterdir()] == ["archive"]
 
+    @pytest.mark.slow
     def test_a_discarded_earlier_runs_work_stays_out(self, loop, repo, chain):
         loop.act("discard", 1)
         assert loop("merge", 2).code == 0
         assert added_to(repo) == {"two.txt"}
 
+    @pytest.mark.slow
     def test_an_earlier_run_that_is_not_completed_is_a_refusal_with_the_fix(self, loop, repo, chain):
         prepare(loop, repo, "one", "exit 3")
         assert loop.act("send_comments", 1, note="Again.").code == 1
@@ -212,6 +226,7 @@ class TestChains:
             actions.merge_run(run_id=2, actor="test")
         assert not Run.objects.exclude(merge_state="").exists()
 
+    @pytest.mark.slow
     def test_a_run_is_held_when_the_one_before_it_is_taken_out(self, loop, repo, chain):
         (repo / "one.txt").write_text("mine\n")
         git(repo, "add", "one.txt")

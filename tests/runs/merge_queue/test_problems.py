@@ -44,6 +44,7 @@ def test_of_two_runs_that_break_together_only_the_first_lands_and_the_queue_goes
     assert [each["change"] for each in loop.audit() if each["kind"] == "run-needs-person"] == ["use"]
 
 
+@pytest.mark.slow
 def test_anyway_lands_despite_red_gates_and_says_so(loop, repo):
     complete(loop, repo, "use", USE_TAX)
     git(repo, "rm", "lib/tax")
@@ -55,6 +56,7 @@ def test_anyway_lands_despite_red_gates_and_says_so(loop, repo):
     assert [each["change"] for each in loop.audit() if each["kind"] == "merged-anyway"] == ["use"]
 
 
+@pytest.mark.slow
 def test_anyway_claims_no_failure_where_the_gates_pass(loop, repo):
     complete(loop, repo, "one")
     assert loop("merge", 1, "--anyway").code == 0
@@ -122,6 +124,7 @@ def test_a_run_that_may_not_go_back_needs_a_person(loop, repo, limit):
     assert loop.finish().json["outcome"] == "completed"
 
 
+@pytest.mark.slow
 def test_a_conflict_with_no_markers_needs_a_person_to_pick_a_side(loop, repo):
     run = complete(loop, repo, "one", "rm app.txt", maxStageAttempts=3)
     commit_by_hand(repo, {"app.txt": "newer\n"})
@@ -148,6 +151,7 @@ def test_on_a_red_target_only_what_makes_nothing_worse_lands(loop, repo):
     assert "lib/tax" in entry_of(worse).reason and "lib/missing" not in entry_of(worse).reason
 
 
+@pytest.mark.slow
 def test_a_red_target_that_may_hide_failures_blames_no_run(loop, repo):
     run = complete(loop, repo, "one", maxStageAttempts=3)
     commit_by_hand(repo, {"check.sh": "exit 1\n"})
@@ -158,6 +162,7 @@ def test_a_red_target_that_may_hide_failures_blames_no_run(loop, repo):
     assert (entry.problem, entry.sent_back, subjects(repo)) == ("red-target", False, ["By hand"])
 
 
+@pytest.mark.slow
 def test_an_entry_waits_for_the_checkout_and_lands_by_itself_once_it_is_clear(loop, repo):
     run = complete(loop, repo, "one", "echo ours > app.txt")
     write_files(repo, {"app.txt": "mine\n"})
@@ -177,6 +182,7 @@ def test_an_entry_waits_for_the_checkout_and_lands_by_itself_once_it_is_clear(lo
     assert subjects(repo) == ["Do one"]
 
 
+@pytest.mark.slow
 def test_an_entry_that_has_waited_meets_a_gate_that_was_added_meanwhile(loop, repo):
     run = complete(loop, repo, "one")
     (repo / ".git/index.lock").touch()
@@ -190,6 +196,7 @@ def test_an_entry_that_has_waited_meets_a_gate_that_was_added_meanwhile(loop, re
     assert (entry_of(run).problem, subjects(repo)) == ("red-gates", [])
 
 
+@pytest.mark.slow
 def test_a_lock_on_the_target_is_named_once_and_left(loop, repo):
     complete(loop, repo, "one")
     (repo / ".git/refs/heads/main.lock").touch()
@@ -225,6 +232,7 @@ def test_a_new_commit_takes_the_entry_out(loop, repo, queued, tmp_path):
     assert loop.audit()[-1]["kind"] == "run-needs-person"
 
 
+@pytest.mark.slow
 def test_merging_a_queued_run_again_keeps_its_one_entry(loop, repo, queued):
     assert loop.act("merge_run", title="Better").json["merge"]["state"] == "landed"
     assert (MergeEntry.objects.count(), subjects(repo)) == (1, ["By hand", "Better"])
@@ -246,6 +254,7 @@ class TestDuringTheGates:
         wait_for((tmp_path / "started").exists)
         return working
 
+    @pytest.mark.slow
     def test_a_target_that_moves_is_tested_again(self, loop, repo, queued, working, tmp_path):
         assert loop.result().json["merge"]["tested_against"] == git(repo, "rev-parse", "main")
         before = full_gate_runs()
@@ -261,6 +270,7 @@ class TestDuringTheGates:
         working.result()
         assert "Do one" not in subjects(repo)
 
+    @pytest.mark.slow
     def test_a_worker_that_stops_leaves_the_entry_for_the_next(self, loop, queued, working):
         loop.worker_process.stop()
         working.result()
