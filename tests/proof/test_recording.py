@@ -60,7 +60,9 @@ RUNNERS = [
         id="a script with its own path",
     ),
     pytest.param(
-        unittest_shop.run_by("VIRTUALENV_NO_SEED=1 python -m tox -e py", {"tox.ini": TOX}),
+        unittest_shop.run_by(
+            "VIRTUALENV_NO_SEED=1 python -m tox -e py --no-list-dependencies", {"tox.ini": TOX}
+        ),
         UNITTEST_RED,
         3,
         id="tox",
