@@ -10,7 +10,11 @@ from tests.support.programs import running
 from tests.support.zqk import Zqk
 
 both_set_ups = pytest.mark.parametrize(
-    "set_up", ["embedded", pytest.param("scale-out", marks=[pytest.mark.scale_out, pytest.mark.slow])]
+    "set_up",
+    [
+        "embedded",
+        pytest.param("scale-out", marks=[pytest.mark.scale_out, pytest.mark.slow, pytest.mark.exhaustive]),
+    ],
 )
 ADD_RUN = (
     "import sys; sys.path.append({root!r}); from tests.support import rows; print(rows.make_run({name!r}).pk)"

@@ -8,6 +8,7 @@ from tests.support.zqk import acting, add_change
 
 @pytest.mark.browser
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_advice_is_taken_with_one_click_and_shows_in_audit_and_insights(zqk, tmp_path):
     repo = make_shop(tmp_path)
     zqk.actor("locked-out", apply=failing_with("Not logged in. Please run /login"))

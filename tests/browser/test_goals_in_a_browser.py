@@ -6,6 +6,7 @@ from tests.support.browser import assert_accessible, browsing
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
+@pytest.mark.exhaustive
 def test_the_demos_goal_gets_a_task_and_is_met_once_that_is_merged(zqk):
     zqk.python("from supervision.demo.start import add_demo_project; add_demo_project(actor='owner')")
     with zqk.serving() as served, browsing(served) as page:

@@ -54,6 +54,7 @@ def test_the_queue_moves_live_and_a_run_that_it_takes_out_is_merged_anyway(zqk, 
     assert subjects(repo) == ["Move on", "Do use", "Drop the <tax>"]
 
 
+@pytest.mark.exhaustive
 def test_a_side_is_picked_and_the_run_comes_back_for_review(zqk, tmp_path):
     repo = make_repo(tmp_path / "library", FILES)
     prepare(zqk, repo, "drop", "rm lib/cart; echo two > app.txt")

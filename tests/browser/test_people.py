@@ -67,6 +67,7 @@ def test_an_invited_viewer_chooses_a_password_and_is_refused_each_action(zqk, re
     assert zqk("status", "1", "--json").json == before
 
 
+@pytest.mark.exhaustive
 def test_news_reaches_the_page_the_desktop_and_a_target(zqk, repo):
     zqk.actor(apply="echo wrong > app.txt; tick")
     add_change(repo)
@@ -99,6 +100,7 @@ def test_news_reaches_the_page_the_desktop_and_a_target(zqk, repo):
         assert_accessible(page)
 
 
+@pytest.mark.exhaustive
 def test_the_api_docs_work_with_nothing_from_elsewhere(zqk):
     with zqk.serving() as served, browsing(served) as page:
         asked = []

@@ -40,6 +40,7 @@ def numbered_lines(page):
     return [int(number) for number in re.findall(r"^line (\d+)$", page.locator("#events").inner_text(), re.M)]
 
 
+@pytest.mark.exhaustive
 def test_a_failed_run_is_understood_and_retried(zqk, repo):
     actor = zqk.actor(apply=["echo wrong > app.txt; tick", FIX])
     with started(zqk, repo, proposal=f"# Fix it{', and the total too' * 6}\n") as page:
@@ -130,6 +131,7 @@ def test_a_dropped_socket_is_announced_and_loses_no_line(zqk, repo):
         expect(page.locator("#status")).to_have_text("cancelled")
 
 
+@pytest.mark.exhaustive
 def test_a_long_log_stays_bounded_holds_still_when_scrolled_and_reaches_back(zqk, repo):
     script = "await one; seq -f 'line %g' 1 60000; await two; seq -f 'line %.0f' 60001 120000; await never"
     actor = zqk.actor(apply=AWAIT + script)

@@ -9,11 +9,13 @@ from contextlib import closing, suppress
 
 import httpx
 from django.db import connection
+from django.test import Client
 from websockets.exceptions import WebSocketException
 
+from dashboards.people.rules.accounts import first_admin
 from supervision.models import Run
 from supervision.runs.connections import OUTAGES
-from tests.support.live import LiveLog, sign_in
+from tests.support.live import LiveLog
 
 LINE = re.compile(r"line-(\d+)-(\d+)")
 
@@ -22,7 +24,11 @@ class Visitors:
     def __init__(self, fleet, token):
         self._fleet = fleet
         self._api = httpx.Client(headers={"Authorization": f"Bearer {token}"}, timeout=90, trust_env=False)
-        self._cookie = sign_in(fleet.web[0].says(r"Sign in.*?(http://\S+)\n")[1])
+        # Each server's sign-in link ends the one before it, so the session is made directly.
+        browser = Client()
+        browser.force_login(first_admin())
+        self._cookie = f"zqk_session={browser.session.session_key}"
+        fleet.web[0].says("Sign in")
         self._starter = ThreadPoolExecutor(max_workers=2)
         self._leaving = threading.Event()
         self._newest_run = None

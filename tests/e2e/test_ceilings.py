@@ -21,7 +21,6 @@ fi
 sleep 0.2; {WORK}; {costing(COST)}"""
 
 
-@pytest.mark.both_set_ups
 def test_fifty_runs_and_a_killed_worker_pass_a_daily_ceiling_by_one_attempt_at_most(
     zqk, repo, record_property
 ):

@@ -50,7 +50,6 @@ def test_a_killed_workers_attempt_is_repeated_for_free_once_its_agent_is_dead(zq
     assert (actor.folder / "alive").read_text() == ""
 
 
-@pytest.mark.both_set_ups
 def test_a_paused_worker_loses_its_run_and_leaves_it_alone_on_waking(zqk, fleet, repo):
     actor = zqk.actor(apply=[FAMILY + WRITES_ON, NOTES_SURVIVORS + held_until_released(FIX)])
     paused = fleet.worker()
@@ -74,7 +73,7 @@ def test_a_paused_worker_loses_its_run_and_leaves_it_alone_on_waking(zqk, fleet,
 def test_a_worker_paused_while_it_changes_the_files_is_waited_for(zqk, fleet, repo):
     zqk.actor(apply=FIX)
     pausing = "import os, signal, supervision.workspace.git.worktree as w; commit = w.Worktree.commit\n"
-    pausing += "def pause(*args): w.Worktree.commit = commit; open('paused', 'w'); time.sleep(300)\n"
+    pausing += "def pause(*args, **_): w.Worktree.commit = commit; open('paused', 'w'); time.sleep(300)\n"
     paused = fleet.worker(env=hooked(zqk, f"import time\n{pausing}w.Worktree.commit = pause"))
     run = fleet.start(repo, add_change(repo))
     wait_for((zqk.folder / "paused").exists)
@@ -88,6 +87,7 @@ def test_a_worker_paused_while_it_changes_the_files_is_waited_for(zqk, fleet, re
 
 
 @pytest.mark.parametrize("set_up", ["embedded"])
+@pytest.mark.exhaustive
 def test_no_lease_is_lost_while_a_paused_process_holds_sqlites_write_lock(zqk, fleet, repo):
     actor = zqk.actor(apply=held_until_released(FIX))
     for _ in range(3):
@@ -116,6 +116,7 @@ def test_a_run_that_kills_every_worker_ends_after_three_repeats(zqk, fleet, repo
     assert "restarted 3 times" in fleet.field(1, "reason")
 
 
+@pytest.mark.exhaustive
 def test_a_restart_after_each_failure_does_not_reset_the_count(zqk, fleet, repo):
     actor = zqk.actor(apply="echo 'Error: 429 Too Many Requests. Retry after 3600 seconds.' >&2; exit 1")
     run = fleet.start(repo, add_change(repo, **acting(attempts=3)))
@@ -132,7 +133,6 @@ def test_a_restart_after_each_failure_does_not_reset_the_count(zqk, fleet, repo)
     assert len(actor.prompts()) == 3
 
 
-@pytest.mark.both_set_ups
 def test_descendants_are_gone_after_success_timeout_and_cancel(zqk, fleet, repo):
     endings = {"passes": FIX, "times-out": "sleep 300", "is-cancelled": "sleep 300"}
     actors = {name: zqk.actor(name, apply=FAMILY + script) for name, script in endings.items()}
@@ -200,6 +200,7 @@ def test_a_deleted_worktree_ends_the_run_and_the_change_can_run_again(zqk, repo)
     assert zqk.run(repo).code == 0
 
 
+@pytest.mark.exhaustive
 def test_a_moved_repository_ends_its_runs_and_they_go_on_at_its_new_place(zqk, fleet, repo):
     actor = zqk.actor(apply=["echo half > half.txt; " + held_until_released(""), FIX])
     add_change(repo, "queued")
@@ -221,6 +222,7 @@ def test_a_moved_repository_ends_its_runs_and_they_go_on_at_its_new_place(zqk, f
     assert git(moved, "show", "zqk/fix:half.txt") == "half"
 
 
+@pytest.mark.exhaustive
 def test_a_laptops_sleep_is_neither_a_stall_nor_a_lost_lease(zqk, fleet, repo):
     commit(repo, {"zqk.toml": '[watchdog]\nidle = "30m"\n'})
     actor = zqk.actor(apply=held_until_released(FIX))

@@ -24,6 +24,7 @@ def save(page):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_act_set_in_the_form_moves_a_missing_agent_to_the_local_model(zqk, repo):
     add_change(repo, autonomyLevel="assisted", stepAgents={"apply": "gemini-cli", "verify": "local-llm-acp"})
     steps = [

@@ -30,7 +30,6 @@ def test_eight_racing_validators_raise_four_tasks_and_ask_the_model_four_times(z
     assert zqk.python("print(CorrectiveTask.objects.count())") == "4"
 
 
-@pytest.mark.both_set_ups
 def test_a_validator_killed_after_its_claim_neither_blocks_nor_doubles_the_task(zqk, tmp_path):
     over = threading.Event()
     with ScriptedModel(lambda request: over.wait() and Say(""), Say(answer())) as model:

@@ -83,10 +83,10 @@ def test_a_real_program_runs_commands_in_the_files_tier(tmp_path, agent):
     ("failure", "cause", "action"),
     [
         ("401", "not-signed-in", "move"),
-        ("429", "rate-limited", "repeat"),
-        ("quota", "quota-exhausted", "move"),
-        ("500", "server-error", "repeat"),
-        ("closed-port", "network-unreachable", "move"),
+        pytest.param("429", "rate-limited", "repeat", marks=pytest.mark.exhaustive),
+        pytest.param("quota", "quota-exhausted", "move", marks=pytest.mark.exhaustive),
+        pytest.param("500", "server-error", "repeat", marks=pytest.mark.exhaustive),
+        pytest.param("closed-port", "network-unreachable", "move", marks=pytest.mark.exhaustive),
     ],
 )
 @pytest.mark.parametrize("agent", ["gemini-cli", "codex-cli"])

@@ -35,7 +35,7 @@ def test_a_browser_on_one_web_process_follows_a_run_that_is_worked_elsewhere(zqk
     actor = zqk.actor(apply=odd + held_until_released(f"echo afterwards; {FIX}"))
     log = LiveLog()
     with zqk.serving("--no-worker") as first, zqk.serving("--no-worker") as second:
-        cookie = sign_in(first.sign_in_link)
+        cookie = sign_in(second.sign_in_link)  # A new link ends the one before it.
         fleet.worker()
         run = fleet.start(repo, add_change(repo))
 
@@ -106,6 +106,7 @@ def test_a_run_goes_only_to_a_worker_that_can_see_its_repository(zqk, fleet, rep
 
 
 @pytest.mark.scale_out
+@pytest.mark.exhaustive
 def test_a_run_stays_on_the_host_that_has_its_worktree(zqk, fleet, repo):
     actor = zqk.actor(apply=[held_until_released(""), FIX])
     first = fleet.worker()
@@ -122,6 +123,7 @@ def test_a_run_stays_on_the_host_that_has_its_worktree(zqk, fleet, repo):
 
 
 @pytest.mark.both_set_ups
+@pytest.mark.exhaustive
 def test_an_attempt_longer_than_the_visibility_timeout_starts_one_agent(zqk, fleet, repo):
     actor = zqk.actor(apply=held_until_released(FIX))
     for _ in range(2):

@@ -130,6 +130,7 @@ def test_an_agents_request_is_read_and_denied(zqk, repo):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_following_a_log_only_reads_and_ends_with_the_run_which_two_workers_notify_once(zqk, repo):
     zqk.actor(apply="echo Working.; sleep 120")
     add_change(repo)
@@ -153,6 +154,7 @@ def test_following_a_log_only_reads_and_ends_with_the_run_which_two_workers_noti
 
 @embedded
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_name_that_two_projects_share_is_never_guessed_at(zqk, repo, tmp_path):
     zqk.actor()
     other = make_repo(tmp_path / "other", {"app.txt": ""})
@@ -169,6 +171,7 @@ def test_a_name_that_two_projects_share_is_never_guessed_at(zqk, repo, tmp_path)
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_people_made_at_the_terminal_can_use_the_server(zqk, repo, tmp_path):
     zqk.actor(apply=FIX)
     add_change(repo)

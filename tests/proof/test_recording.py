@@ -74,7 +74,7 @@ RUNNERS = [
         "tests/test_cart.py::test_quantity",
         4,
         id="pytest with its plugins",
-        marks=slow,
+        marks=[slow, pytest.mark.exhaustive],
     ),
     pytest.param(node_shop, JS_RED, 2, id="node", marks=toolchain),
     pytest.param(mocha_shop, JS_RED, 2, id="mocha", marks=toolchain),

@@ -83,6 +83,7 @@ def test_pages_and_cursors_cross_the_gap(client):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_worker_applies_the_setting(zqk, pytestconfig):
     zqk.python(
         f"import sys; sys.path.append({str(pytestconfig.rootpath)!r}); from tests.support import rows\n"

@@ -158,6 +158,7 @@ def test_further_runners(command, files, tmp_path):
 
 
 @pytest.mark.toolchain
+@pytest.mark.exhaustive
 def test_maven(tmp_path):
     """Offline, with the plugins that Debian packages."""
     needs.program("mvn")
