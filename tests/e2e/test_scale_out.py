@@ -212,6 +212,7 @@ def test_a_process_paused_with_a_row_lock_does_not_hold_up_the_rest(zqk, fleet, 
 
 @pytest.mark.scale_out
 def test_a_run_holds_no_connection_while_its_agent_works(zqk, fleet, repo):
+    commit(repo, {"zqk.toml": "max_concurrent_runs = 6\n"})
     actor = zqk.actor(apply=held_until_released(FIX))
     fleet.worker()
     fleet.start(repo, *changes(repo, 6))
