@@ -50,7 +50,7 @@ class FormRow:
         return f"configuration/parts/{type(self.item).__name__.lower()}.html"
 
 
-def lay_out(review: Review, values: Values) -> list[tuple[Section, list[FormRow]]]:
+def form_sections(review: Review, values: Values) -> list[tuple[Section, list[FormRow]]]:
     cards = [(each, [_line(item, review, values) for item in each.items]) for each in review.sections]
     _place_problems(review, [line for _, lines in cards for line in lines])
     return cards

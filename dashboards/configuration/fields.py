@@ -94,7 +94,7 @@ class Setting:
         """Two spellings of one value, such as 20 and 20.0, are the same."""
         return bool(self.value_of(text) == self.value_of(other))
 
-    def words_for(self, text: str) -> str:
+    def label_for(self, text: str) -> str:
         """The field's text as part of a sentence."""
         return next((each.label for each in self.choices if each.text == text), text.replace("\n", ", "))
 

@@ -171,7 +171,7 @@ class HarnessEditor(Editor):
         """`merge` says what holds, since a change's table can replace the whole of the global one."""
         for field in fields_in(self.sections):
             below = self._from_below[field.key]
-            words = _in_words(field, below)
+            words = _describe_value(field, below)
             if below and in_force[field.key]:
                 review.inherited[field.key] = Inherited(words, "global")
             elif isinstance(field, Setting):
@@ -187,7 +187,7 @@ class HarnessEditor(Editor):
         return {} if self.change else look_up(raw, "supervisor.fallback") or {}
 
 
-def _in_words(field: Setting | Table, value: Any) -> str:
+def _describe_value(field: Setting | Table, value: Any) -> str:
     if isinstance(field, Setting):
-        return field.words_for(value)
+        return field.label_for(value)
     return ", ".join(" ".join(row[column.key] for column in field.columns) for row in value)

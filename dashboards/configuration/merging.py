@@ -45,7 +45,7 @@ class Merge:
         if setting.same(opened, on_disk):
             return typed if is_edited else on_disk
         is_overruled = is_edited and setting.kind not in _UNORDERED
-        before, now = (setting.words_for(text) or _NOT_SET for text in (opened, on_disk))
+        before, now = (setting.label_for(text) or _NOT_SET for text in (opened, on_disk))
         self.disk_edits.append(DiskEdit(key, before, now, is_overruled))
         if not is_edited:
             return on_disk
@@ -128,4 +128,4 @@ def _key_of(table: Table, row: Row) -> str:
 
 
 def _words(table: Table, row: Row) -> str:
-    return ", ".join(each.words_for(row[each.key]) for each in table.columns if row[each.key])
+    return ", ".join(each.label_for(row[each.key]) for each in table.columns if row[each.key])

@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 
 from dashboards.access import Role, actor_of, role_of
 from dashboards.changes.lookups import find_change
-from dashboards.configuration.controls import lay_out
+from dashboards.configuration.controls import form_sections
 from dashboards.configuration.documents import naming_problems
 from dashboards.configuration.editor import Broken, Editor, Review
 from dashboards.configuration.fields import Values, fields_in
@@ -109,7 +109,7 @@ def _form_page(
     """`values` are `opened` with the person's edits, and nothing else."""
     context |= review.context | {
         "opened": json.dumps(opened),
-        "cards": lay_out(review, values),
+        "cards": form_sections(review, values),
         "undrawn": sorted(values.keys() - {field.key for field in fields_in(review.sections)}),
         "problems": [message for _, message in review.problems],
         "unsaved": sum(values[key] != opened[key] for key in values),

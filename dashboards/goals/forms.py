@@ -108,7 +108,9 @@ class GoalForm(forms.Form):
         """Returns what changed in this goal's entry while the form was open."""
         opened = {field.name: self.data.get(field.html_initial_name) for field in self}
         return [
-            DiskEdit(name, _in_words(before), _in_words(self[name].initial), name in self.unsaved())
+            DiskEdit(
+                name, _describe_value(before), _describe_value(self[name].initial), name in self.unsaved()
+            )
             for name, before in opened.items()
             if before is not None and self._differs_from_file(name, before)
         ]
@@ -153,7 +155,7 @@ def _initial(goal: Goal) -> dict[str, Any]:
     return vars(goal) | texts | moments | durations | {"target": as_json(goal.target)}
 
 
-def _in_words(value: Any) -> str:
+def _describe_value(value: Any) -> str:
     return "not set" if value in (None, "") else str(value)
 
 

@@ -126,7 +126,7 @@ def dollar_ceilings(harness: Harness, daily_cost_usd: float | None) -> list[str]
     return [ceiling.setting for ceiling in ceilings if ceiling.unit == _Unit.DOLLARS]
 
 
-def unmetered_words(agent: str, settings: Sequence[str]) -> str:
+def unmetered_reason(agent: str, settings: Sequence[str]) -> str:
     return (
         f"{agent} finished a turn and reported no cost, so {' and '.join(settings)} can't hold it. "
         f"{_PRICE_IT}"

@@ -105,7 +105,7 @@ class Question:
         ):
             return
         if turns and turns[0].cost_report == CostReport.UNREPORTED:
-            why = budgets.unmetered_words(self._profile.id, [budgets.DAILY_SETTING])
+            why = budgets.unmetered_reason(self._profile.id, [budgets.DAILY_SETTING])
             raise Refused(f"It was not asked: {why}, and name that entry as `agent` under [analysis].")
 
     def _allowance_after(self, committed: Usage) -> budgets.Allowance:

@@ -51,7 +51,7 @@ def unmetered_agent(run: Run, attempt: Attempt, profile: AgentProfile) -> str:
     turns = _by_same_model(run, attempt).filter(Q(agent_finished=True) | Q(cost_report=CostReport.UNREPORTED))
     if turns.values_list("cost_report", flat=True).first() != CostReport.UNREPORTED:
         return ""
-    return budgets.unmetered_words(profile.id, settings)
+    return budgets.unmetered_reason(profile.id, settings)
 
 
 def is_on_subscription(agent: Agent, environment: Mapping[str, str], autonomy: Autonomy) -> bool:

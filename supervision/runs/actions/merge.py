@@ -72,7 +72,7 @@ def plan_merge(run_id: int, *, anyway: bool = False, title: str = "", into: str 
 
 def queue_merge(plan: MergePlan, actor: str) -> MergeEntry:
     """Queues the run behind the earlier ones that it needs. `anyway` and the title are for it alone."""
-    entries.look_again(plan.queue)
+    entries.wake_waiting_entries(plan.queue)
     for each in plan.earlier:
         with locked(each.pk) as run:
             if not run.disposition:

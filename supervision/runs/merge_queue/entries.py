@@ -131,7 +131,7 @@ def add(run: Run, queue: MergeQueue, actor: str, *, title: str, anyway: bool, wh
     return entry
 
 
-def look_again(queue: MergeQueue) -> None:
+def wake_waiting_entries(queue: MergeQueue) -> None:
     """Ends the rest of any entry that waits for the checkout, since a person may just have cleared it."""
     queue.entries.filter(state=State.WAITING).update(due_at=timezone.now())
 

@@ -79,7 +79,7 @@ def copy_untracked(checkout: Git, worktree: Path, patterns: Sequence[str], track
             shutil.copy2(source, target, follow_symlinks=False)
     for source, target in pairs:
         if target.is_symlink():
-            _mend_link(source, target, top)
+            _repair_link(source, target, top)
 
 
 def clone_submodules(git: Git, checkout: Path) -> None:
@@ -114,7 +114,7 @@ def _place(worktree: Path, name: str) -> Path:
     return parent / relative.name
 
 
-def _mend_link(source: Path, link: Path, checkout: Path) -> None:
+def _repair_link(source: Path, link: Path, checkout: Path) -> None:
     """A copied link to a file must still lead to its content, and must not write into the checkout."""
     leads_back = Path(os.path.realpath(link)).is_relative_to(checkout)
     if source.exists() and (leads_back or not link.exists()):
