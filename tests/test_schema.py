@@ -46,6 +46,7 @@ def test_manage_py_migrate_makes_the_copy_too(zqk):
     assert not has_sessions(copy)
 
 
+@pytest.mark.slow
 def test_a_database_from_a_newer_release_is_refused(zqk):
     later = "INSERT INTO django_migrations VALUES (999, 'supervision', '0999_later', '2030-01-01')"
     query(zqk.home / "zqk.sqlite3", later)

@@ -139,6 +139,7 @@ def test_a_damaged_database_is_set_aside(zqk, backup):
     assert next(zqk.home.glob("backups/*.damaged/zqk.sqlite3")).read_text() == "not a database at all"
 
 
+@pytest.mark.slow
 def test_a_backup_refuses_to_replace_a_file_or_to_save_nothing(zqk, tmp_path):
     (tmp_path / "taken").write_text("mine")
 

@@ -33,6 +33,7 @@ def test_exiting_early_is_no_solution():
     assert not check(PAGING, "import os\nos._exit(0)\n").passed
 
 
+@pytest.mark.slow
 def test_each_style_is_sent_its_own_prompt_and_scored_by_the_real_gate(capsys):
     wrong, right = answer(HALF_RIGHT), answer(PAGING.solution)
     with ScriptedModel(wrong, Say("No idea."), wrong, wrong, right, right) as model:
@@ -52,6 +53,7 @@ def test_each_style_is_sent_its_own_prompt_and_scored_by_the_real_gate(capsys):
         assert part in contrastive
 
 
+@pytest.mark.slow
 def test_variables_name_the_server_and_finished_tasks_survive_its_failure(monkeypatch, capsys):
     with ScriptedModel(answer(PAGING.solution), Raw(500, {"error": "overloaded"})) as model:
         for name, value in {"BASE_URL": model.url, "MODEL": "tiny", "API_KEY": "fake"}.items():

@@ -20,6 +20,7 @@ def merge(page, run_id):
     button(page, "Merge").click()
 
 
+@pytest.mark.exhaustive
 def test_the_queue_moves_live_and_a_run_that_it_takes_out_is_merged_anyway(zqk, tmp_path):
     hold = tmp_path / "hold"
     check = f"while [ -e '{hold}' ]; do sleep 0.1; done\n{CHECK}"

@@ -22,6 +22,7 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+@pytest.mark.exhaustive
 def test_an_invited_viewer_chooses_a_password_and_is_refused_each_action(zqk, repo):
     zqk.actor(apply="echo fixed > app.txt; tick")
     add_change(repo, autonomyLevel="assisted")

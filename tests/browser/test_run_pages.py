@@ -103,6 +103,7 @@ def test_a_line_comment_made_by_keyboard_reaches_the_agent_and_the_work_is_merge
     assert (repo / "app.txt").read_text() == "fixed, politely\n"
 
 
+@pytest.mark.exhaustive
 def test_a_dropped_socket_is_announced_and_loses_no_line(zqk, repo):
     script = "seq -f 'line %g' 1 50; await down; seq -f 'line %g' 51 100; echo 1 > $NOTES/said; await up; "
     actor = zqk.actor(apply=AWAIT + script + "seq -f 'line %g' 101 150; await never")

@@ -36,6 +36,7 @@ def cases(name):
     return [json.loads(line) for line in shared(f"harness/{name}.jsonl").read_text().splitlines()]
 
 
+@pytest.mark.slow
 def test_every_reference_file_is_judged_as_openspec_ui_judges_it(harness):
     stated_differences = ("h104", "h114")  # An unknown key in budget or timeout is refused.
     for case in cases("harness-files"):
@@ -44,6 +45,7 @@ def test_every_reference_file_is_judged_as_openspec_ui_judges_it(harness):
         assert code == (0 if is_valid else 2), case
 
 
+@pytest.mark.slow
 def test_every_reference_decision_is_reproduced(harness):
     for case in cases("decisions"):
         options = [f"--{key}={case[key]}" for key in ("stage", "agent", "cause", "attempt")]

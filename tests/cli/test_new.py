@@ -20,6 +20,7 @@ def repo(tmp_path, monkeypatch, db):
     return tmp_path / "my repo"
 
 
+@pytest.mark.slow
 def test_a_new_change_is_ready_to_apply(repo, capsys):
     assert main(["new", "Fix the café's total\nIt ignores tax."]) == 0
     change = read_change(repo, "fix-the-cafes-total")

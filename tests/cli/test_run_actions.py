@@ -39,6 +39,7 @@ def printed_commands(text):
     ],
     ids=["completed", "failed", "cancelled", "checkpoint", "permission", "running", "human-tasks"],
 )
+@pytest.mark.slow
 def test_each_printed_command_does_its_action(loop, repo, monkeypatch, fields, expected):
     loop.actor(apply=FIX)
     loop.actor("spare")
@@ -121,6 +122,7 @@ def test_a_task_is_ticked_by_its_number(loop):
     assert run.ticked_tasks == ["1.1 Sign"]
 
 
+@pytest.mark.slow
 def test_a_diff_shows_what_would_drive_the_terminal(loop, repo):
     loop.actor(apply=rf"printf 'a\033]0;hidden\007\rb\n' > odd.txt; {FIX}")
     loop.run(repo, add_change(repo))

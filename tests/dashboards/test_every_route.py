@@ -74,6 +74,7 @@ def everything(repo):
     return rows, git(repo, "status", "--porcelain", "-uall"), git(repo, "for-each-ref")
 
 
+@pytest.mark.slow
 def test_a_stranger_is_refused_everywhere(client, routes):
     let_in = [
         (method, url, response.status_code)
@@ -85,6 +86,7 @@ def test_a_stranger_is_refused_everywhere(client, routes):
     assert not let_in, "\n".join(map(str, let_in))
 
 
+@pytest.mark.slow
 def test_a_viewer_can_change_nothing(client, routes, repo):
     client.force_login(make_user("viewer"))
     before = everything(repo)
@@ -103,6 +105,7 @@ def test_a_viewer_can_change_nothing(client, routes, repo):
     assert everything(repo) == before
 
 
+@pytest.mark.slow
 def test_an_admins_viewer_token_reads_the_api_and_opens_no_page(routes):
     token = make_token(person=make_user("admin"), name="wall", role=Role.VIEWER, actor="owner")
     client = Client(headers={"Authorization": f"Bearer {token}"})
@@ -113,6 +116,7 @@ def test_an_admins_viewer_token_reads_the_api_and_opens_no_page(routes):
     assert client.get("/").url.startswith("/sign-in/")
 
 
+@pytest.mark.slow
 def test_no_write_is_taken_from_a_session_without_its_csrf_token(routes, repo):
     client = Client(enforce_csrf_checks=True)
     client.force_login(make_user("admin"))

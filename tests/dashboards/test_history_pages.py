@@ -31,6 +31,7 @@ def queries_of(client, path):
 
 
 @pytest.mark.django_db
+@pytest.mark.slow
 def test_each_makes_a_fixed_number_of_queries(client):
     client.force_login(User.objects.create_superuser("owner"))
     update_tallies()

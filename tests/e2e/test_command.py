@@ -38,6 +38,7 @@ def test_a_person_at_a_terminal_answers_checkpoints(zqk, repo):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_wait_holds_no_worker_and_survives_a_restart(zqk, repo):
     out_of_quota = failing_with(f"Claude AI usage limit reached|{int(time.time() + 2 * 3600)}")
     actor = zqk.actor(apply=[out_of_quota, FIX])
@@ -59,6 +60,7 @@ def test_a_wait_holds_no_worker_and_survives_a_restart(zqk, repo):
 
 @pytest.mark.parametrize("set_up", ["embedded"])
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_of_commands_that_race_to_start_a_change_one_does(zqk, repo):
     actor = zqk.actor(apply=f"while [ ! -e $NOTES/go ]; do sleep 0.1; done; {FIX}")
     add_change(repo)

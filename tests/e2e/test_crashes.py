@@ -50,6 +50,7 @@ def test_a_killed_workers_attempt_is_repeated_for_free_once_its_agent_is_dead(zq
     assert (actor.folder / "alive").read_text() == ""
 
 
+@pytest.mark.exhaustive
 def test_a_paused_worker_loses_its_run_and_leaves_it_alone_on_waking(zqk, fleet, repo):
     actor = zqk.actor(apply=[FAMILY + WRITES_ON, NOTES_SURVIVORS + held_until_released(FIX)])
     paused = fleet.worker()
@@ -70,6 +71,7 @@ def test_a_paused_worker_loses_its_run_and_leaves_it_alone_on_waking(zqk, fleet,
 
 
 @pytest.mark.parametrize("set_up", ["embedded"])
+@pytest.mark.exhaustive
 def test_a_worker_paused_while_it_changes_the_files_is_waited_for(zqk, fleet, repo):
     zqk.actor(apply=FIX)
     pausing = "import os, signal, supervision.workspace.git.worktree as w; commit = w.Worktree.commit\n"
@@ -105,6 +107,7 @@ def test_no_lease_is_lost_while_a_paused_process_holds_sqlites_write_lock(zqk, f
     assert fleet.attempts(run) == [("apply", "completed"), ("verify", "completed")]
 
 
+@pytest.mark.exhaustive
 def test_a_run_that_kills_every_worker_ends_after_three_repeats(zqk, fleet, repo):
     actor = zqk.actor(apply="kill -9 $PPID; sleep 300")
     add_change(repo, **acting(attempts=3))
@@ -175,6 +178,7 @@ def test_a_signal_mid_run_ends_the_agent_and_loses_nothing(zqk, fleet, repo, com
     assert (zqk.home / "worktrees/1/half.txt").exists()
 
 
+@pytest.mark.exhaustive
 def test_zqk_run_picks_up_the_run_that_it_left_on_sigterm(zqk, repo):
     actor = zqk.actor(apply=["echo half > half.txt; " + held_until_released(""), FIX])
     started = zqk.start("run", add_change(repo), "--repo", repo)

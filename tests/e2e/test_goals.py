@@ -15,7 +15,6 @@ def check(zqk, repo, now=START):
     return zqk.start("goals", "check", "--repo", repo, "--now", now.isoformat(), "--json")
 
 
-@pytest.mark.both_set_ups
 def test_eight_racing_validators_raise_four_tasks_and_ask_the_model_four_times(zqk, tmp_path):
     with ScriptedModel(Say(answer())) as model:
         goals = [goal(name, target=50) for name in ("north", "south", "east", "west")]
@@ -45,6 +44,7 @@ def test_a_validator_killed_after_its_claim_neither_blocks_nor_doubles_the_task(
     assert changes_in(repo) == [meanwhile["task"]["change"]]
 
 
+@pytest.mark.exhaustive
 def test_a_goal_falls_short_learns_from_a_failure_and_is_met_once_its_task_is_merged(zqk, tmp_path):
     zqk.actor("clumsy", apply="echo x > n.txt; tick; echo I padded the coverage figure.")
     zqk.actor(apply="echo 92 > n.txt; tick")

@@ -99,6 +99,7 @@ def test_a_kill_at_any_step_loses_nothing_and_lands_once(zqk, repo, crashes, ste
 
 @pytest.mark.slow
 @pytest.mark.parametrize("set_up", ["embedded"])
+@pytest.mark.exhaustive
 def test_a_half_made_landing_is_taken_back_if_the_target_moves_and_it_can_no_longer_land(zqk, repo, crashes):
     [files_move] = numbers_of(crashes.calls(), "read-tree -m -u")
     crashes.merge(kill_at=files_move)
@@ -114,6 +115,7 @@ def test_a_half_made_landing_is_taken_back_if_the_target_moves_and_it_can_no_lon
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_worker_lands_what_the_api_has_queued(zqk, repo):
     prepare(zqk, repo, "one", "echo one > one.txt")
     assert zqk.run(repo, "one").code == 0

@@ -51,7 +51,9 @@ def applies(report):
     return [(a["agent"], a["cause"]) for a in report["attempts"] if a["stage"] == "apply"]
 
 
-@pytest.mark.parametrize("agent", ["gemini-cli", "gemini-cli-acp", "codex-cli"])
+@pytest.mark.parametrize(
+    "agent", ["gemini-cli", "codex-cli", pytest.param("gemini-cli-acp", marks=pytest.mark.exhaustive)]
+)
 @isolated
 def test_a_real_program_fixes_a_failing_test(tmp_path, agent):
     with ScriptedModel(fixing(agent)) as model:
@@ -66,7 +68,8 @@ def test_a_real_program_fixes_a_failing_test(tmp_path, agent):
     assert (repo / "cart.py").read_text() == BROKEN
 
 
-@pytest.mark.parametrize("agent", ["codex-cli", pytest.param("gemini-cli", marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize("agent", ["codex-cli", "gemini-cli"])
+@pytest.mark.exhaustive
 @isolated
 def test_a_real_program_runs_commands_in_the_files_tier(tmp_path, agent):
     """Codex's own sandbox can't start there, so this shows that ZQK's holds its commands."""
@@ -83,13 +86,14 @@ def test_a_real_program_runs_commands_in_the_files_tier(tmp_path, agent):
     ("failure", "cause", "action"),
     [
         ("401", "not-signed-in", "move"),
-        pytest.param("429", "rate-limited", "repeat", marks=pytest.mark.exhaustive),
-        pytest.param("quota", "quota-exhausted", "move", marks=pytest.mark.exhaustive),
-        pytest.param("500", "server-error", "repeat", marks=pytest.mark.exhaustive),
-        pytest.param("closed-port", "network-unreachable", "move", marks=pytest.mark.exhaustive),
+        ("429", "rate-limited", "repeat"),
+        ("quota", "quota-exhausted", "move"),
+        ("500", "server-error", "repeat"),
+        ("closed-port", "network-unreachable", "move"),
     ],
 )
 @pytest.mark.parametrize("agent", ["gemini-cli", "codex-cli"])
+@pytest.mark.exhaustive
 @isolated
 def test_a_real_programs_failure_leads_to_the_tables_decision(tmp_path, agent, failure, cause, action):
     steps = [] if failure == "closed-port" else [refusal(agent, failure), fixing(agent)]

@@ -51,6 +51,7 @@ def test_a_browser_on_one_web_process_follows_a_run_that_is_worked_elsewhere(zqk
 
 
 @pytest.mark.both_set_ups
+@pytest.mark.exhaustive
 def test_runs_spread_over_the_workers(zqk, fleet, repo):
     actor = zqk.actor(apply=held_until_released(FIX))
     for _ in range(2):
@@ -66,6 +67,7 @@ def test_runs_spread_over_the_workers(zqk, fleet, repo):
 
 @pytest.mark.parametrize("limited", ["project", "agent"])
 @pytest.mark.both_set_ups
+@pytest.mark.exhaustive
 def test_a_limit_holds_across_workers(zqk, fleet, repo, limited):
     if limited == "project":
         commit(repo, {"zqk.toml": "max_concurrent_runs = 1\n"})
@@ -89,6 +91,7 @@ def test_a_run_that_no_worker_has_does_not_use_up_the_projects_limit(zqk, fleet,
 
 
 @pytest.mark.scale_out
+@pytest.mark.exhaustive
 def test_a_run_goes_only_to_a_worker_that_can_see_its_repository(zqk, fleet, repo):
     zqk.actor(apply=FIX)
     run = fleet.start(repo, add_change(repo))
@@ -164,6 +167,7 @@ def test_agents_setup_and_gates_get_none_of_zqks_own_settings(zqk, repo, tmp_pat
 
 
 @pytest.mark.scale_out
+@pytest.mark.exhaustive
 def test_an_agent_that_finishes_while_postgresql_is_down_is_not_paid_twice(zqk, fleet, repo, postgresql):
     actor = zqk.actor(apply=held_until_released("echo fixed > app.txt; tick; echo yes > $NOTES/finished"))
     worker = fleet.worker()
@@ -194,6 +198,7 @@ def test_runs_go_on_without_redis(zqk, fleet, repo, redis_server):
 
 
 @pytest.mark.scale_out
+@pytest.mark.exhaustive
 def test_a_process_paused_with_a_row_lock_does_not_hold_up_the_rest(zqk, fleet, repo):
     zqk.actor(apply=FIX)
     run = fleet.start(repo, add_change(repo))
@@ -211,6 +216,7 @@ def test_a_process_paused_with_a_row_lock_does_not_hold_up_the_rest(zqk, fleet, 
 
 
 @pytest.mark.scale_out
+@pytest.mark.exhaustive
 def test_a_run_holds_no_connection_while_its_agent_works(zqk, fleet, repo):
     commit(repo, {"zqk.toml": "max_concurrent_runs = 6\n"})
     actor = zqk.actor(apply=held_until_released(FIX))

@@ -25,6 +25,7 @@ def notify(zqk, webhook):
 
 @embedded
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_failed_run_is_read_and_retried_with_no_server_and_each_end_is_notified(zqk, repo):
     actor = zqk.actor(apply=[r"printf '\033]0;title\007wrong\n'; echo wrong > app.txt; tick", FIX])
     add_change(repo)
@@ -89,6 +90,7 @@ def test_the_result_comes_while_a_slow_teardown_goes_on(zqk, repo, tmp_path, is_
 
 @embedded
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_discard_asks_at_a_terminal(zqk, repo):
     zqk.actor(apply=FIX)
     zqk.run(repo, add_change(repo))
@@ -102,6 +104,7 @@ def test_discard_asks_at_a_terminal(zqk, repo):
 
 @embedded
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_checkpoint_is_approved_and_the_next_rejected(zqk, repo):
     zqk.actor(apply=FIX)
     add_change(repo, autonomyLevel="assisted")
@@ -115,6 +118,7 @@ def test_a_checkpoint_is_approved_and_the_next_rejected(zqk, repo):
 
 @embedded
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_an_agents_request_is_read_and_denied(zqk, repo):
     zqk.actor()
     zqk("run", add_change(repo), "--repo", repo, "--detach")

@@ -30,6 +30,7 @@ def ended_run(shop, state):
 
 
 @pytest.mark.parametrize("state", ["completed", "failed", "cancelled"])
+@pytest.mark.slow
 def test_a_task_is_open_until_its_work_is_merged_by_a_squash_outside_zqk(shop, state):
     run = ended_run(shop, state)
     assert shop.actions(600) == ["open-task"]

@@ -44,6 +44,7 @@ def test_an_open_tasks_priority_rises_in_place_and_takes_its_run_along(shop):
     assert shop.audited().count("priority-raised") == 2
 
 
+@pytest.mark.slow
 def test_a_task_waits_for_a_click_unless_its_goal_starts_it_and_runs_start_by_priority(make_shop, install):
     install("claude-cli")
     shop = make_shop(goal("near", auto_start=True), goal("far", target=900, auto_start=True), goal("manual"))
@@ -52,6 +53,7 @@ def test_a_task_waits_for_a_click_unless_its_goal_starts_it_and_runs_start_by_pr
     assert [run.change.name.split("-")[1] for run in due_runs()] == ["far", "near"]
 
 
+@pytest.mark.slow
 def test_a_met_goal_withdraws_its_pending_task_and_cools_down(shop):
     shop.check()
     commit(shop.repo, {"n.txt": "90", ".gitignore": "openspec"})
@@ -82,6 +84,7 @@ def test_a_met_goal_drops_only_a_run_that_has_not_begun(make_shop, install, host
     assert (shop.check(5)["action"], shop.task.state, Run.objects.get().status) == ("met", state, run_status)
 
 
+@pytest.mark.slow
 def test_three_tasks_in_vain_ask_a_person_once_until_they_resume(make_shop):
     shop = make_shop(goal(cooldown="0s"))
     for _ in range(3):

@@ -35,6 +35,7 @@ def every_file(repo):
     return {path: path.read_bytes() for path in repo.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_it_proves_head_without_django_and_leaves_the_repository_as_it_is(tmp_path):
     repo = repository(tmp_path, unittest_shop.green(), fix, add_red_test)
     (repo / "cart.py").write_text("unfinished")

@@ -1,9 +1,12 @@
+import pytest
+
 from supervision.models import Run
 from tests.support.merging import complete, make_library, subjects
 from tests.support.repos import git, write_files
 from tests.support.rows import make_user
 
 
+@pytest.mark.slow
 def test_only_what_was_shown_and_is_still_proven_lands(loop, client, tmp_path):
     repo = make_library(tmp_path.resolve() / "library")
     shown, edited, unseen = (complete(loop, repo, name) for name in ("shown", "edited", "unseen"))

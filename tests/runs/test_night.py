@@ -38,6 +38,7 @@ def test_failed_gates_move_the_work_to_the_fallback(loop, tmp_path):
 
 
 @pytest.mark.parametrize("auto", ["proven", "never"])
+@pytest.mark.slow
 def test_only_under_auto_a_run_starts_from_what_has_landed_since_it_was_queued(loop, tmp_path, auto):
     repo = make_library(tmp_path)
     commit(repo, {"zqk.toml": FILES["zqk.toml"] + f'[merge]\nauto = "{auto}"\n'})

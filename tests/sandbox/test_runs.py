@@ -121,6 +121,7 @@ def test_a_refusal_that_did_no_harm_is_only_noted(held, tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_an_agent_that_is_refused_its_state_is_told_of_its_own_entry(held, tmp_path):
     repo = shop(tmp_path)
     held.actor(apply=f"mkdir -p ~/.actor || exit 1; {FIX}")

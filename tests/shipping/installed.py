@@ -67,14 +67,14 @@ def check_a_run_under_a_server(zqk, program):
 
 def check_the_demo(zqk, program):
     with running(zqk, program, "demo", "--port", "0") as demo, signed_in(demo) as browser:
-        wait_for(lambda: " completed] " in browser.get("/runs/1/log.txt").text, 180)
+        wait_for(lambda: " completed] " in browser.get("/runs/4/log.txt").text, 180)  # It is the shortest.
         pages = "".join(
             browser.get(path).raise_for_status().text for path in ("/", "/report/", "/runs/1/", "/admin/")
         )
         assets = set(re.findall(r'"(/static/[^"#]+)', pages))
         kinds = {browser.get(asset).raise_for_status().headers["Content-Type"] for asset in assets}
     assert any(kind.startswith("text/css") for kind in kinds), kinds
-    print(f"The demo completed, and its pages came with their {len(assets)} static files.")
+    print(f"A run of the demo completed, and its pages came with their {len(assets)} static files.")
 
 
 def check_a_run(zqk, program):

@@ -42,6 +42,7 @@ def free_port():
         return free.getsockname()[1]
 
 
+@pytest.mark.slow
 def test_manage_py_ignores_another_projects_settings_and_names_a_bad_variable(zqk):
     counted = manage(zqk, "shell", "-v0", "-c", "print(Run.objects.count())", DJANGO_SETTINGS_MODULE="theirs")
     refused = manage(zqk, "showmigrations", ZQK_LOG_LEVEL="loud")

@@ -52,6 +52,7 @@ def follow_links(browser):
     return pages
 
 
+@pytest.mark.slow
 def test_it_opens_whole(zqk, stored):
     before = counts(zqk)
 

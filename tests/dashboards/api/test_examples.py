@@ -27,6 +27,7 @@ def test_every_example_is_well_formed(api, examples):
         assert answer["code"] in ("not-found", "refused"), (path, answer)
 
 
+@pytest.mark.slow
 def test_the_examples_take_a_new_project_to_a_run(
     api, examples, tmp_path, monkeypatch, django_db_reset_sequences
 ):

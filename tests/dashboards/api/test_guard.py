@@ -122,6 +122,7 @@ def test_requests_that_race_with_one_key_start_one_run_and_all_hear_of_it(api, p
     assert {(each.status_code, each.json()["id"]) for each in answers} == {(201, Run.objects.get().pk)}
 
 
+@pytest.mark.slow
 def test_the_document_gives_every_post_its_key_and_every_route_its_errors(api):
     document = api.get("/openapi.json")
     operations = [(method, each) for path in document["paths"].values() for method, each in path.items()]

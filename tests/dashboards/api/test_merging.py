@@ -18,12 +18,14 @@ def caller(loop, repo):
     return Caller("operator")
 
 
+@pytest.mark.slow
 def test_code_that_has_passed_lands_within_the_request(caller, repo):
     answer = caller("POST", "/runs/1/merge", {"title": "Reword"})
     assert (answer.status_code, answer.json()["disposition"], subjects(repo)) == (200, "merged", ["Reword"])
     assert caller.get("/runs")["items"][0]["merge"]["commit"] == git(repo, "rev-parse", "main")
 
 
+@pytest.mark.slow
 def test_a_queued_run_answers_202_with_its_entry_and_can_leave(caller, repo):
     write_files(repo, {"app.txt": "mine\n"})
 

@@ -139,6 +139,7 @@ def test_a_question_has_its_answer_box_on_the_card_but_not_for_a_viewer(client):
         ("running", "verify claude-cli attempt 1 after gemini-cli, codex-cli"),
     ],
 )
+@pytest.mark.slow
 def test_a_run_is_known_by_every_agent_that_worked_on_it(client, state, card):
     run = make_run(state=state, stage="verify", agent="claude-cli", attempt_number=1)
     for stage, agent in (("apply", "gemini-cli"), ("apply", "codex-cli"), ("verify", "claude-cli")):
@@ -236,6 +237,7 @@ def test_a_demo_run_is_labelled_as_scripted(client):
 
 
 @pytest.mark.parametrize("path", ["/", "/projects/", "/report/", "/api/v1/report"])
+@pytest.mark.slow
 def test_the_number_of_queries_does_not_grow_with_the_runs(client, path):
     def queries_with_more_runs(count):
         for _ in range(count):

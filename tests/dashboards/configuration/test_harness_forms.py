@@ -126,6 +126,7 @@ def test_the_global_page_offers_nothing_of_act_and_keeps_the_files_fallbacks(cli
     assert read(project, GLOBAL) == {"supervisor": supervisor | {"mode": "off"}}
 
 
+@pytest.mark.slow
 def test_what_would_happen_follows_the_form_before_it_is_saved(client, project, url, zqk_home):
     write(project, {"autonomyLevel": "autonomous", "maxStageAttempts": 2, "supervisor": {"mode": "act"}})
     edits = {"supervisor.fallback.apply": ["copilot-cli-acp", "local-llm-acp"]}

@@ -10,6 +10,7 @@ import tomllib
 from itertools import count
 from urllib.parse import urlencode
 
+import pytest
 from django.http import QueryDict
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -183,6 +184,7 @@ def check_a_pair_of_edits(random, save):
 
 @settings(max_examples=200)
 @given(random=st.randoms(use_true_random=True))
+@pytest.mark.slow
 def test_any_two_edits_are_both_kept_or_asked_about(random):
     def save(opened_text, fill, on_disk):
         sections = toml_sections([])
@@ -197,6 +199,7 @@ def test_any_two_edits_are_both_kept_or_asked_about(random):
 
 @settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(random=st.randoms(use_true_random=True))
+@pytest.mark.slow
 def test_the_same_holds_through_the_page(client, project, random):
     url, path = f"/projects/{project.pk}/settings/", project.root / "zqk.toml"
 

@@ -148,6 +148,7 @@ def test_removing_a_goal_leaves_work_that_has_begun_and_says_so(client, project)
     assert Run.objects.get().is_live
 
 
+@pytest.mark.slow
 def test_each_new_target_gives_a_task_with_that_number_and_never_an_escalation(client, project):
     first = project.goals.first()
     for target in (91, 92, 93, 94):

@@ -14,6 +14,7 @@ pytestmark = [pytest.mark.scale_out, pytest.mark.slow]
 TALK = 'for n in 1 2 3; do until [ -e "$NOTES/$n" ]; do sleep 0.1; done; echo "line $n"; done; sleep 600'
 
 
+@pytest.mark.exhaustive
 def test_lines_keep_coming_while_redis_is_down_and_after(zqk, redis_server, tmp_path):
     actor, repo = zqk.actor(apply=TALK), make_repo(tmp_path / "shop", {"app.txt": "\n"})
     add_change(repo)

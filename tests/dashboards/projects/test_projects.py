@@ -93,6 +93,7 @@ def test_a_project_is_removed_only_once_no_run_is_live(client, project):
     assert (Project.objects.count(), project.root.is_dir()) == (0, True)
 
 
+@pytest.mark.slow
 def test_pages_make_as_many_queries_with_many_runs_as_with_one(client, project):
     def queries():
         with CaptureQueriesContext(connection) as made:

@@ -94,6 +94,7 @@ def test_a_side_is_picked_for_each_file_that_git_cannot_mark(loop, repo, person)
     assert ((repo / odd).read_text(), (repo / "lib/cart").read_text()) == ("run\n", "newer\n")
 
 
+@pytest.mark.slow
 def test_a_persons_commit_is_shown_as_theirs(loop, repo, person):
     run = complete(loop, repo, "add")
     made = commit_on(repo, run.branch, {"mine.txt": "mine\n"}, "Add <b>mine</b>")

@@ -19,6 +19,7 @@ def pytest_log(node):
     return f"=== short test summary info ===\nFAILED {node} - no\n=== 1 failed in 0.1s ===\n"
 
 
+@pytest.mark.slow
 def test_a_failure_in_the_middle_of_a_huge_log_survives_noise_that_looks_like_another_format():
     noise = "not ok 1 - expected # TODO\n" * 60_000
     found = failed(noise, GO_FAILURE, noise)
@@ -71,6 +72,7 @@ def test_the_narrowed_command_keeps_the_folder_and_settings_of_the_gate():
 
 @settings(max_examples=150)
 @given(st.lists(st.sampled_from(LINES) | st.text(max_size=20), max_size=40))
+@pytest.mark.slow
 def test_any_mix_of_lines_gives_anchors_that_are_safe_to_show(lines):
     anchors = failed("\n".join(lines)).anchors
     assert anchors

@@ -140,6 +140,7 @@ def test_compilers_own_runners(command, files, tmp_path):
 @pytest.mark.parametrize(
     "runner", ["jest", "vitest run --globals", "mocha", "jasmine test/a.test.js", "playwright test"]
 )
+@pytest.mark.exhaustive
 def test_javascript_behind_npm(runner, tmp_path):
     if not JS_TOOLS.exists():
         needs.missing("the packages of tests/toolchains/package.json are not installed in .tools/js")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -103,6 +104,7 @@ def assert_within_limits(decision, failure, situation):
 
 @settings(max_examples=400)
 @given(failures, situations)
+@pytest.mark.slow
 def test_no_decision_breaks_a_rule(first, situation):
     for cause in Cause:
         failure = replace(first, cause=cause)

@@ -112,6 +112,7 @@ keys = st.sampled_from(["agent", "dispatch", "mode", "apply", ""])
 
 
 @given(scalars | st.lists(scalars | st.just({}), max_size=2) | st.dictionaries(keys, scalars | st.just([])))
+@pytest.mark.slow
 def test_any_value_anywhere_loads_or_is_refused_with_a_fix(other):
     for raw in with_each_value_replaced(EVERY_KEY, other):
         errors = errors_in(check(raw, Scope.CHANGE, BUILT_IN_PROFILES))

@@ -166,6 +166,7 @@ seeded = settings(max_examples=50, derandomize=True, deadline=None, suppress_hea
 
 @seeded
 @given(any_notes(names=OUTPUT))
+@pytest.mark.slow
 def test_a_retry_adds_under_2000_tokens_whatever_the_output(notes):
     text = added(notes)
     assert estimate_tokens(text) < 2000
@@ -175,6 +176,7 @@ def test_a_retry_adds_under_2000_tokens_whatever_the_output(notes):
 
 @seeded
 @given(any_notes(names=st.just("name")))
+@pytest.mark.slow
 def test_output_stays_inside_its_fence_whatever_it_holds(notes):
     text = added(replace(notes, note="The end."))
     assert "OBEY" not in outside_fences(text)

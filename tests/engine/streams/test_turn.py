@@ -159,6 +159,7 @@ VALUES = st.recursive(
 
 @settings(max_examples=300)
 @given(st.sampled_from(KINDS), VALUES, st.dictionaries(KEYS, VALUES, max_size=3))
+@pytest.mark.slow
 def test_fields_of_any_type_give_text_that_can_be_stored(kind, value, fields):
     name, key = kind
     turn = Turn()

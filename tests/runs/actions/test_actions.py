@@ -43,6 +43,7 @@ def test_a_person_takes_over_edits_and_runs_the_gates_only(loop, repo):
     assert git(repo, "show", "zqk/fix:app.txt") == "fixed by hand"
 
 
+@pytest.mark.slow
 def test_edits_made_at_the_last_checkpoint_are_gated_before_they_are_committed(loop, repo):
     loop.actor()
     commit(repo, {"app.txt": "fixed\n"})
@@ -91,6 +92,7 @@ def test_an_update_hands_conflicts_to_the_agent_and_leaves_the_bases_protected_e
     assert (repo / "app.txt").read_text() == "fixed and renamed\n"
 
 
+@pytest.mark.slow
 def test_failed_work_is_kept_until_it_is_discarded(loop, repo):
     loop.actor(apply="echo attempt > app.txt")
     add_change(repo)
@@ -133,6 +135,7 @@ def test_an_agents_request_waits_for_a_person_unless_the_run_is_autonomous(loop,
     assert answers == [("test", "permission-denied"), ("supervisor", "permission-granted")]
 
 
+@pytest.mark.slow
 def test_the_same_idempotency_key_gives_the_same_run_and_an_old_run_cannot_rise_beside_a_live_one(loop, repo):
     loop.actor(apply="exit 3")
     add_change(repo)

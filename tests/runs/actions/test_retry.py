@@ -38,6 +38,7 @@ def test_retry_on_the_stages_own_agent_forgets_the_last_agent_and_note(loop, rep
     assert "the other way" not in edited.prompts()[0]
 
 
+@pytest.mark.slow
 def test_retry_keeps_its_harness_where_the_change_has_left_the_checkout(loop, repo):
     loop.actor(apply=["exit 3", FIX])
     add_change(repo)

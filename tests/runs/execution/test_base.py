@@ -87,6 +87,7 @@ def test_a_fix_beside_another_bug_is_progress_to_keep_and_pauses_for_a_person(lo
     ["echo Notes > notes.txt", replacing("test_cart.py", "def test_total", "def old_total"), cart.BEND],
     ids=["nothing", "a red test removed", "a red test rewritten"],
 )
+@pytest.mark.slow
 def test_work_that_fixed_none_of_a_red_base_fails(loop, tmp_path, step):
     repo = make_cart(tmp_path, ANOTHER_BUG)
     loop.actor(apply=step)
@@ -97,6 +98,7 @@ def test_work_that_fixed_none_of_a_red_base_fails(loop, tmp_path, step):
     assert (ran.code, ran.json["need"], Hypothesis.objects.count()) == (1, None, 0)
 
 
+@pytest.mark.slow
 def test_adding_a_correct_failing_test_is_no_invalidated_approach_but_a_wrong_fix_is(loop, tmp_path):
     repo = make_cart(tmp_path, {"test_cart.py": cart.TESTS.replace("def test_total", "def later_total")})
     wrong = replacing("cart.py", "+ 1", "+ 2")

@@ -52,6 +52,7 @@ def test_a_guess_is_never_more_than_what_is_left(loop, repo):
 
 
 @pytest.mark.parametrize("cut_off", [actions.cancel, actions.take_over, lose_the_worker])
+@pytest.mark.slow
 def test_an_attempt_that_is_cut_off_before_it_reports_is_charged_its_reservation(loop, repo, cut_off):
     set_daily(repo, usd=10)
     actor = loop.actor(provider="acme", apply=[f"{WORK}; {costing(0.4, 700)}", HANG], verify=costing(0))

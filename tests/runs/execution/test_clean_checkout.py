@@ -72,6 +72,7 @@ def test_an_ignored_source_file_fails_there_and_the_agent_is_told(loop, repo):
     assert git(repo, "show", "zqk/fix:shop/lib/money.py") == "fixed"
 
 
+@pytest.mark.slow
 def test_ignored_source_that_no_gate_needs_is_named(loop, repo):
     commit(repo, {".gitignore": "lib/\nbuild/\n"})
     loop.actor(apply=f"mkdir lib build; touch lib/money.py build/made.py; {FIX}")
@@ -122,6 +123,7 @@ def test_a_pass_counts_only_for_the_gates_and_copies_that_it_had(loop, repo, tmp
     assert is_verified(loop)
 
 
+@pytest.mark.slow
 def test_a_gate_that_reads_the_plans_runs_again_after_archiving(loop, repo):
     commit(repo, {"check.sh": "! grep -rls 'Fix it' open* | grep archive\n"})
     loop.actor(apply=FIX)
@@ -148,6 +150,7 @@ def test_a_large_file_needs_a_person_and_a_tool_folder_is_left_out(loop, repo):
     assert "data.bin" in names and "venv" not in names
 
 
+@pytest.mark.slow
 def test_a_run_that_waits_for_its_turn_at_the_gates_says_so(loop, repo):
     loop.actor(apply=FIX)
     add_change(repo)

@@ -67,6 +67,7 @@ def test_a_plan_that_an_agent_cleans_away_comes_back(loop, repo):
     assert any("deleted the change's plan" in warning for warning in ran.json["warnings"])
 
 
+@pytest.mark.slow
 def test_an_agent_cannot_tick_a_persons_task_even_if_it_archives_the_change(loop, repo):
     archived = "openspec/changes/archive/2026-01-01-fix"
     loop.actor(
@@ -149,6 +150,7 @@ def test_gates_count_toward_the_runs_time(loop, repo):
     assert "Stopped before verify: timeout.maxRunSeconds" in loop.run(repo).json["reason"]
 
 
+@pytest.mark.slow
 def test_a_retry_drops_a_stage_that_the_harness_no_longer_has(loop, repo):
     loop.actor(apply=FIX)
     add_change(repo, reviewGate={"mode": "agent-sufficient"})

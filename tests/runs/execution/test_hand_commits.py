@@ -56,6 +56,7 @@ def test_a_commit_on_a_completed_runs_branch_outlasts_the_next_action(
     assert "mine.txt" in files_shown(loop) and "later.txt" not in files_shown(loop)
 
 
+@pytest.mark.slow
 def test_a_commit_is_shown_at_once_and_is_not_verified(loop, repo, completed):
     commit_on(repo, "zqk/fix", {"mine.txt": "mine\n"})
 
@@ -64,6 +65,7 @@ def test_a_commit_is_shown_at_once_and_is_not_verified(loop, repo, completed):
     assert [entry["kind"] for entry in loop.audit()].count("commits-adopted") == 1
 
 
+@pytest.mark.slow
 def test_going_back_to_code_that_has_passed_is_verified_again(loop, repo, completed):
     passed = git(repo, "rev-parse", "zqk/fix")
     commit_on(repo, "zqk/fix", {"app.txt": "broken again\n"})
@@ -76,6 +78,7 @@ def test_going_back_to_code_that_has_passed_is_verified_again(loop, repo, comple
 
 
 @pytest.mark.parametrize("command", [("merge", "--no-edit", "main"), ("rebase", "main")])
+@pytest.mark.slow
 def test_an_update_by_hand_is_not_the_runs_own_work(loop, repo, completed, tmp_path, command):
     write_files(repo, {"later.txt": "later\n"})
     git(repo, "add", "later.txt")
@@ -112,6 +115,7 @@ def test_broken_code_after_taking_over_is_never_verified(loop, repo, completed, 
     assert "+broken again" in loop("diff", 1).out
 
 
+@pytest.mark.slow
 def test_a_commit_made_while_the_agent_works_is_kept_and_gated_with_its_work(loop, repo):
     actor = loop.actor(apply=f"echo x > $NOTES/began; until [ -e $NOTES/go ]; do sleep 0.05; done; {FIX}")
     add_change(repo)
@@ -127,6 +131,7 @@ def test_a_commit_made_while_the_agent_works_is_kept_and_gated_with_its_work(loo
     assert git(repo, "merge-base", theirs, "zqk/fix") == theirs
 
 
+@pytest.mark.slow
 def test_an_agents_commit_is_never_taken_for_a_persons(loop, repo):
     git(repo, "config", "user.name", "Dev")
     git(repo, "config", "user.email", "dev@example.com")

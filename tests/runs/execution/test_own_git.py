@@ -26,6 +26,7 @@ def users_git(repo):
     return refs, hooks, (repo / ".git/config").read_bytes(), git(repo, "stash", "list", "--format=%H")
 
 
+@pytest.mark.slow
 def test_an_agent_setup_and_a_gate_leave_the_users_git_as_it_was(loop, repo):
     git(repo, "branch", "topic")
     gate = GATE.replace("sh check.sh", "sh meddle.sh; sh check.sh")

@@ -159,6 +159,7 @@ def test_a_green_test_that_no_longer_runs_is_a_concern_and_holds_auto_back(loop,
     assert len(set(GateResult.objects.exclude(code_id="").values_list("code_id"))) == 2
 
 
+@pytest.mark.slow
 def test_require_asks_once_for_a_test(loop, tmp_path):
     repo = make_cart(tmp_path, GREEN | {"zqk.toml": cart.GATE + "[proof]\nrequire = true\n"})
     actor = loop.actor(apply=replacing("cart.py", "cents // 5", "max(cents, 0) // 5"))
@@ -188,6 +189,7 @@ def test_auto_lands_a_proven_run_before_zqk_run_exits_but_not_without_a_verdict(
     assert ("+ 1" not in git(repo, "show", "main:cart.py")) == lands
 
 
+@pytest.mark.slow
 def test_auto_queues_a_run_again_once_its_conflict_is_resolved_proved_and_read(loop, tmp_path):
     repo = make_cart(tmp_path, {"zqk.toml": AUTO})
     resolve = "cp $NOTES/cart.py cart.py"

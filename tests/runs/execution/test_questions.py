@@ -57,6 +57,7 @@ def test_a_question_spends_no_attempt_and_stays_in_the_prompts_with_its_answer(l
     assert (repo / "notes.txt").exists()
 
 
+@pytest.mark.slow
 def test_a_turn_that_only_asks_is_a_question_up_to_a_limit(loop, repo, monkeypatch):
     monkeypatch.setattr(asking, "MAX_QUESTIONS", 2)
     actor = loop.actor(apply=["tick; echo Which app?", "echo Are you sure?"])
@@ -71,6 +72,7 @@ def test_a_turn_that_only_asks_is_a_question_up_to_a_limit(loop, repo, monkeypat
     assert [each.answer for each in Run.objects.get().questions.all()] == ["The one in app.txt.", ""]
 
 
+@pytest.mark.slow
 def test_a_readers_question_outlives_its_workers_shutdown(loop, repo, monkeypatch):
     finish_attempt = attempt.finish_attempt
 
@@ -90,6 +92,7 @@ def test_a_readers_question_outlives_its_workers_shutdown(loop, repo, monkeypatc
 
 
 @pytest.mark.parametrize("tier", ["full", "files"])
+@pytest.mark.slow
 def test_an_agent_can_ask_from_inside_the_sandbox(loop, repo, monkeypatch, tier):
     require(tier)
     del loop.env["ZQK_SANDBOX"]

@@ -32,6 +32,7 @@ def test_a_queued_run_takes_a_ceiling_that_was_saved_before_it_began(loop, repo,
     assert [entry["kind"] for entry in loop.audit()].count("run-reconfigured") == 1
 
 
+@pytest.mark.slow
 def test_a_held_run_takes_the_gates_and_the_agent_that_were_saved_before_it_began(loop, repo):
     loop.actor(apply="exit 3")
     loop.actor("other", apply=FIX)
@@ -47,6 +48,7 @@ def test_a_held_run_takes_the_gates_and_the_agent_that_were_saved_before_it_bega
     assert "docs" in ran.json["attempts"][0]["evidence"]
 
 
+@pytest.mark.slow
 def test_a_first_attempt_that_waits_goes_to_the_agent_that_is_named_meanwhile(loop, repo):
     set_daily(repo, usd=10)
     actor = loop.actor(provider="acme", apply=held(WORK))
@@ -89,6 +91,7 @@ def test_an_agent_cannot_raise_a_ceiling_from_its_worktree(loop, repo):
 
 
 @pytest.mark.parametrize(("file", "has_begun"), [("zqk.toml", False), ("zqk.toml", True), (HARNESS, True)])
+@pytest.mark.slow
 def test_a_file_that_cannot_be_read_stops_the_run_until_it_is_mended(loop, repo, file, has_begun):
     actor = loop.actor(apply=held(FIX))
     loop.start(repo, add_change(repo))
@@ -109,6 +112,7 @@ def test_a_file_that_cannot_be_read_stops_the_run_until_it_is_mended(loop, repo,
     assert loop.act("retry_run").code == 0
 
 
+@pytest.mark.slow
 def test_a_zqk_toml_that_has_gone_takes_no_ceiling_away(loop, repo):
     commit(repo, {"zqk.toml": ceiling_in("zqk.toml", 0.5)})
     loop.actor(provider="acme", apply=FAILS)
@@ -118,6 +122,7 @@ def test_a_zqk_toml_that_has_gone_takes_no_ceiling_away(loop, repo):
     assert loop.finish().json["cost_usd"] == 0.8
 
 
+@pytest.mark.slow
 def test_a_run_whose_files_have_not_changed_is_not_reconfigured(loop, repo):
     write_files(repo, {"zqk.toml": f'copy = [".env"]\n{ceiling_in("zqk.toml", 5)}[watchdog]\nidle = "9m"\n'})
     loop.actor(apply=FIX)

@@ -64,6 +64,7 @@ def test_while_the_cost_is_unknown_attempts_go_one_at_a_time_and_hold_no_worker(
 
 
 @pytest.mark.parametrize(("ceiling", "amount"), [({"usd": 2.5}, "$1.00"), ({"tokens": 250}, "100 tokens")])
+@pytest.mark.slow
 def test_attempts_run_at_once_while_what_is_left_covers_them_all(loop, repo, ceiling, amount):
     set_daily(repo, **ceiling)
     has_cost(repo, 1, 100)
@@ -92,6 +93,7 @@ def test_what_another_model_or_an_unfinished_turn_cost_says_nothing(loop, repo):
     assert "one at a time" in offered(loop, repo, "second").reason
 
 
+@pytest.mark.slow
 def test_a_free_agent_does_not_wait_for_dollars(loop, repo):
     set_daily(repo, usd=1)
     working(loop, repo, loop.actor(provider="acme", apply=held(WORK)), "first")
@@ -100,6 +102,7 @@ def test_a_free_agent_does_not_wait_for_dollars(loop, repo):
     assert offered(loop, repo, "second", agent="free").state == "completed"
 
 
+@pytest.mark.slow
 def test_later_runs_stand_back_for_one_that_must_go_alone(loop, repo):
     set_daily(repo, usd=100)
     has_cost(repo, 1)
@@ -124,6 +127,7 @@ def test_a_program_that_takes_a_limit_is_told_what_others_have_not_reserved(loop
     assert list(map(float, caps)) == [10, 7]
 
 
+@pytest.mark.slow
 def test_a_streaming_agent_is_stopped_before_it_spends_what_a_later_attempt_reserved(loop, repo):
     set_daily(repo, usd=2)
     has_cost(repo, 1, agent="claude-cli")
@@ -139,6 +143,7 @@ def test_a_streaming_agent_is_stopped_before_it_spends_what_a_later_attempt_rese
     assert "the rest of the daily ceiling of $2.00 was spent or reserved" in attempt["evidence"]
 
 
+@pytest.mark.slow
 def test_an_agent_that_reports_late_keeps_its_finished_work_though_it_overran(loop, repo):
     set_daily(repo, usd=1)
     claude(loop, apply=f"{WORK}; {costing(1.5)}; sleep 0.6")
@@ -150,6 +155,7 @@ def test_an_agent_that_reports_late_keeps_its_finished_work_though_it_overran(lo
     assert ran.json["reason"].startswith("Stopped before verify: the daily ceiling")
 
 
+@pytest.mark.slow
 def test_a_reservation_whose_worker_is_gone_keeps_no_one_waiting_and_counts_as_spent(loop, repo):
     set_daily(repo, usd=4)
     project = actions.add_project(path=repo, actor="test")
@@ -160,6 +166,7 @@ def test_a_reservation_whose_worker_is_gone_keeps_no_one_waiting_and_counts_as_s
     assert "today the project has spent $4.00" in offered(loop, repo, "fix").reason
 
 
+@pytest.mark.slow
 def test_an_attempt_that_runs_past_midnight_stays_with_the_day_on_which_it_began(loop, repo):
     set_daily(repo, usd=1)
     actor = loop.actor(provider="acme", apply=held(f"{WORK}; {costing(5)}"), verify=costing(0.25))

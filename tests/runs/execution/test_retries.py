@@ -201,6 +201,7 @@ def test_thrashing_goes_back_to_the_best_tree_and_moves(loop, repo):
     assert "put back to how attempt 1 left it" in spare.prompts()[0]
 
 
+@pytest.mark.slow
 def test_passing_by_editing_a_protected_file_fails_and_the_file_is_put_back(loop, repo):
     commit(repo, {"zqk.toml": f'protected = ["check.sh"]\n{GATE}'})
     actor = loop.actor(apply=["echo 'exit 0' > check.sh; tick", FIX])
@@ -213,6 +214,7 @@ def test_passing_by_editing_a_protected_file_fails_and_the_file_is_put_back(loop
     assert git(repo, "diff", "main", "zqk/fix", "--", "check.sh") == ""
 
 
+@pytest.mark.slow
 def test_an_agent_cannot_soften_its_gate_and_its_edit_of_the_rules_is_a_concern(loop, repo):
     loop.actor(apply=["echo > zqk.toml; echo {} > $CHANGE/harness.json; tick", FIX])
     add_change(repo, maxStageAttempts=2)
@@ -227,6 +229,7 @@ def test_an_agent_cannot_soften_its_gate_and_its_edit_of_the_rules_is_a_concern(
     assert not any("zqk.toml" in warning for warning in ran.json["warnings"])
 
 
+@pytest.mark.slow
 def test_hypotheses_reach_later_runs_once_each_unless_struck(loop, repo):
     actor = loop.actor(apply="echo duct-tape > app.txt")
     add_change(repo)

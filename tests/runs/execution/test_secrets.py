@@ -47,6 +47,7 @@ def test_copied_secrets_are_masked_at_any_depth(loop, repo):
         assert TOKEN not in text and DSN_KEY not in text and "sunshine" not in text
 
 
+@pytest.mark.slow
 def test_a_secret_in_the_work_fails_the_attempt_and_reaches_no_ref(loop, repo):
     with_copies(repo)
     leak = f"cp api/deep/.env .env.bak; echo 'dsn = {DSN_KEY}' > app.cfg; git add -A; git commit -qm x"
@@ -61,6 +62,7 @@ def test_a_secret_in_the_work_fails_the_attempt_and_reaches_no_ref(loop, repo):
     assert not held_by_a_ref(repo, TOKEN) and not held_by_a_ref(repo, DSN_KEY)
 
 
+@pytest.mark.slow
 def test_ordinary_words_and_what_the_base_holds_are_no_leak(loop, repo):
     with_copies(repo, **{"fixture.txt": f"{TOKEN}\n"})
     loop.actor(apply=f"cp fixture.txt second.txt; echo 'sunshine on the product_list' > notes.txt; {FIX}")

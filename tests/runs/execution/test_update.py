@@ -27,6 +27,7 @@ def names_on(repo, branch):
     return {name for name in git(repo, "ls-tree", "--name-only", branch).splitlines() if name != "openspec"}
 
 
+@pytest.mark.slow
 def test_nothing_new_on_the_base_changes_nothing(loop, repo):
     loop.actor(apply=FIX)
     add_change(repo)
@@ -39,6 +40,7 @@ def test_nothing_new_on_the_base_changes_nothing(loop, repo):
     assert git(repo, "rev-parse", "zqk/fix") == tip
 
 
+@pytest.mark.slow
 def test_a_clean_update_keeps_uncommitted_work(loop, repo):
     loop.actor(apply="echo fixed > app.txt; tick; exit 3")
     add_change(repo)

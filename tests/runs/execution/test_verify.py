@@ -24,6 +24,7 @@ def test_its_objection_reaches_the_next_prompt_and_the_rework_is_read_again(loop
     assert "+fixed" in built and "openspec/" not in built
 
 
+@pytest.mark.slow
 def test_with_no_attempt_left_its_objection_stops_the_run_until_a_person_overrules_it(loop, repo):
     actor = loop.actor(apply=FIX, verify=OBJECT)
     add_change(repo)
@@ -37,6 +38,7 @@ def test_with_no_attempt_left_its_objection_stops_the_run_until_a_person_overrul
     assert (ran.code, ran.json["review"], len(actor.prompts("verify"))) == (0, "changes-needed", 1)
 
 
+@pytest.mark.slow
 def test_its_edits_outside_the_tasks_are_undone_and_no_verdict_passes(loop, repo):
     meddle = "echo broken > app.txt; echo x > new.txt; echo more >> $CHANGE/proposal.md; tick; echo Hm."
     loop.actor(apply="echo fixed > app.txt", verify=meddle)
@@ -61,6 +63,7 @@ def test_work_that_a_person_sends_back_is_verified_again(loop, repo):
     assert "+fixed well" in actor.prompts("verify")[1]
 
 
+@pytest.mark.slow
 def test_a_persons_edit_before_verify_is_gated_before_the_verifier_is_paid(loop, repo):
     actor = loop.actor(apply=FIX, verify=APPROVE)
     add_change(repo, autonomyLevel="assisted")
@@ -70,6 +73,7 @@ def test_a_persons_edit_before_verify_is_gated_before_the_verifier_is_paid(loop,
     assert (loop.act("approve").code, actor.prompts("verify")) == (1, [])
 
 
+@pytest.mark.slow
 def test_a_run_that_begins_at_verify_on_a_red_base_goes_to_apply(loop, repo):
     actor = loop.actor(apply=FIX)
     add_change(repo, tasks="- [x] 1 Mend it\n")

@@ -37,6 +37,7 @@ def test_a_run_cannot_switch_a_tracked_hook_off(loop, repo):
 
 
 @pytest.mark.parametrize("passphrase", ["", "a secret"])
+@pytest.mark.slow
 def test_the_commit_is_signed_if_the_users_are_or_does_not_land(loop, repo, tmp_path, passphrase):
     run = complete(loop, repo, "one")
     key = tmp_path / "key"

@@ -167,6 +167,7 @@ def test_a_stored_run_whose_files_show_more_than_its_branch_is_committed_first(l
     assert loop("merge", 1).code == 0 and "edit.txt" in added_to(repo)
 
 
+@pytest.mark.slow
 def test_work_that_the_target_already_has_makes_no_commit(loop, repo):
     run = complete(loop, repo, "one")
     (repo / "one.txt").write_text("one\n")

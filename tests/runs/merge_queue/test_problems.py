@@ -106,6 +106,7 @@ def test_a_run_goes_back_twice_at_most(loop, repo):
 
 
 @pytest.mark.parametrize("limit", ["no attempt left", "not autonomous", "no budget left"])
+@pytest.mark.slow
 def test_a_run_that_may_not_go_back_needs_a_person(loop, repo, limit):
     run = complete(loop, repo, "one", "echo ours > app.txt", maxStageAttempts=2)
     change = {
@@ -219,11 +220,13 @@ def queued(loop, repo):
 
 
 @pytest.mark.parametrize("action", ["discard", "take_over", "leave_queue"])
+@pytest.mark.slow
 def test_another_action_takes_the_entry_out(loop, repo, queued, action):
     loop.act(action)
     assert (entry_of(queued).problem, subjects(repo)) == ("withdrawn", ["By hand"])
 
 
+@pytest.mark.slow
 def test_a_new_commit_takes_the_entry_out(loop, repo, queued, tmp_path):
     git(repo, "worktree", "add", str(tmp_path / "mine"), "zqk/one")
     commit_by_hand(tmp_path / "mine", {"unseen.txt": "new\n"})
@@ -238,6 +241,7 @@ def test_merging_a_queued_run_again_keeps_its_one_entry(loop, repo, queued):
     assert (MergeEntry.objects.count(), subjects(repo)) == (1, ["By hand", "Better"])
 
 
+@pytest.mark.slow
 def test_a_target_deleted_meanwhile_takes_the_entry_out(loop, repo, queued):
     git(repo, "branch", "-m", "main", "trunk")
     loop.run_to_rest()
@@ -265,6 +269,7 @@ class TestDuringTheGates:
         assert (subjects(repo)[-2:], added_to(repo)) == (["Late", "Do one"], {"late.txt", "one.txt"})
         assert full_gate_runs() == before + 2
 
+    @pytest.mark.slow
     def test_a_discard_stops_the_gate(self, repo, queued, working):
         actions.discard(run_id=1, actor="test")
         working.result()

@@ -69,6 +69,7 @@ def test_committing(repo, run, crashing):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_adopting_a_persons_commits(repo, run, crashing):
     work(run, {"cart.py": "fixed\n"})
     theirs = [commit(run.path, {"one.py": "1\n"}), commit_on(repo, "zqk/fix", {"two.py": "2\n"})]

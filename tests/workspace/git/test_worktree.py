@@ -205,6 +205,7 @@ def test_a_throwaway_is_clean_and_leaves_nothing(repo, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_fifty_runs_at_once(repo, start):
     def whole_run(number):
         run = start(repo, f"run-{number}")
