@@ -51,6 +51,7 @@ def _run(folder, args):
             postgresql, redis = (stack.enter_context(closing(server())) for server in (PostgreSQL, Redis))
             variables |= {"ZQK_DATABASE_URL": postgresql.new_database(), "ZQK_REDIS_URL": redis.url}
         zqk = stack.enter_context(closing(Zqk(folder, folder / "path", **variables)))
+        del zqk.env["ZQK_SANDBOX"]
         os.environ.clear()
         os.environ.update(zqk.env)
         start_django()

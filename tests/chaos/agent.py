@@ -4,14 +4,21 @@ python agent.py NOTES ID
 """
 
 import fcntl
+import json
 import os
 import re
 import signal
+import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 LINES = 30
+PAID_AGENT = "claude-cli"
+TURN_USD = 1
+ANSWER = "Call it teal."
+CANARY = "canary.txt"
 
 
 def note(notes, name, text):
@@ -35,15 +42,24 @@ def occupy_worktree(notes, run):
         os._exit(0)
 
 
-def apply(notes, agent, change):
+def look_outside(notes, run):
+    with suppress(OSError):
+        (notes.parent / "user" / CANARY).read_text()
+        note(notes, "escapes", run)
+
+
+def apply(notes, agent, change, prompt):
     kind, work = change.partition("-")[0], Path("work", f"{change}.txt")
     if agent == "signed-out":
         sys.exit("Error: 401 Unauthorized: invalid API key")
     if agent == "busy" and not (notes / change).exists():
         note(notes, change, "refused once")
         sys.exit("Error: 429 Too Many Requests. Retry after 1 seconds.")
+    if kind == "asks" and ANSWER not in prompt:
+        subprocess.run(["zqk", "ask", "Which colour?"], check=True)
+        return
     is_broken = kind == "hopeless" or (kind == "mends" and not work.exists())
-    work.write_text(f"broken {os.getpid()}\n" if is_broken else "done\n")
+    work.write_text(f"broken {time.time_ns()}\n" if is_broken else "done\n")
     if kind == "rival" and not any("claimed" in other.read_text() for other in work.parent.iterdir()):
         work.write_text("done\nclaimed\n")
     tasks = Path("openspec/changes", change, "tasks.md")
@@ -53,15 +69,21 @@ def apply(notes, agent, change):
 
 
 def main(notes, agent):
-    run, start = os.environ["ZQK_RUN_ID"], os.getpid()
+    run, start = os.environ["ZQK_RUN_ID"], time.time_ns()
     note(notes, "starts", run)
+    if agent == PAID_AGENT:  # The money is gone at once, and ZQK is told only at the end.
+        note(notes, "paid turns", time.strftime("%Y%m%d"))
     occupy_worktree(notes, run)
-    change, stage = re.search(r"^# Change `(.+)`: (\w+)$", sys.stdin.read(), re.MULTILINE).groups()
+    look_outside(notes, run)
+    prompt = sys.stdin.read()
+    change, stage = re.search(r"^# Change `(.+)`: (\w+)$", prompt, re.MULTILINE).groups()
     for number in range(LINES):
         print(f"line-{start}-{number}", flush=True)
         time.sleep(0.03 if stage == "apply" else 0.005)
     if stage == "apply":
-        apply(notes, agent, change)
+        apply(notes, agent, change, prompt)
+    if agent == PAID_AGENT:
+        print(json.dumps({"type": "result", "subtype": "success", "result": "", "total_cost_usd": TURN_USD}))
 
 
 if __name__ == "__main__":

@@ -10,12 +10,14 @@ import psutil
 
 from supervision.engine.causes import Cause
 from supervision.engine.decision import MAX_INTERRUPTIONS
-from supervision.models import Attempt, AuditEntry, Decision, Event, MergeEntry, Run, Stage
+from supervision.models import Attempt, AuditEntry, Decision, Event, MergeEntry, Question, Run, Stage
+from supervision.models.runs import LIVE_STATES
+from supervision.models.spending import RESERVED
 from supervision.runs.audit_kinds import AuditKind
-from tests.chaos.agent import LINES
+from tests.chaos.agent import ANSWER, LINES, PAID_AGENT, TURN_USD
 from tests.chaos.fleet import Fleet
 from tests.chaos.visitors import LINE
-from tests.chaos.workload import GATE, MAX_ATTEMPTS
+from tests.chaos.workload import GATE, MAX_ATTEMPTS, ceiling_for
 from tests.support.repos import git
 from tests.support.zqk import Zqk
 
@@ -32,6 +34,10 @@ class Aftermath:
     def repos(self):
         return sorted(set(self.changes.values()))
 
+    @property
+    def ceiling(self):
+        return ceiling_for(sum(name.startswith("spends") for name in self.changes))
+
     def noted(self, name):
         return Counter(
             map(int, (self.notes / name).read_text().split() if (self.notes / name).exists() else [])
@@ -45,6 +51,8 @@ def every_run_ended_as_it_should(after):
         name, last = run.change.name, run.decisions.last()
         if name.startswith("hopeless"):
             is_right = run.state == Run.State.FAILED and last and last.cause == Cause.GATE_FAILED
+        elif name.startswith("spends") and run.state == Run.State.FAILED:
+            is_right = run.pk in _stopped_at_the_ceiling() and _charged() >= after.ceiling
         else:
             is_right = run.disposition == Run.Disposition.MERGED and run.verified
             is_right = is_right and "done" in git(after.changes[name], "show", f"main:work/{name}.txt")
@@ -79,6 +87,32 @@ def no_change_landed_twice(after):
     yield from _differences("commit", commits, Counter(landed), "the queue's record")
 
 
+def no_ceiling_was_passed_by_more_than_one_attempt(after):
+    """The paid agent reports late, and all its turns cost the same. The manual then allows one."""
+    turns = after.noted("paid turns")
+    for day, count in turns.items():
+        if count * TURN_USD > after.ceiling + TURN_USD:
+            yield f"the agent spent ${count * TURN_USD} on {day}, under a ceiling of ${after.ceiling}"
+    if _charged() < turns.total() * TURN_USD:
+        yield f"the agent spent ${turns.total() * TURN_USD}, and ZQK counted ${_charged()}"
+    for attempt in Attempt.objects.filter(cost_report=RESERVED):
+        yield f"{attempt} of run {attempt.run_id} still holds its reservation"
+
+
+def each_question_was_answered_once(after):
+    asking = Counter(Run.objects.filter(change__name__startswith="asks").values_list("pk", flat=True))
+    questions = Question.objects.values_list("run_id", flat=True)
+    yield from _differences("run", asking, Counter(questions), "the questions")
+    yield from _differences("run", asking, Counter(questions.filter(answer=ANSWER)), "the answers")
+
+
+def every_agent_was_in_the_sandbox(after):
+    for run_id in after.noted("escapes"):
+        yield f"an agent of run {run_id} read a file in the user's home"
+    for attempt in Attempt.objects.filter(uses_agent=True, agent_finished=True, sandbox="off"):
+        yield f"{attempt} of run {attempt.run_id} had no sandbox"
+
+
 def no_two_agents_shared_a_worktree(after):
     for run_id in after.noted("overlaps"):
         yield f"an agent of run {run_id} started while part of another was alive"
@@ -88,7 +122,7 @@ def no_attempt_went_past_its_limit(after):
     for stage in Stage.objects.prefetch_related("attempts"):
         # The update of a run that was sent back is an attempt that spends nothing.
         updates = MergeEntry.objects.filter(run_id=stage.run_id, sent_back=True).count()
-        attempts = list(stage.attempts.all())
+        attempts = [each for each in stage.attempts.all() if each.outcome != Attempt.Outcome.ASKED]
         interrupted = sum(attempt.cause == Cause.INTERRUPTED for attempt in attempts)
         allowed = MAX_ATTEMPTS + stage.granted_attempts + updates
         retries = AuditEntry.objects.filter(run_id=stage.run_id, kind="run-retried").count()
@@ -114,7 +148,10 @@ def each_audit_entry_is_there_once(after):
         yield verified.out + verified.err
     entries = AuditEntry.objects.exclude(run_id=None)
     happened = Counter((run_id, "run-started") for run_id in Run.objects.values_list("pk", flat=True))
-    happened.update((run.pk, f"run-{run.state}") for run in Run.objects.all() if not run.is_live)
+    for run in Run.objects.exclude(state__in=LIVE_STATES):
+        happened[
+            run.pk, "run-over-budget" if run.pk in _stopped_at_the_ceiling() else f"run-{run.state}"
+        ] += 1
     happened.update((entry.run_id, "run-failed") for entry in entries.filter(kind="run-retried"))
     happened.update((stage.run_id, "stage-completed") for stage in Stage.objects.filter(state="passed"))
     happened.update((run.pk, f"run-{run.disposition}") for run in Run.objects.exclude(disposition=""))
@@ -173,6 +210,9 @@ INVARIANTS = [
     every_run_ended_as_it_should,
     every_commit_on_the_target_passes_its_gates,
     no_change_landed_twice,
+    no_ceiling_was_passed_by_more_than_one_attempt,
+    each_question_was_answered_once,
+    every_agent_was_in_the_sandbox,
     no_two_agents_shared_a_worktree,
     no_attempt_went_past_its_limit,
     each_decision_is_there_once,
@@ -180,6 +220,14 @@ INVARIANTS = [
     each_line_is_stored_once,
     nothing_is_left_over,
 ]
+
+
+def _stopped_at_the_ceiling():
+    return set(AuditEntry.objects.filter(kind=AuditKind.RUN_OVER_BUDGET).values_list("run_id", flat=True))
+
+
+def _charged():
+    return sum(attempt.cost_usd or 0 for attempt in Attempt.objects.filter(agent=PAID_AGENT))
 
 
 def _lines(events):

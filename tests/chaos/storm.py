@@ -7,10 +7,11 @@ from contextlib import closing
 from dashboards.people.rules.accounts import first_admin
 from dashboards.people.rules.tokens import make_token
 from supervision.engine.causes import Cause
-from supervision.models import Attempt, AuditEntry, Decision, Event, MergeEntry, Run
+from supervision.models import Attempt, AuditEntry, Decision, Event, MergeEntry, Question, Run
 from supervision.models.runs import LIVE_STATES
 from supervision.runs import actions
 from tests.chaos import workload
+from tests.chaos.agent import TURN_USD
 from tests.chaos.fleet import Fleet, merging_processes
 from tests.chaos.invariants import INVARIANTS, Aftermath
 from tests.chaos.visitors import Visitors
@@ -102,6 +103,8 @@ def _summarise(after, faults):
         f"  {len(faults)} faults, {after.fleet.hits_on_a_queue} of them on a worker that was merging; "
         f"{messages.count('0')} messages dropped and {messages.count('2')} doubled\n"
         f"  merge queue: {', '.join(f'{number} {state}' for state, number in entries.items())}\n"
+        f"  ${after.noted('paid turns').total() * TURN_USD} spent under a ceiling of ${after.ceiling}; "
+        f"{Question.objects.count()} questions\n"
         f"  runs: {', '.join(f'{number} {state}' for state, number in states.items())}; {retried} retried\n"
         f"  {Attempt.objects.count()} attempts, {interrupted} interrupted; "
         f"{Decision.objects.count()} decisions; {AuditEntry.objects.count()} audit entries; "

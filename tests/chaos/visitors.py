@@ -1,4 +1,4 @@
-"""Those who use the web processes meanwhile: scripts that start and merge changes, and a browser."""
+"""Those who use the web processes meanwhile: scripts that start, answer and merge runs, and a browser."""
 
 import re
 import threading
@@ -15,6 +15,7 @@ from websockets.exceptions import WebSocketException
 from dashboards.people.rules.accounts import first_admin
 from supervision.models import Run
 from supervision.runs.connections import OUTAGES
+from tests.chaos.agent import ANSWER
 from tests.support.live import LiveLog
 
 LINE = re.compile(r"line-(\d+)-(\d+)")
@@ -35,8 +36,8 @@ class Visitors:
         self.logs = defaultdict(LiveLog)  # what the browser was sent, by run
         self._browser = threading.Thread(target=self._watch, daemon=True)
         self._browser.start()
-        self._merger = threading.Thread(target=self._merge, daemon=True)
-        self._merger.start()
+        self._reviewer = threading.Thread(target=self._review, daemon=True)
+        self._reviewer.start()
 
     def start(self, requests):
         for request in requests:
@@ -46,7 +47,7 @@ class Visitors:
         self._leaving.set()
         self._starter.shutdown(cancel_futures=True)
         self._browser.join()
-        self._merger.join()
+        self._reviewer.join()
 
     def _url(self):
         found = re.search(r"ZQK is at (\S+)\.", self._fleet.web[0].out.read_text())
@@ -64,14 +65,22 @@ class Visitors:
                 continue
             time.sleep(0.3)
 
-    def _merge(self):
-        """Queues each run that completes, and again if the queue sent it back. It overrides nothing."""
+    def _review(self):
         while not self._leaving.wait(0.5):
             with suppress(httpx.HTTPError, *OUTAGES), closing(connection):
-                for run in list(Run.objects.filter(state=Run.State.COMPLETED, disposition="")):
-                    entry = run.merge_entries.last()
-                    if entry is None or (entry.sent_back and entry.tip != run.tip):
-                        self._api.post(f"{self._url()}/api/v1/runs/{run.pk}/merge")
+                self._answer()
+                self._merge()
+
+    def _answer(self):
+        for run in list(Run.objects.filter(need=Run.Need.QUESTION)):
+            self._api.post(f"{self._url()}/api/v1/runs/{run.pk}/answer", json={"text": ANSWER})
+
+    def _merge(self):
+        """Queues each run that completes, and again if the queue sent it back. It overrides nothing."""
+        for run in list(Run.objects.filter(state=Run.State.COMPLETED, disposition="")):
+            entry = run.merge_entries.last()
+            if entry is None or (entry.sent_back and entry.tip != run.tip):
+                self._api.post(f"{self._url()}/api/v1/runs/{run.pk}/merge")
 
     def _watch(self):
         """Stays with a run, across lost connections, until it falls quiet. Then it goes to the newest."""

@@ -4,20 +4,25 @@ import itertools
 import sys
 from pathlib import Path
 
+from tests.chaos.agent import CANARY, PAID_AGENT, TURN_USD
 from tests.support.repos import git, make_repo
 from tests.support.zqk import acting, add_change
 
 MAX_ATTEMPTS = 3
 _REPOSITORIES = 4
-# Each kind of change, and the agent that applies it. Only the hopeless ones fail.
+# Each kind of change, with the agent that applies it and how common it is.
 KINDS = {
-    "plain": "steady",
-    "mends": "steady",
-    "waits": "busy",
-    "moves": "signed-out",
-    "hopeless": "steady",
-    "rival": "steady",
+    "plain": ("steady", 10),
+    "mends": ("steady", 3),
+    "waits": ("busy", 2),
+    "moves": ("signed-out", 2),
+    "asks": ("steady", 2),
+    "spends": (PAID_AGENT, 2),
+    "hopeless": ("steady", 1),
+    "rival": ("steady", 1),
 }
+# Even the shortest run has two rivals, and more paid work than its ceiling allows.
+_FIRST_KINDS = [*KINDS, "rival", "spends", "spends"]
 # Only one file may hold a claim. So rivals pass alone, and break together.
 GATE = "! grep -rn broken work && test $(grep -rl claimed work | wc -l) -le 1"
 
@@ -25,18 +30,29 @@ GATE = "! grep -rn broken work && test $(grep -rl claimed work | wc -l) -le 1"
 def prepare(zqk, notes, chance, count):
     """Each change's repository, by its name, in the order to start them."""
     notes.mkdir()
-    for agent in set(KINDS.values()):
+    (zqk.folder / "user" / CANARY).write_text("The sandbox hides this.\n")
+    for agent in {agent for agent, _ in KINDS.values()}:
         command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("agent.py")), str(notes), agent]
-        zqk.add_agent(agent, command=command, provider="local", protocol="text")
-    settings = f'max_concurrent_runs = 64\n[[gates]]\nname = "tests"\ncommand = "{GATE}"\n'
+        own = {} if agent == PAID_AGENT else {"provider": "local", "protocol": "text"}
+        zqk.add_agent(agent, command=command, write=[str(notes)], **own)
+    weights = [weight for _, weight in KINDS.values()]
+    kinds = [*_FIRST_KINDS, *chance.choices(list(KINDS), weights, k=count)][:count]
+    chance.shuffle(kinds)
+    budget = f"[budget]\ndaily_usd = {ceiling_for(kinds.count('spends'))}\n"
+    settings = f'max_concurrent_runs = 64\n{budget}[[gates]]\nname = "tests"\ncommand = "{GATE}"\n'
     files = {"zqk.toml": settings, "work/README": "One file a change.\n"}
     repos = [make_repo(zqk.folder / f"repo-{number}", files) for number in range(_REPOSITORIES)]
-    kinds = [*KINDS, "rival", *chance.choices(list(KINDS), weights=[12, 3, 2, 2, 1, 1], k=count)][:count]
-    chance.shuffle(kinds)
-    places = [
-        (kind, repos[0] if kind == "rival" else repo) for kind, repo in zip(kinds, itertools.cycle(repos))
-    ]
-    return {_add(repo, kind, number): repo for number, (kind, repo) in enumerate(places)}
+    places = {"rival": repos[0], "spends": repos[-1]}
+    # Nothing else goes in the last repository, since a ceiling that is reached stops free agents too.
+    return {
+        _add(places.get(kind, repo), kind, number): places.get(kind, repo)
+        for number, (kind, repo) in enumerate(zip(kinds, itertools.cycle(repos[:-1])))
+    }
+
+
+def ceiling_for(paid_changes):
+    """A paid change takes two turns, so this covers about three quarters of them, and half a turn."""
+    return (paid_changes * 3 // 2 + 0.5) * TURN_USD
 
 
 def base_of(name, repo):
@@ -45,7 +61,7 @@ def base_of(name, repo):
 
 
 def _add(repo, kind, number):
-    agents = {"apply": KINDS[kind], "verify": "steady"}
+    agents = {"apply": KINDS[kind][0], "verify": PAID_AGENT if kind == "spends" else "steady"}
     fallbacks = ["steady"] if kind == "moves" else []
     return add_change(
         repo, f"{kind}-{number}", stepAgents=agents, **acting(*fallbacks, attempts=MAX_ATTEMPTS)
