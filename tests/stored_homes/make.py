@@ -1,4 +1,4 @@
-"""Stores a small home of this release, which every later one must open.
+"""Stores a small home of this release and its backup, which every later one must open and restore.
 
     python -m tests.stored_homes.make
 
@@ -70,6 +70,20 @@ def dump(path):
     return text
 
 
+def load(text, zqk):
+    (path := zqk.home / "zqk.sqlite3").unlink(missing_ok=True)
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(text)
+
+
+def store_backup(text, zqk, release):
+    """It is made from the dump, in a new home, so that it holds nothing of this machine either."""
+    load(text, zqk)
+    zqk.add_agent("own", command=["own-agent"], provider="local", protocol="text")
+    saved = zqk("backup", Path(__file__).with_name(f"{release}.zip"))
+    assert saved.code == 0, saved.err
+
+
 def main():
     release = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
     FOLDER.mkdir()
@@ -77,6 +91,8 @@ def main():
         with closing(Zqk(FOLDER, FOLDER / "path", LOGNAME="owner", TZ="UTC")) as zqk:
             facts = {"user": "keeper", "token": live_a_little(zqk), "audit_head": zqk.audit()[-1]["hash"]}
             text = dump(zqk.home / "zqk.sqlite3")
+        with closing(Zqk(FOLDER / "again", FOLDER / "path", LOGNAME="owner", TZ="UTC")) as zqk:
+            store_backup(text, zqk, release)
     finally:
         shutil.rmtree(FOLDER)
     Path(__file__).with_name(f"{release}.sql").write_text(text, encoding="utf-8")

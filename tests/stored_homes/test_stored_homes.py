@@ -10,14 +10,14 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.stored_homes.make import make_shop
+from tests.stored_homes.make import load, make_shop
 from tests.support.zqk import add_change
 
 FOLDER = Path(__file__).parent
-KEPT = (
-    *("project", "run", "attempt", "decision", "gateresult", "event", "hypothesis"),
-    *("goal", "measurement", "correctivetask", "auditentry"),
-)
+# Workers are processes that have gone, and baselines were a cache of gates' results.
+TRANSIENT = {"supervision_worker", "supervision_baseline"}
+# A migration has since carried these columns over into others.
+MIGRATED = {"0.1.0": {("supervision_run", "verified")}}
 
 
 @pytest.fixture(params=sorted(path.stem for path in FOLDER.glob("*.sql")))
@@ -28,17 +28,26 @@ def release(request):
 @pytest.fixture
 def stored(zqk, release):
     """The release's facts, with its database in place."""
-    (path := zqk.home / "zqk.sqlite3").unlink()
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript((FOLDER / f"{release}.sql").read_text(encoding="utf-8"))
+    load((FOLDER / f"{release}.sql").read_text(encoding="utf-8"), zqk)
     return json.loads((FOLDER / f"{release}.json").read_text())
 
 
-def counts(zqk):
+def cells(zqk):
+    """Every stored value of the supervisor's and of people's, by its table, row and column."""
     with closing(sqlite3.connect(zqk.home / "zqk.sqlite3")) as database:
+        database.row_factory = sqlite3.Row
+        tables = "SELECT name FROM pragma_table_list WHERE type = 'table' AND name GLOB 'supervision_*'"
         return {
-            name: database.execute(f"SELECT count(*) FROM supervision_{name}").fetchone()[0] for name in KEPT
+            (table, row[0], column): row[column]
+            for table in {"auth_user", *(name for (name,) in database.execute(tables))} - TRANSIENT
+            for row in database.execute(f"SELECT rowid, * FROM {table}")
+            for column in row.keys()  # noqa: SIM118 (a row iterates over its values)
         }
+
+
+def altered(before, after):
+    """The columns in which a stored value is no longer what it was."""
+    return {(table, column) for (table, _, column), _ in before.items() - after.items()}
 
 
 def follow_links(browser):
@@ -53,13 +62,28 @@ def follow_links(browser):
 
 
 @pytest.mark.slow
-def test_it_opens_whole(zqk, stored):
-    before = counts(zqk)
+def test_it_opens_whole(zqk, stored, release):
+    before = cells(zqk)
 
     verified = zqk("audit", "verify", "--expect", stored["audit_head"])
 
     assert verified.code == 0, verified.err
-    assert all(before.values()) and counts(zqk) == before
+    assert len(before) > 1000 and altered(before, cells(zqk)) == MIGRATED.get(release, set())
+
+
+@pytest.mark.slow
+def test_its_backup_restores_whole(zqk, stored, release, migrated_database):
+    before = cells(zqk)
+    zqk.start_from(migrated_database)
+
+    restored = zqk("restore", FOLDER / f"{release}.zip")
+    verified = zqk("audit", "verify", "--expect", stored["audit_head"])
+
+    assert (restored.code, verified.code) == (0, 0), restored.err + verified.err
+    # The restore is itself an entry in the audit trail.
+    head = {("supervision_audithead", "seq"), ("supervision_audithead", "hash")}
+    assert altered(before, cells(zqk)) == MIGRATED.get(release, set()) | head
+    assert "own-agent" in (zqk.home / "agents.toml").read_text()
 
 
 @pytest.mark.slow
@@ -80,7 +104,8 @@ def test_its_pages_and_its_token_work(zqk, stored, tmp_path):
         browser.cookies["zqk_session"] = session
         pages = follow_links(browser)
 
-    assert {run["state"] for run in runs.raise_for_status().json()["items"]} == {"completed", "failed"}
+    ended = {run["id"]: (run["state"], run["verified"]) for run in runs.raise_for_status().json()["items"]}
+    assert (ended[1], ended[2]) == (("completed", True), ("failed", False))
     assert "Fixed it." in pages["/runs/1/"]
     assert "gemini-cli is not installed" in pages["/runs/2/"]
     assert "it says down" in pages["/runs/2/gates/"]
