@@ -14,7 +14,7 @@ PYTEST := $(BIN)/python -m pytest -q -n 3 --dist worksteal
 ON_POSTGRESQL ?= tests/runs/actions tests/runs/execution
 ON_PORT := $(if $(PORT),--port $(PORT))
 
-.PHONY: help run demo install install-dev test test-all test-postgresql lint chaos bench bench-retry
+.PHONY: help run demo install install-dev test test-all test-postgresql lint docs chaos bench bench-retry
 .NOTPARALLEL:
 # Without cached bytecode, each test process compiles the source and the tests again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -47,6 +47,9 @@ lint: $(DEVELOPMENT) ## Check style, types, layers and migrations
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
+
+docs: $(RUNTIME) ## Write the manual's generated references again
+	$(BIN)/python -m tests.docs
 
 chaos: $(DEVELOPMENT) ## Run changes while workers and servers are killed
 	$(BIN)/python -m tests.chaos $(ARGS)

@@ -1,4 +1,4 @@
-"""Django's settings. Only ZQK_* variables are read: docs/deployment.md lists them."""
+"""Django's settings. Only ZQK_* variables are read: variables.py lists them."""
 
 import os
 from pathlib import Path
@@ -26,8 +26,8 @@ ZQK_HOST_ID = home_token("host-id")[:12]
 if ZQK_REDIS_URL and urlsplit(ZQK_REDIS_URL).scheme not in ("redis", "rediss"):
     raise Refused("ZQK_REDIS_URL is not a Redis address. Write it as redis://HOST:6379/0, or unset it.")
 
-ZQK_LEASE_SECONDS = variables.positive_number("ZQK_LEASE_SECONDS", 20)
-ZQK_WORKER_SLOTS = variables.positive_number("ZQK_WORKER_SLOTS", 64)
+ZQK_LEASE_SECONDS = variables.positive_number("ZQK_LEASE_SECONDS")
+ZQK_WORKER_SLOTS = variables.positive_number("ZQK_WORKER_SLOTS")
 ZQK_KEEP_OUTPUT = variables.length_of_time("ZQK_KEEP_OUTPUT")
 
 SECRET_KEY = os.environ.get("ZQK_SECRET_KEY") or home_token("secret-key")

@@ -8,6 +8,7 @@ from dashboards.configuration.merging import DiskEdit
 from dashboards.edit_forms import EditForm
 from supervision.engine.durations import exact_duration, format_duration, parse_duration
 from supervision.engine.goals.numbers import as_json
+from supervision.engine.key_help import help_for
 from supervision.engine.keys import MAX_NAME_LENGTH
 from supervision.engine.settings import Goal, ProjectSettings
 from supervision.engine.text import printable
@@ -53,22 +54,26 @@ class LinesField(forms.CharField):
         return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
+def _about(key: str) -> str:
+    return help_for(Goal, key).about
+
+
 class GoalForm(forms.Form):
-    name = forms.CharField(max_length=MAX_NAME_LENGTH, help_text="Its history is kept under this name.")
+    name = forms.CharField(max_length=MAX_NAME_LENGTH, help_text=_about("name"))
     description = LinesField(
         required=False,
         widget=forms.Textarea({"rows": 2}),
-        help_text="What the number means. The analysis and the agent read it.",
+        help_text=_about("description"),
     )
     command = LinesField(
         required=False,
         widget=forms.Textarea({"rows": 2, "class": "mono", "spellcheck": "false"}),
-        help_text="Its last line of output is the number. Leave it empty to send values through the API.",
+        help_text=_about("command"),
     )
     direction = forms.ChoiceField(choices=[("at-least", "At least"), ("at-most", "At most")])
     target = forms.FloatField()
     start = MomentField(help_text="By default, its first check.")
-    deadline = MomentField(help_text="Priority rises as it nears. A date is 00:00 UTC.")
+    deadline = MomentField(help_text=_about("deadline"))
     every = DurationField(Goal.every, label="Measure every")
     timeout = DurationField(Goal.timeout, label="Command timeout")
     cooldown = DurationField(Goal.cooldown, allow_zero=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -23,6 +23,7 @@ from supervision.engine.keys import (
     Table,
     Text,
     Texts,
+    key,
     named_tables,
     rule,
     wrong_type,
@@ -113,49 +114,85 @@ def _without_repeats(names: tuple[str, ...]) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class SignalTable(Table):
-    cause: Annotated[RequiredText, rule(_signalled_cause)]
-    pattern: Annotated[RequiredText, rule(_regular_expression)]
-    fix: Text = ""
+    cause: Annotated[RequiredText, rule(_signalled_cause)] = key(
+        'The cause that it shows, such as "quota-exhausted".'
+    )
+    pattern: Annotated[RequiredText, rule(_regular_expression)] = key(
+        "A regular expression, which ignores case."
+    )
+    fix: Text = key("What to tell the person to do.", default="")
 
 
 @dataclass(frozen=True)
 class AgentTable(Table):
-    command: Annotated[Texts, rule(_command_line)] = ()
-    provider: Annotated[Text, rule(_provider)] = ""
-    protocol: Literal["text", "acp"] | None = None
-    args: Texts = ()
-    env: Annotated[dict[str, Text], rule(_variables)] = field(default_factory=dict)
-    unset_env: Texts = ()
-    pass_env: VariableNames = ()
-    hosts: Hosts = ()
-    read: Annotated[Paths, rule(_full_paths)] = ()
-    write: Annotated[Paths, rule(_full_paths)] = ()
-    signals: tuple[SignalTable, ...] = ()
-    max_concurrent: Count | None = None
-    usd_per_attempt: Price | None = None
-    base_url: Annotated[RequiredText, rule(_base_url)] | None = None
-    model: Text | None = None
-    api_key_env: KeyVariable = None
+    command: Annotated[Texts, rule(_command_line)] = key(
+        "The program and its arguments, with no shell. A relative path starts at the worktree. For a "
+        "built-in agent it replaces the program and keeps the flags, unless `protocol` is set too.",
+        default=(),
+    )
+    provider: Annotated[Text, rule(_provider)] = key(
+        'This decides which keys and hosts the agent gets, and what a move to it needs. "local" costs '
+        "nothing.",
+        default="",
+        unset="a built-in agent's own, else the id",
+    )
+    protocol: Literal["text", "acp"] | None = key(
+        'With "text" the prompt goes to standard input and exit 0 is success; the built-in programs\' JSON '
+        'streams are recognised. "acp" is the Agent Client Protocol.',
+        default=None,
+        unset='`"text"`',
+    )
+    args: Texts = key("More arguments.", default=())
+    env: Annotated[dict[str, Text], rule(_variables)] = key("Variables to set.", default_factory=dict)
+    unset_env: Texts = key("Variables to remove.", default=())
+    pass_env: VariableNames = key("Like `pass_env` in zqk.toml, for this agent alone.", default=())
+    hosts: Hosts = key("Like `sandbox.hosts`, for this agent alone.", default=())
+    read: Annotated[Paths, rule(_full_paths)] = key(
+        "Like `sandbox.read`, for this agent alone. Give full paths.", default=()
+    )
+    write: Annotated[Paths, rule(_full_paths)] = key(
+        "Like `sandbox.write`, for this agent alone. Give full paths.", default=()
+    )
+    signals: tuple[SignalTable, ...] = key(
+        "A signal is wording that shows the cause of a failure. Yours are tried before the built-in ones.",
+        default=(),
+    )
+    max_concurrent: Count | None = key(
+        "How many attempts of this agent may run at once.", default=None, unset="no limit"
+    )
+    usd_per_attempt: Price | None = key(
+        "What a turn that reports no cost is charged.", default=None, unset="unknown"
+    )
+    base_url: Annotated[RequiredText, rule(_base_url)] | None = key(
+        "The local agent's OpenAI-compatible server.", default=None
+    )
+    model: Text | None = key(
+        "The model to ask that server for. A harness's `model` outranks it.", default=None
+    )
+    api_key_env: KeyVariable = key("The name of the variable that holds that server's key.", default=None)
 
     @property
     def endpoint_keys(self) -> list[str]:
         """These are the keys for a model server that the table sets."""
-        return [key.name for key in fields(Endpoint) if getattr(self, key.name) is not None]
+        return [each.name for each in fields(Endpoint) if getattr(self, each.name) is not None]
 
 
 @dataclass(frozen=True)
 class Overnight(Table):
-    """The user saves these fallbacks for the overnight preset, and says what a move may change."""
-
-    fallback: Annotated[Texts, rule(_without_repeats)] = ()
-    allow_provider_change: Flag = False
-    allow_cost_increase: Flag = False
+    fallback: Annotated[Texts, rule(_without_repeats)] = key("The agents to move to, in order.", default=())
+    allow_provider_change: Flag = key("Allow a fallback from another provider.", default=False)
+    allow_cost_increase: Flag = key("Allow a fallback that isn't local.", default=False)
 
 
 @dataclass(frozen=True)
 class AgentsFile(Table):
-    agents: Annotated[dict[str, AgentTable], named_tables("agents")] = field(default_factory=dict)
-    overnight: Overnight = field(default_factory=Overnight)
+    agents: Annotated[dict[str, AgentTable], named_tables("agents")] = key(
+        "Each table adjusts a built-in agent, or adds one of your own under that id.", default_factory=dict
+    )
+    overnight: Overnight = key(
+        "A change that is written with the overnight preset gets these fallbacks for every stage.",
+        default_factory=Overnight,
+    )
 
     def check(self) -> None:
         for name, table in self.agents.items():

@@ -6,7 +6,7 @@ what people write apply only to a file: a stored copy must still open after a ru
 
 import re
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import field, fields
 from datetime import UTC, date, datetime, time
 from pathlib import PurePosixPath
 from typing import Annotated, Any, ClassVar, Self
@@ -60,7 +60,7 @@ class Table:
 
     @classmethod
     def key_names(cls) -> list[str]:
-        return [field.name for field in fields(cls) if field.name not in cls.derived]
+        return [each.name for each in fields(cls) if each.name not in cls.derived]
 
     def check(self) -> None:
         """A table overrides this to raise BadKey where its keys are valid alone but not together."""
@@ -80,6 +80,14 @@ class Table:
         if info.context == FROM_FILE:
             self.check()
         return self
+
+
+def key(about: str, *, unset: str = "", **default: Any) -> Any:
+    """Declares a key, with the words that the manual and the forms show for it.
+
+    `unset` says what holds without the key, where its `default` or `default_factory` doesn't.
+    """
+    return field(metadata={"about": about, "unset": unset}, **default)
 
 
 def rule(apply: Callable[[Any], Any]) -> AfterValidator:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from supervision.engine.hosts import destination_of
-from supervision.engine.keys import Table, Texts, must_be, rule
+from supervision.engine.keys import Table, Texts, key, must_be, rule
 from supervision.engine.text import one_line
 
 
@@ -51,8 +51,21 @@ Ports = Annotated[
 
 @dataclass(frozen=True)
 class SandboxSettings(Table):
-    mode: Literal["auto", "full", "files", "off"] | None = None  # Without it, ZQK_SANDBOX decides.
-    read: Paths = ()
-    write: Paths = ()
-    hosts: Hosts = ()
-    ports: Ports = ()
+    mode: Literal["auto", "full", "files", "off"] | None = key(
+        'The tier to use. "auto" takes the best that works.', default=None, unset="as ZQK_SANDBOX says"
+    )
+    read: Paths = key(
+        "More files and folders to read, such as `~/data`. A relative path starts at your checkout.",
+        default=(),
+    )
+    write: Paths = key(
+        "More files and folders to write, such as `~/.cache/bazel`. A missing folder is made.", default=()
+    )
+    hosts: Hosts = key(
+        "More hosts to reach: `api.example.com` or `*.example.com` on ports 80 and 443, or "
+        "`example.com:8443`.",
+        default=(),
+    )
+    ports: Ports = key(
+        "Ports of the worker's loopback to reach, from 1024 up, such as a test database's.", default=()
+    )

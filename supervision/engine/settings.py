@@ -1,11 +1,12 @@
 """Declares every key of zqk.toml, with its type, its default and its rules.
 
-To add a key, add a field with a type from `keys.py` or a Literal. To add a table, add a dataclass that
-extends Table, and a field for it in ProjectSettings. Give each a default, since stored runs lack it.
+To add a key, add a field with a type from `keys.py` or a Literal, and describe it with `key`. To add a table,
+add a dataclass that extends Table, and a field for it in ProjectSettings. Give each a default, since stored
+runs lack it. Then run `make docs`.
 """
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field
@@ -31,6 +32,7 @@ from supervision.engine.keys import (
     Text,
     Texts,
     distinct,
+    key,
     named_tables,
     rule,
     written_as,
@@ -50,34 +52,50 @@ def _inside_the_repository(path: str | None) -> str | None:
 
 @dataclass(frozen=True)
 class Gate(Table):
-    name: Annotated[Name, Field(default_factory=str)]  # A gate with no name gets "gate N".
-    command: RequiredText
-    timeout: Duration = 600.0
-    known_failures: Literal["block", "allow"] = "block"
-    report: Annotated[OptionalText, rule(_inside_the_repository)] = None  # It names the gate's JUnit XML.
+    name: Annotated[Name, Field(default_factory=str)] = key(
+        "A name that no other gate has.", unset="`gate 1`, `gate 2` and so on"
+    )
+    command: RequiredText = key("The shell runs this in the worktree. The gate passes if it exits 0.")
+    timeout: Duration = key("The gate fails if it takes longer than this.", default=600.0)
+    known_failures: Literal["block", "allow"] = key(
+        "Whether failures that the base has too fail the gate, or are excused.", default="block"
+    )
+    report: Annotated[OptionalText, rule(_inside_the_repository)] = key(
+        "The JUnit XML that the command writes, for a runner that ZQK doesn't know. It may be a pattern, "
+        'such as "target/surefire-reports/*.xml".',
+        default=None,
+    )
 
 
 @dataclass(frozen=True)
 class Exemplar(Table):
-    category: RequiredName
-    keywords: Texts = ()
-    paths: Texts = ()  # Their reader confines them, so a bad path costs one excerpt and not the run.
+    category: RequiredName = key('A kind of work, such as "billing", that no other entry has.')
+    keywords: Texts = key("Whole words or phrases that mark a task as of this kind.", default=())
+    paths: Texts = key("Files, folders or patterns. The first usable file is quoted.", default=())
 
 
 @dataclass(frozen=True)
 class Goal(Table):
-    name: RequiredName
-    target: Number
-    description: Text = ""
-    command: OptionalText = None  # Without one, values arrive through the API.
-    direction: Literal["at-least", "at-most"] = "at-least"
-    start: Moment | None = None
-    deadline: Moment | None = None
-    cooldown: DurationOrZero = 1800.0
-    every: Duration = 300.0
-    timeout: Duration = 600.0
-    auto_start: Flag = False
-    role: OptionalText = None
+    name: RequiredName = key("The goal's history is kept under this name.")
+    target: Number = key("The number to reach.")
+    description: Text = key("What the number means. The analysis and the agent read it.", default="")
+    command: OptionalText = key(
+        "Its last line of output is the number. Without one, send values through the API.", default=None
+    )
+    direction: Literal["at-least", "at-most"] = key("Which side of the target is good.", default="at-least")
+    start: Moment | None = key(
+        "Where the timeline that sets a task's priority begins.", default=None, unset="its first check"
+    )
+    deadline: Moment | None = key(
+        "A task's priority rises as this nears. A date means 00:00 UTC.", default=None
+    )
+    cooldown: DurationOrZero = key(
+        "No new task is raised for this long after one is raised or ends.", default=1800.0
+    )
+    every: Duration = key("How often the goal is measured.", default=300.0)
+    timeout: Duration = key("How long the command may take.", default=600.0)
+    auto_start: Flag = key("Start its corrective tasks without a click.", default=False)
+    role: OptionalText = key("The role that takes its tasks.", default=None, unset="whichever fits")
 
     def check(self) -> None:
         if self.start and self.deadline and self.deadline < self.start:
@@ -86,18 +104,16 @@ class Goal(Table):
 
 @dataclass(frozen=True)
 class Role(Table):
-    """A role takes corrective tasks. Exactly one of `agent` and `person` is set."""
-
     derived = ("name",)
 
     name: Annotated[str, Field(default_factory=str)]  # It comes from the header, [roles.NAME].
-    agent: OptionalText = None
-    person: OptionalText = None
-    description: Text = ""
-    fallback: Texts = ()
-    allow_cost_increase: Flag = False
-    allow_provider_change: Flag = False
-    attempts: Count = 3
+    agent: OptionalText = key("The agent that fills the role. Give this or `person`.", default=None)
+    person: OptionalText = key("A person's name, or `true` for whoever fills the role.", default=None)
+    description: Text = key("What the role is for. The analysis reads it.", default="")
+    fallback: Texts = key("The agents to move to, in order.", default=())
+    allow_cost_increase: Flag = key("Allow a fallback that isn't local.", default=False)
+    allow_provider_change: Flag = key("Allow a fallback from another provider.", default=False)
+    attempts: Count = key("Attempts for each stage.", default=3)
 
     def check(self) -> None:
         if bool(self.agent) == bool(self.person):
@@ -106,12 +122,12 @@ class Role(Table):
 
 @dataclass(frozen=True)
 class Analysis(Table):
-    """The model that studies a goal's gap is a registered agent or an OpenAI-compatible endpoint."""
-
-    agent: OptionalText = None
-    base_url: OptionalText = None
-    model: OptionalText = None
-    api_key_env: KeyVariable = None
+    agent: OptionalText = key("An agent's id. Give this or `base_url`.", default=None)
+    base_url: OptionalText = key("The address of an OpenAI-compatible endpoint.", default=None)
+    model: OptionalText = key("The model to ask the endpoint for.", default=None)
+    api_key_env: KeyVariable = key(
+        "The name of the variable that holds the endpoint's key, never the key itself.", default=None
+    )
 
     def check(self) -> None:
         if self == Analysis():
@@ -126,26 +142,34 @@ class Analysis(Table):
 
 @dataclass(frozen=True)
 class Watchdog(Table):
-    idle: Duration | None = None
+    idle: Duration | None = key(
+        "Stop an attempt after this long with no output, open tool call, CPU, I/O or heartbeat.",
+        default=None,
+        unset="only warn",
+    )
 
 
 @dataclass(frozen=True)
 class Budget(Table):
-    daily_usd: PositiveNumber | None = None
-    daily_tokens: Count | None = None
+    daily_usd: PositiveNumber | None = key("The ceiling in dollars.", default=None, unset="no limit")
+    daily_tokens: Count | None = key("The ceiling in tokens.", default=None, unset="no limit")
 
 
 @dataclass(frozen=True)
 class Proof(Table):
-    require: Flag = False
+    require: Flag = key(
+        "Send work back once if it changes source and no test shows the change.", default=False
+    )
 
 
 @dataclass(frozen=True)
 class Defaults(Table):
-    """A new change gets these where its author names no agent or preset."""
-
-    agent: OptionalText = None
-    preset: Literal["default", "overnight"] | None = None
+    agent: OptionalText = key("The agent of every stage.", default=None, unset="as the global harness says")
+    preset: Literal["default", "overnight"] | None = key(
+        'When an agent\'s program fails, "overnight" waits or moves to a fallback, and "default" asks you.',
+        default=None,
+        unset="default, or overnight for a list",
+    )
 
 
 def _subject_template(template: str) -> str:
@@ -159,10 +183,20 @@ def _subject_template(template: str) -> str:
 
 @dataclass(frozen=True)
 class Merge(Table):
-    strategy: Literal["squash", "merge"] = "squash"
-    keep_plans: Flag | None = None  # Without it, plans land only where the target tracks openspec/.
-    subject: Annotated[Text, rule(_subject_template)] = "{title}"
-    auto: Literal["never", "proven"] = "never"
+    strategy: Literal["squash", "merge"] = key(
+        "Land one commit for each change, or a merge commit.", default="squash"
+    )
+    keep_plans: Flag | None = key(
+        "Land the change's files under `openspec/` too.", default=None, unset="if the target tracks openspec/"
+    )
+    subject: Annotated[Text, rule(_subject_template)] = key(
+        'The commit\'s subject. `{title}` and `{change}` are filled in, as in "feat({change}): {title}".',
+        default="{title}",
+    )
+    auto: Literal["never", "proven"] = key(
+        "Queue a run with no click if it is proven, has no concern, and its second reader approved it.",
+        default="never",
+    )
 
 
 def _number_unnamed(gates: tuple[Gate, ...]) -> tuple[Gate, ...]:
@@ -200,27 +234,75 @@ def _none_if_empty(analysis: Analysis) -> Analysis | None:
 class ProjectSettings(Table):
     derived = ("gates_detected",)
 
-    setup: OptionalText = None
-    teardown: OptionalText = None
-    copy: Patterns = ()
-    protected: Patterns = ()
-    pass_env: VariableNames = ()
-    wait_for_network: Annotated[DurationOrZero | None, rule(_none_if_zero)] = None
-    main_branch: OptionalText = None
-    max_concurrent_runs: Annotated[Count, BeforeValidator(concurrent_runs)] = DEFAULT_CONCURRENT_RUNS
-    escalate_after: Count | None = None
-    gates: Annotated[tuple[Gate, ...], distinct("name"), rule(_number_unnamed)] = ()
+    setup: OptionalText = key(
+        "A command that runs once in each new worktree. What it writes is not committed.", default=None
+    )
+    teardown: OptionalText = key("A command that runs before a worktree is removed.", default=None)
+    copy: Patterns = key(
+        "Patterns of untracked files to copy from your checkout, such as `.env`. They are never committed.",
+        default=(),
+    )
+    protected: Patterns = key(
+        "Patterns of files. An attempt that edits or deletes one fails, and the file is put back.", default=()
+    )
+    pass_env: VariableNames = key(
+        "Variables to pass to agents and commands although they look like secrets. `*` stands for any text.",
+        default=(),
+    )
+    wait_for_network: Annotated[DurationOrZero | None, rule(_none_if_zero)] = key(
+        "How long a run under `act` waits for a lost network, when it has no fallback to move to.",
+        default=None,
+        unset="no wait",
+    )
+    main_branch: OptionalText = key(
+        "Where goals are measured, and where a run lands if it started from no branch. With no remote it is "
+        "`main`, `master`, `trunk`, `develop` or the branch that is checked out.",
+        default=None,
+        unset="the remote's default",
+    )
+    max_concurrent_runs: Annotated[Count, BeforeValidator(concurrent_runs)] = key(
+        "How many of the project's runs work at once. One that waits for a person or for quota doesn't "
+        "count.",
+        default=DEFAULT_CONCURRENT_RUNS,
+    )
+    escalate_after: Count | None = key(
+        "Under `act`, move to an allowed fallback after this many failed gates.", default=None, unset="never"
+    )
+    gates: Annotated[tuple[Gate, ...], distinct("name"), rule(_number_unnamed)] = key(
+        "A change is done when every gate passes. With no `gates` key they are detected; write `gates = []` "
+        "for none.",
+        default=(),
+    )
     gates_detected: bool = False  # It is true where the gates are not from the file.
-    defaults: Defaults = field(default_factory=Defaults)
-    sandbox: SandboxSettings = field(default_factory=SandboxSettings)
-    watchdog: Watchdog = field(default_factory=Watchdog)
-    budget: Budget = field(default_factory=Budget)
-    proof: Proof = field(default_factory=Proof)
-    merge: Merge = field(default_factory=Merge)
-    exemplars: Annotated[tuple[Exemplar, ...], distinct("category")] = ()
-    goals: Annotated[tuple[Goal, ...], distinct("name")] = ()
-    roles: Annotated[tuple[Role, ...], written_as(_roles_by_name), named_tables("roles")] = ()
-    analysis: Annotated[Analysis | None, rule(_none_if_empty)] = None
+    defaults: Defaults = key(
+        "A new change or a goal's task gets these, unless it names its own.", default_factory=Defaults
+    )
+    sandbox: SandboxSettings = key(
+        "Agents and commands see their worktree, your tools and the registries. List what else they need.",
+        default_factory=SandboxSettings,
+    )
+    watchdog: Watchdog = key("The watchdog tells a busy agent from an idle one.", default_factory=Watchdog)
+    budget: Budget = key(
+        "This is what all of the project's runs and its goals' analysis may spend in a day.",
+        default_factory=Budget,
+    )
+    proof: Proof = key("Proof asks whether a test shows the change.", default_factory=Proof)
+    merge: Merge = key(
+        "These say how the merge queue puts a run's work on its target branch.", default_factory=Merge
+    )
+    exemplars: Annotated[tuple[Exemplar, ...], distinct("category")] = key(
+        "An exemplar shows an agent how a kind of task is done here. Common kinds need no entry.", default=()
+    )
+    goals: Annotated[tuple[Goal, ...], distinct("name")] = key(
+        "A goal is a number with a target. When it falls short, ZQK raises a corrective task.", default=()
+    )
+    roles: Annotated[tuple[Role, ...], written_as(_roles_by_name), named_tables("roles")] = key(
+        "A role takes the corrective task when a goal falls short.", default=()
+    )
+    analysis: Annotated[Analysis | None, rule(_none_if_empty)] = key(
+        "This model studies a goal's gap: an agent or an endpoint. With neither, a rule writes the task.",
+        default=None,
+    )
 
     def check(self) -> None:
         for index, goal in enumerate(self.goals):

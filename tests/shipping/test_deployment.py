@@ -79,8 +79,7 @@ def test_a_wrong_value_is_named(read, text, monkeypatch):
         read("ZQK_SETTING")
 
 
-def test_the_manual_lists_every_variable_that_settings_read():
+def test_every_variable_that_settings_read_is_declared():
     read = set(re.findall(r'"(ZQK_[A-Z_]+)"', (ROOT / "zqk_site/settings.py").read_text()))
-    listed = set(re.findall(r"^\| `(ZQK_[A-Z_]+)`", (ROOT / "docs/deployment.md").read_text(), re.MULTILINE))
 
-    assert read and read <= listed
+    assert read and read <= set(variables.VARIABLES)
