@@ -36,6 +36,21 @@ from supervision.workspace.git.snapshots import Snapshots
 _NEVER_READ = 1_000_000_000  # This access time, in nanoseconds, is long before any real one.
 
 
+def _mark_unread(file: Path) -> None:
+    os.utime(file, ns=(_NEVER_READ, file.stat().st_mtime_ns))
+
+
+def _was_read(file: Path) -> bool:
+    return not file.exists() or file.stat().st_atime_ns != _NEVER_READ
+
+
+def _notes_reads(file: Path) -> bool:
+    """Says whether the disk that holds the file keeps access times."""
+    _mark_unread(file)
+    file.read_bytes()
+    return _was_read(file)
+
+
 @dataclass(frozen=True)
 class CleanCheckout:
     repository: Repository
@@ -94,12 +109,13 @@ class CleanCheckout:
     def watching_plans(self) -> Iterator[Callable[[], bool]]:
         """Yields a function that says whether a file under openspec/ was read in the block.
 
-        It goes by access times, so on a disk that keeps none it always says no.
+        It goes by access times, so on a disk that keeps none it has to say yes.
         """
         files = self._plan_files()
+        is_blind = bool(files) and not _notes_reads(files[0])
         for file in files:
-            os.utime(file, ns=(_NEVER_READ, file.stat().st_mtime_ns))
-        yield lambda: any(not file.exists() or file.stat().st_atime_ns != _NEVER_READ for file in files)
+            _mark_unread(file)
+        yield lambda: is_blind or any(map(_was_read, files))
 
     def remove(self) -> None:
         remove_path(self.path)

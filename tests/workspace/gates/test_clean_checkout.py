@@ -1,5 +1,8 @@
 """The clean checkout holds one commit, and keeps only what `setup` would make again."""
 
+import os
+from pathlib import Path
+
 import pytest
 
 from supervision.engine.settings import ProjectSettings
@@ -83,6 +86,21 @@ def test_a_tree_is_loaded_on_top_of_its_parent(project):
 
     with checkout_of(project).load(tree, parent=parent) as shell:
         assert git(shell.worktree, "rev-parse", "HEAD^", "HEAD^{tree}").split() == [parent, tree]
+
+
+@pytest.mark.skipif(not hasattr(os, "O_NOATIME"), reason="Only Linux can read a file and leave no trace")
+def test_on_a_disk_that_keeps_no_access_times_the_plans_count_as_read(project, monkeypatch):
+    def read_without_a_trace(path):
+        with open(os.open(path, os.O_RDONLY | os.O_NOATIME), "rb") as file:
+            return file.read()
+
+    checkout = checkout_of(project)
+    with checkout.load(commit(project, {"openspec/a.md": "plan\n"})) as shell:
+        monkeypatch.setattr(Path, "read_bytes", read_without_a_trace)
+        with checkout.watching_plans() as was_read:
+            (shell.worktree / "openspec/a.md").read_bytes()
+
+            assert was_read()
 
 
 def test_asking_git_for_the_status_is_no_reading_of_the_plans(project):
