@@ -10,6 +10,7 @@ from supervision.engine.settings import concurrent_runs
 from supervision.engine.text import counted
 from supervision.models import Run, Worker
 from supervision.runs.capacity import ProjectCapacity
+from supervision.runs.leases import ORDER_OF_TURNS
 from supervision.runs.presence import is_alive
 
 QUEUE_SHOWN = 20
@@ -60,8 +61,8 @@ class Fleet:
         waiting = runs.filter(state__in=[Run.State.QUEUED, Run.State.WAITING])
         self.queue_length = waiting.count()
         self._capacity = ProjectCapacity()
-        due_first = Case(When(due_at__lte=self._now, then=0), default=1)
-        in_order = waiting.order_by(due_first, "-priority", F("due_at").asc(nulls_last=True), "pk")
+        due_from = Case(When(due_at__lte=self._now, then=self._now), default=F("due_at"))
+        in_order = waiting.order_by(due_from.asc(nulls_last=True), *ORDER_OF_TURNS)
         self.queue = [(run, self._why_queued(run)) for run in in_order[:QUEUE_SHOWN]]
 
     def _why_queued(self, run: Run) -> str:

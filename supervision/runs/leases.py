@@ -9,15 +9,21 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 
-from supervision.models import Project, Run, Worker
+from supervision.models import Attempt, Project, Run, Worker
 from supervision.runs.announcements import announce_runs
 from supervision.runs.capacity import ProjectCapacity
 from supervision.runs.connections import OUTAGES, note_outage, retry_on_db_outage
 from supervision.runs.locking import locked
 from supervision.runs.states import CLAIMABLE
+
+_HAS_NEXT_ATTEMPT = Exists(Attempt.objects.filter(run=OuterRef("pk"), outcome=Attempt.Outcome.PENDING))
+# A run that only looks whether another change has landed goes last, or it could keep that change waiting.
+_POLLING_LAST = Case(When(Q(state=Run.State.WAITING) & ~_HAS_NEXT_ATTEMPT, then=1), default=0)
+# A run keeps its place while it waits for a quota or a person, so what was begun is finished first.
+ORDER_OF_TURNS = ("-priority", _POLLING_LAST, "pk")
 
 
 class LeaseLost(Exception):
@@ -74,7 +80,7 @@ def due_runs(only_runs: Sequence[int] = ()) -> QuerySet[Run]:
             due_at__lte=timezone.now(),
             host__in=["", settings.ZQK_HOST_ID],
         )
-        .order_by("-priority", "due_at", "pk")
+        .order_by(*ORDER_OF_TURNS)
     )
 
 

@@ -1,11 +1,16 @@
-import pytest
+from datetime import timedelta
 
-from supervision.models import Run
+import pytest
+from django.conf import settings
+from django.utils import timezone
+
+from supervision.models import Run, Worker
+from supervision.runs import leases
 from supervision.runs.capacity import ProjectCapacity
 from supervision.runs.config import settings_of
 from tests.support.merging import FILES, make_library, prepare, subjects
 from tests.support.repos import commit, git, write_files
-from tests.support.rows import make_project, make_run
+from tests.support.rows import make_attempt, make_project, make_run
 from tests.support.zqk import acting
 
 
@@ -18,6 +23,21 @@ def test_four_run_at_once_and_one_that_waits_holds_no_place(db):
 
     assert settings_of(stored).max_concurrent_runs == 4
     assert ProjectCapacity().free_places(project.pk, None) == 3
+
+
+def test_a_run_that_waited_for_a_quota_goes_before_those_queued_after_it(db):
+    fields = {"host": settings.ZQK_HOST_ID, "settings": {"max_concurrent_runs": 1}}
+    evening = timezone.now() - timedelta(hours=5)
+    polling = make_run(state="waiting", due_at=evening, **fields)
+    waited = make_run(state="waiting", due_at=timezone.now(), **fields)
+    make_attempt(waited, outcome="pending")
+    later = make_run(due_at=evening, **fields)
+
+    assert list(leases.due_runs()) == [waited, later, polling]
+    assert leases.claim(waited.pk, Worker(name="only"))
+
+    urgent = make_run(due_at=timezone.now(), priority=Run.Priority.HIGH, **fields)
+    assert list(leases.due_runs()) == [urgent, later, polling]
 
 
 @pytest.mark.slow

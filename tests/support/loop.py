@@ -33,6 +33,7 @@ import supervision.tasks  # noqa: F401 (registers the tasks)
 from supervision.models import Run
 from supervision.processes import environment
 from supervision.runs import actions
+from supervision.runs.leases import due_runs
 from supervision.runs.merge_queue.work import wake_due_queues
 from supervision.runs.reconciler import Reconciler
 from supervision.runs.reports import report
@@ -151,8 +152,7 @@ class Loop(Home):
         self._reconciler.reclaim_lost_runs()
         self._reconciler.release_dependents()
         self._reconciler.clean_up_ended_runs()
-        due = self._scheduled_runs().filter(due_at__lte=timezone.now())
-        for run in due.order_by("-priority", "due_at", "pk"):
+        for run in due_runs():
             self._messages.append(("drive_run", [run.pk]))
         # An entry that waits for the checkout is at rest. It is due again after `advance`, or a new merge.
         wake_due_queues(self.worker_process)
