@@ -20,11 +20,12 @@ def run(args: argparse.Namespace) -> int:
 
     acts = available(picked)
     can_only_go_back = Act.SEND_COMMENTS in acts and Act.RETRY not in acts
-    if not (can_only_go_back and args.note.strip()):
+    has_feedback = args.note.strip() or picked.comments.filter(sent_with=None).exists()
+    if not (can_only_go_back and has_feedback):
         return run_action_command(picked, Act.RETRY, args)
     if args.agent:
         raise Refused(
-            f"Run {picked.pk} has not failed ({picked.status}), so the note goes to its own agent. "
+            f"Run {picked.pk} has not failed ({picked.status}), so its work goes back to the same agent. "
             "Leave out --agent."
         )
     return run_action_command(picked, Act.SEND_COMMENTS, args)

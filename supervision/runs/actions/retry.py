@@ -29,7 +29,10 @@ from supervision.workspace.git.repository import open_project
 def retry_run(
     *, run_id: int, actor: str, agent: str | None = None, note: str = "", seen: int | None = None
 ) -> Run:
-    """Grants one more attempt, on the stage's own agent or another, under today's harness and zqk.toml."""
+    """Grants one more attempt, on the stage's own agent or another, under today's harness and zqk.toml.
+
+    An attempt that writes the code also gets the comments that have not been sent.
+    """
     note = printable(check_length(note))
     with locked_for_action(run_id, Act.RETRY, seen) as run:
         _reload_configuration(run, agent)
@@ -44,7 +47,8 @@ def retry_run(
         if stage := _stage_to_retry(run):
             stage.moved_to = agent or ""
             stage.save(update_fields=["moved_to"])
-            _queue_repeat(run, stage, reason, note, grant=True)
+            attempt = _queue_repeat(run, stage, reason, note, grant=True)
+            _attach_unsent_comments(run, attempt, actor)
         queue_in_turn(run)
     return run
 
@@ -182,7 +186,7 @@ def _tasks_left_open(run: Run) -> list[str]:
     return last.open_tasks if last and last.stage.name == StageName.VERIFY else []
 
 
-def _queue_repeat(run: Run, stage: Stage, reason: str, note: str = "", *, grant: bool) -> None:
+def _queue_repeat(run: Run, stage: Stage, reason: str, note: str = "", *, grant: bool) -> Attempt:
     last = run.attempts.last()
     following = NextAttempt(stages.own_entry(run, stage), open_tasks=_tasks_left_open(run))
     if last and last.stage_id == stage.pk:
@@ -195,7 +199,16 @@ def _queue_repeat(run: Run, stage: Stage, reason: str, note: str = "", *, grant:
     # A note that came with an earlier Retry was for that attempt. A reviewer's stands until it is met.
     if not grant or following.keeps_note or following.purpose != Attempt.Purpose.WORK:
         note = "\n\n".join(filter(None, [following.note, note]))
-    _queue(run, stage, replace(following, note=note, reason=reason, counted=grant))
+    return _queue(run, stage, replace(following, note=note, reason=reason, counted=grant))
+
+
+def _attach_unsent_comments(run: Run, attempt: Attempt, actor: str) -> None:
+    """A verifier, or an agent that only resolves conflicts, can't act on comments, so they wait."""
+    if attempt.purpose != Attempt.Purpose.WORK or attempt.stage != _stage_for_rework(run):
+        return
+    if sent := run.comments.filter(sent_with=None).update(sent_with=attempt):
+        reason = f"{actor} sent {counted(sent, 'comment')} with the retry."
+        record_action(run, actor, AuditKind.COMMENTS_SENT, reason)
 
 
 def _stage_for_rework(run: Run) -> Stage:

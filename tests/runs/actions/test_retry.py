@@ -66,3 +66,32 @@ def test_starting_without_a_failed_run_keeps_the_work_of_those_before_it(loop, r
     assert loop.finish(3).json["verified"]
     assert git(repo, "show", "zqk/third:app.txt") == "fixed"
     assert "second.txt" not in git(repo, "ls-tree", "--name-only", "zqk/third")
+
+
+@pytest.mark.parametrize("first_try", ["touch half.txt; exit 3", FIX], ids=["failed", "completed"])
+@pytest.mark.slow
+def test_the_retry_command_sends_the_unsent_comments(loop, repo, first_try):
+    actor = loop.actor(apply=[first_try, f"touch more.txt; {FIX}"])
+    add_change(repo)
+    loop.run(repo)
+    comment = actions.add_comment(run_id=1, actor="test", file="app.txt", line=1, remark="Mind the cents.")
+
+    assert loop("retry", 1).code == 0
+
+    assert loop.finish().json["verified"]
+    assert "Mind the cents." in actor.prompts()[1]
+    comment.refresh_from_db()
+    assert comment.sent_with.stage.name == "apply"
+
+
+@pytest.mark.slow
+def test_a_retry_of_the_verifier_leaves_comments_unsent(loop, repo):
+    loop.actor(apply=FIX, verify=["exit 3", "true"])
+    add_change(repo)
+    assert loop.run(repo).json["outcome"] == "failed"
+    comment = actions.add_comment(run_id=1, actor="test", file="app.txt", line=1, remark="Mind the cents.")
+
+    assert loop.act("retry_run").json["outcome"] == "completed"
+
+    comment.refresh_from_db()
+    assert comment.sent_with is None
