@@ -28,7 +28,7 @@ class DeliveryState(models.TextChoices):
     PENDING = "pending"
     SENDING = "sending"
     SENT = "sent"
-    UNANSWERED = "unanswered"  # The service was given it, so sending it again could double it.
+    UNANSWERED = "unanswered"  # The service may or may not have taken it.
     FAILED = "failed"
     OUTDATED = "outdated"  # What it asked for was done before it could be sent.
 

@@ -1,4 +1,7 @@
-"""The sender delivers each notice to each target once, under any number of workers."""
+"""The sender delivers each notice to each target once, under any number of workers.
+
+A notice is sent until the service confirms it, since a second copy does less harm than a lost one.
+"""
 
 import logging
 import threading
@@ -25,6 +28,8 @@ from supervision.runs.wakeups import send_task
 
 # The wait after each failed try: about eight hours in all, so a service can be down for a night.
 BACKOFF_SECONDS = (10, 30, 120, 600, 1800, 3600, 7200, 14_400)
+# A service that gave no answer may only be slow, so the next copy is not sent for ten minutes.
+_FEWEST_TRIES_IF_UNANSWERED = BACKOFF_SECONDS.index(600) + 1
 EXIT_SECONDS = 15.0
 
 # A command that is about to exit starts no message later than this, so that each has time to be answered.
@@ -76,7 +81,7 @@ def send_before_exit() -> None:
     def send(target_id: int) -> None:
         try:
             while time.monotonic() < began + _LAST_START_SECONDS and (delivery := _claim_delivery(target_id)):
-                # The wait ends before the command does, or the next worker would send the message again.
+                # The wait ends before the command does, so that its outcome is recorded.
                 _deliver(delivery, deadline - time.monotonic() - 1)
         except (DatabaseError, InterfaceError) as error:
             logger.warning("Notifications wait for the next worker: %s", error)
@@ -130,11 +135,11 @@ def _deliver(delivery: Delivery, answer_seconds: float) -> None:
     try:
         entry = AuditEntry.objects.get(seq=delivery.entry_seq)
         if is_outdated(entry, delivery.target.kinds):
-            outcome = transport.Outcome(Delivery.State.OUTDATED)
+            outcome = transport.SendResult(Delivery.State.OUTDATED)
         else:
             outcome = transport.send(_dated_if_late(entry), delivery.target.url, answer_seconds)
     except Exception as error:  # a plugin's message may quote the address, so only its kind is kept
-        outcome = transport.Outcome(Delivery.State.FAILED, f"Sending failed with {type(error).__name__}.")
+        outcome = transport.SendResult(Delivery.State.FAILED, f"Sending failed with {type(error).__name__}.")
     _record_outcome(delivery, outcome)
     if outcome.state == Delivery.State.SENT:
         stop_backing_off(delivery.target_id)
@@ -148,14 +153,20 @@ def _dated_if_late(entry: AuditEntry) -> Notice:
     return replace(notice, text=f"Delayed since {entry.at.astimezone(UTC):%d %b, %H:%M} UTC. {notice.text}")
 
 
-def _record_outcome(delivery: Delivery, outcome: transport.Outcome) -> None:
+def _record_outcome(delivery: Delivery, outcome: transport.SendResult) -> None:
     ours = Delivery.objects.filter(pk=delivery.pk, tries=delivery.tries)
     state, problem = outcome
-    if state != Delivery.State.FAILED:
+    if state in (Delivery.State.SENT, Delivery.State.OUTDATED):
         ours.update(state=state, due_at=None, problem=problem)
-    elif delivery.tries <= len(BACKOFF_SECONDS):
-        due_at = timezone.now() + timedelta(seconds=BACKOFF_SECONDS[delivery.tries - 1])
-        ours.update(state=Delivery.State.PENDING, due_at=due_at, problem=problem)
-    else:
-        ours.update(state=Delivery.State.FAILED, due_at=None, problem=problem)
+        return
+    tries = delivery.tries
+    if state == Delivery.State.UNANSWERED:
+        tries = max(tries, _FEWEST_TRIES_IF_UNANSWERED)
+    if tries > len(BACKOFF_SECONDS):
+        ours.update(state=state, due_at=None, problem=problem)
         logger.warning("Gave up notifying %s of entry %d: %s", delivery.target, delivery.entry_seq, problem)
+        return
+    if state == Delivery.State.FAILED:
+        state = Delivery.State.PENDING
+    due_at = timezone.now() + timedelta(seconds=BACKOFF_SECONDS[tries - 1])
+    ours.update(state=state, tries=tries, due_at=due_at, problem=problem)

@@ -21,7 +21,7 @@ logging.getLogger("apprise").propagate = False
 logging.getLogger("apprise").setLevel(logging.DEBUG)
 
 
-class Outcome(NamedTuple):
+class SendResult(NamedTuple):
     state: str  # It is sent, unanswered or failed, as a delivery can be.
     problem: str = ""  # It holds no part of the address.
 
@@ -30,14 +30,14 @@ def as_plain_text(text: str) -> str:
     return _MENTION_OR_LINK.sub("\u200b", text)
 
 
-def send(notice: Notice, url: str, answer_seconds: float = ANSWER_SECONDS) -> Outcome:
+def send(notice: Notice, url: str, answer_seconds: float = ANSWER_SECONDS) -> SendResult:
     """Sends the notice once, and waits that long for the service's answer."""
     from apprise import Apprise, NotifyFormat
 
     try:
         plugin = plugin_for(url)
     except Refused as refusal:
-        return Outcome(Delivery.State.FAILED, str(refusal))
+        return SendResult(Delivery.State.FAILED, str(refusal))
     plugin.socket_read_timeout = answer_seconds
     body = as_plain_text(notice.text or notice.title)
     if address := site_address():
@@ -51,13 +51,13 @@ def send(notice: Notice, url: str, answer_seconds: float = ANSWER_SECONDS) -> Ou
         log_level=logging.DEBUG,
     ) as result:
         if result:
-            return Outcome(Delivery.State.SENT)
+            return SendResult(Delivery.State.SENT)
         lines = list(result.logs())
     warnings = " ".join(line.message for line in lines if line.level != "DEBUG")
     if status := _HTTP_STATUS.search(warnings):
-        return Outcome(Delivery.State.FAILED, f"The service answered {status[1]}.")
+        return SendResult(Delivery.State.FAILED, f"The service answered {status[1]}.")
     # A TLS handshake that hangs is worded alike, but with the time limit for connecting.
     if any(line.message.endswith(f"Read timed out. (read timeout={answer_seconds})") for line in lines):
-        problem = f"The service was given it, but did not answer in {answer_seconds:.0f} seconds."
-        return Outcome(Delivery.State.UNANSWERED, problem)
-    return Outcome(Delivery.State.FAILED, "The service could not be reached, or refused it.")
+        problem = f"The message was sent, but the service did not answer in {answer_seconds:.0f} seconds."
+        return SendResult(Delivery.State.UNANSWERED, problem)
+    return SendResult(Delivery.State.FAILED, "The service could not be reached, or refused it.")

@@ -136,17 +136,23 @@ def test_a_receiver_that_takes_longer_than_apprises_own_limit_is_waited_for(webh
     assert (len(webhook.received), Delivery.objects.get().state) == (1, "sent")
 
 
-def test_a_message_that_was_left_unanswered_is_not_sent_again(webhook, monkeypatch):
+def test_a_message_that_was_left_unanswered_is_sent_again_but_not_soon(webhook, monkeypatch):
     monkeypatch.setattr(transport, "ANSWER_SECONDS", 0.5)
     webhook.answering.clear()
     aim_at(webhook)
     happen()
 
     send()
-    let_time_pass()
-    send()
+    delivery = Delivery.objects.get()
+    assert (len(webhook.received), delivery.state) == (1, "unanswered")
+    sender.stop_backing_off(delivery.target_id)
+    assert Delivery.objects.get().due_at > timezone.now() + timedelta(minutes=9)
 
-    assert (len(webhook.received), Delivery.objects.get().state) == (1, "unanswered")
+    webhook.answering.set()
+    for _ in range(2):
+        let_time_pass()
+        send()
+    assert (len(webhook.received), Delivery.objects.get().state) == (2, "sent")
 
 
 @pytest.mark.parametrize(
@@ -284,7 +290,7 @@ def test_ordinary_words_are_left_as_they_are():
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_command_that_exits_leaves_no_message_to_be_sent_again(webhook, monkeypatch):
+def test_a_command_that_exits_records_that_it_got_no_answer(webhook, monkeypatch):
     monkeypatch.setattr(sender, "EXIT_SECONDS", 2.0)
     webhook.answering.clear()
     aim_at(webhook)
