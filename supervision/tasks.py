@@ -5,6 +5,7 @@ from celery import Task, shared_task
 from supervision.goals import background as goals
 from supervision.notifications import sender
 from supervision.runs import project_watch
+from supervision.runs.actions.projects import identify_repository
 from supervision.runs.execution import cleanup, loop
 from supervision.runs.log_context import logging_for
 from supervision.runs.merge_queue.work import work_queue
@@ -33,6 +34,7 @@ def send_notifications(task: Task, target_id: int) -> None:
 
 @shared_task(name="follow_project")
 def follow_project(project_id: int) -> None:
+    identify_repository(project_id)
     project_watch.notice_outside_merges(project_id)
     goals.refresh_goals(project_id)
 
