@@ -142,9 +142,9 @@ def _facts(probe: Probe) -> str:
 
 
 def _last_failure(health: "AgentHealth", failed_at: datetime) -> str:
-    words = f'Last failed {failed_at.astimezone():%d %b %H:%M}, {health.cause}: "{health.evidence}"'
+    words = f'Last failed {failed_at.astimezone():%d %b %H:%M %Z}, {health.cause}: "{health.evidence}"'
     if health.is_down and health.back_at:
-        return f"{words} Back at {health.back_at.astimezone():%a %d %b %H:%M}."
+        return f"{words} Back at {health.back_at.astimezone():%a %d %b %H:%M %Z}."
     has_recovered = health.succeeded_at and health.succeeded_at > failed_at
     return f"{words} {'It has worked since.' if has_recovered else health.fix}".rstrip()
 

@@ -36,6 +36,7 @@ def _texts(event: Event) -> Iterator[str]:
         is_call = event.kind == EntryKind.TOOL_CALL and data.get("title")
         yield indent(f"> {data['title']}" if is_call else event.text, "    ")
     elif event.kind != Event.Kind.AUDIT and data.get("action") != Action.NONE:  # The failure says the same.
-        yield f"{timezone.localtime(event.at):%H:%M:%S}  {_MARKS.get(event.kind, '')}{event.text}"
+        time = f"{timezone.localtime(event.at):%H:%M:%S %Z}"
+        yield f"{time}  {_MARKS.get(event.kind, '')}{event.text}"
         if data.get("evidence"):
-            yield f"          Evidence: {data['evidence']}"
+            yield f"{'':{len(time)}}  Evidence: {data['evidence']}"

@@ -115,7 +115,7 @@ def _conversation(run: "Run") -> list[tuple[str, str]]:
         delivery = "No agent has had it yet."
         if attempt := message.delivered_to:
             when = timezone.localtime(message.delivered_at)
-            delivery = f"{attempt.agent} got it at {when:%H:%M:%S}, in attempt {attempt.number}."
+            delivery = f"{attempt.agent} got it at {when:%H:%M:%S %Z}, in attempt {attempt.number}."
         lines.append(("Message", f"{message.author}: {message.text}\n{delivery}"))
     return lines
 
