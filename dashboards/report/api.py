@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import HttpRequest
 from ninja import Field, Router, Schema, Status
+from pydantic import PositiveInt
 
 from dashboards.access import actor_of
 from dashboards.api.bodies import Body
@@ -29,9 +30,11 @@ _ALL = ProvenRuns()
 
 
 @router.get("/report", response=shapes.Report)
-def get_report(request: HttpRequest, since: str = DEFAULT_SINCE, project_id: int | None = None) -> Any:
+def get_report(
+    request: HttpRequest, since: str = DEFAULT_SINCE, project_id: int | None = None, page: PositiveInt = 1
+) -> Any:
     """The runs that ended within `since`, such as 12h, and every run that is unfinished or awaits review."""
-    return load_report(parse_since(since), _existing(project_id))
+    return load_report(parse_since(since), _existing(project_id), page)
 
 
 @router.post("/report/merge-proven", response={202: QueuedRuns})

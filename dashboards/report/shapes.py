@@ -62,15 +62,17 @@ class Totals(Schema):
 class Report(Schema):
     since: datetime
     until: datetime
-    totals: Totals
-    proven: list[int] = Field(description="The runs that POST /report/merge-proven would queue.")
+    totals: Totals = Field(description="Of every page.")
+    page: int = Field(validation_alias="page.number")
+    pages: int = Field(validation_alias="page.paginator.num_pages")
+    proven: list[int] = Field(description="This page's runs that POST /report/merge-proven would queue.")
     runs: list[ReportedRun] = Field(description="Those that need a person come first, however old they are.")
 
     @staticmethod
     def resolve_totals(report: load.Report) -> dict[str, object]:
-        counts = {section.key: len(entries) for section, entries in report.sections}
+        counts = {section.key: total.runs for section, total in report.totals.items()}
         return {
-            "runs": len(report.entries),
+            "runs": len(report.listed),
             "needs_person": report.needing_person,
             "sections": {section.key: counts.get(section.key, 0) for section in SECTIONS},
             "cost_usd": report.spending["cost"],

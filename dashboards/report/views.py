@@ -3,12 +3,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
-from django_htmx.http import trigger_client_event
 
 from dashboards.access import Role, actor_of, requires
-from dashboards.htmx import is_htmx, toast
+from dashboards.form_pages import confirm_action
 from dashboards.numbers import whole_number
-from dashboards.refusals import back
 from dashboards.report.chart import rows_of, ticks_of
 from dashboards.runs.status import statuses_of
 from supervision.engine.text import counted
@@ -24,13 +22,13 @@ _PERIODS = {"12h": "Last 12 hours", "24h": "Last 24 hours", "3d": "Last 3 days",
 def report(request: HttpRequest) -> HttpResponse:
     since = request.GET.get("since") or DEFAULT_SINCE
     project_id = whole_number(request.GET.get("project"))
-    loaded = load_report(parse_since(since), project_id)
+    loaded = load_report(parse_since(since), project_id, whole_number(request.GET.get("page")) or 1)
     statuses = {each.run.pk: each for each in statuses_of([entry.run for entry in loaded.entries])}
     workers = live_workers()
     context = {
         "report": loaded,
         "sections": [
-            (section, [(entry, statuses[entry.run.pk]) for entry in entries])
+            (loaded.totals[section], section, [(entry, statuses[entry.run.pk]) for entry in entries])
             for section, entries in loaded.sections
         ],
         "rows": rows_of(loaded),
@@ -53,7 +51,4 @@ def merge_all_proven(request: HttpRequest) -> HttpResponse:
     queued = merge_proven(actor=actor_of(request), only=shown)
     message = "\n".join([f"Queued {counted(len(queued.runs), 'run')} to merge.", *queued.refused.values()])
     level = messages.SUCCESS if queued.runs and not queued.refused else messages.WARNING
-    if not is_htmx(request):
-        messages.add_message(request, level, message)
-        return back(request, reverse("report:page"))
-    return trigger_client_event(toast(request, message, messages.DEFAULT_TAGS[level]), "acted")
+    return confirm_action(request, message, level, otherwise=reverse("report:page"))

@@ -5,11 +5,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.views.decorators.http import require_POST
-from django_htmx.http import trigger_client_event
 
 from dashboards.access import Role, actor_of, requires
-from dashboards.htmx import is_htmx, toast
-from dashboards.refusals import back
+from dashboards.form_pages import confirm_action
 from dashboards.runs.forms import CommentForm, SeenForm, read_arguments, read_form
 from supervision.models import MergeEntry, Run
 from supervision.runs import actions
@@ -72,9 +70,5 @@ def _what_came_of_merging(run: Run) -> tuple[str, int]:
 
 
 def _done(request: HttpRequest, run: Run, confirmation: str, level: int = messages.SUCCESS) -> HttpResponse:
-    """With htmx the page is brought up to date in place, so other drafts on it are kept."""
     message = f"{run.change.name}: {confirmation}"
-    if not is_htmx(request):
-        messages.add_message(request, level, message)
-        return back(request, reverse("runs:log", args=[run.pk]))
-    return trigger_client_event(toast(request, message, messages.DEFAULT_TAGS[level]), "acted")
+    return confirm_action(request, message, level, otherwise=reverse("runs:log", args=[run.pk]))

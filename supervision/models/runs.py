@@ -36,15 +36,15 @@ class Run(models.Model):
         CHECKPOINT = "checkpoint", "Approve the next stage"
         PERMISSION = "permission", "Answer the agent's request"
         QUESTION = "question", "The agent has a question"
-        HUMAN_TASKS = "human-tasks", "Do the tasks that are a person's"
+        HUMAN_TASKS = "human-tasks", "Do the human-only tasks"
         NO_CHANGE = "no-change", "The agent changed no code"
         TAKEN_OVER = "taken-over", "Taken over by a person"
         HELD = "held", "The run before it did not pass"
         CONFLICT = "conflict", "Pick a side in a conflict"
         LARGE_FILES = "large-files", "The work holds large files"
-        SUSPECT = "suspect", "The gates pass only by a changed measure"
+        SUSPECT = "suspect", "The gates pass, but not with the original tests"
         SET_UP = "set-up", "The tests can't run on a clean checkout"
-        RED_BASE = "red-base", "Only the base's failures are left"
+        RED_BASE = "red-base", "What still fails was failing before this run"
 
     class Order(models.TextChoices):
         """What a person has told the run's worker to do."""

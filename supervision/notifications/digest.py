@@ -9,7 +9,7 @@ from supervision.engine.text import one_line
 from supervision.models import Delivery, NotificationTarget
 from supervision.report.entry import ReportEntry
 from supervision.report.load import Report, load_report
-from supervision.report.sections import FAILURES, QUESTIONS, SUSPECT
+from supervision.runs.attention import needs_person
 from supervision.runs.audit import SUPERVISOR, record
 from supervision.runs.audit_kinds import AuditKind
 
@@ -40,10 +40,10 @@ def create_digest_if_due(target: NotificationTarget) -> None:
 
 
 def _text(report: Report) -> str:
-    stuck = [entry for entry in report.entries if entry.section in (QUESTIONS, SUSPECT, FAILURES)]
-    lines = [f"{report.summary}.", report.counts, *map(_line, stuck[:_MOST_NAMED])]
-    if len(stuck) > _MOST_NAMED:
-        lines.append(f"And {len(stuck) - _MOST_NAMED:,} more.")
+    named = [entry for entry in report.entries if needs_person(entry.run)][:_MOST_NAMED]
+    lines = [f"{report.summary}.", report.counts, *map(_line, named)]
+    if report.needing_person > len(named):
+        lines.append(f"And {report.needing_person - len(named):,} more.")
     return "\n".join(lines)
 
 

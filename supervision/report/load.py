@@ -1,78 +1,80 @@
-"""The page, the terminal, the API and the digest all load the report here, in a fixed number of queries."""
+"""The page, the terminal, the API and the digest all load the report here, a page at a time."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, NamedTuple
 
+from django.core.paginator import Page, Paginator
 from django.db.models import Prefetch
 from django.utils import timezone
 
 from supervision.engine.durations import format_duration, parse_duration
 from supervision.engine.errors import Refused
 from supervision.engine.text import counted, one_line
-from supervision.models import Attempt, Comment, MergeEntry, Message
+from supervision.engine.work_list import MAX_LIST_ITEMS
+from supervision.models import Comment, MergeEntry, Message, Run
 from supervision.models.merges import OPEN_STATES
 from supervision.report.entry import ReportEntry
-from supervision.report.sections import SECTIONS, Section, reported_runs, section_of
+from supervision.report.sections import REVIEW, ListedRun, Section, list_runs
 from supervision.report.spending import spending_since
-from supervision.report.timeline import SpanKind, spans_of
+from supervision.report.timeline import prefetch_attempts, quota_seconds_since, spans_of
 from supervision.runs.agent_work import prefetch_work
-from supervision.runs.attention import needs_person
+from supervision.runs.attention import with_needs_person
 from supervision.runs.merge_queue.entries import with_places
 
 # An evening's first runs must still be in it late the next morning.
 DEFAULT_SINCE = "24h"
 
 _LONGEST = timedelta(days=3650)
+# A night of the longest list fits on one page, with what is left of the night before.
+PAGE_RUNS = 2 * MAX_LIST_ITEMS
+
+
+class SectionTotal(NamedTuple):
+    section: Section
+    runs: int
+    first_page: int
 
 
 @dataclass(frozen=True)
 class Report:
+    """The totals are of the whole report. The entries, and what is made from them, are of one page."""
+
     since: datetime
     until: datetime
-    entries: list[ReportEntry]  # They are in the order of the sections, and then the oldest first.
+    listed: Sequence[ListedRun]
+    page: Page[ListedRun]
+    entries: list[ReportEntry]
     spending: dict[str, Any]
+    quota_seconds: float
 
     @cached_property
     def sections(self) -> list[tuple[Section, list[ReportEntry]]]:
-        """Lists the sections that have runs."""
-        filled = [(each, [entry for entry in self.entries if entry.section is each]) for each in SECTIONS]
-        return [(section, entries) for section, entries in filled if entries]
-
-    @property
-    def needing_person(self) -> int:
-        return sum(needs_person(entry.run) for entry in self.entries)
+        """Lists the sections that have runs on this page."""
+        return [(section, list(entries)) for section, entries in groupby(self.entries, attrgetter("section"))]
 
     @cached_property
-    def quota_seconds(self) -> float:
-        """Runs on one agent wait side by side, so time in which several waited counts once."""
-        waits = [span for entry in self.entries for span in entry.spans if span.kind is SpanKind.QUOTA]
-        seconds = 0.0
-        counted_to = self.since
-        for wait in sorted(waits, key=lambda span: span.start):
-            if wait.end > counted_to:
-                seconds += (wait.end - max(wait.start, counted_to)).total_seconds()
-                counted_to = wait.end
-        return seconds
+    def totals(self) -> dict[Section, SectionTotal]:
+        """Has the sections that have runs on any page."""
+        totals = {}
+        before = 0
+        for section, runs in Counter(run.section for run in self.listed).items():
+            totals[section] = SectionTotal(section, runs, before // self.page.paginator.per_page + 1)
+            before += runs
+        return totals
+
+    @cached_property
+    def needing_person(self) -> int:
+        return sum(run.needs_person for run in self.listed)
 
     @cached_property
     def proven(self) -> list[ReportEntry]:
-        """Lists what "merge all that are proven" takes. A run brings those before it, so they must be too."""
-        by_id = {entry.run.pk: entry for entry in self.entries}
-
-        def can_land(entry: ReportEntry) -> bool:
-            earlier = by_id.get(entry.run.after_id or 0)
-            while earlier and (earlier.run.disposition or earlier.run.merge_state in OPEN_STATES):
-                earlier = by_id.get(earlier.run.after_id or 0)
-            return entry.is_proven and (earlier is None or earlier.run.pk in taken)
-
-        taken: set[int] = set()
-        for pk in sorted(by_id):
-            if can_land(by_id[pk]):
-                taken.add(pk)
-        return [by_id[pk] for pk in sorted(taken)]
+        return _proven_among(self.entries)
 
     @property
     def merge_command(self) -> str | None:
@@ -104,21 +106,21 @@ class Report:
 
     @property
     def summary(self) -> str:
-        parts = [counted(len(self.entries), "run"), self.cost_in_words]
+        parts = [counted(len(self.listed), "run"), self.cost_in_words]
         if self.quota_seconds:
             parts.append(f"{format_duration(self.quota_seconds)} waited for quota")
         return ", ".join(parts)
 
     @property
     def counts(self) -> str:
-        return ", ".join(f"{section.title}: {len(entries):,}" for section, entries in self.sections)
+        return ", ".join(f"{total.section.title}: {total.runs:,}" for total in self.totals.values())
 
     @property
     def headline(self) -> str:
         count = self.needing_person
-        return (
-            f"{counted(count, 'run')} {'needs' if count == 1 else 'need'} you" if count else "No run is stuck"
-        )
+        if count == 0:
+            return "No run is stuck"
+        return "1 run needs you" if count == 1 else f"{count:,} runs need you"
 
 
 def parse_since(text: str) -> datetime:
@@ -132,25 +134,63 @@ def parse_since(text: str) -> datetime:
     return timezone.now() - timedelta(seconds=min(seconds, _LONGEST.total_seconds()))
 
 
-def load_report(since: datetime, project_id: int | None = None) -> Report:
+def load_report(since: datetime, project_id: int | None = None, page_number: int = 1) -> Report:
+    """A page past the end gives the last, since the report shrinks as its runs are dealt with."""
     now = timezone.now()
-    attempts = Attempt.objects.select_related("stage").defer("prompt", "diff", "last_words")
-    merges = with_places(MergeEntry.objects.select_related("queue"))
-    runs = list(
-        reported_runs(since, project_id).prefetch_related(
-            Prefetch("attempts", attempts),
-            Prefetch("merge_entries", merges),
-            prefetch_work(),
-            "decisions",
-            "permission_requests",
-            "diff",
-        )
+    listed = list_runs(since, project_id)
+    page = Paginator(listed, PAGE_RUNS).get_page(page_number)
+    return Report(
+        since=since,
+        until=now,
+        listed=listed,
+        page=page,
+        entries=_load_entries(list(page), since, now),
+        spending=spending_since(since, project_id),
+        quota_seconds=quota_seconds_since(since, now, project_id),
     )
-    unsent = Counter(Comment.objects.filter(run__in=runs, sent_with=None).values_list("run_id", flat=True))
-    unread = Counter(Message.objects.filter(run__in=runs, delivered_at=None).values_list("run_id", flat=True))
-    entries = [
-        ReportEntry(run, section_of(run), spans_of(run, since, now), unsent[run.pk], unread[run.pk])
-        for run in runs
+
+
+def load_proven_runs(project_id: int | None) -> list[Run]:
+    """Returns what "merge all that are proven" takes, from every page."""
+    now = timezone.now()
+    to_review = [run for run in list_runs(now, project_id) if run.section is REVIEW]
+    return [entry.run for entry in _proven_among(_load_entries(to_review, now, now))]
+
+
+def _load_entries(listed: list[ListedRun], since: datetime, now: datetime) -> list[ReportEntry]:
+    ids = [each.pk for each in listed]
+    merges = Prefetch("merge_entries", with_places(MergeEntry.objects.select_related("queue")))
+    rows = with_needs_person(Run.objects.select_related("project", "change").defer("settings"))
+    runs = rows.prefetch_related(
+        prefetch_attempts(), prefetch_work(), merges, "decisions", "permission_requests", "diff"
+    ).in_bulk(ids)
+    unsent = Counter(Comment.objects.filter(run__in=ids, sent_with=None).values_list("run_id", flat=True))
+    unread = Counter(Message.objects.filter(run__in=ids, delivered_at=None).values_list("run_id", flat=True))
+    return [
+        ReportEntry(run, each.section, spans_of(run, since, now), unsent[run.pk], unread[run.pk])
+        for each in listed
+        if (run := runs.get(each.pk))  # Its project may have been removed meanwhile.
     ]
-    entries.sort(key=lambda entry: (SECTIONS.index(entry.section), not entry.has_come_back))
-    return Report(since, now, entries, spending_since(since, project_id))
+
+
+def _proven_among(entries: list[ReportEntry]) -> list[ReportEntry]:
+    """Merging a run brings along those that it was started after, so they must be proven entries too."""
+    candidates = sorted((entry for entry in entries if entry.is_proven), key=lambda entry: entry.run.pk)
+    earlier_runs = _earlier_runs([entry.run for entry in candidates])
+    proven: dict[int, ReportEntry] = {}
+    for entry in candidates:
+        earlier = earlier_runs.get(entry.run.after_id)
+        while earlier and (earlier.disposition or earlier.merge_state in OPEN_STATES):
+            earlier = earlier_runs.get(earlier.after_id)
+        if earlier is None or earlier.pk in proven:
+            proven[entry.run.pk] = entry
+    return list(proven.values())
+
+
+def _earlier_runs(runs: list[Run]) -> dict[int | None, Run]:
+    """Loads the runs that these were started after, however far back. The report may not list them."""
+    found: dict[int | None, Run] = {}
+    while wanted := {run.after_id for run in runs if run.after_id} - found.keys():
+        runs = list(Run.objects.filter(pk__in=wanted).only("after_id", "disposition", "merge_state"))
+        found.update((run.pk, run) for run in runs)
+    return found

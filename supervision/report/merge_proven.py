@@ -3,11 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from django.utils import timezone
-
 from supervision.engine.errors import Refused
 from supervision.models import Project
-from supervision.report.load import load_report
+from supervision.report.load import load_proven_runs
 from supervision.runs.actions import plan_merge, queue_merge
 from supervision.runs.actions.merge import wake_queue
 from supervision.runs.branch import sync_project
@@ -24,10 +22,10 @@ def merge_proven(*, actor: str, project_id: int | None = None, only: Collection[
     projects = Project.objects.all() if project_id is None else Project.objects.filter(pk=project_id)
     for project in projects:
         sync_project(project)  # A commit that was put on a branch by hand ends its proof.
-    proven = [entry.run for entry in load_report(timezone.now(), project_id).proven]
+    proven = load_proven_runs(project_id)
     result = Queued()
     for pk in sorted(set(only or ()) - {run.pk for run in proven}):
-        result.refused[pk] = f"Run {pk} is not among the proven runs that await review."
+        result.refused[pk] = f"Run {pk} was left out: it is not proven, or no longer awaits review."
     queues = set()
     for run in proven:
         if only is not None and run.pk not in only:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from django.db.models import Prefetch
+
 from supervision.engine.causes import Cause
 from supervision.models import Attempt, Decision, Run
 
@@ -42,6 +44,29 @@ def spans_of(run: Run, since: datetime, now: datetime) -> list[Span]:
             spans.append(_wait(decision, min(ends)))
     shown = [Span(each.kind, max(each.start, since), each.end, each.text) for each in spans]
     return sorted((each for each in shown if each.seconds >= 0), key=lambda each: each.start)
+
+
+def prefetch_attempts() -> Prefetch:
+    return Prefetch("attempts", Attempt.objects.select_related("stage").defer("prompt", "diff", "last_words"))
+
+
+def quota_seconds_since(since: datetime, now: datetime, project_id: int | None) -> float:
+    """Runs on one agent wait side by side, so time in which several waited counts once."""
+    waited = Decision.objects.filter(cause__in=_LIMITS, due_at__gte=since).values("run")
+    runs = Run.objects.filter(pk__in=waited).only("project_id", "state", "state_since")
+    spans = [
+        span
+        for run in runs.prefetch_related(prefetch_attempts(), "decisions")
+        if project_id in (None, run.project_id)
+        for span in spans_of(run, since, now)
+    ]
+    seconds = 0.0
+    counted_to = since
+    for span in sorted(spans, key=lambda span: span.start):
+        if span.kind is SpanKind.QUOTA and span.end > counted_to:
+            seconds += (span.end - max(span.start, counted_to)).total_seconds()
+            counted_to = span.end
+    return seconds
 
 
 def _kind_of(attempt: Attempt) -> SpanKind:

@@ -22,7 +22,7 @@ def test_only_what_was_shown_and_is_still_proven_lands(loop, client, tmp_path):
     answer = client.post("/report/merge-proven/", {"run": [1, 2]}, headers={"HX-Request": "true"})
     loop.run_to_rest()
 
-    assert "Queued 1 run to merge" in answer.text and "Run 2 is not among the proven" in answer.text
+    assert "Queued 1 run to merge" in answer.text and "Run 2 was left out: it is not proven" in answer.text
     assert subjects(repo) == ["Do shown"]
     assert "Merge all that are proven:  zqk merge 3\n" in loop("report", "--repo", repo).out
     queued = client.post("/api/v1/report/merge-proven", {}, "application/json")

@@ -5,7 +5,8 @@ import pytest
 from django.utils import timezone
 
 from supervision.models import Comment, Project, Run, RunDiff
-from supervision.report.load import load_report
+from supervision.report import load
+from supervision.report.load import load_proven_runs, load_report
 from tests.support.pages import words_of
 from tests.support.rows import make_attempt, make_decision, make_entry, make_project, make_run, make_user
 from zqk_site.cli.report_text import report_lines
@@ -151,6 +152,8 @@ def test_only_work_that_calls_for_no_second_look_counts_as_proven():
     doubtful = proved_run(concerns=["A test expects something else."])
     proved_run(after=doubtful)
     proved_run(after=proved_run(after=doubtful, disposition="discarded"))
+    proved_run(after=proved_run(after=doubtful, disposition="discarded", state_since=ago(days=30)))
+    proved_run(after=make_run(state="cancelled", state_since=ago(days=30)))
     proved_run("nothing-broke")
     proved_run(passed_tree="an older one")
     proved_run(review="changes-needed", reviewed_tree="t")
@@ -158,6 +161,39 @@ def test_only_work_that_calls_for_no_second_look_counts_as_proven():
     proved_run().messages.create(author="owner", text="Use cents.")
     make_entry(proved_run(), state="taken-out", problem="red-gates")
     assert shlex.split(report().merge_command) == ["zqk", "merge", str(plain.pk), str(follower.pk)]
+    assert load_proven_runs(None) == [plain, follower]
+
+
+def test_a_long_report_has_pages_and_its_totals_count_them_all(client, loop, monkeypatch):
+    monkeypatch.setattr(load, "PAGE_RUNS", 2)
+    client.force_login(make_user("viewer"))
+    landed = proved_run(disposition="merged")
+    limited = make_attempt(landed, cause="rate-limited", started_at=None)
+    make_decision(limited, created_at=ago(hours=3), due_at=ago(hours=2))
+    doubtful = proved_run("nothing-broke")
+    follower = proved_run(after=doubtful)
+    plain = proved_run()
+    failed = make_run(state="failed", state_since=ago(days=30))
+
+    pages = [client.get(f"/api/v1/report?page={number}").json() for number in (1, 2, 3)]
+
+    assert [[run["id"] for run in page["runs"]] for page in pages] == [
+        [failed.pk, doubtful.pk],
+        [follower.pk, plain.pk],
+        [landed.pk],
+    ]
+    assert [(page["page"], page["pages"], page["proven"]) for page in pages] == [
+        (1, 3, []),
+        (2, 3, [plain.pk]),
+        (3, 3, []),
+    ]
+    for totals in (page["totals"] for page in pages):
+        assert (totals["runs"], totals["needs_person"], totals["sections"]["review"]) == (5, 1, 3)
+        assert round(totals["quota_wait_seconds"]) == 3600
+    first = client.get("/report/")
+    assert 'href="?page=3#landed"' in first.text and "To review 1 of 3" in words_of(first)
+    assert loop("report", "--page", 2).out.endswith("runs 3 to 4 of 5. For more, add --page 3.\n")
+    assert (loop("report", "--page", 0).code, client.get("/api/v1/report?page=0").status_code) == (2, 422)
 
 
 def test_a_project_and_a_period_are_chosen_in_the_address(client):

@@ -30,11 +30,16 @@ def report_lines(report: Report) -> Iterator[str]:
     yield from _timeline(report)
     names_projects = len({entry.run.project_id for entry in report.entries}) > 1
     for section, entries in report.sections:
-        yield f"\n{section.title.upper()} ({len(entries)})"
+        yield f"\n{section.title.upper()} ({report.totals[section].runs:,})"
         for entry in entries:
             yield from _describe(entry, names_projects)
         if section is REVIEW and report.merge_command:
             yield f"\n  Merge all that are proven:  {report.merge_command}"
+    page = report.page
+    if page.has_other_pages():
+        rest = f" For more, add --page {page.next_page_number()}." if page.has_next() else ""
+        shown = f"{page.start_index():,} to {page.end_index():,} of {len(report.listed):,}"
+        yield f"\nThese are runs {shown}.{rest}"
 
 
 def _timeline(report: Report) -> Iterator[str]:

@@ -44,7 +44,12 @@ def runs_of(repo: str | None) -> "QuerySet[Run]":
     from supervision.models import Run
 
     runs = Run.objects.select_related("change", "project").order_by("pk")
-    return runs if repo is None else runs.filter(project__path=_storable(open_repository(repo).root))
+    return runs if repo is None else runs.filter(project__path=project_path(repo))
+
+
+def project_path(repo: str) -> str:
+    """Returns the path that the repository's project is stored under."""
+    return _storable(open_repository(repo).root)
 
 
 def pick_run(typed: str, repo: str | None) -> "Run":
@@ -62,7 +67,7 @@ def _find_run(typed: str, repo: str | None) -> "Run":
     name = _storable(name_in(typed))
     runs = runs.filter(change__name=name)
     with suppress(Refused):
-        if run := runs.filter(project__path=_storable(open_repository(".").root)).last():
+        if run := runs.filter(project__path=project_path(".")).last():
             return run
     paths = sorted(set(runs.values_list("project__path", flat=True)))
     if len(paths) > 1:
