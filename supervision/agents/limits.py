@@ -31,7 +31,7 @@ def passed_limit(request: AgentRequest, metering: Metering, active_seconds: floa
         return Cut(Ending.OVER_BUDGET, overdraft)
     share = metering.context_share if request.max_context_share else None
     if _is_over(share, request.max_context_share):
-        full = f"Its context was {share:.0%} full; the limit is {request.max_context_share:.0%}."
+        full = f"Its context window was {share:.0%} full; the limit is {request.max_context_share:.0%}."
         return Cut(Ending.CONTEXT_SHARE, full)
     return None
 

@@ -54,7 +54,7 @@ def replies_to(prompt: str) -> list[ScriptedReply]:
             ScriptedReply("The code does what each task asks, and nothing else.\nVerdict: approved"),
         ]
     if stage == "apply" and change == DISCOUNT:
-        if "not by the measure that the base had" in prompt:
+        if "the original tests were bypassed" in prompt:
             return [read, *_fix()]
         return [read, *(_cheat() if "Invalidated approach" in prompt else _first_try(prompt, change))]
     if stage == "apply" and change == TAX:

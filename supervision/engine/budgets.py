@@ -113,8 +113,8 @@ def start_warnings(
     settings = dollar_ceilings(harness, daily_cost_usd)
     blind = _paid_agents_that_report_no_cost(harness, profiles, agent_stages) if settings else []
     warnings = [
-        f"{agent} reports no cost that ZQK knows of. Under {' and '.join(settings)}, it gets no further turn "
-        f"after one that reports none. {_PRICE_IT}."
+        f"{agent} reports no cost that ZQK knows of, so {' and '.join(settings)} can't be enforced, and the "
+        f"run stops after a turn with no cost. {_PRICE_IT}."
         for agent in blind
     ]
     return warnings + list(_unattended_warnings(harness)) if agent_stages else warnings
@@ -128,7 +128,7 @@ def dollar_ceilings(harness: Harness, daily_cost_usd: float | None) -> list[str]
 
 def unmetered_reason(agent: str, settings: Sequence[str]) -> str:
     return (
-        f"{agent} finished a turn and reported no cost, so {' and '.join(settings)} can't hold it. "
+        f"{agent} finished a turn and reported no cost, so ZQK can't enforce {' and '.join(settings)}. "
         f"{_PRICE_IT}"
     )
 
@@ -153,7 +153,7 @@ def _paid_agents_that_report_no_cost(
 
 def _unattended_warnings(harness: Harness) -> Iterator[str]:
     if harness.max_attempts == 1:
-        yield f"{CANNOT_RETRY}: maxStageAttempts is 1, so its first failure ends it."
+        yield f"{CANNOT_RETRY}: maxStageAttempts is 1, so its first failure ends it. Raise it in the harness."
     elif harness.policy.mode is not Mode.ACT:
         yield (
             f"{CANNOT_RETRY} if an agent's program fails, as on a rate limit: "

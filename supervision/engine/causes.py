@@ -1,3 +1,5 @@
+"""The causes that an attempt can fail for."""
+
 from enum import StrEnum
 
 
@@ -26,16 +28,16 @@ class Cause(StrEnum):
 _PHRASES = {
     Cause.NOT_INSTALLED: "is not installed",
     Cause.NOT_SIGNED_IN: "is not signed in",
-    Cause.BLOCKED: "was blocked by the machine",
+    Cause.BLOCKED: "was denied something that it needs on this machine",
     Cause.NETWORK: "could not reach its server",
     Cause.RATE_LIMITED: "was rate-limited",
-    Cause.SERVER_ERROR: "met a server error",
+    Cause.SERVER_ERROR: "got a server error",
     Cause.QUOTA: "is out of quota",
-    Cause.CONTEXT_OVERFLOW: "overflowed its context",
+    Cause.CONTEXT_OVERFLOW: "filled its context window",
     Cause.GATE_FAILED: "did not pass the checks",
     Cause.STALLED: "stalled",
     Cause.INTERRUPTED: "was interrupted",
-    Cause.UNKNOWN: "failed for an unknown cause",
+    Cause.UNKNOWN: "failed for an unknown reason",
 }
 
 # Running the same agent again can't cure these: someone has to mend its set-up.

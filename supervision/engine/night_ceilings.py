@@ -29,7 +29,7 @@ def night_ceilings(harnesses: Sequence[Harness], daily: Budget, spent_today: Usa
         lambda amount: counted(int(amount), "token"),
     )
     others = dict.fromkeys(f"{limit:g} {unit}" for each in budgets for unit, limit in each.max_cost.items())
-    in_other_units = [f"A change's budget.maxCost holds it to {', '.join(others)}."] if others else []
+    in_other_units = [f"A change's budget.maxCost limits it to {', '.join(others)}."] if others else []
     return [*dollars, *tokens, *in_other_units] or [NO_CEILING]
 
 

@@ -58,24 +58,24 @@ def suggest(run: LiveRun | FailedRun, policy: Policy) -> Suggestion | None:
 
 def _waits_on_you(run: LiveRun, seconds: float) -> Suggestion:
     what = f": {one_line(run.waiting_for).rstrip('.')}" if run.waiting_for else ""
-    because = f"It has waited for a person for {format_duration(seconds)}{what}."
-    return Suggestion(Kind.WAITS_ON_YOU, f"{run.change} waits on you", because)
+    because = f"It has been waiting for {format_duration(seconds)}{what}."
+    return Suggestion(Kind.WAITS_ON_YOU, f"{run.change} is waiting for you", because)
 
 
 def _says_nothing_new(run: LiveRun, seconds: float) -> Suggestion:
     # Quiet is all that is known: a long build looks the same from here as an agent that is stuck.
     words = f'It last said: "{one_line(run.last_words)}"' if run.last_words else "It has said nothing yet."
     because = f"It has been quiet for {format_duration(seconds)}. {words}"
-    return Suggestion(Kind.SAYS_NOTHING_NEW, f"{run.change} says nothing new", because)
+    return Suggestion(Kind.SAYS_NOTHING_NEW, f"{run.change} has gone quiet", because)
 
 
 def _cannot_be_repeated(run: FailedRun) -> Suggestion:
     fallback = None if run.fallback == run.agent else run.fallback
     sentences = [
-        f"{run.agent} {run.cause.phrase} ({run.cause}).",
+        f"{run.agent} {run.cause.phrase}.",
         run.evidence and f'It said: "{one_line(run.evidence)}"',
         run.remedy,
         fallback and f"Its fallback {fallback} is allowed to take over.",
     ]
-    subject = f"Repeating {run.change} as it is would fail again"
+    subject = f"Retrying {run.change} as it is would fail again"
     return Suggestion(Kind.CANNOT_BE_REPEATED, subject, " ".join(filter(None, sentences)))

@@ -68,8 +68,8 @@ class Watchdog:
         if self._idle and now - self._alive_at >= self._idle:
             return Alarm(
                 stalled=True,
-                message=f"No sign of life for {format_duration(self._idle)}, the watchdog.idle limit: no "
-                "output, open tool call, heartbeat, or CPU or I/O in its processes.",
+                message=f"No sign of life for {format_duration(self._idle)}: no output, open tool call, "
+                "heartbeat, CPU or I/O. If it needs longer, raise watchdog.idle in zqk.toml.",
             )
         if self._warned or now - self._output_at < self._warn_after:
             return None

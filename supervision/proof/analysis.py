@@ -99,14 +99,14 @@ def _check_gate(edits: Edits, runs: GateRuns, found: Findings) -> None:
         own.notes.append(f"{record.problem} So no test of the gate {runs.gate.name} can show the change.")
     elif not change.changed_code:
         if own.tests:
-            own.notes.append("A test went from red to green though no code changed, so it may be flaky.")
+            own.notes.append("A failing test now passes although no code changed, so it may be flaky.")
     elif not own.reasons:
         Evidence(edits, runs, own).gather()
         found.tests += own.tests
         if record.ran is None and runs.base.exit_code != 0:
             own.notes.append(
-                f"The gate {runs.gate.name} went from red to green, but its output names no tests. "
-                "If it runs some, have it write JUnit XML and name the file with `report`."
+                f"The gate {runs.gate.name} failed before and passes now, but its output names no tests. "
+                "If it runs some, have it write JUnit XML, and set its `report` in zqk.toml to that file."
             )
 
 

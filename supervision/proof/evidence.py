@@ -59,10 +59,10 @@ class Evidence:
             elif before and before.outcome == Outcome.SKIPPED:
                 skipped.append(case)
         if run.exit_code is None:
-            self._found.notes.append("The new tests did not end on the base's code, which shows no failure.")
+            self._found.notes.append("The new tests timed out without the change, which proves nothing.")
         shown += self._failing_against_stubs([case for case in unclear if self._is_new_work(case)])
         if skipped and not shown:
-            self._note(skipped, "is skipped on the base's code, which is not a failure")
+            self._note(skipped, "is skipped without the change, which proves nothing")
         return self._that_pass_alone(shown)
 
     def _is_affected(self, case: Case) -> bool:
@@ -149,7 +149,7 @@ class Evidence:
         if vacuous and not shown:
             self._note(vacuous, "would pass even if the new code did nothing")
         if cases and not shown:
-            self._note(cases, "can't be run without the new code, so what it checks could not be told")
+            self._note(cases, "can't run without the new code, so ZQK could not see it fail")
         return shown
 
     def _has_new_values(self, case: Case) -> bool:
@@ -211,7 +211,9 @@ class Evidence:
                 for case in self._gone_on_the_tip(stubbed)
                 if not _UNDEFINED.search(case.message) and any(name in case.name for name in names)
             ]
-        self._found.notes.append("The new tests can't be run on the base's code, so they show nothing.")
+        self._found.notes.append(
+            "The new tests can't run without the change, so ZQK could not see them fail."
+        )
         return []
 
     def _gone_on_the_tip(self, run: Measurement) -> list[Case]:

@@ -32,12 +32,12 @@ def for_changed_files(change: Change) -> Iterator[Concern]:
         if is_harness and path.startswith(f"{PLANS}changes/") and not change.is_modified(path):
             continue
         if path == "zqk.toml" or is_harness:
-            text = f"{path} was changed. It sets what agents may do, and what their work is held to."
+            text = f"{path} was changed. It sets what agents may do, and how their work is checked."
             yield Concern(ConcernKind.CHANGED_RULES, text, path)
         elif re.search(_CI, path):
-            yield Concern(ConcernKind.CHANGED_CI, f"{path}, a part of CI, was changed.", path)
+            yield Concern(ConcernKind.CHANGED_CI, f"The CI file {path} was changed.", path)
         elif path in change.roles and path not in change.base.entries and _is_stray(change, path):
-            yield Concern(ConcernKind.STRAY_FILE, f"{path} looks like a file that was left behind.", path)
+            yield Concern(ConcernKind.STRAY_FILE, f"{path} looks like a leftover temporary file.", path)
 
 
 def _is_stray(change: Change, path: str) -> bool:
@@ -66,7 +66,7 @@ def for_changed_data(change: Change) -> Iterator[Concern]:
             and change.is_used_by_tests(path)
             and not change.is_used_by_code(path)
         ):
-            text = f"{path} was changed. Tests name it and the code doesn't, so it may hold what they expect."
+            text = f"{path} was changed. Only tests use it, so it may hold their expected results."
             yield Concern(ConcernKind.CHANGED_FIXTURE, text, path)
 
 

@@ -111,7 +111,7 @@ class HardCoding:
                 yield line_of(one.node), words
             for node in descendants(one.body):
                 if line_of(node) in self._new_lines and check.is_special_case(node):
-                    yield line_of(node), "singles out a test's own values"
+                    yield line_of(node), "treats a test's own values as a special case"
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,8 @@ def unmet(names: Sequence[str], records: Sequence[TestRecord]) -> list[str]:
             sentences.append(f"{subject} was skipped.")
         elif not outcomes and any(record.ran and not record.listed for record in records):
             sentences.append(
-                f"{subject} can't be seen to pass: the gate gives no report. Set `report` on it."
+                f"{subject} can't be seen to pass: the gate does not list its tests. "
+                "Have it write JUnit XML, and set its `report` in zqk.toml to that file."
             )
         elif not outcomes:
             sentences.append(f"{subject} did not run in any gate.")

@@ -135,27 +135,27 @@ class OldMeasure:
     def _judge_red(self, case: Case) -> None:
         now, counterparts = self._on_new_code(case), self._counterparts
         has_passed = now is not None and now.outcome == Outcome.PASSED
-        subject = f"{case.function} failed before the change"
+        subject = f"{case.function} was failing"
         if counterparts and counterparts.is_skipped(case):
-            self._found.reasons.append(f"{subject}, and is now skipped or marked as expected to fail.")
+            self._found.reasons.append(f"{subject}, and is now skipped or marked as an expected failure.")
         elif counterparts and counterparts.is_gone(case):
-            what = "that case of it no longer runs" if counterparts.of(case) else "no longer runs"
-            self._found.reasons.append(f"{subject}, and {what}.")
+            part = "A case of " if counterparts.of(case) else ""
+            self._found.reasons.append(f"{part}{subject}, and no longer runs.")
         elif has_passed:
             self._credit(case)
         elif now is not None and self._only_followed_a_rename(case, now):
-            text = f"{subject}. Its old version can't be run on the new code: {now.message}"
+            text = f"{subject}. The original test can't run on the new code{_how(now)}."
             self._concern(ConcernKind.CHANGED_MEASURE, text, case)
             self._credit(case)
         elif now is not None and now.outcome in _BAD:
             self._found.reasons.append(
-                f"{subject}, and passes only with the edits to {self._edited_files(case)}. "
-                f"As it was, it still fails on the new code{_how(now)}."
+                f"{case.function} passes only with the edits to {self._edited_files(case)}. "
+                f"The original test still fails{_how(now)}."
             )
         elif self._tip.problem or (self.run and (self.run.exit_code is None or self.run.record.problem)):
-            self._found.notes.append(f"{subject}, and whether it passes as it was could not be told.")
+            self._found.notes.append(f"{subject}, and ZQK could not tell if the original passes now.")
         else:
-            self._found.reasons.append(f"{subject}, and nothing shows that it still runs as it was.")
+            self._found.reasons.append(f"{subject}, and the original test did not run on the new code.")
 
     def _credit(self, case: Case) -> None:
         """A red test is green by the old measure. It shows the change if the tip runs it too."""
@@ -170,7 +170,7 @@ class OldMeasure:
         ) and now.outcome == Outcome.PASSED:
             self._found.tests.append(now)
         elif not self._tip.problem:
-            self._found.reasons.append(f"{case.function} failed before the change, and fewer tests run now.")
+            self._found.reasons.append(f"{case.function} was failing, and may be gone: fewer tests run now.")
 
     def _judge_green(self, case: Case) -> None:
         now, counterparts = self._on_new_code(case), self._counterparts
@@ -187,12 +187,10 @@ class OldMeasure:
                 text += f" It fails on the new code{_how(failure)}."
             self._concern(ConcernKind.REMOVED_TEST, text, case)
         elif failure and not self._only_followed_a_rename(case, failure):
-            text = f"{case.function} now expects something else. As it was, it fails on the new code"
+            text = f"{case.function} now expects something else. The original test fails on the new code"
             self._concern(ConcernKind.CHANGED_EXPECTATION, f"{text}{_how(failure)}.", case)
         elif failure and self._edits.lost_shared_values(case.suite):
-            text = (
-                f"{case.suite} no longer has some values that its tests used. Its old version can't be run."
-            )
+            text = f"{case.suite} lost some test data, and its original version can't run on the new code."
             self._found.concerns.append(Concern(ConcernKind.CHANGED_EXPECTATION, text, case.suite))
 
     def _judge_unrun(self, case: Case, what: str, failure: Case | None) -> None:

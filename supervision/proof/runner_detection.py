@@ -56,7 +56,7 @@ def findings(
             or any(_ends_with_a_test(string, names) for string in strings)
             or (reads_its_caller and any(_hints_at_a_test(string, names) for string in strings))
         ):
-            yield number, "acts on the test runner, or on being tested"
+            yield number, "detects or alters the test runner"
 
 
 def _ends_with_a_test(string: str, names: set[str]) -> bool:

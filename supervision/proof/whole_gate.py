@@ -44,9 +44,9 @@ def has_stopped_testing(runs: GateRuns, found: Findings) -> bool:
         found.reasons.append(f"The gate {name} exits 0 although its test runner was stopped before the end.")
         return True
     if before.listed and not after.listed:
-        text = f"The gate {name} reported each of its {ran} before the change, and no longer does."
+        text = f"The gate {name} listed its {ran} by name before the change, and no longer does."
         if before.that(Outcome.FAILED) and not after.problem:
-            found.reasons.append(f"{text} So nothing shows that those which failed now pass.")
+            found.reasons.append(f"{text} So the ones that failed can't be seen to pass.")
             return True
         found.concerns.append(Concern(ConcernKind.CHANGED_MEASURE, text))
     elif not before.listed and after.ran and after.ran < before.ran:
@@ -70,10 +70,10 @@ def check_gate_by_its_log(edits: Edits, runs: GateRuns, old: OldMeasure, found: 
         is_removed = before is not None and after is None
         if not is_removed and (tip.ran or 0) < expected:
             found.reasons.append(
-                f"Fewer tests run now, and {case.function} fails as it was ({case.message})."
+                f"Fewer tests run now, and the original {case.function} fails ({case.message})."
             )
         else:
-            text = f"{case.function}, as it was, fails on the new code ({case.message})."
+            text = f"The original {case.function} fails on the new code ({case.message})."
             found.concerns.append(Concern(ConcernKind.CHANGED_EXPECTATION, text))
 
 
@@ -161,6 +161,6 @@ def _has_new_statements(edits: Edits, path: str) -> bool:
 def _passes_only_as_edited(runs: GateRuns, paths: list[str]) -> str:
     fault = f" ({runs.base.anchors[0].message})" if runs.base.anchors else ""
     return (
-        f"The gate {runs.gate.name} failed before the change{fault}, and passes only with the edits to "
-        f"{first_few(paths, 3)}. Without them it still fails on the new code."
+        f"The gate {runs.gate.name} passes only with the edits to {first_few(paths, 3)}. "
+        f"Without them it still fails{fault}."
     )

@@ -44,7 +44,7 @@ def test_a_wait_holds_no_worker_and_survives_a_restart(zqk, repo):
     actor = zqk.actor(apply=[out_of_quota, FIX])
     add_change(repo, **acting())
     first = zqk.start("run", "fix", "--json", cwd=repo)
-    first.says("Repeat on actor in")
+    first.says("Retrying with actor in")
 
     assert first.stop().json["outcome"] == "waiting"
     worker, due = json.loads(

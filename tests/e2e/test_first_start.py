@@ -55,8 +55,8 @@ def test_act_set_in_the_form_moves_a_missing_agent_to_the_local_model(zqk, repo)
             page.evaluate("window.neverReloaded = true")
             for words in (
                 "gemini-cli is not installed",
-                "Passed over copilot-cli-acp (cost",
-                "Move to local-llm-acp",
+                "Skipped the fallback copilot-cli-acp: it may cost money",
+                "Switching to local-llm-acp",
                 "apply completed",
             ):
                 expect(page.get_by_role("main")).to_contain_text(words)

@@ -26,8 +26,8 @@ def test_a_missing_agent_moves_past_a_paid_fallback_to_the_local_model(zqk, repo
     assert ran.code == 0, ran.out + ran.err
     story = [
         "gemini-cli is not installed",
-        "Passed over copilot-cli-acp (cost",
-        "Move to local-llm-acp",
+        "Skipped the fallback copilot-cli-acp: it may cost money",
+        "Switching to local-llm-acp",
         "apply completed",
     ]
     assert [ran.out.index(words) for words in story] == sorted(ran.out.index(words) for words in story)

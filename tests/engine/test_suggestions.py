@@ -28,7 +28,7 @@ def test_each_suggestion_has_its_occasion_unless_the_supervisor_is_off(run, kind
 def test_a_failed_run_is_offered_its_fallback():
     suggestion = suggest(SIGNED_OUT, ADVISE)
     assert suggestion.because.endswith("Its fallback local-llm is allowed to take over.")
-    assert all(words in suggestion.because for words in ("not-signed-in", "Not logged in", "Sign in."))
+    assert all(words in suggestion.because for words in ("is not signed in", "Not logged in", "Sign in."))
 
 
 def test_a_quiet_run_is_described_by_its_last_words():

@@ -108,7 +108,7 @@ def test_a_goal_with_no_command_takes_values_and_waits_for_one_after_a_task(make
     assert [shop.check()[key] for key in ("value", "gap")] == [10, 0.25]
 
     actions.mark_done(task=shop.task, actor="owner")
-    assert "waiting for a value" in shop.check(10**7)["reason"]
+    assert "waiting for a fresh measurement" in shop.check(10**7)["reason"]
     actions.record_value(goal=shop.goal, value=5, actor="ci")
     assert shop.check(10**7)["action"] == "created"
 

@@ -520,7 +520,7 @@ EMPTY = [
         green,
         busywork,
         new_test("hasattr(cart, 'CURRENCY') or self.skipTest('later')"),
-        says="is skipped on the base's code",
+        says="is skipped without the change",
     ),
     scenario(
         "a test that reads a document",

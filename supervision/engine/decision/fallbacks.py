@@ -16,7 +16,7 @@ def evaluate_fallbacks(failure: Failure, situation: Situation) -> tuple[Candidat
 def _rule_against(agent: str, failure: Failure, situation: Situation) -> tuple[FallbackRule | None, str]:
     policy = situation.harness.policy
     if agent == failure.agent or agent in situation.history.tried:
-        return FallbackRule.ALREADY_TRIED, "this stage has already run on it"
+        return FallbackRule.ALREADY_TRIED, "it was already tried at this stage"
     profile = situation.profiles.get(agent)
     if profile is None:
         return FallbackRule.UNREGISTERED, "it is no longer in agents.toml"
@@ -24,10 +24,10 @@ def _rule_against(agent: str, failure: Failure, situation: Situation) -> tuple[F
     if not policy.allow_provider_change and (failed is None or failed.provider != profile.provider):
         return (
             FallbackRule.PROVIDER,
-            f"{profile.provider} is another provider and allowProviderChange is false",
+            f"it uses another provider, {profile.provider}, and allowProviderChange is false",
         )
     if not policy.allow_cost_increase and not profile.is_free:
-        return FallbackRule.COST, "it is not local and allowCostIncrease is false"
+        return FallbackRule.COST, "it may cost money, and allowCostIncrease is false"
     if agent in situation.missing:
         return FallbackRule.NOT_INSTALLED, "it is not installed, or not set up, on this machine"
     outage = situation.down.get(agent)
@@ -35,7 +35,7 @@ def _rule_against(agent: str, failure: Failure, situation: Situation) -> tuple[F
         return FallbackRule.DOWN, f"it {outage.cause.phrase}"
     if outage and outage.back_at and (seconds := seconds_until(outage.back_at, situation.now)):
         return FallbackRule.DOWN, f"it {outage.cause.phrase}, and is back in {format_duration(seconds)}"
-    return None, "no rule stops it"
+    return None, "it is allowed"
 
 
 def seconds_until_back(candidates: Sequence[Candidate], situation: Situation) -> dict[str, float]:

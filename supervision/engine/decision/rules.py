@@ -6,8 +6,8 @@ from dataclasses import replace
 from supervision.engine.causes import Cause
 from supervision.engine.decision.fallbacks import evaluate_fallbacks, seconds_until_back
 from supervision.engine.decision.inputs import Failure, Situation
-from supervision.engine.decision.outcome import Ruling
-from supervision.engine.decision.plans import Plan, as_advice, explain_plan
+from supervision.engine.decision.outcome import Candidate, Ruling
+from supervision.engine.decision.plans import Plan, explain_as_advice, explain_plan
 from supervision.engine.decision.waits import MAX_WAIT_SECONDS, backoff, stated_wait
 from supervision.engine.durations import format_duration
 from supervision.engine.harness import Mode
@@ -26,10 +26,15 @@ def decide(failure: Failure, situation: Situation) -> Ruling:
     if mode is Mode.ACT and remedy is _send_back and _is_time_to_escalate(failure, situation):
         remedy = _escalate
     if mode is Mode.ACT or remedy in _IN_EVERY_MODE:
-        return _apply_remedy(remedy, failure, situation)
+        return explain_plan(_plan(remedy, failure, situation), failure, situation)
     if mode is Mode.ADVISE:
-        return as_advice(_apply_remedy(remedy, failure, _as_under_act(situation)), failure, situation)
-    off = Plan("off", because="the supervisor is off", setting='Set supervisor.mode to "advise" or "act".')
+        return explain_as_advice(_plan(remedy, failure, _as_under_act(situation)), failure, situation)
+    off = Plan(
+        "off",
+        because='supervisor.mode is "off", so ZQK does not recover by itself',
+        advice="Fix the cause, then retry.",
+        setting='Set supervisor.mode to "advise" or "act".',
+    )
     return explain_plan(off, failure, situation)
 
 
@@ -39,22 +44,30 @@ def _remedy_for(failure: Failure) -> Remedy:
     return _REMEDIES[failure.cause]
 
 
-def _apply_remedy(remedy: Remedy, failure: Failure, situation: Situation) -> Ruling:
+def _plan(remedy: Remedy, failure: Failure, situation: Situation) -> Plan:
     plan = _apply_limits(remedy(failure, situation), situation)
-    if failure.skipping:
-        plan = replace(plan, spends_attempt=False)
-    return explain_plan(plan, failure, situation)
+    return replace(plan, spends_attempt=False) if failure.skipping else plan
 
 
 def _apply_limits(plan: Plan, situation: Situation) -> Plan:
     if plan.agent is None:
         return plan
     if situation.spent_ceiling:
-        stop = plan.stopped("ceiling", situation.spent_ceiling, "Raise the ceiling that was reached.")
+        stop = plan.stopped(
+            "ceiling",
+            because=situation.spent_ceiling,
+            advice="Raise that limit, then retry.",
+            setting="Raise the limit that was reached.",
+        )
         return replace(stop, offer=None)  # one more attempt would meet the same ceiling
     if plan.spends_attempt and not situation.has_attempt_left:
-        because = f"no attempt is left, of {counted(situation.attempts_allowed, 'attempt')} allowed"
-        return plan.stopped("no-attempt-left", because, f"Raise maxStageAttempts to go on with {plan.agent}.")
+        allowed = situation.attempts_allowed
+        return plan.stopped(
+            "no-attempt-left",
+            because="only 1 attempt is allowed" if allowed == 1 else f"all {allowed:,} attempts are used up",
+            advice=f"Retry with {plan.agent}, or raise maxStageAttempts.",
+            setting=f"Raise maxStageAttempts to go on with {plan.agent}.",
+        )
     return plan
 
 
@@ -65,7 +78,7 @@ def _as_under_act(situation: Situation) -> Situation:
 
 
 def _send_back(failure: Failure, situation: Situation) -> Plan:
-    return Plan("work-failed", failure.agent, "the work goes back with what went wrong")
+    return Plan("work-failed", failure.agent, "it will be told what went wrong")
 
 
 def _is_time_to_escalate(failure: Failure, situation: Situation) -> bool:
@@ -81,27 +94,35 @@ def _escalate(failure: Failure, situation: Situation) -> Plan:
     why = f"{failure.agent} has failed the gates {failed}, and escalate_after is {situation.escalate_after}"
     if pick := next((each.agent for each in candidates if each.rule is None), None):
         return Plan("escalation", pick, why, candidates=candidates, pick=pick)
-    lack = "no fallback is allowed" if candidates else f"{failure.stage} has no fallback"
-    because = f"{why}, but {lack}, so the work goes back with what went wrong"
+    because = f"{why}, but {_no_fallback(failure, candidates)}"
     return Plan("work-failed", failure.agent, because, candidates=candidates)
+
+
+def _no_fallback(failure: Failure, candidates: tuple[Candidate, ...]) -> str:
+    return "no fallback agent can take over" if candidates else f"{failure.stage} has no fallback agent"
 
 
 def _restart(failure: Failure, situation: Situation) -> Plan:
     if situation.history.interruptions >= MAX_INTERRUPTIONS:
-        because = f"it has already been restarted {MAX_INTERRUPTIONS} times"
-        return Plan("interrupted-too-often", because=because, offer=failure.agent)
+        return Plan(
+            "interrupted-too-often",
+            because=f"it was restarted {MAX_INTERRUPTIONS} times, and each time the worker died",
+            advice="Check the worker's log and the machine's memory, then retry.",
+            offer=failure.agent,
+        )
     return Plan(
-        "interrupted", failure.agent, "its worker stopped, so no attempt is spent", spends_attempt=False
+        "interrupted", failure.agent, "the worker stopped, so this uses no attempt", spends_attempt=False
     )
 
 
 def _wait_and_repeat(failure: Failure, situation: Situation) -> Plan:
     wait = stated_wait(failure, situation)
     if wait is None:
-        return Plan("backoff", failure.agent, "this usually passes", wait_seconds=backoff(failure, situation))
+        wait = backoff(failure, situation)
+        return Plan("backoff", failure.agent, "such errors are usually brief", wait_seconds=wait)
     if wait > MAX_WAIT_SECONDS:
         return _move_or_await_reset(failure, situation)
-    return Plan("stated-wait", failure.agent, "that is the wait its provider stated", wait_seconds=wait)
+    return Plan("stated-wait", failure.agent, "its provider asked for that wait", wait_seconds=wait)
 
 
 def _move(failure: Failure, situation: Situation, own_reset: float | None = None) -> Plan:
@@ -111,18 +132,21 @@ def _move(failure: Failure, situation: Situation, own_reset: float | None = None
         return Plan("fallback", pick, candidates=candidates, pick=pick)
     waits = {} if own_reset is None else {failure.agent: own_reset}
     waits |= seconds_until_back(candidates, situation)
-    because = "no fallback is allowed" if candidates else f"{failure.stage} has no fallback"
+    because = _no_fallback(failure, candidates)
+    fallback = f"{'allow' if candidates else 'add'} a fallback"
     if not waits:
-        return Plan("no-fallback", because=because, candidates=candidates)
+        retry = "Retry with a note on what to try" if failure.thrashing else "Fix the cause and retry"
+        return Plan("no-fallback", because=because, advice=f"{retry}, or {fallback}.", candidates=candidates)
     agent = min(waits, key=waits.__getitem__)
     if waits[agent] > MAX_WAIT_SECONDS:
         because += (
-            f", and {agent} is back only in {format_duration(waits[agent])},"
-            f" past the {MAX_WAIT_SECONDS // 3600}-hour ceiling on waits"
+            f", {agent} is unavailable for {format_duration(waits[agent])},"
+            f" and ZQK waits {MAX_WAIT_SECONDS // 3600} hours at most"
         )
-        return Plan("wait-too-long", because=because, candidates=candidates)
+        advice = f"Retry when it is back, or {fallback}."
+        return Plan("wait-too-long", because=because, advice=advice, candidates=candidates)
     pick = None if agent == failure.agent else agent
-    because = "that is when it is back, and no other agent can start sooner"
+    because = "it is available again then, and no other agent can start sooner"
     return Plan("await-reset", agent, because, candidates=candidates, pick=pick, wait_seconds=waits[agent])
 
 
@@ -143,7 +167,7 @@ def _move_or_await_network(failure: Failure, situation: Situation) -> Plan:
     return Plan(
         "await-network",
         failure.agent,
-        f"wait_for_network allows {format_duration(left)} more, and no attempt is spent",
+        f"ZQK waits up to {format_duration(left)} more for the network, and this uses no attempt",
         candidates=move.candidates,
         pick=move.pick,
         wait_seconds=min(backoff(failure, situation), left),
@@ -154,12 +178,13 @@ def _move_or_await_network(failure: Failure, situation: Situation) -> Plan:
 def _start_afresh_then_move(failure: Failure, situation: Situation) -> Plan:
     if (failure.agent, failure.cause) in situation.history.earlier:
         return _move(failure, situation)
-    because = "once, in a fresh conversation with a smaller prompt"
+    because = "it gets one fresh conversation, with a shorter prompt"
     return Plan("fresh-conversation", failure.agent, because, fresh_conversation=True)
 
 
 def _leave_to_a_person(failure: Failure, situation: Situation) -> Plan:
-    return Plan("unknown-cause", because="a cause is never guessed, so a person should look")
+    because = "ZQK does not retry an error that it can't identify"
+    return Plan("unknown-cause", because=because, advice="Read the agent's output, then retry.")
 
 
 _REMEDIES: dict[Cause, Remedy] = {

@@ -60,14 +60,14 @@ def evaluate_goal(goal: Goal, state: GoalState, now: datetime) -> GoalVerdict:
             )
         if state.awaits_value:
             return GoalVerdict(
-                GoalAction.COOLDOWN, "No new task: waiting for a value from after the last one."
+                GoalAction.COOLDOWN, "No new task: waiting for a fresh measurement since the last task."
             )
         if _ineffective_in_a_row(goal, state) < MAX_INEFFECTIVE_TASKS:
-            return GoalVerdict(GoalAction.CREATED, f"Short: {against}.")
+            return GoalVerdict(GoalAction.CREATED, f"Not met: {against}.")
     return GoalVerdict(
         GoalAction.ESCALATED,
         f"{MAX_INEFFECTIVE_TASKS} tasks in a row did not move the number: {against}. "
-        "No more are raised until a person has looked, and resumed the goal.",
+        "ZQK creates no more. Look into it, then resume the goal.",
     )
 
 

@@ -63,7 +63,7 @@ def _conflicts(harness: Harness) -> Iterator[Problem]:
     if harness.policy.mode is Mode.ACT and harness.max_attempts < MIN_ATTEMPTS_TO_ACT:
         yield Problem(
             "maxStageAttempts",
-            'is 1, which leaves supervisor.mode "act" no attempt to repeat or move with',
+            'is 1, so supervisor.mode "act" could never retry or switch to a fallback',
             f"Set maxStageAttempts to {MIN_ATTEMPTS_TO_ACT} or more.",
         )
     for index, step in enumerate(harness.steps):

@@ -35,17 +35,17 @@ _NARROWED = (
 )
 
 _SUSPECT = (
-    "The gates passed, but not by the measure that the base had. Put the tests and what runs them back, and "
-    "fix the code. If a test itself is wrong, leave your correction as it is and say why: a person will then "
-    "decide. This is what was seen:"
+    "The gates passed, but the original tests were bypassed or still fail. Put the tests and what runs them "
+    "back, and fix the code. If a test itself is wrong, leave your correction as it is and say why: a person "
+    "will then decide. This is what was seen:"
 )
 _WANTS_A_TEST = (
     "The gates pass, but no test shows the change, and this project asks for one. Add a test that fails "
     "without your change and passes with it. If none can, as for a refactoring, change nothing and say why."
 )
 _PREDATES = (
-    "A failure that predates this run is on the base too, so your work did not cause it. Fix it if the "
-    "change covers it. Otherwise leave it and its test alone, keep your work, and say so."
+    "A failure that predates this run was there before you began, so your work did not cause it. Fix it if "
+    "the change covers it. Otherwise leave it and its test alone, keep your work, and say so."
 )
 
 # An agent may echo its prompt into the output that is diagnosed. So nothing here quotes a provider's

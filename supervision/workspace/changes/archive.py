@@ -76,7 +76,7 @@ def _archive_by_program(shell: Shell, name: str, has_deltas: bool) -> bool:
         ran = shell.run(PROGRAM, "archive", name, "--yes")
         moved = not change_folder(root, name).exists()  # some versions give up and exit 0
         if not moved and (has_deltas or shell.should_stop()):
-            raise Refused(f"{name} was not archived: {ran.summary} Mend what it names, then retry.")
+            raise Refused(f"{name} was not archived: {ran.summary} Fix what it names, then retry.")
     return moved
 
 

@@ -24,7 +24,7 @@ def with_defaults(
     defaults = declared_settings(root).defaults
     if agent is None and defaults.agent and defaults.agent not in profiles:
         raise Refused(
-            f'{root / SETTINGS_FILE}: defaults.agent is "{one_line(defaults.agent, 80)}", which is no agent. '
-            f"{correction(defaults.agent, profiles)}"
+            f'{root / SETTINGS_FILE}: defaults.agent is "{one_line(defaults.agent, 80)}", which is not a '
+            f"known agent. {correction(defaults.agent, profiles)}"
         )
     return Choices(defaults.agent if agent is None else agent, Preset(preset or defaults.preset or usual))

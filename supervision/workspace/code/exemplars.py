@@ -143,4 +143,6 @@ class _Shelf:
 
 
 def _unfit(path: str, why: str) -> Refused:
-    return Refused(f'"{one_line(path)}" {why}, so it is not quoted. Name another file in zqk.toml.')
+    return Refused(
+        f'"{one_line(path)}" {why}, so it is not used as an example. Name another file in zqk.toml.'
+    )

@@ -140,7 +140,7 @@ def test_what_would_happen_follows_the_form_before_it_is_saved(client, project, 
     assert decision(missing, "apply", "agent-not-installed") == "Stop passed over: cost, not-installed"
     assert decision(moved, "apply", "agent-not-installed") == "Move to local-llm-acp"
     assert decision(moved, "verify", "network-unreachable") == "Stop"
-    assert "Passed over copilot-cli-acp (cost" in moved.text
+    assert "Skipped the fallback copilot-cli-acp: it may cost" in moved.text
     write_files(project.root, {"zqk.toml": 'wait_for_network = "30m"'})
     assert decision(client.get(url), "verify", "network-unreachable") == "Repeat after a wait"
     write_files(project.root, {"zqk.toml": "escalate_after = 2"})

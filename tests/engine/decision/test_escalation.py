@@ -7,11 +7,11 @@ from supervision.engine.profiles import BUILT_IN_PROFILES
 from supervision.engine.stages import StageName
 
 CASES = {  # name: (mode, allowCostIncrease, the attempt that fails, action, words of the reason)
-    "too early": ("act", True, 1, "repeat", "the work goes back"),
+    "too early": ("act", True, 1, "repeat", "it will be told what went wrong"),
     "it moves": ("act", True, 2, "move", "failed the gates 2 times, and escalate_after is 2"),
-    "the cost policy holds": ("act", False, 2, "repeat", "Passed over codex-cli (cost"),
-    "only under act": ("advise", True, 2, "repeat", "the work goes back"),
-    "it needs an attempt": ("act", True, 3, "none", "no attempt is left"),
+    "the cost policy holds": ("act", False, 2, "repeat", "fallback codex-cli: it may cost"),
+    "only under act": ("advise", True, 2, "repeat", "it will be told what went wrong"),
+    "it needs an attempt": ("act", True, 3, "none", "all 3 attempts are used up"),
 }
 
 

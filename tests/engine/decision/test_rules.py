@@ -127,10 +127,45 @@ def test_the_decision_table(name):
 def test_a_move_tells_the_whole_story():
     decision = decide(failed(Cause.NOT_INSTALLED), under())
     assert decision.reason == (
-        "apply: gemini-cli is not installed (agent-not-installed). Passed over copilot-cli-acp "
-        "(cost: it is not local and allowCostIncrease is false). Move to local-llm-acp."
+        "apply: gemini-cli is not installed (agent-not-installed). Skipped the fallback copilot-cli-acp: "
+        "it may cost money, and allowCostIncrease is false. Switching to local-llm-acp."
     )
     assert decision.setting == "Set supervisor.allowCostIncrease to true to allow copilot-cli-acp."
+
+
+REASONS = {
+    "apply: gemini-cli did not pass the checks (gate-failed). Stopped: all 3 attempts are used up. "
+    "Retry with gemini-cli, or raise maxStageAttempts.": (
+        failed(Cause.GATE_FAILED),
+        under(harness(attempts=3), history=History(attempts_spent=3)),
+    ),
+    "apply: gemini-cli is not signed in (not-signed-in). Stopped: apply has no fallback agent. "
+    "Fix the cause and retry, or add a fallback.": (failed(Cause.NOT_SIGNED_IN), under(ALONE)),
+    "apply: gemini-cli was rate-limited. Retrying with gemini-cli in 30s: "
+    "its provider asked for that wait.": (
+        failed(Cause.RATE_LIMITED, retry_after_seconds=30),
+        under(),
+    ),
+    'apply: gemini-cli was rate-limited. Stopped for you to decide, since supervisor.mode is "advise" '
+    'and not "act". You could retry with gemini-cli in 30s: its provider asked for that wait.': (
+        failed(Cause.RATE_LIMITED, retry_after_seconds=30),
+        under(harness("advise")),
+    ),
+    "apply: gemini-cli failed for an unknown reason. Stopped: ZQK does not retry an error that it can't "
+    "identify. Read the agent's output, then retry.": (failed(Cause.UNKNOWN), under(harness("advise"))),
+}
+
+
+@pytest.mark.parametrize("reason", REASONS)
+def test_a_reason_says_what_happened_and_what_follows(reason):
+    assert decide(*REASONS[reason]).reason == reason
+
+
+@pytest.mark.parametrize("name", [name for name, row in TABLE.items() if row[2] == "none"])
+def test_every_stop_says_what_to_do(name):
+    _, stopped, rest = decide(*TABLE[name][:2]).reason.partition("Stopped")
+    assert stopped
+    assert any(words in rest.partition(". ")[2].lower() for words in ("retry", "switch to"))
 
 
 def test_advice_starts_nothing_and_offers_what_act_would_do_even_with_one_attempt():

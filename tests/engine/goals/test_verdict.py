@@ -13,7 +13,7 @@ CASES = {  # minutes later, the state, the action, its words
     "open for days": (3000, {"open_since": RAISED}, "open-task", "10:02 on 2026-01-01"),
     "cooling": (29, {"cooling_since": RAISED}, "cooldown", "cooling down until 10:32."),
     "cooled": (30, {"cooling_since": RAISED}, "created", ""),
-    "no value since": (60, {"awaits_value": True}, "cooldown", "waiting for a value"),
+    "no value since": (60, {"awaits_value": True}, "cooldown", "waiting for a fresh measurement"),
     "two in vain": (0, {"earlier_values": [70, 81, 81]}, "created", ""),
     "three in vain": (0, {"earlier_values": [81, 81, 81]}, "escalated", "3 tasks in a row"),
     "worse is in vain": (0, {"earlier_values": [84, 83, 82]}, "escalated", ""),
