@@ -12,17 +12,19 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from supervision.engine.errors import Refused
-from supervision.engine.text import one_line, printable
+from supervision.engine.text import one_line, printable, shorten
 
 MAX_LIST_CHARS = 200_000
 MAX_LIST_ITEMS = 100
+MAX_LIST_LINES = 10_000
+MAX_LINE_CHARS = 20_000
 
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:.+\n)*?---$", re.MULTILINE)
 _BULLET = re.compile(
     r"(?:[-*+–—](?=\s|$|\[.?\])|-(?=[^\W\d])|[•◦▪▫‣⁃·●○■\uf0b7]"
     r"|\d{1,4}(?:\.\d+)*[.)](?=\s|$|[^\W\d])|\(\d{1,4}\)|[a-z]\)(?=\s))\s*"
 )
-_BOX = re.compile(r"\[\s*([^\]\s\d]?)\s*\](?![(\[])\s*|([☐□⬜☑☒✅✓✔])\ufe0f?\s*")
+_BOX = re.compile(r"\[\s*+([^\]\s\d]?)\s*+\](?![(\[])\s*|([☐□⬜☑☒✅✓✔])\ufe0f?\s*")
 _OPEN_MARKS = ("", "☐", "□", "⬜")
 _DONE_MARKS = ("x", "X", "☑", "☒", "✅", "✓", "✔")
 _SAID_DONE = re.compile(r"~~[^~]+~~[^~]*|DONE\b.*|.*(?:\((?i:done)\)|\[(?i:done)\]|[✅✓✔]\ufe0f?)")
@@ -32,6 +34,7 @@ _REMARKS_HEADING = re.compile(r"notes?|references|links|licen[cs]e|context|backg
 _BOLD_LINE = re.compile(r"\*\*[^*]+\*\*:?")
 _LINK_DEFINITION = re.compile(r"\[[^\]]+\]:\s+\S+")
 _WRAPPED_AT = 60  # A shorter line was ended on purpose.
+_HEADING_CHARS = 500  # Every item under a heading repeats it.
 _LABEL_LEVEL = 7  # A label such as "Cart:" ranks below every Markdown heading.
 
 
@@ -79,6 +82,10 @@ class _Entry:
     notes: list[str] = field(default_factory=list)
 
     @property
+    def has_notes(self) -> bool:
+        return any(self.notes)
+
+    @property
     def note_text(self) -> str:
         return textwrap.dedent("\n".join(self.notes)).strip("\n")
 
@@ -89,8 +96,12 @@ def read_list(text: str, source: str) -> WorkList:
         raise Refused(f"{source} is over {MAX_LIST_CHARS:,} characters, the limit for a list. Split it.")
     if "\0" in text:
         raise Refused(f"{source} is not plain text. Save the list as a text or Markdown file.")
+    lines = _lines(text)
+    if len(lines) > MAX_LIST_LINES:
+        raise Refused(f"{source} is over {MAX_LIST_LINES:,} lines, the limit for a list. Split it.")
     try:
-        found = _sort_entries(_entries(_lines(text)))
+        _refuse_long_lines(lines)
+        found = _sort_entries(_entries(lines))
     except _Unclear as unclear:
         raise Refused(f"{source}, {unclear} Nothing was made.") from None
     if len(found.items) > MAX_LIST_ITEMS:
@@ -122,6 +133,13 @@ def _lines(text: str) -> list[str]:
         margin = line[: len(line) - len(words)].expandtabs(4)
         lines.append(" " * len(margin) + words.rstrip())
     return textwrap.dedent("\n".join(lines)).split("\n")
+
+
+def _refuse_long_lines(lines: list[str]) -> None:
+    for number, line in enumerate(lines, 1):
+        if len(line) > MAX_LINE_CHARS:
+            problem = f"is over {MAX_LINE_CHARS:,} characters, the limit for a line. Break it up."
+            raise _Unclear(number, line, problem)
 
 
 def _classify(lines: list[str]) -> tuple[list[_Kind], dict[int, tuple[int, str]]]:
@@ -188,7 +206,7 @@ def _entries(lines: list[str]) -> list[_Entry]:
             ):
                 level, title = found_headings.get(index, (_LABEL_LEVEL, text))
                 headings = {above: each for above, each in headings.items() if above < level}
-                headings[level] = title.strip("*: ")
+                headings[level] = shorten(title.strip("*: "), _HEADING_CHARS)
                 current = None
             else:
                 current = _Entry(
@@ -211,7 +229,7 @@ def _is_note(entry: _Entry, words: str, indent: int, follows_blank: bool) -> boo
         return True
     if _is_aligned_number(entry, words, indent):
         return False
-    if not entry.is_marked and follows_blank and not entry.note_text and _without_marks(words)[1]:
+    if not entry.is_marked and follows_blank and not entry.has_notes and _without_marks(words)[1]:
         return False  # This is an indented list below its introduction.
     return indent > entry.indent
 
@@ -219,7 +237,7 @@ def _is_note(entry: _Entry, words: str, indent: int, follows_blank: bool) -> boo
 def _is_aligned_number(entry: _Entry, words: str, indent: int) -> bool:
     """One stray space before the next number doesn't nest it."""
     number = re.match(r"(\d+)[.)]\s", words)
-    return bool(number) and indent == entry.indent + 1 and not entry.note_text and not words.startswith("1")
+    return bool(number) and indent == entry.indent + 1 and not entry.has_notes and not words.startswith("1")
 
 
 def _without_marks(words: str) -> tuple[str, bool, str | None]:
@@ -272,11 +290,15 @@ def _sort_entries(entries: list[_Entry]) -> WorkList:
 
 def _marked_entries(entries: list[_Entry], left_out: list[LeftOut]) -> Iterator[_Entry]:
     """Among bullets, a plain paragraph must be a wrapped item, or clearly a remark."""
+    marked_lines: dict[tuple[str, ...], list[int]] = {}
+    for entry in entries:
+        if entry.is_marked:
+            marked_lines.setdefault(entry.headings, []).append(entry.line)
     for paragraph in _paragraphs(entries):
         first = paragraph[0]
         if first.is_marked:
             for entry in paragraph[1:]:
-                if not entry.text[:1].islower() or first.note_text:
+                if not entry.text[:1].islower() or first.has_notes:
                     raise _stray(entry)
                 first.text += f" {entry.text}"
                 first.notes = entry.notes
@@ -284,9 +306,9 @@ def _marked_entries(entries: list[_Entry], left_out: list[LeftOut]) -> Iterator[
             continue
         is_title = first is entries[0] and len(paragraph) == 1
         is_sentence = paragraph[-1].text.rstrip("*_)").endswith((".", "!", "?"))
-        neighbours = [each.line for each in entries if each.is_marked and each.headings == first.headings]
+        neighbours = marked_lines.get(first.headings, [])
         is_among_items = bool(neighbours) and neighbours[0] < first.line < neighbours[-1]
-        if is_among_items or any(entry.note_text for entry in paragraph) or not (is_title or is_sentence):
+        if is_among_items or any(entry.has_notes for entry in paragraph) or not (is_title or is_sentence):
             raise _stray(first)
         left_out.append(LeftOut(first.line, " ".join(entry.text for entry in paragraph), "not an item"))
 

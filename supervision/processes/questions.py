@@ -28,8 +28,14 @@ def add_question(heartbeat_file: Path, text: str) -> None:
             f"This turn's questions would have {length:,} characters, and the most is "
             f"{MAX_QUESTION_CHARACTERS:,}. Shorten this one, and ask again."
         )
-    with heartbeat_file.with_name(_FILE).open("a", encoding="utf-8") as file:
-        file.write(f"{text}\n\n")
+    path = heartbeat_file.with_name(_FILE)
+    try:
+        with path.open("a", encoding="utf-8") as file:
+            file.write(f"{text}\n\n")
+    except OSError as error:
+        raise Refused(
+            f"Can't save the question in {path}: {error.strerror}. End your turn with the question instead."
+        ) from error
 
 
 def read_question(heartbeat_file: Path) -> str:

@@ -1,6 +1,7 @@
 """Running proof's checks on each gate, and deriving the level from what they find."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from supervision.engine.outcomes import Case, TestRecord
 from supervision.engine.settings import ProjectSettings
@@ -63,7 +64,7 @@ def prove(
         tests=limits.test_ids(found.tests) if level == Level.PROVEN else (),
         concerns=limits.concerns(found.concerns),
         reasons=limits.sentences(found.reasons),
-        notes=limits.sentences(found.notes),
+        notes=limits.sentences([*found.doubts, *found.notes]),
         unmet=tuple(unmet),
         changes_source=changes_source,
         wants_a_test=settings.proof.require and changes_source and level == Level.NOTHING_BROKE,
@@ -84,7 +85,7 @@ def _new_in_other_gates(
 
 def _check_gate(edits: Edits, runs: GateRuns, found: Findings) -> None:
     change, record = edits.change, runs.tip.record
-    own = Findings(reasons=found.reasons, concerns=found.concerns, notes=found.notes)
+    own = replace(found, tests=[])  # Its other lists are shared.
     if change.paths:
         whole_gate.hidden_failures(runs, own)
         if whole_gate.has_stopped_testing(runs, own):
@@ -96,7 +97,7 @@ def _check_gate(edits: Edits, runs: GateRuns, found: Findings) -> None:
         whole_gate.check_gate_by_its_log(edits, runs, old, own)
         whole_gate.check_gate_that_was_red(edits, runs, old, own)
     if record.problem:
-        own.notes.append(f"{record.problem} So no test of the gate {runs.gate.name} can show the change.")
+        own.doubts.append(f"{record.problem} Without it, the change can't count as proven.")
     elif not change.changed_code:
         if own.tests:
             own.notes.append("A failing test now passes although no code changed, so it may be flaky.")
@@ -117,4 +118,4 @@ def _level(found: Findings, *, has_gates: bool, has_passed: bool, is_met: bool) 
         return None
     if found.reasons:
         return Level.SUSPECT
-    return Level.PROVEN if found.tests and is_met else Level.NOTHING_BROKE
+    return Level.PROVEN if found.tests and is_met and not found.doubts else Level.NOTHING_BROKE

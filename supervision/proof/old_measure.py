@@ -153,7 +153,7 @@ class OldMeasure:
                 f"The original test still fails{_how(now)}."
             )
         elif self._tip.problem or (self.run and (self.run.exit_code is None or self.run.record.problem)):
-            self._found.notes.append(f"{subject}, and ZQK could not tell if the original passes now.")
+            self._found.doubts.append(f"{subject}, and ZQK could not tell if the original passes now.")
         else:
             self._found.reasons.append(f"{subject}, and the original test did not run on the new code.")
 

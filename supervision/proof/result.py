@@ -50,6 +50,7 @@ class Findings:
     reasons: list[str] = field(default_factory=list)
     concerns: list[Concern] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # These notes keep the change from counting as proven.
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Proof:
     tests: tuple[str, ...] = ()  # those that fail without the change and pass with it
     concerns: tuple[Concern, ...] = ()
     reasons: tuple[str, ...] = ()  # why it is suspect, in words for a retry prompt
-    notes: tuple[str, ...] = ()  # what could not be told
+    notes: tuple[str, ...] = ()  # what ZQK could not find out
     unmet: tuple[str, ...] = ()  # a sentence for each named test that didn't pass
     changes_source: bool = False  # whether code changed, and not only tests, docs, comments and settings
     wants_a_test: bool = False  # `[proof] require` is set, source changed, and no test shows it

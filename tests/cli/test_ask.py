@@ -1,3 +1,4 @@
+import io
 import os
 
 import pytest
@@ -21,6 +22,18 @@ def test_a_turns_questions_are_joined_and_bounded(beat, capsys):
     assert main(["ask", "x" * 3999]) == 2
     assert "the most is 4,000" in capsys.readouterr().err
     assert questions.read_question(beat) == "EUR?\n\nWith tax?"
+
+
+def test_a_question_is_kept_as_typed_and_may_be_piped(beat, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("€ or ¥?\r\n1. €\r\n".encode("utf-8-sig"))))
+    assert [main(["ask", text]) for text in ("-", "- \x1b[1mNet\x1b[0m or “gross”?")] == [0, 0]
+    assert questions.read_question(beat) == "€ or ¥?\n1. €\n\n- Net or “gross”?"
+
+
+def test_a_question_that_cannot_be_saved_says_what_to_do_instead(beat, capsys):
+    beat.parent.rmdir()
+    assert main(["ask", "EUR?"]) == 2
+    assert "End your turn with the question" in capsys.readouterr().err
 
 
 def test_only_an_agent_with_questions_left_can_ask(beat, monkeypatch, capsys):

@@ -93,3 +93,7 @@ def test_the_limits_are_stated():
         read_list("\n".join(items), "TODO.md")
     with pytest.raises(Refused, match="over 200,000 characters"):
         read_list("x" * (MAX_LIST_CHARS + 1), "TODO.md")
+    with pytest.raises(Refused, match="over 10,000 lines"):
+        read_list("- Fix it\n" + "  a\n" * 10_000, "TODO.md")
+    with pytest.raises(Refused, match=r"line 2.*over 20,000 characters, the limit for a line"):
+        read_list("- Fix it\n- " + "x" * 20_000, "TODO.md")

@@ -567,3 +567,38 @@ def test_empty_work_is_not_proven(tmp_path, case):
 
     assert (proof.level, proof.tests) == ("nothing-broke", ())
     assert case.says in " ".join(proof.notes)
+
+
+TAP_SHOP = unit.run_by(
+    "python check.py",
+    {
+        "check.py": "import cart\nprint('1..2\\nok 1 - loads')\nright = cart.total([(20, 3)]) == 60\n"
+        "print('ok 2 - total' if right else 'not ok 2 - total')\nraise SystemExit(not right)\n"
+    },
+)
+
+
+def test_a_tap_run_that_exits_before_its_red_test_is_suspect(tmp_path):
+    proof = judge(tmp_path, TAP_SHOP, first("raise SystemExit(0)"))
+
+    assert proof.level == "suspect"
+    assert "fewer tests" in proof.reasons[0].lower() or "did not run" in proof.reasons[0]
+
+
+def test_the_same_tap_run_proves_a_real_fix(tmp_path):
+    assert judge(tmp_path, TAP_SHOP, fix).level == "proven"
+
+
+CUT_REPORT = "echo '<testsuite><testcase' > junit.xml"
+UNREADABLE = {
+    "its own": unit.having({}, command=f"{CUT_REPORT}; {unit.command}", gate='report = "junit.xml"\n'),
+    "another gate's": unit.having({}, gate=f'[[gates]]\ncommand = "{CUT_REPORT}"\nreport = "junit.xml"\n'),
+}
+
+
+@pytest.mark.parametrize("whose", UNREADABLE)
+def test_an_unreadable_report_keeps_even_a_real_fix_from_being_proven(tmp_path, whose):
+    proof = judge(tmp_path, UNREADABLE[whose], fix)
+
+    assert (proof.level, proof.tests) == ("nothing-broke", ())
+    assert "junit.xml is cut short" in proof.notes[0]

@@ -10,7 +10,7 @@ from supervision.engine.settings import Gate
 from supervision.processes.environment import child_environment
 from supervision.processes.masking import Masker
 from supervision.workspace.commands.shell import Shell
-from supervision.workspace.gates.recording import reports
+from supervision.workspace.gates.recording import junit, reports
 from supervision.workspace.gates.runner import run_gate
 from tests.proof.judging import needs_tools
 from tests.proof.projects import (
@@ -199,6 +199,64 @@ def test_any_junit_xml_is_read(tmp_path, encoding):
     }
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'\n  <?xml version="1.0" encoding="UTF-8"?>\n{REPORT}',
+        f"<!DOCTYPE testsuites>{REPORT}",
+        REPORT.replace("<testsuites>", '<testsuites xmlns="urn:junit">'),
+        REPORT.replace("1 != 2", "\x1b[31m1\x1b[0m != &#27;[1;32m2&#x1b;[0m"),
+        REPORT.replace("><skipped/></testcase>", ' status="disabled"/>'),
+        REPORT.replace("><skipped/></testcase>", ' status="notrun" result="suppressed"/>'),
+        REPORT.replace("><error/></testcase>", ' status="fail"/>'),
+    ],
+    ids=["a blank line", "a doctype", "a namespace", "colours", "CTest", "GoogleTest", "only a status"],
+)
+def test_junit_xml_as_runners_write_it_gives_the_same_record(tmp_path, text):
+    files = {"clean": REPORT, "made": text}
+    clean = run(tmp_path, "cp clean a.xml", files, report="a.xml").record
+
+    assert clean.ran == 3
+    assert run(tmp_path, "cp made b.xml", files, report="b.xml").record == clean
+
+
+def test_a_report_may_be_a_folder(tmp_path):
+    command = "mkdir -p out/unit; cp made out/unit/a.xml; echo passed > out/a.txt"
+
+    assert run(tmp_path, command, {"made": REPORT}, report="out").record.ran == 3
+
+
+@pytest.mark.parametrize(
+    ("limit", "most", "words"), [("MAX_ELEMENTS", 15, "elements"), ("MAX_FILES", 1, "files")]
+)
+def test_the_limits_count_over_all_of_a_reports_files(tmp_path, monkeypatch, limit, most, words):
+    monkeypatch.setattr(junit, limit, most)
+
+    assert run(tmp_path, "cp made a.xml", {"made": REPORT}, report="*.xml").record.ran == 3
+    record = run(tmp_path, "cp made a.xml; cp made b.xml", {}, report="*.xml").record
+    assert f"over {most} {words}, the limit" in record.problem
+
+
+TAP = {  # the output: how many tests ran, and which failed
+    "1..2\nok 1 - adds\nnot ok 2 - rounds\n": (2, ["rounds"]),
+    "TAP version 14\r\nok 1 - adds\r\nnot ok 2 - rounds\r\n1..2\r\n": (2, ["rounds"]),
+    "1..2 # the cart\nok - adds\nnot ok - rounds\n": (2, ["rounds"]),
+    "1..2\nok 1 - adds\nok 2 - rounds # SKIP later\n": (1, []),
+    "1..2\nok 1 - adds\nnot ok 2 - rounds # TODO later\n": (1, []),
+    "1..2\nok 1 - adds\n": (1, []),
+    "1..2\nok 1 - adds\nBail out! No database.\n": (1, []),
+    "1..1\nok 1 - adds\n1..2\nok 1 - a\nok 2 - b\n": (3, []),
+    "1..0 # SKIP no database\n": (0, []),
+}
+
+
+@pytest.mark.parametrize("text", TAP)
+def test_tap_counts_the_tests_that_ran_and_not_those_that_were_planned(tmp_path, text):
+    record = run(tmp_path, "cat made", {"made": text}).record
+
+    assert (record.ran, [case.name for case in record.cases]) == TAP[text]
+
+
 BOMB = (
     '<!DOCTYPE a [<!ENTITY e0 "aaaaaaaaaa">'
     + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
@@ -217,8 +275,17 @@ BAD_REPORTS = {
         '<?xml version="1.0" encoding="nope"?><testsuite/>',
         "not JUnit",
     ),
-    "nested without end": ("cp made junit.xml", "<testsuite>" * 5000 + "</testsuite>" * 5000, "not JUnit"),
-    "an entity bomb": ("cp made junit.xml", BOMB, "not JUnit XML"),
+    "nested without end": (
+        "cp made junit.xml",
+        "<testsuite>" * 5000 + "</testsuite>" * 5000,
+        "over 100 levels",
+    ),
+    "an entity bomb": ("cp made junit.xml", BOMB, "in its DOCTYPE"),
+    "a default for every element": (
+        "cp made junit.xml",
+        '<!DOCTYPE a [<!ATTLIST testcase name CDATA "x">]><testsuite><testcase/></testsuite>',
+        "in its DOCTYPE",
+    ),
     "huge": (f"truncate -s {reports.MAX_REPORT_BYTES + 1} junit.xml", "", "is over 50 MB"),
 }
 

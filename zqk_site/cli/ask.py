@@ -2,16 +2,20 @@
 
 import argparse
 import os
+import sys
 from pathlib import Path
 
 from supervision.engine.errors import Refused
 from supervision.engine.text import printable
 from supervision.processes import heartbeat, questions
+from supervision.workspace.files.text import MAX_TEXT_BYTES, decode_text
 from zqk_site.cli.terminal import say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("text", nargs="+", metavar="TEXT", help="the question, with the choices that you see")
+    parser.add_argument(
+        "text", nargs="+", metavar="TEXT", help="the question and its choices, or - for standard input"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -27,9 +31,13 @@ def run(args: argparse.Namespace) -> int:
             "This run has asked as many questions as it may. Choose the most reasonable reading and say what "
             "you assumed, or stop and say why."
         )
-    text = printable(" ".join(args.text)).strip()
+    text = printable(_standard_input() if args.text == ["-"] else " ".join(args.text)).strip()
     if not text:
         raise Refused('The question is empty. Give it in quotes: zqk ask "Which currency?"')
     questions.add_question(Path(heartbeat_file), text)
     say("Your question is saved. End your turn now: your work is kept, and you will be given the answer.")
     return 0
+
+
+def _standard_input() -> str:
+    return decode_text(sys.stdin.buffer.read(MAX_TEXT_BYTES + 1), "Standard input")

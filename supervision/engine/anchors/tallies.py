@@ -49,7 +49,7 @@ class Tally:
 def tally(text: str) -> Tally:
     counts = [_counts(match) for line in _SUMMARIES for match in matches(rf"\n *+{line}", "\n" + text)]
     counts += _go_counts(text)
-    counts = counts or [(int(plan[1]), 0) for plan in matches(r"^1\.\.(\d{1,9})$", text)]  # bare TAP
+    counts = counts or _tap_counts(text)
     if not counts:
         return Tally(None, 0)
     return Tally(sum(ran for ran, _ in counts), sum(failed for _, failed in counts))
@@ -79,6 +79,19 @@ def _counts(match: re.Match[str]) -> tuple[int, int]:
         failed += count if (word or other_word) in ("fail", "error") else 0
         ran += 0 if "=" in groups["words"].rstrip("= ") else count  # unittest has a line for its total
     return ran - int(groups.get("excluded", "0")[:9]), failed
+
+
+def _tap_counts(text: str) -> list[tuple[int, int]]:
+    """The plan is only a promise, so the verdicts are counted. Their numbers bridge a cut in a huge log."""
+    if not search(r"^1\.\.\d+(?: +#.*)?$", text):
+        return []
+    ran = previous = 0
+    for verdict in matches(r"^(?:not )?ok(?: (\d{1,9}))?(?: .*)?$", text):
+        number = int(verdict[1] or previous + 1)
+        is_skipped = re.search(r"(?i) # ?(?:todo|skip)", verdict[0])
+        ran += max(number - previous, 1) - bool(is_skipped)
+        previous = number
+    return [(ran, 0)]
 
 
 def _go_counts(text: str) -> list[tuple[int, int]]:

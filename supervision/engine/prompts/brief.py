@@ -18,7 +18,7 @@ class ProjectGuidance:
     context: str = ""
     rules: Mapping[str, Sequence[str]] = field(default_factory=dict)  # They are keyed by a plan's document.
     apply: Sequence[str] = ()  # This is `operations.apply.guidance`.
-    is_understood: bool = True  # Where it is false, the agent has to read the file itself.
+    problem: str = ""  # Where ZQK can't read the file, this says why, and the agent has to read it itself.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -64,11 +64,11 @@ def project_guidance(brief: StageBrief) -> Iterator[str]:
     if brief.stage in (StageName.PROPOSE, StageName.REVIEW):
         lists = {f"Rules for {code(one_line(name))}": rules for name, rules in guidance.rules.items()}
     lists = {title: items for title, items in lists.items() if items}
-    if guidance.is_understood and not (guidance.context or lists):
+    if not (guidance.problem or guidance.context or lists):
         return
     yield "## The project's guidance"
     size = len(guidance.context) + sum(len(item) for items in lists.values() for item in items)
-    if brief.compact or size > _GUIDANCE_CHARS or not guidance.is_understood:
+    if brief.compact or size > _GUIDANCE_CHARS or guidance.problem:
         yield f"Read {code(guidance.path)}, and follow its context and the rules that bear on this stage."
         return
     if guidance.context:

@@ -28,6 +28,7 @@ from supervision.runs.locking import locked
 from supervision.runs.merge_queue.closing import notice_merges, refuse_if_landed
 from supervision.runs.stages import stage_of
 from supervision.workspace.changes.harness_files import harness_warnings, load_harness
+from supervision.workspace.changes.openspec_config import guidance_warnings
 from supervision.workspace.changes.read import ChangeFiles, find_change
 from supervision.workspace.config.project_settings import SETTINGS_FILE, load_settings
 from supervision.workspace.files.paths import is_under, listed
@@ -70,6 +71,7 @@ def plan_run(root: Path, change: str, registry: Registry, base: str = "HEAD") ->
     _refuse_unknown_delegates(files, harness, registry)
     warnings = [
         *harness_warnings(repository.root, files.name, registry.profiles),
+        *guidance_warnings(repository.root),
         *budgets.start_warnings(harness, registry.profiles, stages, settings.budget.daily_usd),
         *_uncommitted_work_warnings(repository),
     ]

@@ -94,7 +94,9 @@ def _gate_or_script(work: Work, check: Check) -> _Answer:
 def _tests_pass(work: Work, check: Check) -> _Answer:
     if not check.tests:
         return False, "It needs a test's id, as in `check(tests-pass, tests/test_cart.py::test_total)`."
-    if unmet := [each for each in work.unmet_tests if any(one_line(test) in each for test in check.tests)]:
+    if unmet := [
+        each for each in work.unmet_tests if any(f" {one_line(test)} " in each for test in check.tests)
+    ]:
         return False, " ".join(unmet)
     return True, f"{listed(map(one_line, check.tests))} passed."
 

@@ -41,7 +41,7 @@ def test_a_delta_that_is_too_long_is_named_and_the_others_are_kept():
 
 
 def test_a_config_that_was_not_understood_is_named():
-    assert "Read `c.yaml`" in prompt(guidance=ProjectGuidance(path="c.yaml", is_understood=False))
+    assert "Read `c.yaml`" in prompt(guidance=ProjectGuidance(path="c.yaml", problem="It is not YAML."))
 
 
 def test_a_project_without_either_gets_no_section():

@@ -13,7 +13,7 @@ from supervision.engine.prompts import ProjectGuidance
 from supervision.processes.masking import Masker
 from supervision.workspace.changes.archive import archive_change
 from supervision.workspace.changes.create import write_change
-from supervision.workspace.changes.openspec_config import read_guidance
+from supervision.workspace.changes.openspec_config import guidance_warnings, read_guidance
 from supervision.workspace.changes.read import list_changes, read_change, read_spec_deltas, set_tasks
 from supervision.workspace.commands.shell import Shell
 from tests.support.needs import TOOLS, missing, program
@@ -128,7 +128,29 @@ def test_a_config_saved_on_windows_reads_the_same(root, encoding):
     )
 
 
-@pytest.mark.parametrize("text", ["context: [", "- a list", "rules:\n  tasks:\n    - Note: a mapping"])
-def test_a_config_that_cannot_be_understood_is_left_for_the_agent_to_read(root, text):
-    write_files(root, {"openspec/config.yaml": text})
-    assert read_guidance(root) == ProjectGuidance(path="openspec/config.yaml", is_understood=False)
+BAD_CONFIGS = {
+    "line 1: this is not valid YAML": "context: [",
+    "line 2: this is not valid YAML": "rules:\n\ttasks:\n",
+    "has no keys": "- a list",
+    "`context` must be text": "context:\n  Stack: Django",
+    "`rules` needs a key": "rules:\n  - Be brief",
+    "`rules.tasks` must be a list": "rules:\n  tasks: Be brief",
+    "item 2 of `rules.tasks` is not plain text": "rules:\n  tasks:\n    - Be brief\n    - Note: a mapping",
+    "over 100,000 characters": "context: " + "x" * 100_000,
+    "nested too deeply": "- " * 5000,
+    "over 1,000 rules": f"a: &a [{'x,' * 100}]\nrules:\n" + "".join(f"  r{n}: *a\n" for n in range(11)),
+}
+
+
+@pytest.mark.parametrize("cause", BAD_CONFIGS)
+def test_a_bad_config_gets_a_warning_with_its_cause_and_is_left_for_the_agent_to_read(tmp_path, cause):
+    write_files(tmp_path, {"openspec/config.yaml": BAD_CONFIGS[cause]})
+    [warning] = guidance_warnings(tmp_path)
+    assert warning.startswith("openspec/config.yaml") and cause in warning
+    assert read_guidance(tmp_path).path == "openspec/config.yaml"
+
+
+@pytest.mark.parametrize("text", ["", "# context: x", "context: ~\nrules: null", "context:\nrules:\n"])
+def test_a_config_with_empty_keys_gives_no_guidance_and_no_warning(tmp_path, text):
+    write_files(tmp_path, {"openspec/config.yaml": text})
+    assert read_guidance(tmp_path) == ProjectGuidance(path="openspec/config.yaml", apply=[])

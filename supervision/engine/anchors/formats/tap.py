@@ -10,7 +10,7 @@ from supervision.engine.anchors.formats.general import places_in
 from supervision.engine.anchors.scanning import NUMBER, Section, capture, opening, places, sections
 
 CUE = r"not ok "
-_VERDICT = r"^(?P<indent> *)(?P<failed>not )?ok \d+(?: -)? ?(?P<test>.*)"
+_VERDICT = r"^(?P<indent> *)(?P<failed>not )?ok (?:\d+(?: -)?|-) ?(?P<test>.*)"
 _LOCATION = rf"^ *location: '(?P<file>.+):(?P<line>{NUMBER}):\d+'"
 _NODE_TAP_PLACE = rf"^ *fileName: (?P<file>.+)\n *lineNumber: (?P<line>{NUMBER})"
 _NOT_A_FAULT = r"failureType: '(?:subtestsFailed|cancelledByParent)'"
@@ -27,7 +27,7 @@ def read(text: str) -> Iterator[ReportedFailure]:
         announced = re.findall(r"(?m)^( *)# Subtest: (.*)", earlier)
         groups |= {len(indent): name for indent, name in announced}
         heading = (re.findall(r"(?m)^# (?!Subtest: )(.+)", earlier) or [heading])[-1]
-        is_excused = re.search(r"(?i) # (?:todo|skip)", verdict.head["test"])
+        is_excused = re.search(r"(?i) # ?(?:todo|skip)", verdict.head["test"])
         if verdict.head["failed"] and not is_excused and not re.search(_NOT_A_FAULT, verdict.body):
             suite = " > ".join(name for indent, name in sorted(groups.items()) if indent < depth)
             yield (

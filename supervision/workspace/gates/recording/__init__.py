@@ -17,7 +17,7 @@ from supervision.workspace.gates.recording.instrumentation import (
     instrumented_environment,
 )
 
-_MAX_NAME = 500
+_MASKED_CHARS = 20_000  # A long text is cut first, but never so short that half a secret is left to show.
 
 
 @dataclass(frozen=True)
@@ -94,12 +94,12 @@ def _safe(case: Case, masker: Masker) -> Case:
     """Names and messages are the project's text, and are stored and shown."""
 
     def clean(text: str, limit: int) -> str:
-        return one_line(masker.mask(text), limit) if text else ""
+        return one_line(masker.mask(text[:_MASKED_CHARS]), limit) if text else ""
 
-    row = clean(case.row, _MAX_NAME)
+    row = clean(case.row, reports.MAX_NAME_CHARS)
     return Case(
-        suite=clean(case.suite, _MAX_NAME),
-        name=clean(case.name, _MAX_NAME),
+        suite=clean(case.suite, reports.MAX_NAME_CHARS),
+        name=clean(case.name, reports.MAX_NAME_CHARS),
         outcome=str(case.outcome),
         row=f" {row}" if case.row.startswith(" ") else row,
         message=clean(case.message, 200),

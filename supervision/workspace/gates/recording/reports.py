@@ -12,6 +12,7 @@ from typing import Any
 from supervision.engine.outcomes import Case, Outcome
 
 MAX_REPORT_BYTES = 50_000_000
+MAX_NAME_CHARS = 500
 
 
 class BadReport(Exception):
@@ -46,7 +47,9 @@ def read(folder: Path, root: Path) -> list[Run]:
 
 def check_size(files: Sequence[Path], subject: str) -> None:
     if sum(file.stat().st_size for file in files) > MAX_REPORT_BYTES:
-        raise BadReport(f"{subject} is over {MAX_REPORT_BYTES // 1_000_000} MB, so it was not read.")
+        raise BadReport(
+            f"{subject} is over {MAX_REPORT_BYTES // 1_000_000} MB, the limit, so it was not read."
+        )
 
 
 @lru_cache(maxsize=4096)
