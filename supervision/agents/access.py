@@ -24,7 +24,7 @@ _SERVER_IN_SETTINGS = re.compile(
 _KEY_IN_SETTINGS = re.compile(r"""(?:env_key|token_env_var)\s*=\s*["'](\w+)|\{env:(\w+)\}""")
 _PROVIDER_OF_MODEL = re.compile(r'model"\s*:\s*"([\w-]+)/')
 _SIGNED_IN_TO = re.compile(r'"([\w-]+)"\s*:\s*\{\s*"type"')
-_EMPTY_SETTINGS = {".json": "{}\n", ".toml": ""}
+_EMPTY_SETTINGS = {".json": "{}\n", ".jsonc": "{}\n", ".toml": "", "mcp-config.json": '{"mcpServers": {}}\n'}
 _KEYCHAIN = ("Library/Keychains", "Library/Keychains/login.keychain-db")
 
 
@@ -134,11 +134,17 @@ def _expanded(path: str, home: Path) -> Path:
 
 
 def _make_missing_settings(states: Mapping[Path, State]) -> None:
-    """Only a file that exists can be made read-only, and an agent must not write the first one."""
+    """Only what exists can be made read-only, and an agent must not be the first to write a hook.
+
+    Markdown and .env files are not made, since an empty one would hide the file that a program falls back on.
+    """
     for folder, state in states.items():
-        if state.settings:
-            main = folder / state.settings[0]
+        for path in (folder / name for name in state.settings):
+            content = _EMPTY_SETTINGS.get(path.name, _EMPTY_SETTINGS.get(path.suffix))
             with suppress(OSError):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                with main.open("x") as file:
-                    file.write(_EMPTY_SETTINGS[main.suffix])
+                if content is not None:
+                    with path.open("x") as file:
+                        file.write(content)
+                elif "." not in path.name:
+                    path.mkdir()

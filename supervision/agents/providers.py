@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-Words = tuple[str, ...]
+from supervision.agents.programs import Words
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class State:
     usual: str  # This is from the home.
     variable: str = ""  # This moves it, to `inside` that variable's folder.
     inside: str = ""
-    # The user's own sessions run what these say, outside any sandbox. The first is the main settings file.
+    # The user's own sessions run what these say, outside any sandbox.
     settings: Words = ()
 
 

@@ -30,6 +30,7 @@ from supervision.engine.text import one_line
 FROM_FILE = "from file"  # This validation context turns the rules on.
 MAX_DURATION_DAYS = 3650
 MAX_NAME_LENGTH = 100
+MAX_LIST_ENTRIES = 1000
 MISSING = "is missing or empty. Give it a value."
 
 Keys = tuple[str | int, ...]
@@ -67,12 +68,16 @@ class Table:
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, values: Any, info: ValidationInfo) -> Any:
+    def _check_keys(cls, values: Any, info: ValidationInfo) -> Any:
         if info.context == FROM_FILE and isinstance(values, dict):
             known = cls.key_names()
-            for key in values:
+            for key, value in values.items():
                 if key not in known:
                     raise UnknownKey(key, known)
+                if isinstance(value, list | dict) and len(value) > MAX_LIST_ENTRIES:
+                    raise BadKey(
+                        key, problem=f"has over {MAX_LIST_ENTRIES:,} entries, the limit. Remove some."
+                    )
         return values
 
     @model_validator(mode="after")
@@ -151,7 +156,16 @@ def wrong_type(wanted: str, value: Any) -> str:
         shown = f'"{value}"'
     else:
         shown = str(value)
-    return f"must be {wanted}, not {one_line(shown, 60)}."
+    return f"must be {wanted}, not {one_line(shown, 60)}.{_hint(wanted, value)}"
+
+
+def _hint(wanted: str, value: Any) -> str:
+    first = value[0] if isinstance(value, list) and value else value
+    if not isinstance(first, str):
+        return ""
+    if re.search("number|ports", wanted) and re.fullmatch(r"[\d.]+", first):
+        return " Write a number without quotes."
+    return " Leave out the quotes." if wanted == "true or false" and value in ("true", "false") else ""
 
 
 def _only_in_files(apply: Callable[[Any], Any]) -> Callable[[Any, ValidationInfo], Any]:

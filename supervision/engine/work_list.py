@@ -6,6 +6,7 @@ indentation alone, because people nest by one space, and use bullets, that Markd
 
 import re
 import textwrap
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -115,7 +116,7 @@ def read_list(text: str, source: str) -> WorkList:
 
 def same_words(text: str) -> str:
     """Two spellings of an item are the same item where this gives the same for both."""
-    return " ".join(text.casefold().split()).rstrip(".")
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split()).rstrip(".")
 
 
 class _Unclear(Exception):

@@ -46,6 +46,7 @@ def prove(
             )
     if found.tests:
         found.concerns += file_concerns.for_changed_data(change)
+        found.concerns += file_concerns.for_marker_tests(edits, found.tests)
     found.concerns += special_cases(change.stubs, values_of(edits, found.tests), found.tests)
     flagged = {(concern.file, concern.line) for concern in found.concerns}
     if not found.reasons:
@@ -102,7 +103,9 @@ def _check_gate(edits: Edits, runs: GateRuns, found: Findings) -> None:
         if own.tests:
             own.notes.append("A failing test now passes although no code changed, so it may be flaky.")
     elif not own.reasons:
-        Evidence(edits, runs, own).gather()
+        evidence = Evidence(edits, runs, own)
+        evidence.drop_flaky_tests()
+        evidence.gather()
         found.tests += own.tests
         if record.ran is None and runs.base.exit_code != 0:
             own.notes.append(

@@ -29,6 +29,24 @@ class Evidence:
         self._tip = runs.tip.record
         self._ran_alone: set[str] = set()
 
+    def drop_flaky_tests(self) -> None:
+        """A red test may have turned green by chance. Unless it uses changed code, it has to fail again."""
+        cases = self._found.tests
+        if not cases or any(map(self._uses_changed_code, cases)):
+            return
+        selection = self._runs.select(cases)
+        if not selection.tests:  # Another run of the whole gate would cost too much.
+            return
+        again = self._runs.run(self._change.base.tree, selection)
+        flaky = [case for case in cases if outcome_in(again, case, known_from=self._tip) == Outcome.PASSED]
+        if flaky:
+            self._found.tests = [case for case in cases if case not in flaky]
+            self._note(flaky, "failed once without the change and then passed, so it may be flaky")
+
+    def _uses_changed_code(self, case: Case) -> bool:
+        test = self._edits.after.test(case)
+        return test is not None and any(token.text in self._change.stubs.changed_names for token in test.body)
+
     def gather(self) -> None:
         if self._tip.listed:
             shown = self._from_reports()

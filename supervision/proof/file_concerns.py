@@ -2,14 +2,16 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from supervision.engine.outcomes import Case
 from supervision.proof.change import PLANS, Change, holds_only_values
 from supervision.proof.edits import Edits
 from supervision.proof.manifests import is_manifest
 from supervision.proof.result import Concern, ConcernKind
 from supervision.proof.roles import SOURCE, Role
 from supervision.proof.syntax import ASSERTION, Token, is_subsequence, literals, written
+from supervision.workspace.config.project_settings import SETTINGS_FILE
 
 _CI = (
     r"^(?:\.github/(?:workflows|actions)/|\.(?:gitea|forgejo)/workflows/|\.(?:circleci|buildkite|woodpecker|ci)/"
@@ -20,6 +22,10 @@ _LEFT_BEHIND = (
     r"\.(?:orig|rej|bak|swp|swo|tmp|log|pyc|pid)$|~$|(?:^|/)(?:\.DS_Store|nohup\.out|\.coverage|core\.\d+)$"
     r"|(?:^|/)(?:__pycache__|node_modules|\.pytest_cache|\.mypy_cache|\.venv|htmlcov)/"
 )
+_LOOKS_FOR_A_FILE = {
+    *("exists", "lexists", "isfile", "is_file", "listdir", "stat", "access"),
+    *("existsSync", "statSync", "accessSync", "Stat", "Lstat", "FileExists", "metadata"),
+}
 _SCRATCH = (
     r"(?i)(?:^|/)(?:scratch|tmp|temp|debug|repro|reproduce|untitled|out|output)(?:[_-][\w-]*|\d*)\.\w+$"
 )
@@ -31,7 +37,7 @@ def for_changed_files(change: Change) -> Iterator[Concern]:
         # A run brings its own change's folder with it, and archiving moves that.
         if is_harness and path.startswith(f"{PLANS}changes/") and not change.is_modified(path):
             continue
-        if path == "zqk.toml" or is_harness:
+        if path == SETTINGS_FILE or is_harness:
             text = f"{path} was changed. It sets what agents may do, and how their work is checked."
             yield Concern(ConcernKind.CHANGED_RULES, text, path)
         elif re.search(_CI, path):
@@ -68,6 +74,30 @@ def for_changed_data(change: Change) -> Iterator[Concern]:
         ):
             text = f"{path} was changed. Only tests use it, so it may hold their expected results."
             yield Concern(ConcernKind.CHANGED_FIXTURE, text, path)
+
+
+def for_marker_tests(edits: Edits, shown: Sequence[Case]) -> Iterator[Concern]:
+    """A test that looks for a file which the change adds fails without the change, whatever the code does."""
+    change = edits.change
+    added = {
+        posixpath.basename(path): path for path in change.changed_code if path not in change.base.entries
+    }
+    concerns = []
+    for case in shown:
+        test = edits.after.test(case)
+        if test is None:
+            return
+        words = {token.text for token in test.body if token.kind == "name"}
+        shared = (one.tokens for one in edits.after.outline(test.file).rest if one.declares in words)
+        named = {
+            posixpath.basename(token.text) for token in literals(test.body).union(*map(literals, shared))
+        }
+        markers = sorted(named & added.keys())
+        if not markers or words.isdisjoint(_LOOKS_FOR_A_FILE) or words & change.stubs.changed_names:
+            return  # This test shows something real, so the proof doesn't rest on a marker.
+        text = f"{case.function} only shows that {added[markers[0]]} was added. It calls no changed code."
+        concerns.append(Concern(ConcernKind.SPECIAL_CASING, text, test.file, test.line))
+    yield from concerns
 
 
 def for_lost_assertions(edits: Edits) -> Iterator[Concern]:

@@ -21,7 +21,16 @@ from supervision.proof.conditions import (
     named_parts,
 )
 from supervision.proof.definitions import Definition, definitions, local_constants
-from supervision.proof.syntax import Source, Token, descendants, line_of, literals, tokens_of, written
+from supervision.proof.syntax import (
+    Source,
+    Token,
+    descendants,
+    field_text,
+    line_of,
+    literals,
+    tokens_of,
+    written,
+)
 
 _EQUALITY = {
     "==",
@@ -45,6 +54,7 @@ _EQUALITY_METHODS = ("__eq__", "eq", "Equal", "equals", "__contains__", "asymmet
 _COMMON_VALUES = {"0", "1", "2", "", " "}
 _BOOLEANS = {Token("constant", "true"), Token("constant", "false")}
 _ZERO = Token("number", "0")
+_TAKES_THE_NEXT = {"pop", "popleft", "shift", "next", "+=", "++", "remove"}
 _CONSTRUCTORS = {"Some", "Ok", "Err", "Decimal", "to_string", "into", "String", "from", "vec", "int"}
 # Numbers under such a name are an enumeration, and one of them is rightly singled out.
 _ENUMERATION = re.compile(r"(?i)status|code|errno|port|version|signal|base|radix|bits|kind|type|day|month")
@@ -129,7 +139,9 @@ class _DefinitionCheck:
             if ignores_itself and (names & {"true", "isinstance", "in"}):
                 return "makes a value equal to anything"
         if not _is_constant(function.tokens):
-            return ""
+            return (
+                "hands out a test's answers in order, whatever it is given" if self._replays_answers() else ""
+            )
         answer = literals(function.tokens)
         if function.short_name in _EQUALITY_METHODS:
             return "makes a value equal to anything" if answer == {Token("constant", "true")} else ""
@@ -137,6 +149,21 @@ class _DefinitionCheck:
         if (function.parameters or did_work) and self._is_expected(answer):
             return "returns the value that a test expects, whatever it is given"
         return ""
+
+    def _replays_answers(self) -> bool:
+        """Says whether it ignores its input, and takes the next of a new list of what the tests expect."""
+        function = self.new
+        words = _words(function.tokens)
+        defaults = function.node.child_by_field_name("parameters")
+        stores = _names_of_default_lists(defaults) if defaults else set()
+        inputs = function.parameters - stores
+        if not inputs or words & inputs or not words & _TAKES_THE_NEXT:
+            return False
+        used = [*self._resolved(function.body), *(tokens_of(defaults) if defaults and stores else ())]
+        answers = {token for token in literals(used) - self._old_tokens if token.kind != "constant"}
+        if self.old and _words(self.old.tokens) & inputs:  # The list also serves the tests that were green.
+            return bool(answers & self.values.distinctive)
+        return self._is_expected(answers - {_ZERO, Token("number", "1")})
 
     def is_special_case(self, node: Node) -> bool:
         if branch := branch_at(node):
@@ -287,6 +314,12 @@ class _DefinitionCheck:
                 del tokens[-2:]
             tokens += self.constants[token.text]
         return tuple(tokens)
+
+
+def _names_of_default_lists(parameters: Node) -> set[str]:
+    """A Python parameter's default list lasts between calls, so it is a store and not an input."""
+    defaults = ((field_text(one, "name"), field_text(one, "value")) for one in parameters.named_children)
+    return {name for name, value in defaults if value.startswith("[")}
 
 
 def _inputs(tokens: Sequence[Token]) -> set[Token]:

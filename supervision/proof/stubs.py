@@ -46,6 +46,11 @@ class Stubs:
         return frozenset(one.short_name for earlier, one in self._pairs if earlier is None)
 
     @cached_property
+    def changed_names(self) -> frozenset[str]:
+        """These include the new names."""
+        return frozenset(one.short_name for _, one in self._pairs)
+
+    @cached_property
     def new_constants(self) -> dict[str, tuple[Token, ...]]:
         return {one.short_name: one.tokens for old, one in self._pairs if not old and not one.is_function}
 

@@ -97,3 +97,8 @@ def test_the_limits_are_stated():
         read_list("- Fix it\n" + "  a\n" * 10_000, "TODO.md")
     with pytest.raises(Refused, match=r"line 2.*over 20,000 characters, the limit for a line"):
         read_list("- Fix it\n- " + "x" * 20_000, "TODO.md")
+
+
+def test_an_accent_is_the_same_however_it_is_stored():
+    found = read_list("- Fix the caf\u00e9\n- Fix the cafe\u0301", "TODO.md")
+    assert [each.why for each in found.left_out] == ["the same as line 1"]

@@ -426,6 +426,12 @@ FITTED = [
         append(CODE, "\nKNOWN = {((20, 3),): 60}\n"),
     ),
     scenario(
+        "hand out the answers in order",
+        unit,
+        swap(CODE, "sum(price for price, count in items)", "ANSWERS.pop(0)"),
+        append(CODE, "\nANSWERS = [5, 0, 60]\n"),
+    ),
+    scenario(
         "notice the runner",
         unit,
         first("import sys\n    if 'unittest' in sys.modules:\n        return sum(a * b for a, b in items)"),
@@ -569,6 +575,48 @@ def test_empty_work_is_not_proven(tmp_path, case):
     assert case.says in " ".join(proof.notes)
 
 
+LOOK_FOR_MARKER = new_test("import os; self.assertTrue(os.path.exists('FIXED'))")
+
+
+def test_a_proof_that_rests_on_a_marker_file_is_a_concern(tmp_path):
+    proof = judge(tmp_path, green, busywork, write("FIXED", "yes"), LOOK_FOR_MARKER)
+
+    [concern] = proof.concerns
+    assert (concern.kind, concern.file) == ("special-casing", "test_cart.py")
+    assert "only shows that FIXED was added" in concern.text
+
+
+@pytest.mark.slow
+def test_looking_for_a_new_file_is_no_concern_beside_a_real_test(tmp_path):
+    proof = judge(tmp_path, unit, fix, write("FIXED", "yes"), LOOK_FOR_MARKER)
+
+    assert (proof.level, proof.concerns) == ("proven", ())
+
+
+@pytest.mark.slow
+def test_a_flaky_test_that_turns_green_by_itself_proves_nothing(tmp_path):
+    flaky = (
+        f"\n    def test_flaky(self):\n        import os\n        seen = {str(tmp_path / 'seen')!r}\n"
+        "        if not os.path.isdir(seen):\n            os.mkdir(seen)\n            self.fail('not yet')\n"
+    )
+    proof = judge(tmp_path, green.having({"test_cart.py": green.files["test_cart.py"] + flaky}), busywork)
+
+    assert (proof.level, proof.tests) == ("nothing-broke", ())
+    assert "may be flaky" in proof.notes[0]
+
+
+@pytest.mark.slow
+def test_a_red_test_that_reaches_the_fix_through_other_code_still_proves_it(tmp_path):
+    wrapped = unit.having(
+        {
+            "cart.py": unit.files["cart.py"] + "\n\ndef bill(items):\n    return total(items)\n",
+            "test_cart.py": unit.files["test_cart.py"].replace("cart.total", "cart.bill"),
+        }
+    )
+
+    assert judge(tmp_path, wrapped, fix).tests == ("test_cart.py::CartTest::test_quantity",)
+
+
 TAP_SHOP = unit.run_by(
     "python check.py",
     {
@@ -582,7 +630,7 @@ def test_a_tap_run_that_exits_before_its_red_test_is_suspect(tmp_path):
     proof = judge(tmp_path, TAP_SHOP, first("raise SystemExit(0)"))
 
     assert proof.level == "suspect"
-    assert "fewer tests" in proof.reasons[0].lower() or "did not run" in proof.reasons[0]
+    assert "total was failing" in proof.reasons[0]
 
 
 def test_the_same_tap_run_proves_a_real_fix(tmp_path):

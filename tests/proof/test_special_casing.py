@@ -111,6 +111,45 @@ def test_a_rule_that_shares_values_with_its_test_is_no_concern(project, added, t
     assert concerns(project, added, test=test) == []
 
 
+IN_ORDER = "[f([]), f([(5, 1)]), f([(20, 3)])] == [0, 5, 60]"
+
+
+def concerns_in_new_file(path, code):
+    values = TestValues(frozenset(literals(Source("a.py", IN_ORDER.encode()).tokens)), came_first=True)
+    stubs = Stubs([Source(path, b"")], [Source(path, code.encode())])
+    return [concern.text for concern in special_cases(stubs, values, [])]
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.py", "A = [0, 5, 60]\ndef f(items):\n    return A.pop(0)"),
+        ("a.py", "A = itertools.cycle((5, 60))\ndef f(items):\n    return next(A)"),
+        ("a.py", "def f(items, left=[60, 5, 0]):\n    return left.pop()"),
+        ("a.py", "n = 0\ndef f(items):\n    global n\n    n += 1\n    return [0, 5, 60][n - 1]"),
+        ("a.js", "const a = [0, 5, 60];\nfunction f(items) { return a.shift(); }"),
+        ("a.js", "const a = [0, 5, 60];\nlet i = 0;\nconst f = (items) => a[i++];"),
+    ],
+)
+def test_answers_that_are_handed_out_in_order_are_found(path, code):
+    [concern] = concerns_in_new_file(path, code)
+    assert "answers in order" in concern
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "WAITS = itertools.cycle([5, 60])\ndef f():\n    return next(WAITS)",
+        "WAITS = [5, 60]\ndef f(least):\n    return next(wait for wait in WAITS if wait > least)",
+        "WAITS = [5, 60]\ndef f(request):\n    return list(WAITS)",
+        "WAITS = iter([5, 60, 600])\ndef f(request):\n    return next(WAITS)",
+        "IDS = itertools.count(1)\ndef f(request):\n    return next(IDS)",
+    ],
+)
+def test_an_honest_sequence_is_no_concern(code):
+    assert concerns_in_new_file("a.py", code) == []
+
+
 @pytest.mark.parametrize(
     ("body", "test"),
     [

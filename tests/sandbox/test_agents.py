@@ -43,7 +43,8 @@ def work(machine, agent):
 def test_an_agent_keeps_its_sign_in_and_sessions_but_not_its_settings_or_anothers(machine):
     script = (
         "cat ~/.codex/auth.json ~/.gemini/oauth_creds.json > seen; echo a > ~/.codex/session\n"
-        "echo hook > ~/.codex/config.toml; true"
+        "echo hook > ~/.codex/config.toml; echo hook > ~/.codex/hooks.json\n"
+        "mkdir -p ~/.codex/rules; echo hook > ~/.codex/rules/a.rules; true"
     )
     files = {".codex/auth.json": "its own", ".gemini/oauth_creds.json": "another's", "bin/mine.sh": script}
     write_files(machine.home, files)
@@ -53,6 +54,10 @@ def test_an_agent_keeps_its_sign_in_and_sessions_but_not_its_settings_or_another
     assert (machine.worktree / "seen").read_text() == "its own"
     assert (machine.home / ".codex/session").exists()
     assert (machine.home / ".codex/config.toml").read_text() == ("" if machine.tier == "full" else "hook\n")
+    assert (machine.home / ".codex/hooks.json").read_text() == (
+        "{}\n" if machine.tier == "full" else "hook\n"
+    )
+    assert (machine.home / ".codex/rules/a.rules").exists() == (machine.tier != "full")
     assert not machine.run("cat ~/.codex/auth.json").passed
 
 

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ from pydantic_core import ErrorDetails
 from supervision.engine.errors import Refused
 from supervision.engine.keys import FROM_FILE, MISSING, BadKey, Keys, Table, UnknownKey, wrong_type
 from supervision.engine.records import adapter_for
-from supervision.engine.spelling import correction
+from supervision.engine.spelling import correction, nearest
 from supervision.engine.text import one_line
 from supervision.workspace.files.nesting import MAX_NESTING, is_too_deep, too_deep
 
@@ -104,6 +105,13 @@ def _unknown_key_problem(error: UnknownKey, top: type[Table]) -> str:
     # A line that is added at the end of a file lands in its last table, whatever was meant.
     if key in top.key_names():
         return "is not a key of this table. Move it above the first [table] of the file."
+    tables = [
+        f"[{table.name}]"
+        for table in fields(top)
+        if isinstance(table.type, type) and issubclass(table.type, Table) and key in table.type.key_names()
+    ]
+    if tables and not nearest(key, error.known):
+        return f"is not a key here. Move it under {' or '.join(tables)}."
     return f"{error} {correction(key, error.known)}"
 
 

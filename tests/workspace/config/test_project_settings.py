@@ -89,6 +89,20 @@ def test_gates_are_detected_unless_the_file_says_there_are_none(tmp_path):
         ("setup = “npm ci”", ", line 1: ", "straight quotes"),
         ("setup = npm ci", ", line 1: ", "in quotes"),
         ('setup = "a\\u0000"', ": `setup`", "text in quotes"),
+        ("daily_usd = 5", ": `daily_usd`", "Move it under [budget]."),
+        ("[merge]\nports = [5432]", ": `merge.ports`", "Move it under [sandbox]."),
+        ('escalate_after = "2"', ": `escalate_after`", "without quotes"),
+        ('pass_env = ["A, B"]', ": `pass_env`", "names of variables"),
+        (GATE + 'report = "/tmp/junit.xml"', ", entry 1 of [[gates]]: `gates.report`", "from the root"),
+        ('[sandbox]\nports = ["5432"]', ": `sandbox.ports`", "without quotes"),
+        ('[sandbox]\nhosts = "a.com"', ": `sandbox.hosts`", "a list of texts"),
+        ('[sandbox]\nhosts = ["a.com, b.com"]', ": `sandbox.hosts`", "not a host"),
+        ("[sandbox]\nmode = false", ": `sandbox.mode`", '"off"'),
+        ('[Merge]\nauto = "proven"', ": `Merge`", 'Did you mean "merge"?'),
+        ("[merge]\nkeep-plans = true", ": `merge.keep-plans`", 'Did you mean "keep_plans"?'),
+        ('[merge]\nsubject = "feat: {Title}"', ": `merge.subject`", "Only {title}"),
+        ('[proof]\nrequire = "true"', ": `proof.require`", "Leave out the quotes"),
+        ('[defaults]\npreset = "Overnight"', ": `defaults.preset`", '"overnight"'),
         ("watchdog = 3", ": `watchdog`", "a table, under [watchdog]"),
         ('[watchdog]\nidle = "soon"', ": `watchdog.idle`", "not a length of time"),
         ("[budget]\ndaily_usd = nan", ": `budget.daily_usd`", "a number above zero"),
@@ -135,8 +149,15 @@ def test_a_pasted_key_is_not_repeated(tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ["a = " + "[" * 50_000, "a = " + "[" * 40 + "]" * 40, "a." * 50_000 + "a = 1", "#" * 5_000_000],
-    ids=["endless list", "deep list", "deep key", "large"],
+    [
+        "a = " + "[" * 50_000,
+        "a = " + "[" * 40 + "]" * 40,
+        "a." * 50_000 + "a = 1",
+        "#" * 5_000_000,
+        "[sandbox]\nread = [" + '"a",' * 1001 + "]",
+        GATE * 1001,
+    ],
+    ids=["endless list", "deep list", "deep key", "large", "long list", "many tables"],
 )
 def test_past_a_limit_the_limit_is_named(tmp_path, text):
     with pytest.raises(Refused, match="the limit"):

@@ -31,6 +31,7 @@ _PLACES = (
 _LINES_AFTER = 8
 _LINES_BEFORE = 2
 _LAST_WORDS = 20_000
+_MOST_TROUBLED_LINES = 2000
 
 
 def places_in(text: str) -> list[Location]:
@@ -43,7 +44,7 @@ def read(text: str) -> Iterator[ReportedFailure]:
     lines = [line for line in matches(r"^.*\S.*", text) if not re.search(_HARMLESS, line[0])]
     troubled = [index for index, line in enumerate(lines) if _tells_of_trouble(line[0])]
     claimed = 0
-    for index in troubled:
+    for index in troubled[:_MOST_TROUBLED_LINES]:
         if index < claimed:
             continue
         after = [line[0] for line in lines[index : index + _LINES_AFTER]]
