@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BeforeValidator
+
+from supervision.runs.action_arguments import Arguments
 
 # The database has "" where there is none. The API has null.
 MaybeText = Annotated[str | None, BeforeValidator(lambda text: text or None)]
 
 
-class Body(BaseModel):
-    """A misspelt field is refused, not ignored, and "false" is not false."""
-
-    model_config = ConfigDict(extra="forbid", strict=True)
+class Body(Arguments):
+    """A request's body is read as strictly as the arguments of an action on a run."""

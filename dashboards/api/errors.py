@@ -82,9 +82,9 @@ def _as_api_error(error: Exception) -> ApiError:
             return ApiError(HTTPStatus(error.status_code), "bad-request", str(error))
     if isinstance(error, OUTAGES):
         note_outage(error)
-        message = "ZQK can't use its database just now. Shortly, see how things stand and send a new request."
+        message = "ZQK can't use its database just now. Wait, check what was done, then send a new request."
         return ApiError(HTTPStatus.SERVICE_UNAVAILABLE, "unavailable", message, headers={"Retry-After": "5"})
-    message = "ZQK failed; the server's log says why. See how things stand before you send it again."
+    message = "ZQK failed; the server's log says why. Check what was done before you send it again."
     return ApiError(HTTPStatus.INTERNAL_SERVER_ERROR, "server-error", message)
 
 

@@ -73,6 +73,6 @@ def _store_answer(claim: IdempotentRequest, response: HttpResponse) -> HttpRespo
 def _in_progress_error() -> ApiError:
     message = (
         f"The first request with that {HEADER} has no answer yet. Send this one again shortly. "
-        "If the server was stopped meanwhile, see how things stand and use a new key."
+        "If the server was stopped meanwhile, check what was done and use a new key."
     )
     return ApiError(HTTPStatus.CONFLICT, "in-progress", message, headers={"Retry-After": "5"})

@@ -82,7 +82,7 @@ def create_changes(request: HttpRequest, project_id: int, body: NewList) -> Any:
 
 @router.post("/projects/{int:project_id}/run-all", response={200: StartedRuns, 201: StartedRuns})
 def run_all(request: HttpRequest, project_id: int, body: RunAll) -> Any:
-    """Queues every open change that has never run, but for goals' tasks. 201 if it queued any."""
+    """Queues every open change that has never run, except goals' tasks. 201 if it queued any."""
     project = readable_project(project_id)
     names = lists.never_run(project)
     plans = actions.plan_runs(project.root, names, registry_for(project)) if names else []

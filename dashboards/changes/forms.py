@@ -141,7 +141,7 @@ class StartForm(OnceForm):
 
 
 class QueueForm(OnceForm):
-    in_turn = forms.BooleanField(required=False)
+    in_order = forms.BooleanField(required=False)
 
 
 class HypothesisForm(EditForm):

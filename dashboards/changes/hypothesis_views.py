@@ -1,5 +1,6 @@
 """These pages manage the approaches that a change's next prompt says not to try again."""
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -63,4 +64,8 @@ def strike_hypothesis(
 ) -> HttpResponse:
     hypothesis = get_object_or_404(Hypothesis, pk=hypothesis_id, change__project_id=project_id)
     actions.strike_hypothesis(hypothesis=hypothesis, actor=actor_of(request), struck=struck)
+    if struck:
+        messages.success(
+            request, f"Prompts now leave it out. To restore it, open the hypotheses of {hypothesis.change}."
+        )
     return back(request)

@@ -38,11 +38,11 @@ class QueueRow:
 @requires(Role.OPERATOR)
 @project_page(posting=Role.OPERATOR)
 def queue(request: HttpRequest, project: Project) -> HttpResponse:
-    """Shows and starts a queue. The address holds the changes, their order, and whether they go in turn."""
+    """Shows and starts a queue. The address holds the changes, and whether each follows the one before."""
     names = list(dict.fromkeys(request.GET.getlist("change")))
     if len(names) > MOST_CHANGES:
         raise Refused(f"That is {len(names)} changes. Queue up to {MOST_CHANGES} at a time.")
-    form = QueueForm(posted(request), initial={"in_turn": request.GET.get("in_turn") == "true"})
+    form = QueueForm(posted(request), initial={"in_order": request.GET.get("in_order") == "true"})
     if form.is_valid():
         with refusals_on(form):
             plans = actions.plan_runs(project.root, names, registry_for(project))
@@ -50,7 +50,7 @@ def queue(request: HttpRequest, project: Project) -> HttpResponse:
             runs = actions.start_runs(
                 project=project,
                 plans=plans,
-                in_turn=form.cleaned_data["in_turn"],
+                in_turn=form.cleaned_data["in_order"],
                 actor=actor_of(request),
                 idempotency_keys={plan.change.name: f"{prefix}:{plan.change.name}" for plan in plans},
             )
@@ -63,19 +63,19 @@ def queue(request: HttpRequest, project: Project) -> HttpResponse:
         else preview_start(project, name)
         for name in names
     ]
-    places = [_row(each, names, index, form["in_turn"].value()) for index, each in enumerate(previews)]
+    places = [_row(each, names, index, form["in_order"].value()) for index, each in enumerate(previews)]
     is_blocked = any(place.preview.problem for place in places)
     context = {"project": project, "form": form, "places": places, "is_blocked": is_blocked}
     context["ceilings"] = ceilings_of(project, [each.plan for each in previews if each.plan])
     return form_page(request, "changes/queue.html", context)
 
 
-def _row(seen: StartPreview, names: list[str], index: int, in_turn: bool) -> QueueRow:
+def _row(seen: StartPreview, names: list[str], index: int, in_order: bool) -> QueueRow:
     others = names[:index] + names[index + 1 :]
     up = max(index - 1, 0)
     earlier = [*others[:up], names[index], *others[up:]]
-    return QueueRow(seen, _query(earlier, in_turn), _query(others, in_turn))
+    return QueueRow(seen, _query(earlier, in_order), _query(others, in_order))
 
 
-def _query(names: list[str], in_turn: bool) -> str:
-    return urlencode({"change": names, "in_turn": ["true"] if in_turn else []}, doseq=True)
+def _query(names: list[str], in_order: bool) -> str:
+    return urlencode({"change": names, "in_order": ["true"] if in_order else []}, doseq=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dashboards.configuration.documents import PLACE
-from dashboards.configuration.editor import Inherited, Review
+from dashboards.configuration.editor import FormReview, Inherited
 from dashboards.configuration.fields import Choice, Group, Kind, Row, Section, Setting, Table, Values
 
 
@@ -50,13 +50,13 @@ class FormRow:
         return f"configuration/parts/{type(self.item).__name__.lower()}.html"
 
 
-def form_sections(review: Review, values: Values) -> list[tuple[Section, list[FormRow]]]:
+def form_sections(review: FormReview, values: Values) -> list[tuple[Section, list[FormRow]]]:
     cards = [(each, [_line(item, review, values) for item in each.items]) for each in review.sections]
     _place_problems(review, [line for _, lines in cards for line in lines])
     return cards
 
 
-def _line(item: Setting | Group | Table, review: Review, values: Values) -> FormRow:
+def _line(item: Setting | Group | Table, review: FormReview, values: Values) -> FormRow:
     if isinstance(item, Table):
         rows = [(row[PLACE], _cells(item, index, row)) for index, row in enumerate(values[item.key])]
         caution = review.cautions.get(item.key, "")
@@ -77,7 +77,7 @@ def _cells(table: Table, index: int, row: Row) -> list[Control]:
     ]
 
 
-def _place_problems(review: Review, lines: list[FormRow]) -> None:
+def _place_problems(review: FormReview, lines: list[FormRow]) -> None:
     """Each beside the field whose key it names, or else the nearest that holds that key."""
     places: dict[str, list[str]] = {}
     for line in lines:

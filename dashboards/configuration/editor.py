@@ -22,7 +22,7 @@ class Inherited:
 
 
 @dataclass
-class Review:
+class FormReview:
     """A form's values, judged as if they were saved. The mappings are by key."""
 
     sections: Sequence[Section]  # as they are offered with these values
@@ -32,8 +32,8 @@ class Review:
     context: dict[str, Any] = field(default_factory=dict)  # for the file's own template
 
 
-class Broken(Refused):
-    """The file is invalid as it stands, so it has to be mended as text."""
+class InvalidFile(Refused):
+    """The file is invalid as it stands, so it has to be fixed as text."""
 
 
 class Editor(ABC):
@@ -58,10 +58,10 @@ class Editor(ABC):
 
     @abstractmethod
     def values(self) -> Values:
-        """Those of the file on disk. Raises `Broken`."""
+        """Those of the file on disk. Raises `InvalidFile`."""
 
     @abstractmethod
-    def review(self, values: Values) -> Review: ...
+    def review(self, values: Values) -> FormReview: ...
 
     @abstractmethod
     def save(self, values: Values, actor: str) -> None: ...

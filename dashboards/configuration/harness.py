@@ -9,7 +9,7 @@ from typing import Any
 from dashboards.access import Role
 from dashboards.configuration.agents import agent_choices
 from dashboards.configuration.documents import look_up, read_values, write_values
-from dashboards.configuration.editor import Broken, Editor, Inherited, Review
+from dashboards.configuration.editor import Editor, FormReview, Inherited, InvalidFile
 from dashboards.configuration.fields import Choice, Group, Setting, Table, Values, fields_in
 from dashboards.configuration.harness_fields import ATTEMPTS, AUTONOMY, MODE, harness_sections
 from dashboards.configuration.harness_shapes import as_written, long_form
@@ -39,8 +39,8 @@ from supervision.workspace.changes.harness_files import (
 from supervision.workspace.files.json_files import parse_json
 
 _ACT_CAUTION = (
-    "Act can spend money without asking. Each repeat or move is one more attempt, and a move sends your "
-    "code to the fallback's provider. The allowances below say which moves it may make; Limits caps the cost."
+    "Act can spend money without asking. Each retry is one more attempt, and a switch sends your code to the "
+    "fallback's provider. The boxes below say which fallbacks it may use, and Limits caps the cost."
 )
 
 
@@ -62,7 +62,7 @@ class HarnessEditor(Editor):
         try:
             return read_harness_file(self.project.root, self.change, self.profiles).valid_raw()
         except Refused as refusal:
-            raise Broken(str(refusal)) from refusal
+            raise InvalidFile(str(refusal)) from refusal
 
     def values(self) -> Values:
         return read_values(long_form(self._raw), self.sections)
@@ -79,10 +79,10 @@ class HarnessEditor(Editor):
             values[ATTEMPTS] = str(MIN_ATTEMPTS_TO_ACT)
         return values
 
-    def review(self, values: Values) -> Review:
+    def review(self, values: Values) -> FormReview:
         raw = self._raw_with(values)
         found = check(raw, Scope.CHANGE if self.change else Scope.GLOBAL, self.profiles, self._below)
-        review = Review(
+        review = FormReview(
             [
                 replace(each, items=[self._offered(item, values) for item in each.items])
                 for each in self.sections
@@ -95,9 +95,7 @@ class HarnessEditor(Editor):
         if values[MODE] == Mode.ACT:
             review.cautions[MODE] = _ACT_CAUTION
             if self._has_one_attempt(self.values()) and not self._has_one_attempt(values):
-                review.cautions[ATTEMPTS] = (
-                    "Act needs a second attempt to repeat or move with, so this was raised."
-                )
+                review.cautions[ATTEMPTS] = "Act needs a second attempt to retry with, so this was raised."
         if self.change and not review.problems:
             review.context["outcomes"] = outcomes(Harness.from_merged(merged), self.project)
         return review
@@ -167,7 +165,7 @@ class HarnessEditor(Editor):
         }
         return setting if takes and takes.get(option[2]) else None
 
-    def _note_inheritance(self, review: Review, in_force: Values) -> None:
+    def _note_inheritance(self, review: FormReview, in_force: Values) -> None:
         """`merge` says what holds, since a change's table can replace the whole of the global one."""
         for field in fields_in(self.sections):
             below = self._from_below[field.key]

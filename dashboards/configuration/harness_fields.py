@@ -25,8 +25,8 @@ _LEVELS = (
 )
 _MODES = (
     Choice(Mode.OFF, "Off", "The run stops, with no advice."),
-    Choice(Mode.ADVISE, "Advise", "The run stops, and the next step is one click."),
-    Choice(Mode.ACT, "Act", "It repeats the stage, or moves it to a fallback, without asking."),
+    Choice(Mode.ADVISE, "Advise", "The run stops, and suggests the next step."),
+    Choice(Mode.ACT, "Act", "It retries, or switches to a fallback agent, without asking."),
 )
 _ANY_STAGE = [Choice(stage, stage) for stage in StageName]
 
@@ -148,12 +148,12 @@ def _ceiling(key: str, label: str, kind: Kind = Kind.NUMBER, default: str = "no 
 
 _LIMITS = Section(
     "Limits",
-    "No repeat or move starts past one.",
+    "No attempt starts once one of these is reached.",
     [
         Group(
             "Dollars",
             [_ceiling("budget.maxCostUsd", "For the change"), _ceiling("budget.maxStageCostUsd", "A stage")],
-            "They hold only an agent that reports its cost.",
+            "An agent that reports no usage needs usd_per_attempt in agents.toml.",
         ),
         Group(
             "Tokens",
@@ -181,7 +181,7 @@ _LIMITS = Section(
 
 _SUGGESTIONS = Section(
     "Suggestions",
-    "When the board points a run out. Neither stops it.",
+    "When the board flags a run. Neither setting stops it.",
     [
         Setting("supervisor.silentAfterSeconds", "Quiet for", Kind.SECONDS, default="10m"),
         Setting("supervisor.waitingAfterSeconds", "Waiting on a person for", Kind.SECONDS, default="1m"),

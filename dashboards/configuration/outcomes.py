@@ -17,7 +17,7 @@ from supervision.workspace.config.project_settings import load_settings
 _CAUSES = {
     Cause.NOT_INSTALLED: "Not installed",
     Cause.NOT_SIGNED_IN: "Not signed in",
-    Cause.BLOCKED: "Blocked by the machine",
+    Cause.BLOCKED: "Denied access",
     Cause.NETWORK: "No network",
     Cause.QUOTA: "Out of quota",
     Cause.RATE_LIMITED: "Rate-limited",
@@ -28,7 +28,7 @@ _CAUSES = {
     Cause.INTERRUPTED: "Worker died",
     Cause.UNKNOWN: "Unknown cause",
 }
-_VERBS = {Action.REPEAT: ("Repeat", "busy"), Action.MOVE: ("Move", "good"), Action.NONE: ("Stop", "plain")}
+_VERBS = {Action.REPEAT: ("Retry", "busy"), Action.MOVE: ("Switch", "good"), Action.NONE: ("Stop", "plain")}
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,15 @@ class Cell:
         if decision.action is Action.MOVE:
             return f"to {decision.agent}"
         if decision.action is Action.REPEAT:
-            return (
-                "after a wait" if decision.wait_seconds else "afresh" if decision.fresh_conversation else ""
-            )
+            if decision.wait_seconds:
+                return "after a wait"
+            return "in a new conversation" if decision.fresh_conversation else ""
         if decision.offer:
-            return "offers a repeat" if decision.offer == decision.from_agent else f"offers {decision.offer}"
+            return (
+                "suggests a retry" if decision.offer == decision.from_agent else f"suggests {decision.offer}"
+            )
         rules = dict.fromkeys(str(each.rule) for each in (decision.would or decision).passed_over)
-        return f"passed over: {', '.join(rules)}" if rules else ""
+        return f"fallback skipped: {', '.join(rules)}" if rules else ""
 
 
 @dataclass(frozen=True)

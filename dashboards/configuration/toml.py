@@ -8,7 +8,7 @@ import tomlkit
 from dashboards.access import Role
 from dashboards.configuration.agents import agent_choices
 from dashboards.configuration.documents import read_values, write_values
-from dashboards.configuration.editor import Broken, Editor, Inherited, Review
+from dashboards.configuration.editor import Editor, FormReview, Inherited, InvalidFile
 from dashboards.configuration.fields import Setting, Table, Values, fields_in
 from dashboards.configuration.toml_fields import GATES, toml_sections
 from supervision.engine.errors import Refused
@@ -36,7 +36,7 @@ class TomlEditor(Editor):
         try:
             return load_settings(self.project.root)
         except Refused as refusal:
-            raise Broken(str(refusal)) from refusal
+            raise InvalidFile(str(refusal)) from refusal
 
     @cached_property
     def _detected(self) -> dict[str, Any]:
@@ -49,8 +49,8 @@ class TomlEditor(Editor):
     def values(self) -> Values:
         return read_values(self._detected | parse_toml(self.text(), self.path), self.sections)
 
-    def review(self, values: Values) -> Review:
-        review = Review(self.sections, context={"goals": self._settings.goals})
+    def review(self, values: Values) -> FormReview:
+        review = FormReview(self.sections, context={"goals": self._settings.goals})
         on_disk = self.values()
         for field in fields_in(self.sections):
             if field.key in self._detected and values[field.key] == on_disk[field.key]:

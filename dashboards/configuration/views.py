@@ -13,11 +13,11 @@ from dashboards.access import Role, actor_of, role_of
 from dashboards.changes.lookups import find_change
 from dashboards.configuration.controls import form_sections
 from dashboards.configuration.documents import naming_problems
-from dashboards.configuration.editor import Broken, Editor, Review
+from dashboards.configuration.editor import Editor, FormReview, InvalidFile
 from dashboards.configuration.fields import Values, fields_in
 from dashboards.configuration.harness import HarnessEditor
-from dashboards.configuration.merging import Merge
 from dashboards.configuration.posted import after_button, opened_values, typed_values
+from dashboards.configuration.three_way import ThreeWayMerge
 from dashboards.configuration.toml import TomlEditor
 from dashboards.projects.pages import project_page
 from supervision.engine.errors import Refused
@@ -62,8 +62,8 @@ def _answer(request: HttpRequest, editor: Editor, context: Context) -> HttpRespo
         return (_post_text if "text" in request.POST else _post_form)(request, editor, context)
     try:
         values = editor.values()
-    except Broken as broken:
-        return _text_page(request, editor, context | {"text": editor.text(), "problem": str(broken)})
+    except InvalidFile as invalid:
+        return _text_page(request, editor, context | {"text": editor.text(), "problem": str(invalid)})
     if "text" in request.GET:
         return _text_page(request, editor, context | {"text": editor.text()})
     context |= {"fingerprint": editor.fingerprint}
@@ -83,7 +83,7 @@ def _post_form(request: HttpRequest, editor: Editor, context: Context) -> HttpRe
             request, editor, opened, values, _review(editor, values), context | {"fingerprint": seen}
         )
 
-    merge = Merge(editor.sections, opened, typed, on_disk)
+    merge = ThreeWayMerge(editor.sections, opened, typed, on_disk)
     review = _review(editor, merge.values)
     if seen != editor.fingerprint or merge.has_conflict:
         if merge.values == on_disk:  # The file has these edits already, as after a Save that was sent twice.
@@ -97,14 +97,14 @@ def _post_form(request: HttpRequest, editor: Editor, context: Context) -> HttpRe
     return _form_page(request, editor, on_disk, merge.values, review, context)
 
 
-def _review(editor: Editor, values: Values) -> Review:
+def _review(editor: Editor, values: Values) -> FormReview:
     review = editor.review(values)
     review.problems[:0] = naming_problems(editor.sections, values)
     return review
 
 
 def _form_page(
-    request: HttpRequest, editor: Editor, opened: Values, values: Values, review: Review, context: Context
+    request: HttpRequest, editor: Editor, opened: Values, values: Values, review: FormReview, context: Context
 ) -> HttpResponse:
     """`values` are `opened` with the person's edits, and nothing else."""
     context |= review.context | {
@@ -146,5 +146,7 @@ def _text_page(request: HttpRequest, editor: Editor, context: Context, status: i
 
 
 def _saved(request: HttpRequest, editor: Editor) -> HttpResponse:
-    messages.success(request, f"Saved {editor.path.name}. Runs read it when they start, and on Retry.")
+    messages.success(
+        request, f"Saved {editor.path.name}. It applies to runs that start or are retried from now on."
+    )
     return redirect(request.get_full_path().partition("?")[0])

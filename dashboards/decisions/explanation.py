@@ -28,9 +28,9 @@ class DecisionExplanation:
     @property
     def step(self) -> str:
         if not self.acts:
-            return "No repeat or move"
+            return "Stopped"
         seconds = self.explanation["wait_seconds"]
-        verb = "Move to" if self.explanation["action"] == Action.MOVE else "Repeat on"
+        verb = "Switch to" if self.explanation["action"] == Action.MOVE else "Retry with"
         wait = f" after {format_duration(seconds)}" if seconds else ""
         return f"{verb} {self.explanation['agent']}{wait}"
 
@@ -80,10 +80,10 @@ class DecisionExplanation:
             if rule == FallbackRule.DOWN:
                 why = f"it is back soonest: {why}"
             else:
-                why = "it is the first that no rule stops"
-            return CandidateRow(agent, "would be taken" if self.would else "taken", "good", "", why)
+                why = "it is the first that is allowed"
+            return CandidateRow(agent, "suggested" if self.would else "chosen", "good", "", why)
         if rule:
-            return CandidateRow(agent, "passed over", "warn", rule, why)
+            return CandidateRow(agent, "skipped", "warn", rule, why)
         if earlier_pick:
             return CandidateRow(agent, "allowed", "plain", "", f"{why}, but {earlier_pick} comes first")
-        return CandidateRow(agent, "allowed", "plain", "", f"{why}, but a limit stopped the move")
+        return CandidateRow(agent, "allowed", "plain", "", f"{why}, but a limit prevented the switch")

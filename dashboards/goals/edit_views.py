@@ -15,7 +15,7 @@ from dashboards.refusals import refusals_on
 from supervision.engine.errors import Refused
 from supervision.engine.text import printable
 from supervision.goals import declarations
-from supervision.goals.context import Context
+from supervision.goals.context import GoalContext
 from supervision.models import Goal, Project
 from supervision.workspace.config.project_settings import SETTINGS_FILE
 from supervision.workspace.files.save import fingerprint
@@ -49,7 +49,7 @@ def remove_goal(request: HttpRequest, goal_id: int) -> HttpResponse:
 
 def _edit(request: HttpRequest, project: Project, goal: Goal | None) -> HttpResponse:
     on_disk = fingerprint(project.root / SETTINGS_FILE)
-    settings = Context(project).settings
+    settings = GoalContext(project).settings
     spec = next((each for each in settings.goals if goal and printable(each.name) == goal.name), None)
     if goal and spec is None:
         raise Refused(f"zqk.toml no longer has the goal {goal.name}. Add it again, if you want it.")

@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from dashboards.configuration.merging import DiskEdit
+from dashboards.configuration.three_way import DiskEdit
 from dashboards.edit_forms import EditForm
 from supervision.engine.durations import exact_duration, format_duration, parse_duration
 from supervision.engine.goals.numbers import as_json
@@ -80,7 +80,7 @@ class GoalForm(forms.Form):
     role = forms.ChoiceField(
         required=False, help_text="Who takes its tasks. Roles are in the project's settings."
     )
-    auto_start = forms.BooleanField(required=False, label="Start its tasks without a click")
+    auto_start = forms.BooleanField(required=False, label="Start its tasks automatically")
 
     def __init__(self, data: Any, settings: ProjectSettings, goal: Goal | None) -> None:
         super().__init__(data, initial=_initial(goal) if goal else {"direction": Goal.direction})
@@ -146,7 +146,7 @@ class NewLessonForm(LessonForm):
         self.fields["goal"] = forms.ModelChoiceField(
             project.goals.filter(is_declared=True),
             required=False,
-            empty_label="Any that its words fit",
+            empty_label="Any goal that it is relevant to",
             label="For the goal",
         )
 

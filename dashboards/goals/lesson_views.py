@@ -74,16 +74,6 @@ def delete_lesson(request: HttpRequest, lesson_id: int) -> HttpResponse:
     return _back_to_lessons(request, lesson.project, "Deleted. The audit trail keeps its text.")
 
 
-@require_POST
-@requires(Role.OPERATOR)
-def strike_hypothesis(request: HttpRequest, hypothesis_id: int) -> HttpResponse:
-    hypothesis = get_object_or_404(Hypothesis, pk=hypothesis_id)
-    actions.strike_hypothesis(hypothesis=hypothesis, actor=actor_of(request))
-    return _back_to_lessons(
-        request, hypothesis.change.project, f"Struck. The page of {hypothesis.change} can restore it."
-    )
-
-
 def _save_or_show(
     request: HttpRequest, form: Form, save: Callable[..., object], template: str, context: dict[str, Any]
 ) -> HttpResponse:

@@ -19,5 +19,4 @@ urlpatterns = [
     path("lessons/<int:lesson_id>/", lesson_views.edit_lesson, name="lesson"),
     path("lessons/<int:lesson_id>/delete/", lesson_views.delete_lesson, name="delete-lesson"),
     path("lessons/hypotheses/<int:hypothesis_id>/", lesson_views.edit_hypothesis, name="hypothesis"),
-    path("lessons/hypotheses/<int:hypothesis_id>/strike/", lesson_views.strike_hypothesis, name="strike"),
 ]

@@ -20,12 +20,12 @@ from dashboards.insights.run_counts import (
     by_subject,
 )
 from dashboards.models import DayTally, RunTally
-from dashboards.templatetags.ui import money
 from supervision.engine.causes import Cause
 from supervision.engine.decision import Action
 from supervision.engine.text import counted
 from supervision.models import Run
 from supervision.runs.agent_work import AgentWork, prefetch_work, work_of
+from supervision.runs.costs import money
 
 OUTCOMES = (
     (Run.State.COMPLETED, "completed", "good"),
@@ -200,10 +200,10 @@ class Figures:
     def rescues(self) -> list[charts.Bar]:
         return charts.bar_chart(
             [
-                ("Completed after a repeat", self._all[f"rescued:{Action.REPEAT}"], "good"),
-                ("Completed after a move", self._all[f"rescued:{Action.MOVE}"], "good"),
+                ("Completed after a retry", self._all[f"rescued:{Action.REPEAT}"], "good"),
+                ("Completed by a fallback", self._all[f"rescued:{Action.MOVE}"], "good"),
                 ("Completed with a person's help", self._all["helped"], "warn"),
-                ("Failed all the same", self._all["not-rescued"], "bad"),
+                ("Failed anyway", self._all["not-rescued"], "bad"),
             ]
         )
 

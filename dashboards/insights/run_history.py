@@ -49,7 +49,7 @@ class RunHistory:
 
     @cached_property
     def author(self) -> str | None:
-        """This is the agent that wrote the run's code, unless a person had to mend that."""
+        """This is the agent that wrote the run's code, unless a person had to fix that."""
         written = [
             each
             for each in self.work.at_apply

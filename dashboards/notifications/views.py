@@ -52,7 +52,7 @@ def add_target(request: HttpRequest) -> HttpResponse:
         with refusals_on(form):
             fields = dict(form.cleaned_data)
             target = targets.add_target(url=fields.pop("secret_url"), **fields, actor=actor_of(request))
-            messages.success(request, f"{target.name} is added. Send it a test to be sure.")
+            messages.success(request, f"{target.name} is added. Send it a test to check it.")
             return redirect("notifications:page")
     return _page(request, form, HTTPStatus.UNPROCESSABLE_ENTITY)
 
@@ -62,7 +62,7 @@ def add_target(request: HttpRequest) -> HttpResponse:
 def send_test(request: HttpRequest, target_id: int) -> HttpResponse:
     target = get_object_or_404(NotificationTarget, pk=target_id)
     targets.send_test(target=target, actor=actor_of(request))
-    messages.success(request, f"{target.name} took the test.")
+    messages.success(request, f"{target.name} accepted the test message.")
     return redirect("notifications:page")
 
 

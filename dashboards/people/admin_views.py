@@ -47,8 +47,7 @@ def make_link(request: HttpRequest, person_id: int) -> HttpResponse:
 def revoke_link(request: HttpRequest, person_id: int) -> HttpResponse:
     person = _person(person_id)
     links.revoke_link(person=person, actor=actor_of(request))
-    messages.success(request, f"{person.username}'s sign-in link is revoked.")
-    return redirect("people:list")
+    return _back_to_people(request, f"{person.username}'s sign-in link is revoked.")
 
 
 @requires(Role.ADMIN)
@@ -66,15 +65,18 @@ def set_role(request: HttpRequest, person_id: int) -> HttpResponse:
 def remove_person(request: HttpRequest, person_id: int) -> HttpResponse:
     person = _person(person_id)
     accounts.remove_person(person=person, actor=actor_of(request))
-    messages.success(request, f"{person.username} is removed.")
-    return redirect("people:list")
+    return _back_to_people(request, f"{person.username} is removed.")
 
 
 @requires(Role.ADMIN)
 @require_POST
 def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
     tokens.revoke_token(token_id=token_id, actor=actor_of(request))
-    messages.success(request, "The token is revoked.")
+    return _back_to_people(request, "The token is revoked.")
+
+
+def _back_to_people(request: HttpRequest, message: str) -> HttpResponse:
+    messages.success(request, message)
     return redirect("people:list")
 
 

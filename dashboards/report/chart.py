@@ -16,14 +16,14 @@ _TICKS = 4
 
 
 @dataclass(frozen=True)
-class Bar:
+class TimelineBar:
     x: str
     width: str
     tone: str
     title: str
 
 
-def rows_of(report: Report) -> list[tuple[ReportEntry, list[Bar]]]:
+def rows_of(report: Report) -> list[tuple[ReportEntry, list[TimelineBar]]]:
     return [(entry, [_bar(report, span) for span in entry.spans]) for entry in report.timeline]
 
 
@@ -32,11 +32,11 @@ def ticks_of(report: Report) -> list[str]:
     return [_clock(start + (end - start) * number / (_TICKS - 1), end - start) for number in range(_TICKS)]
 
 
-def _bar(report: Report, span: Span) -> Bar:
+def _bar(report: Report, span: Span) -> TimelineBar:
     start = min(report.fraction_at(span.start), 1 - _NARROWEST)
     width = max(report.fraction_at(span.end) - start, _NARROWEST)
     title = f"{span.text} ({format_duration(span.seconds)})"
-    return Bar(f"{start:.2%}", f"{width:.2%}", _TONES[span.kind], title)
+    return TimelineBar(f"{start:.2%}", f"{width:.2%}", _TONES[span.kind], title)
 
 
 def _clock(moment: datetime, length: timedelta) -> str:

@@ -17,7 +17,7 @@ _APPROVALS = {
     Run.Need.LARGE_FILES: "Approve, and commit them",
     Run.Need.SUSPECT: "Accept it as it is",
     Run.Need.SET_UP: "Start anyway",
-    Run.Need.RED_BASE: "Go on with those excused",
+    Run.Need.RED_BASE: "Go on in spite of them",
 }
 # These need something typed or chosen, so the page has a form for each in place of a button.
 _WITH_A_FORM = (Act.ANSWER, Act.SAY, Act.REJECT, Act.SEND_COMMENTS, Act.TICK_TASK)
@@ -71,7 +71,7 @@ def _choices(
 ) -> Iterator[tuple[str, dict[str, object]]]:
     """Yields the label and the arguments of each of an action's buttons."""
     if act is Act.RETRY and (agent := offered_agent(decision)):
-        yield f"Retry on {agent}", {"agent": agent}
+        yield f"Retry with {agent}", {"agent": agent}
     if act is Act.APPROVE:
         yield _APPROVALS.get(Run.Need(run.need), f"Approve, and start {run.stage}"), {}
     elif act is Act.ANSWER_PERMISSION:

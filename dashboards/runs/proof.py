@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from dashboards.runs.diffs import PagedDiff, run_patch
 from supervision.models import Run
+from supervision.proof.wording import MEANINGS
 from supervision.runs import proofs
 
 _TESTS_SHOWN = 5
@@ -31,7 +32,7 @@ class ProofView:
 
     @property
     def meaning(self) -> str:
-        return proofs.MEANINGS[self.proof["level"]]
+        return MEANINGS[self.proof["level"]]
 
     @property
     def is_stale(self) -> bool:

@@ -13,9 +13,12 @@ from django.utils.safestring import SafeString
 
 from supervision.engine.durations import format_duration
 from supervision.engine.text import counted, printable
+from supervision.runs.costs import cost_in_words, money
 
 register = template.Library()
 register.filter("counted", counted)
+register.filter("money", money)
+register.filter("cost_in_words", cost_in_words)
 register.filter("printable", lambda text: printable(str(text)))
 
 _TONES = {
@@ -43,14 +46,6 @@ def icon(name: str) -> SafeString:
     return format_html(
         '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name
     )
-
-
-@register.filter
-def money(dollars: float | None) -> str:
-    """An unreported cost is never shown as zero."""
-    if dollars is None:
-        return "unknown"
-    return "<$0.01" if 0 < dollars < 0.005 else f"${dollars:,.2f}"
 
 
 @register.filter

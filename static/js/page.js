@@ -62,7 +62,7 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 });
 
 document.addEventListener("htmx:responseError", ({ detail }) => {
-  showError(`The server answered ${detail.xhr.status} ${detail.xhr.statusText}. Reload the page to see how things stand.`);
+  showError(`The server answered ${detail.xhr.status} ${detail.xhr.statusText}. Reload the page to see what was done.`);
 });
 
 document.addEventListener("htmx:sendError", ({ detail }) => {

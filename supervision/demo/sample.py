@@ -131,7 +131,7 @@ def _settings(python: str) -> str:
     }
     return tomlkit.dumps(
         {
-            # The other changes start before the discount is mended, while its test still fails.
+            # The other changes start before the discount is fixed, while its test still fails.
             "gates": [{"name": "tests", "command": f"{python} -m unittest", "known_failures": "allow"}],
             "merge": {"auto": "proven"},
             "watchdog": {"idle": "5m"},

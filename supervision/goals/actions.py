@@ -6,7 +6,7 @@ from supervision.engine.errors import Refused
 from supervision.engine.goals.numbers import MAX_VALUE, format_number
 from supervision.engine.goals.verdict import GoalAction
 from supervision.goals import history, lifecycle, rows, validator
-from supervision.goals.context import Context
+from supervision.goals.context import GoalContext
 from supervision.goals.measurement import MeasuredValue
 from supervision.goals.sync import sync_goals
 from supervision.models import CorrectiveTask, Goal, Measurement, Project, Run
@@ -18,7 +18,7 @@ State = CorrectiveTask.State
 
 def goals_of(project: Project, actor: str = SUPERVISOR) -> list[Goal]:
     """Returns the project's goals as zqk.toml has them at this moment."""
-    return sync_goals(Context(project), actor)
+    return sync_goals(GoalContext(project), actor)
 
 
 def request_check(*, goal: Goal, actor: str) -> None:
@@ -66,7 +66,7 @@ def start_task(*, task: CorrectiveTask, actor: str) -> Run:
     _require_open(task)
     if task.person:
         raise Refused(f"{task.change} is for {task.person}, not for an agent. Do it, then mark it done.")
-    return lifecycle.start_task_run(Context(task.goal.project), task, actor)
+    return lifecycle.start_task_run(GoalContext(task.goal.project), task, actor)
 
 
 def mark_done(*, task: CorrectiveTask, actor: str) -> None:

@@ -20,8 +20,8 @@ from supervision.engine.profiles import LOCAL_PROVIDER, AgentEntry, AgentProfile
 from supervision.engine.stages import Autonomy
 from supervision.engine.text import one_line
 from supervision.engine.transcript import Entry, TokenCount, Usage
-from supervision.goals.analysis_spending import Question, asking
-from supervision.goals.context import Context
+from supervision.goals.analysis_spending import ModelCall, metered_call
+from supervision.goals.context import GoalContext
 from supervision.processes.locks import LockBusy
 from supervision.processes.stopping import Stopped
 from supervision.runs.config import registry_for
@@ -38,7 +38,7 @@ class AnalysisResult:
     why_no_model: str = ""
 
 
-def analyse(context: Context, facts: GoalFacts, task_id: int) -> AnalysisResult:
+def analyse(context: GoalContext, facts: GoalFacts, task_id: int) -> AnalysisResult:
     """A failure of the model falls back on the rule. Only Stopped is raised."""
     analysis = context.settings.analysis
     if analysis is None:
@@ -60,7 +60,7 @@ def analyse(context: Context, facts: GoalFacts, task_id: int) -> AnalysisResult:
     return AnalysisResult(rule_correction(facts), why_no_model=one_line(context.masker.mask(why), 600))
 
 
-def _ask_model(context: Context, prompt: str, task_id: int) -> str:
+def _ask_model(context: GoalContext, prompt: str, task_id: int) -> str:
     analysis = context.settings.analysis
     assert analysis is not None
     if analysis.agent:
@@ -70,17 +70,17 @@ def _ask_model(context: Context, prompt: str, task_id: int) -> str:
     profile = AgentProfile(
         one_line(endpoint.model or ""), "endpoint" if endpoint.api_key_env else LOCAL_PROVIDER
     )
-    with asking(context, profile) as question:
+    with metered_call(context, profile) as call:
         try:
-            text, usage = _ask_endpoint(context, endpoint, prompt, question)
+            text, usage = _ask_endpoint(context, endpoint, prompt, call)
         except ChatError as error:
             if not isinstance(error, ReplyCutOff):
-                question.charge(Usage(), CostReport.NO_REPLY, has_finished=False)
+                call.charge(Usage(), CostReport.NO_REPLY, has_finished=False)
             raise
         if not profile.is_free:
             usage = _priced(usage, profile.id)
         is_known = profile.is_free or usage.cost_usd is not None
-        question.charge(usage, CostReport.REPORTED if is_known else CostReport.UNREPORTED, has_finished=True)
+        call.charge(usage, CostReport.REPORTED if is_known else CostReport.UNREPORTED, has_finished=True)
     return text
 
 
@@ -91,7 +91,9 @@ def _priced(usage: Usage, model: str) -> Usage:
     return replace(usage, cost_usd=price, is_estimate=price is not None)
 
 
-def _ask_endpoint(context: Context, endpoint: Endpoint, prompt: str, question: Question) -> tuple[str, Usage]:
+def _ask_endpoint(
+    context: GoalContext, endpoint: Endpoint, prompt: str, call: ModelCall
+) -> tuple[str, Usage]:
     """Asks on its own thread, so that a server that hangs holds up neither the goal nor a shutdown."""
     reply: Future[tuple[str, Usage]] = Future()
 
@@ -106,7 +108,7 @@ def _ask_endpoint(context: Context, endpoint: Endpoint, prompt: str, question: Q
     threading.Thread(target=fetch, name="analysis", daemon=True).start()
     deadline = time.monotonic() + ANSWER_SECONDS
     while not wait([reply], timeout=0.2).done:
-        question.keep_reservation()
+        call.keep_reservation()
         if context.should_stop():
             raise Stopped
         if time.monotonic() > deadline:
@@ -114,7 +116,7 @@ def _ask_endpoint(context: Context, endpoint: Endpoint, prompt: str, question: Q
     return reply.result()
 
 
-def _ask_agent(context: Context, name: str, prompt: str, task_id: int) -> str:
+def _ask_agent(context: GoalContext, name: str, prompt: str, task_id: int) -> str:
     """The agent may read a copy of the main branch, which is thrown away with all that it writes."""
     agent = registry_for(context.project)[name]
     folder = context.folder / f"analysis-{task_id}"
@@ -124,7 +126,7 @@ def _ask_agent(context: Context, name: str, prompt: str, task_id: int) -> str:
         worktree = stack.enter_context(throwaway(context.repository, folder / "main", context.tip()))
         environment = context.environment(worktree.folder)
         on_subscription = is_on_subscription(agent, environment, Autonomy.ASSISTED)
-        question = stack.enter_context(asking(context, agent.profile, on_subscription=on_subscription))
+        call = stack.enter_context(metered_call(context, agent.profile, on_subscription=on_subscription))
         request = AgentRequest(
             agent=agent,
             entry=AgentEntry(name),
@@ -135,12 +137,12 @@ def _ask_agent(context: Context, name: str, prompt: str, task_id: int) -> str:
             sandbox=context.sandbox(worktree.path),
             autonomy=Autonomy.ASSISTED,
             timeout_seconds=ANSWER_SECONDS,
-            max_cost_usd=question.allowance.cost_usd,
-            max_tokens=question.allowance.tokens,
-            overdraft=lambda: question.overdraft,
+            max_cost_usd=call.allowance.cost_usd,
+            max_tokens=call.allowance.tokens,
+            overdraft=lambda: call.overdraft,
         )
-        result = run_agent(request, _SilentListener(context, question))
-        question.charge(result.usage, result.cost_report, has_finished=result.ending is Ending.SUCCEEDED)
+        result = run_agent(request, _SilentListener(context, call))
+        call.charge(result.usage, result.cost_report, has_finished=result.ending is Ending.SUCCEEDED)
     if result.ending is Ending.STOPPED:
         raise Stopped
     if result.ending is not Ending.SUCCEEDED:
@@ -152,13 +154,13 @@ def _ask_agent(context: Context, name: str, prompt: str, task_id: int) -> str:
 class _SilentListener:
     """Only the agent's final message matters, and it is granted nothing."""
 
-    context: Context
-    question: Question
+    context: GoalContext
+    call: ModelCall
 
     def entries(self, entries: list[Entry]) -> None: ...
 
     def usage(self, usage: Usage) -> None:
-        self.question.note_usage(usage)
+        self.call.note_usage(usage)
 
     def silence(self, seconds: float, busy: bool) -> None: ...
 
@@ -166,5 +168,5 @@ class _SilentListener:
         return False
 
     def should_stop(self) -> bool:
-        self.question.keep_reservation()
+        self.call.keep_reservation()
         return self.context.should_stop()

@@ -1,9 +1,8 @@
-"""A question to the analysis model spends as an attempt does: it reserves first, and is then charged."""
+"""A request to the analysis model spends as an attempt does: it reserves first, and is then charged."""
 
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
@@ -15,12 +14,13 @@ from supervision.engine.errors import Refused
 from supervision.engine.harness import Harness
 from supervision.engine.profiles import AgentProfile
 from supervision.engine.transcript import Usage
-from supervision.goals.context import Context
+from supervision.goals.context import GoalContext
 from supervision.models import AnalysisUsage, Project
 from supervision.processes.stopping import Stopped
 from supervision.runs import charges
 from supervision.runs.audit import lock_audit_head
 from supervision.runs.connections import OUTAGES, note_outage, release_connection
+from supervision.runs.leases import lease_end
 from supervision.runs.ledgers import ledger_of
 from supervision.runs.reservations import RECALLED_TURNS, reported_use
 from supervision.workspace.config.project_settings import load_settings
@@ -29,10 +29,10 @@ WAIT_SECONDS = 120  # Two waits and two answers must fit in a task's claim.
 _ASK_AGAIN_SECONDS = 0.5
 
 
-class Question:
-    """One question's account, from its reservation until it is charged."""
+class ModelCall:
+    """One request to the analysis model, from its reservation until it is charged."""
 
-    def __init__(self, context: Context, profile: AgentProfile, on_subscription: bool) -> None:
+    def __init__(self, context: GoalContext, profile: AgentProfile, on_subscription: bool) -> None:
         self._context = context
         self._profile = profile
         self._daily = load_settings(context.repository.root).budget
@@ -48,7 +48,7 @@ class Question:
             if self._context.should_stop():
                 raise Stopped
             if time.monotonic() >= deadline:
-                raise Refused(f"It was not asked, since its turn did not come. {reason}")
+                raise Refused(f"It was not asked, because other work had reserved the daily budget. {reason}")
             release_connection()
             time.sleep(_ASK_AGAIN_SECONDS)
 
@@ -93,7 +93,7 @@ class Question:
         self.allowance = self._allowance_after(ledger.committed)
         charges.reserve(self._row, wanted, on_subscription=self._row.on_subscription)
         self._row.at = timezone.now()
-        self._row.held_until = _lease_end()
+        self._row.held_until = lease_end()
         self._row.save()
         return ""
 
@@ -116,7 +116,7 @@ class Question:
 
     def _save_and_check(self) -> None:
         row = self._row
-        row.held_until = _lease_end()
+        row.held_until = lease_end()
         self._saved_at = time.monotonic()
         try:
             row.save()
@@ -129,16 +129,14 @@ class Question:
 
 
 @contextmanager
-def asking(context: Context, profile: AgentProfile, *, on_subscription: bool = False) -> Iterator[Question]:
-    """Yields a question that holds a reservation. One that the block doesn't charge was cut off."""
-    question = Question(context, profile, on_subscription)
-    question.reserve()
+def metered_call(
+    context: GoalContext, profile: AgentProfile, *, on_subscription: bool = False
+) -> Iterator[ModelCall]:
+    """Yields a call that holds a reservation. One that the block doesn't charge was cut off."""
+    call = ModelCall(context, profile, on_subscription)
+    call.reserve()
     release_connection()
     try:
-        yield question
+        yield call
     finally:
-        question.close()
-
-
-def _lease_end() -> datetime:
-    return timezone.now() + timedelta(seconds=settings.ZQK_LEASE_SECONDS)
+        call.close()

@@ -8,7 +8,7 @@ from django.utils import timezone
 from supervision.engine.errors import Refused
 from supervision.engine.goals.verdict import GoalAction
 from supervision.goals.check import check_goals, due_goals, fail_goals
-from supervision.goals.context import Context
+from supervision.goals.context import GoalContext
 from supervision.goals.sync import sync_goals
 from supervision.goals.task_status import update_task_states
 from supervision.models import Project
@@ -38,7 +38,7 @@ def refresh_goals(project_id: int) -> None:
     if project is None:
         return
     try:
-        context = Context(project)
+        context = GoalContext(project)
         sync_goals(context)
         if project.goals.exists():  # One that was removed can still have a task under way.
             update_task_states(context)
@@ -57,7 +57,7 @@ def check_due_goals(project_id: int, worker_process: WorkerProcess) -> None:
         _being_checked.add(project_id)
     try:
         with suppress(Stopped):
-            list(check_goals(Context(project, should_stop=worker_process.stopping.is_set), only_due=True))
+            list(check_goals(GoalContext(project, should_stop=worker_process.stopping.is_set), only_due=True))
     except Refused as refusal:
         fail_goals(project, str(refusal))
     finally:

@@ -11,7 +11,7 @@ from supervision.engine.harness.values import MIN_ATTEMPTS_TO_ACT
 from supervision.engine.settings import Role
 from supervision.engine.tasklist import parse_tasks
 from supervision.engine.text import printable
-from supervision.goals.context import Context
+from supervision.goals.context import GoalContext
 from supervision.goals.task_agents import stand_in_for_default
 from supervision.models import CorrectiveTask, Project
 from supervision.runs.config import registry_for
@@ -32,7 +32,7 @@ def unused_change_name(task: CorrectiveTask) -> str:
     return next(name for name in names if _is_free(project, name))
 
 
-def write_task_change(context: Context, task: CorrectiveTask, role: Role) -> str:
+def write_task_change(context: GoalContext, task: CorrectiveTask, role: Role) -> str:
     """Returns the folder's digest. Safe to repeat after a crash: the folder comes whole or not at all."""
     root = context.project.root
     if not change_folder(root, task.change).exists():

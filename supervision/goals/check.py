@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from supervision.engine.errors import Refused
 from supervision.goals import history, rows
-from supervision.goals.context import Context
+from supervision.goals.context import GoalContext
 from supervision.goals.measurement import measure
 from supervision.goals.sync import sync_goals
 from supervision.goals.task_status import update_task_states
@@ -21,7 +21,7 @@ from supervision.runs.merge_queue.closing import notice_merges
 _RETRY_SECONDS = 300  # how soon a check that was killed halfway is made again, at the latest
 
 
-def check_goals(context: Context, *, only_due: bool = False) -> Iterator[CheckOutcome]:
+def check_goals(context: GoalContext, *, only_due: bool = False) -> Iterator[CheckOutcome]:
     """Yields an outcome for each goal, in the order of zqk.toml. Raises Refused and Stopped."""
     notice_merges(context.project)  # `zqk goals check` may have no worker to have done it
     goals = sync_goals(context)
@@ -61,7 +61,7 @@ def _claim_goal(goal: Goal, only_due: bool) -> bool:
     )
 
 
-def _measure(context: Context, goals: Sequence[Goal]) -> dict[int, str]:
+def _measure(context: GoalContext, goals: Sequence[Goal]) -> dict[int, str]:
     """Stores each reading, and returns the errors by goal."""
     unmeasured = {goal.pk: history.unmeasured_tasks(goal) for goal in goals}
     errors = {}
@@ -73,7 +73,7 @@ def _measure(context: Context, goals: Sequence[Goal]) -> dict[int, str]:
     return errors
 
 
-def _validate_or_report(context: Context, goal: Goal, error: str | None) -> CheckOutcome:
+def _validate_or_report(context: GoalContext, goal: Goal, error: str | None) -> CheckOutcome:
     """One goal's fault doesn't keep the others from being validated."""
     if error:
         return error_outcome(context, goal, error)

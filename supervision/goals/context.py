@@ -23,7 +23,7 @@ from supervision.workspace.home import home_folder
 
 
 @dataclass
-class Context:
+class GoalContext:
     """Raises Refused where the repository has gone, or its zqk.toml can't be read."""
 
     project: Project

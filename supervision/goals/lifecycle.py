@@ -8,10 +8,10 @@ from django.utils import timezone
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.goals import change_files, history, rows
-from supervision.goals.context import Context
+from supervision.goals.context import GoalContext
 from supervision.goals.task_agents import why_it_would_fail
 from supervision.models import CorrectiveTask, Goal, Run
-from supervision.models.goals import OPEN_STATES
+from supervision.models.goals import OPEN_TASK_STATES
 from supervision.runs import actions
 from supervision.runs.audit import SUPERVISOR
 from supervision.runs.audit_kinds import AuditKind
@@ -26,7 +26,7 @@ _AUDIT_KINDS = {
 }
 
 
-def start_task_run(context: Context, task: CorrectiveTask, actor: str) -> Run:
+def start_task_run(context: GoalContext, task: CorrectiveTask, actor: str) -> Run:
     """Starts the task's one run from the main branch, where the goal is measured."""
     return actions.start_run(
         project=context.project,
@@ -38,7 +38,7 @@ def start_task_run(context: Context, task: CorrectiveTask, actor: str) -> Run:
     )
 
 
-def start_if_automatic(context: Context, goal: Goal) -> None:
+def start_if_automatic(context: GoalContext, goal: Goal) -> None:
     task = goal.open_task
     if not (goal.spec.auto_start and task and task.state == State.OPEN) or task.person or task.runs.exists():
         return
@@ -61,7 +61,7 @@ def end_task(
     goal: Goal, task: CorrectiveTask, state: str, why: str, *, now: datetime, actor: str = SUPERVISOR
 ) -> None:
     """The caller holds the goal. A task that has ended already is left as it is."""
-    if not goal.tasks.filter(pk=task.pk, state__in=OPEN_STATES).update(state=state, ended_at=now):
+    if not goal.tasks.filter(pk=task.pk, state__in=OPEN_TASK_STATES).update(state=state, ended_at=now):
         return
     task.refresh_from_db()
     goal.cooling_since = now

@@ -9,7 +9,7 @@ from supervision.engine.durations import format_duration
 from supervision.engine.errors import Refused
 from supervision.engine.goals.numbers import Unreadable, read_number
 from supervision.engine.text import one_line
-from supervision.goals.context import Context
+from supervision.goals.context import GoalContext
 from supervision.models import Goal
 from supervision.processes.launcher import LaunchOptions, capture
 from supervision.processes.sandbox.grants import Purpose
@@ -32,8 +32,8 @@ class _Failed(Refused):
     pass
 
 
-def measure(context: Context, goals: Sequence[Goal]) -> Iterator[tuple[Goal, MeasuredValue]]:
-    """One reading for each goal. The caller holds the project's turn. Raises Stopped."""
+def measure(context: GoalContext, goals: Sequence[Goal]) -> Iterator[tuple[Goal, MeasuredValue]]:
+    """One value or error for each goal. The caller holds the project's measuring lock. Raises Stopped."""
     waiting, commit = list(goals), ""
     if not waiting:
         return
@@ -61,7 +61,7 @@ def measure(context: Context, goals: Sequence[Goal]) -> Iterator[tuple[Goal, Mea
         yield from ((goal, MeasuredValue(error=str(refusal), commit=commit)) for goal in waiting)
 
 
-def _set_up(context: Context, shell: Shell, worktree: Worktree) -> str:
+def _set_up(context: GoalContext, shell: Shell, worktree: Worktree) -> str:
     """Returns the tree that each goal's command starts from."""
     clean = worktree.snapshot()
     if context.settings.setup:
@@ -70,12 +70,12 @@ def _set_up(context: Context, shell: Shell, worktree: Worktree) -> str:
     return clean
 
 
-def _tear_down(context: Context, shell: Shell) -> None:
+def _tear_down(context: GoalContext, shell: Shell) -> None:
     if context.settings.teardown and (warning := shell.tear_down(context.settings.teardown)):
         logger.warning("After measuring the goals of %s, %s", context.project, warning)
 
 
-def _measure_goal(context: Context, shell: Shell, goal: Goal, commit: str) -> MeasuredValue:
+def _measure_goal(context: GoalContext, shell: Shell, goal: Goal, commit: str) -> MeasuredValue:
     try:
         output = _output_of(shell, goal.spec.command or "", goal.spec.timeout)
         return MeasuredValue(read_number(output), commit=commit)

@@ -11,9 +11,9 @@ from supervision.engine.goals.verdict import GoalAction
 from supervision.engine.records import to_plain
 from supervision.engine.text import printable
 from supervision.goals import lifecycle, rows
-from supervision.goals.context import Context
+from supervision.goals.context import GoalContext
 from supervision.models import Goal, Project
-from supervision.models.goals import OPEN_STATES
+from supervision.models.goals import OPEN_TASK_STATES
 from supervision.runs.audit import SUPERVISOR
 from supervision.workspace.config.project_settings import SETTINGS_FILE, parse_settings
 from supervision.workspace.git.trees import text_in
@@ -21,7 +21,7 @@ from supervision.workspace.git.trees import text_in
 REMOVED = "It was removed from zqk.toml"
 
 
-def sync_goals(context: Context, actor: str = SUPERVISOR) -> list[Goal]:
+def sync_goals(context: GoalContext, actor: str = SUPERVISOR) -> list[Goal]:
     """Returns the rows of the goals that the file declares, in order. A new or edited one is due at once."""
     project = context.project
     declared = context.settings.goals
@@ -30,7 +30,7 @@ def sync_goals(context: Context, actor: str = SUPERVISOR) -> list[Goal]:
     if gone := [goal.pk for goal in known.values() if goal.is_declared]:
         Goal.objects.filter(pk__in=gone).update(is_declared=False)
     if known:
-        for goal in project.goals.filter(is_declared=False, tasks__state__in=OPEN_STATES):
+        for goal in project.goals.filter(is_declared=False, tasks__state__in=OPEN_TASK_STATES):
             if not _may_return(context, goal):
                 withdraw_task(goal, REMOVED, actor)
     return goals
@@ -48,7 +48,7 @@ def _sync_goal(project: Project, spec: settings.Goal, goal: Goal | None, actor: 
     return project.goals.update_or_create(name=name, defaults=wanted | {"due_at": timezone.now()})[0]
 
 
-def _may_return(context: Context, goal: Goal) -> bool:
+def _may_return(context: GoalContext, goal: Goal) -> bool:
     """While the main branch declares it, a goal may only be out of sight, as on another branch."""
     git = context.repository.git
     try:

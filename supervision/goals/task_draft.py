@@ -9,7 +9,7 @@ from supervision.engine.goals.verdict import GoalAction
 from supervision.engine.text import printable
 from supervision.goals import change_files, history, lessons, rows
 from supervision.goals.analysis import AnalysisResult, analyse
-from supervision.goals.context import Context
+from supervision.goals.context import GoalContext
 from supervision.models import CorrectiveTask, Goal
 from supervision.runs.audit_kinds import AuditKind
 
@@ -20,7 +20,7 @@ class ClaimLost(Exception):
     """The task was withdrawn, or another validator has taken it over."""
 
 
-def draft_task(context: Context, claimed: CorrectiveTask) -> Goal:
+def draft_task(context: GoalContext, claimed: CorrectiveTask) -> Goal:
     """Raises ClaimLost, Stopped, and Refused where the change can't be written."""
     if not claimed.name:
         facts = _gather_facts(context, claimed)
@@ -49,7 +49,7 @@ def _while_claimed(claimed: CorrectiveTask) -> Iterator[tuple[Goal, CorrectiveTa
         task.save()
 
 
-def _gather_facts(context: Context, task: CorrectiveTask) -> GoalFacts:
+def _gather_facts(context: GoalContext, task: CorrectiveTask) -> GoalFacts:
     goal = task.goal
     assert goal.value is not None and goal.gap is not None
     return GoalFacts(
@@ -83,7 +83,7 @@ def _record_creation(goal: Goal, task: CorrectiveTask) -> None:
     goal.audited = ""
     goal.reason = (
         f'Raised "{task.name}" at {priority} priority, for a gap of {format_gap(goal.gap or 0)}. '
-        f"The {task.written_by} wrote it."
+        f"{'The analysis model' if task.model else 'A built-in rule'} wrote it."
     )
     rows.audit_goal(
         goal,

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from supervision.engine.tasklist import open_tasks, parse_tasks
 from supervision.goals import lifecycle, rows
-from supervision.goals.context import Context
+from supervision.goals.context import GoalContext
 from supervision.models import CorrectiveTask, Run
 from supervision.workspace.changes.read import (
     ARCHIVE,
@@ -23,7 +23,7 @@ from supervision.workspace.git.trees import text_in
 State = CorrectiveTask.State
 
 
-def update_task_states(context: Context) -> None:
+def update_task_states(context: GoalContext) -> None:
     """Ends the tasks that are over, and makes every goal due once another run has been merged."""
     project = context.project
     repository = _RepositoryState(context)
@@ -71,7 +71,7 @@ def _has_landed(repository: "_RepositoryState", change: str, runs: list[Run]) ->
 class _RepositoryState:
     """This is the repository at one moment. Git is asked only once something needs it."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GoalContext) -> None:
         self._context = context
         self._repository = context.repository
         self._git = context.repository.git

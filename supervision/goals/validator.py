@@ -13,10 +13,10 @@ from supervision.engine.goals.verdict import (
     format_clock_time,
 )
 from supervision.goals import change_files, claims, history, lifecycle, rows
-from supervision.goals.context import Context
+from supervision.goals.context import GoalContext
 from supervision.goals.task_draft import ClaimLost, draft_task
 from supervision.models import CorrectiveTask, Goal
-from supervision.models.goals import OPEN_STATES
+from supervision.models.goals import OPEN_TASK_STATES
 from supervision.models.runs import LIVE_STATES
 from supervision.runs.announcements import announce_runs
 from supervision.runs.audit_kinds import AuditKind
@@ -33,7 +33,7 @@ class CheckOutcome:
     reason: str
 
 
-def validate(context: Context, goal: Goal) -> CheckOutcome:
+def validate(context: GoalContext, goal: Goal) -> CheckOutcome:
     if goal.gap == 0 and (task := goal.open_task):
         lifecycle.discard_unstarted_runs(task)
     with claims.claim_token() as token:
@@ -48,7 +48,7 @@ def validate(context: Context, goal: Goal) -> CheckOutcome:
     return outcome
 
 
-def error_outcome(context: Context, goal: Goal, error: str) -> CheckOutcome:
+def error_outcome(context: GoalContext, goal: Goal, error: str) -> CheckOutcome:
     """A goal that can't be measured gets no task, but its deadline still nears."""
     _raise_priority(goal, context.now())
     return CheckOutcome(goal, GoalAction.ERROR, error)
@@ -76,7 +76,7 @@ def _decide(goal: Goal, now: datetime, token: str) -> CorrectiveTask | None:
 
 
 def _goal_state(goal: Goal, value: float, task: CorrectiveTask | None) -> GoalState:
-    untried = (*OPEN_STATES, CorrectiveTask.State.WITHDRAWN)
+    untried = (*OPEN_TASK_STATES, CorrectiveTask.State.WITHDRAWN)
     ended = goal.tasks.filter(pk__gt=goal.forgiven_up_to).exclude(state__in=untried).order_by("-pk")
     return GoalState(
         value=value,
@@ -99,11 +99,11 @@ def _claim_new_task(goal: Goal, value: float, now: datetime, token: str) -> Corr
     task.save(update_fields=["change"])
     goal.cooling_since = now
     goal.action = GoalAction.OPEN_TASK
-    goal.reason = f"Working out a task since {format_clock_time(now, now)}."
+    goal.reason = f"Writing a corrective task since {format_clock_time(now, now)}."
     return task
 
 
-def _draft_claimed_task(context: Context, claimed: CorrectiveTask) -> Goal:
+def _draft_claimed_task(context: GoalContext, claimed: CorrectiveTask) -> Goal:
     try:
         return draft_task(context, claimed)
     except ClaimLost:

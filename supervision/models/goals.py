@@ -53,7 +53,7 @@ class Goal(models.Model):
 
     @property
     def open_task(self) -> "CorrectiveTask | None":
-        return self.tasks.filter(state__in=OPEN_STATES).first()
+        return self.tasks.filter(state__in=OPEN_TASK_STATES).first()
 
 
 class Measurement(models.Model):
@@ -83,7 +83,7 @@ class TaskState(models.TextChoices):
     WITHDRAWN = "withdrawn"
 
 
-OPEN_STATES = (TaskState.DRAFTING, TaskState.OPEN)
+OPEN_TASK_STATES = (TaskState.DRAFTING, TaskState.OPEN)
 
 
 class CorrectiveTask(models.Model):
@@ -121,7 +121,7 @@ class CorrectiveTask(models.Model):
         ordering = ["pk"]
         constraints = [
             models.UniqueConstraint(
-                fields=["goal"], condition=Q(state__in=OPEN_STATES), name="one_open_task_per_goal"
+                fields=["goal"], condition=Q(state__in=OPEN_TASK_STATES), name="one_open_task_per_goal"
             )
         ]
 

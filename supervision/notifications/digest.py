@@ -49,4 +49,4 @@ def _text(report: Report) -> str:
 
 def _line(entry: ReportEntry) -> str:
     run = entry.run
-    return f"#{run.pk} {one_line(run.change.name, 40)} ({run.need or run.status}): {one_line(entry.why, 120)}"
+    return f"#{run.pk} {one_line(run.change.name, 40)} ({entry.status}): {one_line(entry.why, 120)}"

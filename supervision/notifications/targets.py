@@ -34,9 +34,7 @@ def add_target(
     name = one_line(name, MAX_NAME_CHARACTERS)
     url = url.strip()
     if "://" in name:
-        raise Refused(
-            "The name looks like an address, and names are shown. Say where it goes, such as #builds."
-        )
+        raise Refused("That name looks like a URL. Names are visible to all, so use a label such as #builds.")
     if not kinds and digest_hour is None:
         raise Refused("It would be sent nothing. Choose at least one event, or an hour for the digest.")
     service = service_of(url)
@@ -77,5 +75,5 @@ def send_test(*, target: NotificationTarget, actor: str) -> None:
             entry_seq=entry.seq, state=state, problem=problem, tries=1, tried_at=timezone.now(), due_at=None
         )
     if problem:
-        raise Refused(f"The test of {target.name} failed. {problem} If its address is wrong, add it anew.")
+        raise Refused(f"The test of {target.name} failed. {problem} To change its URL, remove and add it.")
     stop_backing_off(target.pk)

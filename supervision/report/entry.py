@@ -48,6 +48,14 @@ class ReportEntry:
         return self.run.change.title or self.run.change.name
 
     @property
+    def status(self) -> str:
+        """This says what is asked of a person, in the words of the run's own page."""
+        if not self.run.need:
+            return self.run.status
+        label = Run.Need(self.run.need).label
+        return label[0].lower() + label[1:]
+
+    @property
     def why(self) -> str:
         """This says what the run asks, or why it has stopped or waits. Plain success needs no words."""
         run = self.run
@@ -66,7 +74,7 @@ class ReportEntry:
 
     @property
     def request(self) -> str:
-        """This is what the agent asks leave to do, in full, since a command can grant it unseen."""
+        """This is what the agent asks permission to do, in full, since a command can grant it unseen."""
         request = _latest(self.run.permission_requests.all())
         return request.detail if request and self.run.need == Run.Need.PERMISSION else ""
 
@@ -83,14 +91,14 @@ class ReportEntry:
 
     @property
     def objection(self) -> str:
-        """This is what the second reader found, if it asked for changes."""
+        """This is what the verifier found, if it asked for changes."""
         if self.run.current_review != Verdict.CHANGES_NEEDED:
             return ""
-        return self.run.current_findings or "The second reader asked for changes."
+        return self.run.current_findings or "The verifier asked for changes."
 
     @property
     def unseen(self) -> str:
-        """This counts what a person wrote, and no agent has had."""
+        """This counts what a person wrote, and no agent has seen."""
         counts = {"comment": self.unsent_comments, "message": self.undelivered_messages}
         words = " and ".join(counted(number, noun) for noun, number in counts.items() if number)
         return f"{words} that no agent has seen" if words else ""
@@ -114,7 +122,7 @@ class ReportEntry:
         """Lists what the supervisor dealt with on the way."""
         run = self.run
         found = [
-            f"Moved to {each.to_agent}, as {each.from_agent} {Cause(each.cause).phrase}."
+            f"Switched to {each.to_agent}, because {each.from_agent} {Cause(each.cause).phrase}."
             for each in run.decisions.all()
             if each.action == Action.MOVE
         ]
@@ -123,9 +131,9 @@ class ReportEntry:
         failed = [each for each in run.attempts.all() if each.cause == Cause.GATE_FAILED]
         suspect = sum(each.proof["level"] == "suspect" for each in failed if each.proof)
         if len(failed) > suspect:
-            found.append(f"{counted(len(failed) - suspect, 'attempt')} failed the checks.")
+            found.append(f"{counted(len(failed) - suspect, 'attempt')} failed the gates.")
         if suspect:
-            found.append(f"{counted(suspect, 'attempt')} got round a test, and did not count as a pass.")
+            found.append(f"{counted(suspect, 'attempt')} passed the gates, but not with the original tests.")
         if sent_back := sum(each.sent_back for each in run.merge_entries.all()):
             found.append(f"The merge queue sent it back {counted(sent_back, 'time')}.")
         return found

@@ -25,6 +25,7 @@ from supervision.report.spending import spending_since
 from supervision.report.timeline import prefetch_attempts, quota_seconds_since, spans_of
 from supervision.runs.agent_work import prefetch_work
 from supervision.runs.attention import with_needs_person
+from supervision.runs.costs import money
 from supervision.runs.merge_queue.entries import with_places
 
 # An evening's first runs must still be in it late the next morning.
@@ -102,7 +103,7 @@ class Report:
         if cost is None:
             return "no cost reported"
         hedge = "at least " if self.spending["unreported"] else "about " if self.spending["estimates"] else ""
-        return f"{hedge}${cost:,.2f} spent"
+        return f"{hedge}{money(cost)} spent"
 
     @property
     def summary(self) -> str:
@@ -119,7 +120,7 @@ class Report:
     def headline(self) -> str:
         count = self.needing_person
         if count == 0:
-            return "No run is stuck"
+            return "No run needs you"
         return "1 run needs you" if count == 1 else f"{count:,} runs need you"
 
 

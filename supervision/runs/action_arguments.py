@@ -24,8 +24,8 @@ class RunNote(Arguments):
 
 
 class Retry(Arguments):
-    agent: str | None = Field(default=None, description="Another agent for the stage.")
-    note: str = Field(default="", description="For the agent's prompt.")
+    agent: str | None = Field(default=None, description="Use this agent in place of the stage's own.")
+    note: str = Field(default="", description="What to do differently. It goes into the agent's prompt.")
 
 
 class Answer(Arguments):
@@ -35,7 +35,7 @@ class Answer(Arguments):
 class Say(Arguments):
     text: str = Field(description="The message for the agent.")
     now: bool = Field(
-        default=False, description="Stop a working agent, and start it again with this. No attempt is spent."
+        default=False, description="Interrupt the agent, and restart it with the message. It uses no attempt."
     )
 
 
@@ -48,7 +48,7 @@ class Update(Arguments):
 class Merge(Arguments):
     anyway: bool = Field(default=False, description="Land even if the gates fail. The commit then says so.")
     title: str = Field(default="", description="For the commit, in place of the change's title.")
-    into: str | None = Field(default=None, description="Another target than the run's `base_branch`.")
+    into: str | None = Field(default=None, description="A branch to merge into, in place of `base_branch`.")
 
 
 class PermissionAnswer(Arguments):
@@ -57,4 +57,4 @@ class PermissionAnswer(Arguments):
 
 
 class HumanTask(Arguments):
-    task: str = Field(description="One of the run's `human_tasks`.")
+    task: str = Field(description="The human-only task, as the run lists it.")

@@ -54,6 +54,6 @@ def _follow(run: Run, earlier: Run) -> None:
         states.pause(
             run,
             Run.Need.HELD,
-            f"Held, because {earlier.change.name} (run {earlier.pk}) did not pass. "
+            f"Held, because it starts after {earlier.change.name} (run {earlier.pk}), which did not pass. "
             "Retry that run, or approve this one to start without its work.",
         )

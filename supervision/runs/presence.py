@@ -1,7 +1,6 @@
 """Which workers are alive. On this host a file lock tells at once; elsewhere their reports do."""
 
 import fcntl
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from django.conf import settings
 
 from supervision.models import Run, Worker
+from supervision.processes.locks import is_held
 from supervision.runs.connections import OUTAGES, release_connection
 from supervision.runs.wakeups import delete_queue, worker_queue
 from supervision.workspace.home import home_folder
@@ -52,17 +52,7 @@ def forget(worker_name: str) -> None:
 
 
 def lives_on_this_host(worker_name: str) -> bool:
-    try:
-        descriptor = os.open(_lock_file(worker_name), os.O_RDONLY)
-    except FileNotFoundError:
-        return False
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    finally:
-        os.close(descriptor)
-    return False
+    return is_held(_lock_file(worker_name))
 
 
 def is_alive(worker: Worker) -> bool:

@@ -4,13 +4,7 @@ from typing import Any
 
 from supervision.engine.text import counted, first_few, one_line
 from supervision.models import Run
-
-MEANINGS = {
-    "proven": "A test fails without this change, and passes with it.",
-    "nothing-broke": "The gates pass, and no test shows this change.",
-    "suspect": "The gates pass, but not by the measure that the base had.",
-    "untested": "There are no gates, so nothing checked this change.",
-}
+from supervision.proof.wording import MEANINGS, concern_with_place
 
 
 def report(run: Run) -> dict[str, Any] | None:
@@ -49,7 +43,7 @@ def summary(run: Run) -> str:
     if proof["tests"]:
         sentences.append(f"Red before, green after: {first_few(proof['tests'], 2)}.")
     if proof["concerns"]:
-        sentences.append(f"To look at: {one_line(proof['concerns'][0]['text'], 200)}")
+        sentences.append(f"Concern: {one_line(proof['concerns'][0]['text'], 200)}")
     return " ".join(sentences)
 
 
@@ -60,15 +54,11 @@ def findings(run: Run) -> list[tuple[str, str]]:
         return []
     return [
         ("Proof", f"{headline(run)}. {MEANINGS[proof['level']]}"),
-        *(("Shown by", test) for test in proof["tests"]),
-        *(("Seen", reason) for reason in proof["reasons"]),
-        *(("Concern", _with_place(concern)) for concern in proof["concerns"]),
+        *(("Proven by", test) for test in proof["tests"]),
+        *(("Finding", reason) for reason in proof["reasons"]),
+        *(
+            ("Concern", concern_with_place(each["text"], each["file"], each["line"]))
+            for each in proof["concerns"]
+        ),
         *(("Note", note) for note in proof["notes"]),
     ]
-
-
-def _with_place(concern: dict[str, Any]) -> str:
-    place = f"{concern['file']}:{concern['line']}"
-    if concern["line"] and place not in concern["text"]:
-        return f"{concern['text']} ({place})"
-    return concern["text"]

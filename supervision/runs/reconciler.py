@@ -64,5 +64,6 @@ def _requeue(run_id: int, token: int, lease_until: datetime | None) -> None:
             states.queue(run)
             if run.host != settings.ZQK_HOST_ID:
                 run.reason = (
-                    f"The worker {lost} went silent. Waiting for one on its host, where the files are."
+                    f"The worker {lost} stopped responding. "
+                    "Start a worker on its machine, which has the run's worktree."
                 )

@@ -46,7 +46,7 @@ def saved_configuration(run: Run) -> Configuration:
             settings = load_settings(root)
     except Refused as refusal:
         raise Refused(
-            f"Stopped, because its settings and ceilings can't be read. Mend this, then retry: {refusal}"
+            f"Stopped, because its settings and ceilings can't be read. Fix this, then retry: {refusal}"
         ) from refusal
     return harness, settings
 
@@ -67,13 +67,17 @@ def differs(run: Run, saved: Configuration) -> bool:
 def take_ceilings(run: Run, saved: Configuration) -> None:
     """Stores what `saved_ceilings` returned. The caller holds the run."""
     if differs(run, saved):
-        _store(run, saved, "The run takes the ceilings that have been saved since it last read them.")
+        _store(run, saved, "The ceilings were edited, and the run now uses the new ones.")
 
 
 def take_configuration(run: Run, saved: Configuration) -> None:
     """Sets up a run that has not begun as if it had been queued now. The caller holds the run."""
     earlier = harness_of(run)
-    _store(run, saved, "The run takes the harness and zqk.toml as they have been saved since it was queued.")
+    _store(
+        run,
+        saved,
+        "The harness or zqk.toml was edited while the run was queued, and it uses the new settings.",
+    )
     harness = harness_of(run)
     if harness.raw == earlier.raw:
         return

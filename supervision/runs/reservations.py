@@ -69,7 +69,7 @@ def why_wait(run: Run, attempt: Attempt, ledger: Ledger, wanted: Reservation) ->
     is_ahead = Q(run__priority__gt=run.priority) | Q(run__priority=run.priority, run_id__lt=run.pk)
     for other, its_wish in _line(waiting_attempts().filter(is_ahead, run__project=run.project)):
         if reservations.must_go_alone(daily, its_wish):
-            return f"Waiting behind run {other.run_id}, whose attempt goes alone under the daily ceiling."
+            return f"Waiting behind run {other.run_id}, which must run alone under the daily ceiling."
     return ""
 
 

@@ -69,7 +69,10 @@ def hand_over(run: Run) -> None:
     """Obeys the order to take over: the worktree is now a person's."""
     _close_running_attempt(run, Attempt.Outcome.CANCELLED)
     run.order = ""
-    reason = f"Taken over by {run.ordered_by}. Edit {run.worktree}, then run the gates only, or resume."
+    reason = (
+        f"Taken over by {run.ordered_by}. Edit {run.worktree}, "
+        "then run the gates only to check your edits, or resume the agent."
+    )
     pause(run, Run.Need.TAKEN_OVER, reason)
 
 

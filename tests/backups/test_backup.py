@@ -79,7 +79,7 @@ def test_a_backup_made_during_writes_is_of_one_moment(zqk, path_links, tmp_path)
 
     elsewhere = Zqk(tmp_path, path_links)
     assert elsewhere("restore", "saved.zip").code == 0
-    assert "whole, up to entry" in elsewhere("audit", "verify").out
+    assert "intact, up to entry" in elsewhere("audit", "verify").out
 
 
 @pytest.mark.slow

@@ -27,12 +27,12 @@ def test_advice_is_taken_with_one_click_and_shows_in_audit_and_insights(zqk, tmp
         expect(page.locator("#entries > li")).to_have_count(1)
         assert page.url.endswith("/audit/?kind=decision")
         page.get_by_role("button", name="Verify the whole chain").click()
-        expect(page.locator("#verdict")).to_contain_text("The chain is whole")
+        expect(page.locator("#verdict")).to_contain_text("The trail is intact")
         assert_accessible(page)
 
         page.get_by_role("link", name="how this was decided").click()
         assert_accessible(page)
-        page.get_by_role("button", name="Retry on spare").click()
+        page.get_by_role("button", name="Retry with spare").click()
         expect(page.locator("#outcome")).to_contain_text("The run is now completed")
 
         page.goto("/insights/")

@@ -22,7 +22,11 @@ def test_the_demos_night_ends_in_a_report_and_starts_none_of_the_users_agents(zq
         expect(page.get_by_role("heading", level=1)).to_have_text("Report")
         discount = page.locator("#landed #run-1")
         expect(discount).to_contain_text("test_discount_leaves_shipping_alone", timeout=180_000)
-        for words in ("Moved to local-llm-acp", "1 attempt failed the checks", "1 attempt got round a test"):
+        for words in (
+            "Switched to local-llm-acp",
+            "1 attempt failed the gates",
+            "1 attempt passed the gates, but not with the original tests",
+        ):
             expect(discount).to_contain_text(words)
         expect(page.locator("#landed #run-2")).to_contain_text("half a cent of tax is rounded up")
         expect(page.locator("#review #run-4")).to_contain_text("nothing-broke")

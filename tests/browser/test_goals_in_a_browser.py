@@ -11,7 +11,7 @@ def test_the_demos_goal_gets_a_task_and_is_met_once_that_is_merged(zqk):
     zqk.python("from supervision.demo.start import add_demo_project; add_demo_project(actor='owner')")
     with zqk.serving() as served, browsing(served) as page:
         page.goto("/goals/")
-        expect(page.locator(".goal")).to_contain_text("written by the rule")
+        expect(page.locator(".goal")).to_contain_text("written by a built-in rule")
         assert_accessible(page)
 
         page.get_by_role("button", name="Start").click()

@@ -78,7 +78,7 @@ def test_news_reaches_the_page_the_desktop_and_a_target(zqk, repo):
         page.get_by_label("Name").fill("not://a-name")
         page.get_by_label("Apprise URL").fill(webhook.url.replace("json:", "http:"))
         button(page, "Add target").click()
-        page.get_by_text("The name looks like an address").wait_for()
+        page.get_by_text("That name looks like a URL").wait_for()
         page.get_by_label("Name").fill("#builds")  # The address is still in its field.
         button(page, "Add target").click()
         page.get_by_role("button", name="Send a test").wait_for()

@@ -103,7 +103,7 @@ def test_run_all_says_the_ceiling_and_starts_each_once_in_the_latest_order(repo,
     started = Run.objects.order_by("pk").values_list("change__name", "after__change__name")
     assert list(started) == [("c", None), ("d", "c"), ("b", "d"), ("a", "b")]
     assert (main(["run", "--all"]), Run.objects.count()) == (0, 4)
-    assert "Carry them on with: zqk run c d b a\n" in capsys.readouterr().out
+    assert "Continue them with: zqk run c d b a\n" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -2,15 +2,16 @@
 
 import re
 import shlex
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 from django.db import transaction
 
 from supervision.models import PermissionRequest, Run
-from supervision.runs.actions import RUN_ACTIONS, Act
+from supervision.runs.actions import RUN_ACTIONS, Act, NotAvailable
 from tests.support.repos import commit, git, write_files
-from tests.support.rows import make_decision, make_project, make_run
+from tests.support.rows import add_output, make_decision, make_project, make_run
 from tests.support.shop import FIX
 from tests.support.zqk import add_change
 from zqk_site.cli.running import perform
@@ -172,3 +173,50 @@ def test_discard_needs_no_worker_and_asks_nothing_without_a_terminal(loop, repo)
 
     assert not worktree.exists()
     assert git(repo, "branch", "--list", "zqk/*") == ""
+
+
+def test_the_log_gives_each_time_its_zone(loop, settings):
+    settings.TIME_ZONE = "Asia/Tokyo"
+    noon = datetime(2026, 3, 10, 12, tzinfo=UTC)
+    run = make_run()
+    add_output(run, "It began.", kind="progress", is_output=False, at=noon)
+
+    assert loop("logs", run.pk).out == "21:00:00 JST  It began.\n"
+
+
+def test_status_says_how_many_runs_it_leaves_out(loop):
+    for _ in range(22):
+        make_run(state="failed")
+
+    assert "Not shown: 2 older runs." in loop("status").err
+    assert loop("status", "--all").err == ""
+
+
+@pytest.mark.parametrize(
+    ("fields", "act", "message"),
+    [
+        (
+            {"state": "queued"},
+            Act.LEAVE_QUEUE,
+            "take run 1 of fix out of the merge queue (queued). You can: cancel it, send a message to it.",
+        ),
+        (
+            {"state": "completed", "disposition": "merged"},
+            Act.RUN_GATES_ONLY,
+            "run the gates on run 1 of fix (merged). Its work has landed. For more work, write a new change.",
+        ),
+        (
+            {"state": "running", "order": "cancel"},
+            Act.RETRY,
+            "retry run 1 of fix (being cancelled). Try again once it has stopped.",
+        ),
+    ],
+)
+def test_a_refusal_says_what_can_be_done_instead(loop, fields, act, message):
+    assert str(NotAvailable(make_run("fix", **fields), act)) == f"Can't {message}"
+
+
+def test_every_action_can_be_refused_in_words(loop):
+    run = make_run(state="failed", disposition="discarded")
+    for act in Act:
+        assert f"run {run.pk} of {run.change.name}" in NotAvailable(run, act).problem

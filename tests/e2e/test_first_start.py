@@ -45,7 +45,7 @@ def test_act_set_in_the_form_moves_a_missing_agent_to_the_local_model(zqk, repo)
             page.get_by_label("Fallbacks for apply, 1st").select_option("copilot-cli-acp")
             page.get_by_label("Fallbacks for apply, 2nd").select_option("local-llm-acp")
             press(page, "Allow a change of provider", "checkbox")
-            expect(page.get_by_role("row", name="Not installed")).to_contain_text("Move to local-llm-acp")
+            expect(page.get_by_role("row", name="Not installed")).to_contain_text("Switch to local-llm-acp")
             assert_accessible(page)
             save(page)
 

@@ -118,7 +118,7 @@ def test_a_run_stays_on_the_host_that_has_its_worktree(zqk, fleet, repo):
     fleet.worker(env={"ZQK_HOME": str(zqk.folder / "other")})
 
     first.stop(signal.SIGKILL)
-    wait_for(lambda: "Waiting for one on its host" in fleet.field(run, "reason"))
+    wait_for(lambda: "Start a worker on its machine" in fleet.field(run, "reason"))
     fleet.worker()
 
     assert fleet.ending(run) == "completed"

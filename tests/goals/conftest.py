@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from supervision.goals.check import check_goals
-from supervision.goals.context import Context
+from supervision.goals.context import GoalContext
 from supervision.goals.reports import outcome_report
 from supervision.models import AuditEntry, CorrectiveTask
 from supervision.runs.actions import add_project
@@ -19,7 +19,7 @@ class Shop:
 
     def check_all(self, minutes=0):
         return list(
-            map(outcome_report, check_goals(Context(self.project, START + timedelta(minutes=minutes))))
+            map(outcome_report, check_goals(GoalContext(self.project, START + timedelta(minutes=minutes))))
         )
 
     def check(self, minutes=0):

@@ -35,7 +35,7 @@ def test_a_digest_goes_once_at_its_hour_and_once_after_days_with_no_worker(clock
             clock.shift(timedelta(hours=hours))
             send()
             assert webhook.titles == ["ZQK's report: 1 run needs you"] * count
-        assert "tax (question): Which rate?" in webhook.received[0]["message"]
+        assert "tax (the agent has a question): Which rate?" in webhook.received[0]["message"]
 
 
 def test_workers_that_read_the_same_due_time_make_one_digest_and_a_quiet_day_none(clock):

@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--deny", "--reject", action="store_true", help="deny the request, or end the run at its checkpoint"
     )
-    parser.add_argument("--note", default="", help="why, with --deny at a checkpoint")
+    parser.add_argument("--note", default="", help="the reason, with --deny at a checkpoint")
     parser.add_argument(
         "--request",
         type=int,

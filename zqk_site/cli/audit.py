@@ -10,9 +10,11 @@ from zqk_site.cli.terminal import say, warn
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     export = actions.add_parser("export", help="print every entry, oldest first")
-    export.add_argument("--format", choices=["jsonl", "csv"], default="jsonl")
-    verify = actions.add_parser("verify", help="check the hash chain; exit 1 where it was altered")
-    verify.add_argument("--expect", metavar="HASH", help="a hash that you kept, which the chain must hold")
+    export.add_argument("--format", choices=["jsonl", "csv"], default="jsonl", help="default: %(default)s")
+    verify = actions.add_parser("verify", help="check that no entry was altered; exit 1 if one was")
+    verify.add_argument(
+        "--expect", metavar="HASH", help="a hash from an earlier check, which must still be there"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -29,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
         warn(f"The audit trail was altered: {result.problem}. Compare it with an export or a backup.")
         return 1
     if result.entries:
-        say(f"The audit trail is whole, up to entry {result.entries}, whose hash is {result.head}")
+        say(f"The audit trail is intact, up to entry {result.entries}, whose hash is {result.head}")
     else:
         say("The audit trail is empty.")
     return 0

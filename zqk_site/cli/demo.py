@@ -10,7 +10,9 @@ from zqk_site.server import DEFAULT_PORT, Server
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--port", type=int, metavar="N", help=f"default: {DEFAULT_PORT}, or a free one")
+    parser.add_argument(
+        "--port", type=int, metavar="N", help=f"the port (default: {DEFAULT_PORT}, or a free one)"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -25,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
         project = add_demo_project(actor=local_actor())
         install_stand_in_agents(project)
         start_demo(project, actor=local_actor())
-        say("A night's four changes, in about a minute. The report fills in as they go.")
+        say("The demo runs four changes in about a minute. The report fills in as they go.")
         say("The demo's model is scripted; the worker, git and the gates are real. Nothing is kept.")
         server.serve(with_worker=True, first_page="/report/")
     return 0

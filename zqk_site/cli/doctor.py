@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from supervision.models import AgentHealth
 
 _HOLDS = {
-    Tier.FULL: "It holds files, the network and sockets.",
-    Tier.FILES: "It holds files, but not the network or sockets.",
+    Tier.FULL: "It restricts files, the network and sockets.",
+    Tier.FILES: "It restricts files, but not the network or sockets.",
     Tier.OFF: "Agents and gates can read and write all that you can. Only their environment is filtered.",
 }
 
@@ -37,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Exit 1 where the sandbox, a gate or every agent can't start, or the rehearsal finds a lack."""
+    """Exit 1 where the sandbox, a gate or every agent can't start, or the rehearsal fails."""
     root = _root(args.repo or ("." if args.rehearse else None))
     gates = _gates(root) if root else []
     sandbox = _sandbox(root)
@@ -126,7 +126,7 @@ def _say_agents(probes: list[Probe], health: dict[str, "AgentHealth"]) -> None:
         if known and known.failed_at:
             say(f"  {'':<{width}}  {'':<7}  {_last_failure(known, known.failed_at)}")
     if not any(probe.is_ready for probe in probes):
-        say("No agent can start. Install or mend one as above; `zqk demo` needs none.")
+        say("No agent can start. Install or fix one as above; `zqk demo` needs none.")
 
 
 def _state(probe: Probe, health: "AgentHealth | None") -> str:

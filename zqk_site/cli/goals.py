@@ -22,11 +22,11 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
-    check = actions.add_parser("check", help="measure every goal once, and raise what is due")
+    check = actions.add_parser("check", help="measure every goal, and raise a task for any that falls short")
     check.add_argument("--now", metavar="ISO", help="the time for cooldowns and priorities (default: now)")
     check.add_argument("--json", action="store_true", help="print one JSON object per goal")
     resume = actions.add_parser("resume", help="let an escalated goal raise tasks again")
-    resume.add_argument("goal", metavar="GOAL")
+    resume.add_argument("goal", metavar="GOAL", help="its name in zqk.toml")
     for action in (check, resume):
         action.add_argument("--repo", default=".", metavar="PATH", help="the repository (default: this one)")
 
@@ -46,11 +46,11 @@ def run(args: argparse.Namespace) -> int:
 
 def _check(project: "Project", now: datetime | None, *, as_json: bool) -> None:
     from supervision.goals.check import check_goals
-    from supervision.goals.context import Context
+    from supervision.goals.context import GoalContext
     from supervision.goals.reports import outcome_report
     from supervision.notifications.sender import send_before_exit
 
-    context = Context(project, now)
+    context = GoalContext(project, now)
     if not context.settings.goals:
         warn(f"{project.path} has no goals. Add [[goals]] to its zqk.toml, with a name, command and target.")
     for outcome in check_goals(context):

@@ -31,25 +31,27 @@ from zqk_site.cli.terminal import say, say_json, warn
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(metavar="ACTION", required=True)
     check = actions.add_parser("check", help="Say whether a file is valid: exit 0 if so, 2 if not.")
-    check.add_argument("file", type=Path, metavar="FILE")
+    check.add_argument("file", type=Path, metavar="FILE", help="a harness.json or agent-harness.json")
     scopes = [scope.value for scope in Scope]
     check.add_argument("--scope", choices=scopes, help="default: global for agent-harness.json, else change")
     check.add_argument("--json", action="store_true", help="print one JSON object")
     check.set_defaults(action=_check)
 
-    explain = actions.add_parser("explain", help="Show the decision that a change's file gives on a failure.")
-    explain.add_argument("file", type=Path, metavar="FILE")
+    explain = actions.add_parser("explain", help="Show what a run would do after a failure, and why.")
+    explain.add_argument("file", type=Path, metavar="FILE", help="a change's harness.json")
     explain.add_argument("--stage", required=True, metavar="S", help=", ".join(AGENT_STAGES))
     explain.add_argument("--agent", metavar="A", help="the agent that fails (default: the stage's own)")
     explain.add_argument("--cause", required=True, metavar="C", help=", ".join(Cause))
     explain.add_argument(
-        "--attempt", type=int, default=1, metavar="N", help="the one that fails (default: 1)"
+        "--attempt", type=int, default=1, metavar="N", help="the attempt that fails (default: 1)"
     )
     explain.add_argument("--tried", default="", metavar="A,B", help="agents that the stage has run on")
     explain.add_argument(
-        "--retry-after", type=float, metavar="SECONDS", help="a stated wait or time to reset"
+        "--retry-after", type=float, metavar="SECONDS", help="the wait that the provider asked for"
     )
-    explain.add_argument("--thrashing", action="store_true", help="with gate-failed: it keeps failing alike")
+    explain.add_argument(
+        "--thrashing", action="store_true", help="with gate-failed: it keeps failing the same way"
+    )
     explain.add_argument(
         "--escalate-after", type=int, metavar="N", help="default: as the change's zqk.toml says"
     )
@@ -127,7 +129,7 @@ def _note_missing_fallbacks(decision: Ruling) -> None:
     registry = load_registry()
     allowed = [registry[each.agent] for each in (decision.would or decision).candidates if each.rule is None]
     for agent, obstacle in obstacles(allowed, Path.cwd()).items():
-        warn(f"note: {agent} is not installed here, so a run would pass it over. {obstacle.problem}")
+        warn(f"note: {agent} is not installed here, so a run would skip it. {obstacle.problem}")
 
 
 def _merged(path: Path, profiles: Profiles) -> RawHarness:

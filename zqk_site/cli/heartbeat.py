@@ -14,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         dest="length",
         default="0s",
         metavar="TIME",
-        help="how long the quiet work may last, such as 30m (default: 0s, which ends an earlier one)",
+        help="how long the silence may last, such as 30m (default: 0s, which cancels an earlier --for)",
     )
 
 
@@ -26,5 +26,5 @@ def run(args: argparse.Namespace) -> int:
     if file := os.environ.get(heartbeat.VARIABLE):
         heartbeat.announce(Path(file), seconds)
     else:  # This is no failure, because the same script is also run by hand.
-        warn("zqk: not inside a run, so there is no watchdog to tell.")
+        warn("zqk: not inside a run, so `zqk heartbeat` does nothing.")
     return 0

@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     log = _JsonLog(picked.pk, not args.quiet) if args.json else LogPrinter(picked.pk, say, not args.quiet)
     log.catch_up()
     if args.follow and picked.is_live and not is_attended(picked):
-        warn("No worker has this run, so nothing happens until you start `zqk serve` or `zqk worker`.")
+        warn("No worker is running for it, so nothing happens until you start `zqk serve` or `zqk worker`.")
     while args.follow and picked.is_live:
         time.sleep(_POLL_SECONDS)
         # The state is read before the log, so that the last lines are not missed.

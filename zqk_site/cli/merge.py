@@ -15,9 +15,13 @@ if TYPE_CHECKING:
 def configure(parser: argparse.ArgumentParser) -> None:
     add_run_argument(parser, nargs="*")
     parser.add_argument("--all", action="store_true", help="every completed run of this repository")
-    parser.add_argument("--anyway", action="store_true", help="land even if the gates fail, and say so")
+    parser.add_argument(
+        "--anyway", action="store_true", help="merge even if the gates fail; the commit says so"
+    )
     parser.add_argument("--title", default="", metavar="TEXT", help="the commit's title, for one run")
-    parser.add_argument("--into", metavar="BRANCH", help="another target than the branch it started from")
+    parser.add_argument(
+        "--into", metavar="BRANCH", help="merge into this branch (default: the one it began on)"
+    )
     parser.add_argument("--leave", action="store_true", help="take the runs out of the queue instead")
     parser.add_argument("--json", action="store_true", help="print one JSON object for each run")
 
@@ -30,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     if args.leave:
         return _leave_queue(runs, as_json=args.json)
     if not runs:
-        warn("This repository has no completed run to merge.")
+        warn("This repository has no completed run to merge. `zqk status` lists its runs.")
         return 0
     plans = _plan_merges(runs, args)
     status = merge_and_follow(plans, local_actor(), as_json=args.json)

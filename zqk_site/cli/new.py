@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--preset",
         choices=[preset.value for preset in Preset],
-        help="overnight lets the supervisor act, with the fallbacks saved in agents.toml "
+        help="overnight retries a failed agent without asking, and uses the fallbacks in agents.toml "
         "(default: as zqk.toml says, else overnight for a list)",
     )
     parser.add_argument(
@@ -43,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="ID",
-        help="a test that the change must turn green; may be repeated. Other red tests are then excused",
+        help="a test that must pass afterwards; may be repeated. Other tests that already fail are ignored",
     )
     parser.add_argument("--name", help="the change's name (default: made from the title)")
     parser.add_argument("--repo", default=".", metavar="PATH", help="the repository (default: this one)")
@@ -124,7 +124,7 @@ def _read_list(given: str) -> WorkList:
 def _note_missing_fallbacks(harness: Harness) -> None:
     if not harness.policy.fallbacks[StageName.APPLY]:
         warn(
-            "No fallbacks are saved, so the supervisor can repeat but not move. "
+            "No fallback agent is set, so ZQK can retry but not switch agents. "
             f"For later changes, set `fallback` under [overnight] in {registry_path()}."
         )
 

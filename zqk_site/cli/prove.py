@@ -9,17 +9,11 @@ from supervision.engine.outcomes import Outcome
 from supervision.engine.text import counted, one_line
 from supervision.proof import Concern, Level, Measurement
 from supervision.proof.branch import BranchProof, GateOnBranch, prove_branch
+from supervision.proof.wording import MEANINGS, concern_with_place
 from supervision.workspace.git.repository import open_repository
 from zqk_site.cli.terminal import say, say_json, warn
 
 _MOST_SHOWN = 10
-_MEANINGS: dict[str | None, str] = {
-    Level.PROVEN: "proven: a test fails without this change and passes with it.",
-    Level.NOTHING_BROKE: "nothing-broke: the gates pass, and no test shows this change.",
-    Level.SUSPECT: "suspect: the gates pass, but not by the measure that the base had.",
-    Level.UNTESTED: "untested: there are no gates. Run `zqk init`, or add [[gates]] to zqk.toml.",
-    None: "failed: a gate fails on HEAD.",
-}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     repository = open_repository(args.repo)
     if uncommitted := repository.uncommitted_paths():
-        warn(f"Only commits are proved, so changes to {counted(len(uncommitted), 'file')} here are left out.")
+        warn(f"Only commits are tested, so changes to {counted(len(uncommitted), 'file')} here are left out.")
     result = prove_branch(repository, args.base, named=args.test, say=warn)
     if args.json:
         say_json(_as_json(result))
@@ -62,7 +56,9 @@ def _as_json(result: BranchProof) -> dict[str, object]:
 
 def _show(result: BranchProof) -> None:
     proof = result.proof
-    say(_MEANINGS[proof.level])
+    say(f"{proof.level}: {MEANINGS[proof.level]}" if proof.level else "failed: A gate fails on HEAD.")
+    if proof.level == Level.UNTESTED:
+        say("Run `zqk init`, or add [[gates]] to zqk.toml.")
     _section(
         f"Gates, from {result.base[:10]} to {result.tip[:10]}", [_gate_line(one) for one in result.gates]
     )
@@ -70,14 +66,14 @@ def _show(result: BranchProof) -> None:
         if not one.tip.passed:
             _section(f"What fails in {one.gate.name}", _failures(one))
     _section("Red before, green after", proof.tests)
-    _section("What was seen", proof.reasons)
+    _section("Findings", proof.reasons)
     _section("Named tests", proof.unmet)
-    _section("To look at", [_concern_line(concern) for concern in proof.concerns], most=len(proof.concerns))
+    _section("Concerns", [_concern_line(concern) for concern in proof.concerns], most=len(proof.concerns))
     notes = list(proof.notes)
     if result.base == result.tip:
         notes.append("HEAD is the base, so nothing was compared. For the last commit, use --base HEAD~1.")
     if proof.level == Level.SUSPECT:
-        notes.append("A wrong test that was corrected looks just the same, so a person should decide.")
+        notes.append("Fixing a wrong test also gives this result, so check the change to the tests yourself.")
     if proof.wants_a_test:
         notes.append("This project asks for a test with each change to its source.")
     _section("Notes", notes, most=len(notes))
@@ -105,7 +101,7 @@ def _summary(run: Measurement) -> str:
     if red := len(run.record.that(Outcome.FAILED)):
         details.append(f"{red:,} red")
     if run.excused:
-        details.append("all known from the base")
+        details.append("all of them failing on the base too")
     return f"{verdict} ({', '.join(details)})" if details else verdict
 
 
@@ -119,6 +115,4 @@ def _failures(one: GateOnBranch) -> list[str]:
 
 
 def _concern_line(concern: Concern) -> str:
-    place = f"{concern.file}:{concern.line}"
-    where = f" ({place})" if concern.line and place not in concern.text else ""
-    return f"[{concern.kind}] {concern.text}{where}"
+    return f"[{concern.kind}] {concern_with_place(concern.text, concern.file, concern.line)}"

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from django.utils import timezone
 
 from supervision.engine.text import one_line, shorten
-from supervision.models import Run
 from supervision.report.entry import ReportEntry
 from supervision.report.load import Report
 from supervision.report.sections import REVIEW
 from supervision.report.timeline import SpanKind
 from supervision.runs import proofs
-from zqk_site.cli.status import cost_of
+from supervision.runs.costs import cost_in_words
 
 _MARKS = {SpanKind.WAIT: ".", SpanKind.QUOTA: "~", SpanKind.WORK: "=", SpanKind.FAILED: "x"}
 _TIMELINE_COLUMNS = 48
@@ -68,10 +67,7 @@ def _describe(entry: ReportEntry, names_project: bool) -> Iterator[str]:
     run = entry.run
     place = f"{run.project.name}: {run.change.name}" if names_project else run.change.name
     yield f"\n  {run.pk}  {one_line(entry.title)} ({one_line(place)})"
-    cost = cost_of(run)
-    status = run.status if run.need in ("", Run.Need.SUSPECT) else run.need
-    facts = [status, proofs.headline(run), str(entry.diff or "no diff")]
-    facts.append({"-": "no spend reported", "unknown": "cost unknown"}.get(cost, cost))
+    facts = [entry.status, proofs.headline(run), str(entry.diff or "no diff"), cost_in_words(run)]
     yield f"      {' | '.join(filter(None, facts))}"
     for label, text in _details(entry):
         if text:
@@ -80,16 +76,16 @@ def _describe(entry: ReportEntry, names_project: bool) -> Iterator[str]:
 
 def _details(entry: ReportEntry) -> Iterator[tuple[str, str | None]]:
     run = entry.run
-    yield "Asks" if run.open_question else "Why", shorten(entry.why, _LONGEST_TEXT)
+    yield "Question" if run.open_question else "Why", shorten(entry.why, _LONGEST_TEXT)
     yield "Request", entry.request
-    yield "Shown by", entry.shown_by
-    yield from (("Seen", finding) for finding in entry.findings)
+    yield "Proven by", entry.shown_by
+    yield from (("Finding", finding) for finding in entry.findings)
     if proof := run.current_proof:
         yield from (("Concern", concern["text"]) for concern in proof["concerns"])
-    yield "Review", shorten(entry.objection, _LONGEST_TEXT)
+    yield "Verifier", shorten(entry.objection, _LONGEST_TEXT)
     yield from (("Assumed", text) for text in run.assumptions)
-    yield "Detours", " ".join(entry.detours)
-    yield "Unseen", entry.unseen
-    yield "Look", entry.diff_command
+    yield "History", " ".join(entry.detours)
+    yield "Unsent", entry.unseen
+    yield "Diff", entry.diff_command
     yield "Next", entry.next_command
     yield "Or", entry.other_command

@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 
 def add_run_argument(parser: argparse.ArgumentParser, nargs: str | None = None) -> None:
     parser.add_argument(
-        "run", nargs=nargs, metavar="RUN", help="a run's number, or a change for its latest run"
+        "run", nargs=nargs, metavar="RUN", help="a run's number, or a change's name for its latest run"
     )
-    parser.add_argument("--repo", metavar="PATH", help="only that repository's runs")
+    parser.add_argument("--repo", metavar="PATH", help="look only at that repository's runs")
 
 
 def add_follow_argument(parser: argparse.ArgumentParser) -> None:

@@ -42,7 +42,7 @@ def _say_what_goes_on() -> None:
 
     for project in Project.objects.all():
         if not project.root.is_dir():
-            say(f"The repository {project.path} is not on this machine. Its project's page can move it.")
+            say(f"The repository {project.path} is not here. Give its new folder on the project's page.")
     unfinished = Run.objects.filter(state__in=[Run.State.QUEUED, Run.State.RUNNING, Run.State.WAITING])
     for run in unfinished.select_related("change").order_by("pk"):
         say(f"Run {run.pk}, {run.change.name}, goes on when a worker starts. `zqk cancel {run.pk}` stops it.")

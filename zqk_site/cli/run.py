@@ -9,14 +9,16 @@ from zqk_site.bootstrap import start_django
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("changes", nargs="*", metavar="CHANGE", help="a folder's name in openspec/changes")
     parser.add_argument(
-        "--all", action="store_true", help="every open change that has never run, but for goals' tasks"
+        "--all", action="store_true", help="every open change that has never run, except goals' tasks"
     )
     parser.add_argument(
         "--in-order", action="store_true", help="start each from the one before, once that passes"
     )
     parser.add_argument("--repo", default=".", metavar="PATH", help="the repository (default: this one)")
     origin = parser.add_mutually_exclusive_group()
-    origin.add_argument("--base", default="HEAD", metavar="REF", help="where to start (default: HEAD)")
+    origin.add_argument(
+        "--base", default="HEAD", metavar="REF", help="the commit to start from (default: HEAD)"
+    )
     origin.add_argument("--after", metavar="CHANGE", help="start from that change's branch, once it passes")
     parser.add_argument("--detach", action="store_true", help="queue them for `zqk serve`, and return")
     parser.add_argument("-v", "--verbose", action="store_true", help="print agents' and gates' output too")

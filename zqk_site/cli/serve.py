@@ -9,8 +9,15 @@ from zqk_site.server import DEFAULT_PORT, Server
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--repo", metavar="PATH", help="a repository to add as a project")
-    parser.add_argument("--port", type=int, default=DEFAULT_PORT, metavar="N", help="default: %(default)s")
-    parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: this machine only")
+    parser.add_argument(
+        "--port", type=int, default=DEFAULT_PORT, metavar="N", help="the port (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--host",
+        default="127.0.0.1",
+        metavar="H",
+        help="the address to listen on (default: this machine only)",
+    )
     parser.add_argument("--no-worker", action="store_true", help="leave the work to `zqk worker` processes")
 
 

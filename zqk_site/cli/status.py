@@ -1,4 +1,4 @@
-"""`zqk status`: how runs stand."""
+"""`zqk status`: list runs, or describe one."""
 
 import argparse
 from typing import TYPE_CHECKING
@@ -18,7 +18,9 @@ _ENDED_SHOWN = 20
 def configure(parser: argparse.ArgumentParser) -> None:
     add_run_argument(parser, nargs="?")
     parser.add_argument(
-        "--all", action="store_true", help=f"every run, not only the last {_ENDED_SHOWN} ended"
+        "--all",
+        action="store_true",
+        help=f"list every run (default: live ones, and the last {_ENDED_SHOWN} to end)",
     )
     parser.add_argument("--json", action="store_true", help="print an object for each run, as the API does")
 
@@ -34,8 +36,10 @@ def run(args: argparse.Namespace) -> int:
     elif args.run is not None:
         _describe(runs[0])
     elif runs:
-        headings = ("RUN", "PROJECT", "CHANGE", "STATUS", "FOR", "STAGE", "COST", "PROOF", "WHY")
+        headings = ("RUN", "PROJECT", "CHANGE", "STATUS", "AGE", "STAGE", "COST", "PROOF", "WHY")
         say_table([headings, *map(_row, runs)])
+        if older := runs_of(args.repo).count() - len(runs):
+            warn(f"Not shown: {counted(older, 'older run')}. Add --all, or see `zqk report`.")
     else:
         say("No runs yet. Start one with `zqk run CHANGE`.")
     warn_of_no_worker(runs)
@@ -57,9 +61,11 @@ def _listed(repo: str | None, everything: bool) -> "list[Run]":
 
 
 def _row(run: "Run") -> tuple[object, ...]:
+    from supervision.runs.costs import NO_SPEND, cost_in_words
     from supervision.runs.proofs import headline
 
     proof = headline(run) or "-"
+    cost = cost_in_words(run)
     why = run.reason or run.last_line
     return (
         run.pk,
@@ -68,7 +74,7 @@ def _row(run: "Run") -> tuple[object, ...]:
         run.status,
         _age(run),
         run.stage,
-        cost_of(run),
+        "-" if cost == NO_SPEND else cost,
         proof,
         why,
     )
@@ -76,6 +82,7 @@ def _row(run: "Run") -> tuple[object, ...]:
 
 def _describe(run: "Run") -> None:
     from supervision.models import Run
+    from supervision.runs.costs import cost_in_words
     from supervision.runs.proofs import findings
     from zqk_site.cli.running.next_steps import you_can
 
@@ -85,13 +92,13 @@ def _describe(run: "Run") -> None:
         "Stage": f"{run.stage}, attempt {run.attempt_number} by {run.agent}" if run.agent else run.stage,
         "Branch": run.branch,
         "Worktree": run.worktree,
-        "Cost": cost_of(run),
+        "Cost": cost_in_words(run),
         "Why": run.reason,
     }
     lines = [*facts.items(), *(("Task", task) for task in run.human_tasks)]
     lines += findings(run)
     if run.is_reviewed:
-        lines.append(("Review", f"{run.review or 'no verdict'}\n{run.review_findings}".rstrip()))
+        lines.append(("Verifier", f"{run.review or 'no verdict'}\n{run.review_findings}".rstrip()))
     lines += [("Assumed", assumption) for assumption in run.assumptions]
     lines += _conversation(run)
     lines += [("Warning", warning) for warning in run.warnings]
@@ -112,7 +119,7 @@ def _conversation(run: "Run") -> list[tuple[str, str]]:
     for question in run.questions.exclude(answer=""):
         lines += [("Asked", question.text), ("Answer", f"{question.answered_by}: {question.answer}")]
     for message in run.messages.select_related("delivered_to"):
-        delivery = "No agent has had it yet."
+        delivery = "Not delivered to an agent yet."
         if attempt := message.delivered_to:
             when = timezone.localtime(message.delivered_at)
             delivery = f"{attempt.agent} got it at {when:%H:%M:%S %Z}, in attempt {attempt.number}."
@@ -126,14 +133,8 @@ def _age(run: "Run") -> str:
     return format_duration(round((timezone.now() - run.state_since).total_seconds()))
 
 
-def cost_of(run: "Run") -> str:
-    if run.cost_usd is None:
-        return "unknown" if run.has_unknown_cost else "-"
-    return f"{'~' if run.cost_is_estimate else ''}${run.cost_usd:,.2f}{'+' if run.has_unknown_cost else ''}"
-
-
 def warn_of_no_worker(runs: "list[Run]") -> None:
     from supervision.runs.presence import is_attended
 
     if stranded := [each for each in runs if each.is_live and not each.need and not is_attended(each)]:
-        warn(f"No worker will take {counted(len(stranded), 'live run')}. Start `zqk serve` or `zqk worker`.")
+        warn(f"No worker is running for {counted(len(stranded), 'run')}. Start `zqk serve` or `zqk worker`.")

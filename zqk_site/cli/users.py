@@ -22,24 +22,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     action("list", _list, "list people and their tokens")
     add = action("add", _add, "add a person, and print their sign-in link")
-    add.add_argument("name")
-    add.add_argument("--role", choices=_ROLES, default="viewer")
-    link = action("link", _link, "print a one-time sign-in link, which ends the earlier one")
+    add.add_argument("name", help="their user name")
+    add.add_argument(
+        "--role", choices=_ROLES, default="viewer", help="what they may do (default: %(default)s)"
+    )
+    link = action("link", _link, "print a one-time sign-in link, in place of any earlier one")
     link.add_argument("name", nargs="?", help="whose (default: the first admin's)")
-    revoke_link = action("revoke-link", _revoke_link, "end a sign-in link that has not been used")
+    revoke_link = action("revoke-link", _revoke_link, "revoke a sign-in link that has not been used")
     revoke_link.add_argument("name", nargs="?", help="whose (default: the first admin's)")
     role = action("role", _role, "change a person's role")
-    role.add_argument("name")
-    role.add_argument("role", choices=_ROLES)
-    action("password", _password, "set a password, asked for or read from standard input").add_argument(
-        "name"
-    )
-    action("remove", _remove, "remove a person, with their sessions and tokens").add_argument("name")
+    role.add_argument("name", help="whose")
+    role.add_argument("role", choices=_ROLES, help="the new role")
+    password = action("password", _password, "set a password, asked for or read from standard input")
+    password.add_argument("name", help="whose")
+    remove = action("remove", _remove, "remove a person, with their sessions and tokens")
+    remove.add_argument("name", help="whom")
     token = action("token", _token, "print a new API token")
     token.add_argument("name", nargs="?", help="whose (default: the first admin's)")
     token.add_argument("--label", default="terminal", help="what will use it")
     token.add_argument("--role", choices=_ROLES, help="a role below its owner's")
-    token.add_argument("--days", type=int, help="when it expires (default: never)")
+    token.add_argument("--days", type=int, help="days until it expires (default: never)")
     action("revoke", _revoke, "revoke an API token").add_argument("id", type=int, help="as `list` shows it")
 
 

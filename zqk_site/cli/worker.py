@@ -14,7 +14,12 @@ from zqk_site.cli.terminal import say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--slots", type=int, metavar="N", help="how many runs it works on at once (64)")
+    parser.add_argument(
+        "--slots",
+        type=int,
+        metavar="N",
+        help="how many runs it works on at once (default: ZQK_WORKER_SLOTS, or 64)",
+    )
     # `zqk serve` holds the other end, so its worker ends with it even after a `kill -9`.
     parser.add_argument("--until-stdin-closes", action="store_true", help=argparse.SUPPRESS)
 

@@ -56,19 +56,36 @@ _FOR_A_STATE = {
 }
 
 
+# Each of these follows "Can't" or "You can", and has the run in the place of the braces.
+_VERBS = {
+    Act.APPROVE: "approve {}",
+    Act.REJECT: "reject {}",
+    Act.ANSWER_PERMISSION: "answer a permission request of {}",
+    Act.ANSWER: "answer {}",
+    Act.SAY: "send a message to {}",
+    Act.TICK_TASK: "tick a task of {}",
+    Act.RETRY: "retry {}",
+    Act.RESUME: "resume {}",
+    Act.MERGE: "merge {}",
+    Act.LEAVE_QUEUE: "take {} out of the merge queue",
+    Act.RUN_GATES_ONLY: "run the gates on {}",
+    Act.SEND_COMMENTS: "ask for changes to {}",
+    Act.UPDATE_FROM_BASE: "update {}",
+    Act.TAKE_OVER: "take {} over",
+    Act.CANCEL: "cancel {}",
+    Act.DISCARD: "discard {}",
+}
+
+
 class NotAvailable(Refused):
     """The action doesn't fit the run. The terminal lists commands after `problem`, in place of names."""
 
     def __init__(self, run: Run, act: Act) -> None:
         status = "being cancelled" if run.order == Run.Order.CANCEL else run.status
         self.run = run
-        verb = "send a message to" if act is Act.SAY else _words(act)
-        self.problem = f"Can't {verb} run {run.pk} of {run.change.name} ({status})."
-        if acts := available(run):
-            advice = f"You can: {', '.join(map(_words, acts))}."
-        else:
-            advice = "Start the change again instead."
-        super().__init__(f"{self.problem} {advice}")
+        named = f"run {run.pk} of {run.change.name}"
+        self.problem = f"Can't {_VERBS[act].format(named)} ({status})."
+        super().__init__(f"{self.problem} {_advice(run)}")
 
 
 def available(run: Run) -> list[Act]:
@@ -125,14 +142,23 @@ def locked_for_action(run_id: int, act: Act, seen: int | None = None) -> Iterato
         with locked(run_id) as run:
             require(run, act)
             if seen not in (None, run.token):
-                raise Refused(f"Run {run.pk} has moved on since you saw it. Look at it again, then choose.")
-            withdraw(run, f"A person chose to {_words(act)} instead.")
+                raise Refused(
+                    f"Run {run.pk} has moved on since you saw it, so nothing was done. Look at it again."
+                )
+            withdraw(run, f"A person chose to {_VERBS[act].format('it')} instead.")
             yield run
     except IntegrityError as error:
+        verb = _VERBS[act].format(f"run {run_id}")
         raise Refused(
-            f"Can't {_words(act)}: the change has another live run. Cancel that one, or let it end."
+            f"Can't {verb}: the change has another live run. Cancel that one, or let it end."
         ) from error
 
 
-def _words(act: Act) -> str:
-    return act.replace("_", " ")
+def _advice(run: Run) -> str:
+    if acts := available(run):
+        return f"You can: {', '.join(_VERBS[act].format('it') for act in acts)}."
+    if run.disposition == Run.Disposition.MERGED:
+        return "Its work has landed. For more work, write a new change."
+    if run.disposition:
+        return "Start the change again instead."
+    return "Try again once it has stopped."

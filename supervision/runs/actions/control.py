@@ -54,17 +54,17 @@ def approve(*, run_id: int, actor: str, seen: int | None = None) -> Run:
             run.large_files = dict.fromkeys(run.large_files, True)
             _judge_again(run, f"{actor} approved {what}.")
         elif run.need == Run.Need.SUSPECT:
-            what = "work that passes its gates only by a changed measure"
+            what = "work that passes the gates, but not with the original tests"
             # The key ties this to the code that was shown, so a later commit is not accepted with it.
             reasons = (run.proof or {}).get("reasons", [])
             run.proof_acceptance = {"by": actor, "key": run.proof_key, "reasons": reasons}
             _judge_again(run, f"{actor} approved {what}.")
         elif run.need == Run.Need.RED_BASE:
-            what = "going on with the base's failures excused"
+            what = "going on in spite of the failures from before this run"
             run.waived.append(run.need)
             _judge_again(run, f"{actor} approved {what}.")
         elif run.need == Run.Need.SET_UP:
-            what = "going on although the tests lack something"
+            what = "going on although the tests can't run on a clean checkout"
             run.waived.append(run.need)
             reload_settings(run)  # The person may have added the line that was asked for.
         record_action(run, actor, AuditKind.RUN_APPROVED, f"{actor} approved {what}.")
@@ -85,7 +85,7 @@ def answer_permission(*, run_id: int, actor: str, granted: bool, request_id: int
     with locked_for_action(run_id, Act.ANSWER_PERMISSION) as run:
         request = run.permission_requests.latest("pk")
         if request_id not in (None, request.pk):
-            raise Refused("That request is over, and the agent has made another. Read it, then answer.")
+            raise Refused("The agent has made a newer request since that one. Read it, then answer.")
         request.granted = granted
         request.save(update_fields=["granted"])
         states.clear_need(run)

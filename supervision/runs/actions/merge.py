@@ -92,7 +92,7 @@ def leave_queue(*, run_id: int, actor: str) -> Run:
     """Takes the run out of the merge queue. It stays completed, and can be queued again."""
     with locked(run_id) as run:
         require(run, Act.LEAVE_QUEUE)
-        entries.withdraw(run, f"{actor} asked for that.", actor)
+        entries.withdraw(run, f"{actor} took it out.", actor)
     return run
 
 

@@ -39,8 +39,8 @@ def retry_run(
         if note and run.need == Run.Need.QUESTION:
             record_answer(run, actor, note)
             note = ""
-        on_agent = f" on {agent}" if agent else ""
-        reason = f"{actor} asked for another attempt{on_agent}."
+        with_agent = f" with {agent}" if agent else ""
+        reason = f"{actor} asked for another attempt{with_agent}."
         record_action(
             run, actor, AuditKind.RUN_RETRIED, reason, {"agent": agent, "note": note, "harness": run.harness}
         )

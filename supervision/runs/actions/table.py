@@ -90,7 +90,7 @@ RUN_ACTIONS: dict[Act, RunAction] = {
         route="say",
         command="zqk say {run} 'Your message'",
         label="Tell the agent",
-        confirmation="Saved. The run's page and its status show when the agent has it.",
+        confirmation="Saved. The run's page and `zqk status` show when the agent gets it.",
     ),
     Act.TICK_TASK: RunAction(
         function=control.tick_task,
@@ -98,7 +98,7 @@ RUN_ACTIONS: dict[Act, RunAction] = {
         route="tick-task",
         command="zqk tick {run}",
         label="Done",
-        confirmation="Ticked.",
+        confirmation="The task is marked as done.",
         wakes_run=True,
     ),
     Act.RETRY: RunAction(

@@ -89,9 +89,9 @@ def test_an_export_follows_the_filters(client, shop):
 
 @pytest.mark.parametrize("change", ["reason = 'Other.'", "data_json = '{'", "at = 'no time'"])
 def test_an_altered_entry_is_marked(client, shop, change):
-    assert "The chain is whole" in client.get("/audit/verify/").text
+    assert "The trail is intact" in client.get("/audit/verify/").text
     connection.cursor().execute(f"UPDATE supervision_auditentry SET {change} WHERE seq = 2")
-    assert "Entry 2 on this page does not fit its hash" in client.get("/audit/").text
+    assert "Entry 2 on this page does not match its hash" in client.get("/audit/").text
     assert "entry 2 is not as it was written" in client.get("/audit/verify/").text
 
 

@@ -135,7 +135,7 @@ def test_a_question_has_its_answer_box_on_the_card_but_not_for_a_viewer(client):
 @pytest.mark.parametrize(
     ("state", "card"),
     [
-        ("completed", "by gemini-cli, then codex-cli read by claude-cli 2 attempts"),
+        ("completed", "by gemini-cli, then codex-cli checked by claude-cli 2 attempts"),
         ("running", "verify claude-cli attempt 1 after gemini-cli, codex-cli"),
     ],
 )
@@ -173,7 +173,7 @@ def test_a_card_offers_the_fallback_that_act_would_have_taken(client):
     run = make_run(state="failed", reason="gemini-cli is not installed.")
     attempt = make_attempt(run, agent="gemini-cli", outcome="failed", cause="agent-not-installed")
     make_decision(attempt, explanation={"offer": "local-llm-acp"})
-    assert "Retry on local-llm-acp" in client.get("/").text
+    assert "Retry with local-llm-acp" in client.get("/").text
 
 
 def fail(run, reason):
@@ -185,10 +185,10 @@ def test_a_decision_is_offered_only_for_the_failure_that_it_caused(client):
     run = make_run(state="running")
     make_decision(make_attempt(run), reason="It is not installed.", explanation={"offer": "local-llm-acp"})
     fail(run, "These words are not the decision's.")
-    assert "Retry on" in client.get("/").text
+    assert "Retry with" in client.get("/").text
     Run.objects.update(state="running")
     fail(run, "It is not installed. This time that is said of gh.")
-    assert "Retry on" not in client.get("/").text
+    assert "Retry with" not in client.get("/").text
 
 
 def test_a_decision_to_go_on_explains_only_its_own_wait():

@@ -66,12 +66,15 @@ def test_a_run_can_follow_another_or_name_its_base(client, url):
     assert list(leader.followers.values_list("state", "priority")) == [("waiting", Run.Priority.HIGH)]
 
 
-@pytest.mark.parametrize(("in_turn", "leaders"), [("false", [None] * 3), ("true", [None, "b", "a"])])
-def test_a_queue_starts_each_change_once_in_its_order(client, queue, in_turn, leaders):
+@pytest.mark.parametrize(("in_order", "leaders"), [("false", [None] * 3), ("true", [None, "b", "a"])])
+def test_a_queue_starts_each_change_once_in_its_order(client, queue, in_order, leaders):
     page = client.get(queue)
     assert 'href="?change=a&amp;change=b&amp;change=c">Move up' in page.text
 
-    assert [send(client, queue, {"in_turn": in_turn}, page=page).status_code for _ in range(2)] == [302, 302]
+    assert [send(client, queue, {"in_order": in_order}, page=page).status_code for _ in range(2)] == [
+        302,
+        302,
+    ]
 
     runs = Run.objects.order_by("pk").values_list("change__name", "after__change__name")
     assert list(runs) == list(zip("bac", leaders, strict=True))

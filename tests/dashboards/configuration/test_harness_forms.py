@@ -136,9 +136,9 @@ def test_what_would_happen_follows_the_form_before_it_is_saved(client, project, 
     write_files(zqk_home, {"agents.toml": '[agents.local-llm-acp]\nbase_url = "http://127.0.0.1:9/v1"'})
     moved = send(client, url, edits | {"supervisor.allowProviderChange": "true"}, intent="")
 
-    assert decision(blocked, "apply", "agent-not-installed") == "Stop passed over: provider"
-    assert decision(missing, "apply", "agent-not-installed") == "Stop passed over: cost, not-installed"
-    assert decision(moved, "apply", "agent-not-installed") == "Move to local-llm-acp"
+    assert decision(blocked, "apply", "agent-not-installed") == "Stop fallback skipped: provider"
+    assert decision(missing, "apply", "agent-not-installed") == "Stop fallback skipped: cost, not-installed"
+    assert decision(moved, "apply", "agent-not-installed") == "Switch to local-llm-acp"
     assert decision(moved, "verify", "network-unreachable") == "Stop"
     assert "Skipped the fallback copilot-cli-acp: it may cost" in moved.text
     write_files(project.root, {"zqk.toml": 'wait_for_network = "30m"'})
@@ -146,8 +146,8 @@ def test_what_would_happen_follows_the_form_before_it_is_saved(client, project, 
     write_files(project.root, {"zqk.toml": "escalate_after = 2"})
     edits |= {"supervisor.allowProviderChange": "true", "maxStageAttempts": "3"}
     escalating = send(client, url, edits, intent="")
-    assert decision(escalating, "apply", "gate-failed") == "Repeat"
-    assert decision(escalating, "apply", "gate-failed-2") == "Move to local-llm-acp"
+    assert decision(escalating, "apply", "gate-failed") == "Retry"
+    assert decision(escalating, "apply", "gate-failed-2") == "Switch to local-llm-acp"
 
 
 def test_an_empty_field_shows_what_it_inherits(client, project, url):

@@ -16,8 +16,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dashboards.configuration.documents import read_values, write_values
-from dashboards.configuration.merging import Merge
 from dashboards.configuration.posted import typed_values
+from dashboards.configuration.three_way import ThreeWayMerge
 from dashboards.configuration.toml_fields import toml_sections
 from supervision.workspace.files.toml_edits import edited_toml
 from tests.support.pages import Form, send, words_of
@@ -190,7 +190,7 @@ def test_any_two_edits_are_both_kept_or_asked_about(random):
         sections = toml_sections([])
         opened, now = (read_values(tomllib.loads(text), sections) for text in (opened_text, on_disk))
         sent = QueryDict(urlencode(fill({"gates": "", "roles": ""}), doseq=True))
-        merge = Merge(sections, opened, typed_values(sent, sections, opened), now)
+        merge = ThreeWayMerge(sections, opened, typed_values(sent, sections, opened), now)
         saved = edited_toml(on_disk, lambda document: write_values(document, sections, now, merge.values))
         return saved, merge.has_conflict
 

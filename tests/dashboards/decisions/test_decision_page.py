@@ -31,12 +31,12 @@ def verdicts(response):
 def test_a_move_shows_its_evidence_each_candidate_and_the_setting(client):
     response = page_of(client, decision_on())
     assert verdicts(response) == [
-        ("copilot-cli-acp", "passed over", "cost"),
-        ("local-llm-acp", "taken", ""),
+        ("copilot-cli-acp", "skipped", "cost"),
+        ("local-llm-acp", "chosen", ""),
         ("local-llm", "allowed", ""),
     ]
     for words in (
-        "<h1>Move to local-llm-acp",
+        "<h1>Switch to local-llm-acp",
         "Please run /login",
         "allowCostIncrease to true",
         "comes first",
@@ -53,8 +53,8 @@ def test_an_allowed_fallback_that_a_limit_stopped_is_not_called_taken(client):
 def test_advice_offers_what_act_would_do_as_one_click(client):
     decision = decision_on(harness=ADVISE)
     response = page_of(client, decision)
-    assert "Under act: Move to local-llm-acp" in response.text
-    assert verdicts(response)[1] == ("local-llm-acp", "would be taken", "")
+    assert "Suggested: Switch to local-llm-acp" in response.text
+    assert verdicts(response)[1] == ("local-llm-acp", "suggested", "")
     assert f'action="/runs/{decision.run_id}/actions/retry/"' in response.text
     assert 'name="agent" value="local-llm-acp"' in response.text
 

@@ -10,7 +10,7 @@ from dashboards.people.rules.tokens import make_token
 from supervision.engine.settings import Goal as Spec
 from supervision.goals import actions, history
 from supervision.goals.check import check_goals
-from supervision.goals.context import Context
+from supervision.goals.context import GoalContext
 from supervision.models import Change, Hypothesis, Lesson, Measurement, Run
 from supervision.runs.actions import add_hypothesis, add_project
 from supervision.workspace.files.save import fingerprint
@@ -26,7 +26,7 @@ def project(tmp_path, client):
     client.force_login(make_user("admin"))
     repo = goal_repo(tmp_path / "shop", goal("<b>cover</b>"), goal("contacts", command=None, target=50))
     project = add_project(path=repo, actor="owner")
-    list(check_goals(Context(project, START)))
+    list(check_goals(GoalContext(project, START)))
     return project
 
 
@@ -47,11 +47,11 @@ def goals_on_disk(project):
 
 
 def test_the_page_says_why_and_who_wrote_the_task_and_keeps_text_as_text(client, project):
-    list(check_goals(Context(project, START + timedelta(minutes=5))))
+    list(check_goals(GoalContext(project, START + timedelta(minutes=5))))
     for url in ("/goals/", f"/goals/{project.goals.first().pk}/"):
         page = client.get(url).text
         assert "task open since 10:02" in page
-        assert "written by the rule" in page
+        assert "written by a built-in rule" in page
         assert "&lt;b&gt;cover" in page
         assert "<b>" not in page
 
@@ -154,7 +154,7 @@ def test_each_new_target_gives_a_task_with_that_number_and_never_an_escalation(c
     for target in (91, 92, 93, 94):
         send(client, f"/goals/{first.pk}/edit/", {"target": target})
         assert changes_in(project.root) == []
-        list(check_goals(Context(project, START)))
+        list(check_goals(GoalContext(project, START)))
         [change] = changes_in(project.root)
         proposal = (project.root / "openspec/changes" / change / "proposal.md").read_text()
         assert set(re.findall(r"at least (\d+)", proposal)) == {str(target)}
@@ -205,7 +205,7 @@ def test_lessons_are_added_searched_edited_and_removed(client, project):
     )
     assert found("") == ["Mondays", "too big"]
     client.post(f"/goals/lessons/{note.pk}/delete/")
-    client.post(f"/goals/lessons/hypotheses/{tried.pk}/strike/")
+    client.post(f"/projects/{tried.change.project_id}/hypotheses/{tried.pk}/strike/")
     assert (found(""), Hypothesis.objects.get().struck) == ([], True)
 
 

@@ -16,10 +16,10 @@ from tests.support.zqk import acting, add_change
 
 WRONG = "echo wrong > app.txt; tick"
 SIGNED_OUT = failing_with("Error: 401 Unauthorized: invalid API key")
-REPEATED = "Completed after a repeat"
-MOVED = "Completed after a move"
+REPEATED = "Completed after a retry"
+MOVED = "Completed by a fallback"
 HELPED = "Completed with a person's help"
-FAILED = "Failed all the same"
+FAILED = "Failed anyway"
 
 
 class History:

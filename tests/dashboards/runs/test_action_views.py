@@ -33,7 +33,7 @@ def test_a_viewer_is_shown_no_action(client):
 def test_every_action_reaches_its_rule(client, name):
     run = make_run(state="completed", disposition="merged")
     response = act(client, run, name, request_id=1, granted="true", task="Sign it", text="Yes")
-    assert response.status_code == 422 and "Start the change again" in response.text
+    assert response.status_code == 422 and "write a new change" in response.text
 
 
 def test_only_actions_can_be_named(client):

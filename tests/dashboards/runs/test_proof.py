@@ -32,4 +32,4 @@ def test_the_pages_show_the_level_its_tests_each_concern_and_where_a_failure_lea
 
     commit_on(repo, "zqk/fix", {"more.py": ""})
     words = words_of(client.get("/runs/1/"))
-    assert "Not proved as it is now" in words and "red before" not in words
+    assert "The proof is out of date" in words and "red before" not in words

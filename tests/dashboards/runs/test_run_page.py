@@ -52,7 +52,7 @@ def test_the_timeline_has_each_decision_between_its_attempts(client):
     make_decision(make_attempt(run, agent="first", outcome="failed"), action="move", to_agent="second")
     make_attempt(run, agent="second", outcome="running")
     page = client.get(f"/runs/{run.pk}/").text
-    assert page.index("1. first") < page.index("Moved to second") < page.index("2. second")
+    assert page.index("1. first") < page.index("Switched to second") < page.index("2. second")
 
 
 def test_a_long_log_opens_at_its_end_and_every_earlier_line_can_be_reached(client):

@@ -27,7 +27,7 @@ def test_an_honest_fix_is_proven_for_two_gate_runs_and_says_so_everywhere(loop, 
     assert (ran.json["verified"], ran.json["review"]) == (True, "approved")
     assert (ran.err.count("Gate tests: "), ran.err.count("Gate tests, on a clean checkout: ")) == (1, 1)
     assert "can't retry unattended" in ran.err and ran.json["warnings"] == []
-    assert f"Shown by: {TEST_TOTAL}" in actor.prompts("verify")[0]
+    assert f"Proven by: {TEST_TOTAL}" in actor.prompts("verify")[0]
     assert loop("status", 1, "--json").json["proof"] == proof
     assert TEST_TOTAL in loop("status", 1).out and "proven" in loop("status").out
     assert "Proof: proven" in notice_of(AuditEntry.objects.get(kind="run-completed")).text

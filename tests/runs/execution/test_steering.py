@@ -51,7 +51,7 @@ def test_a_run_does_not_complete_past_a_message_that_no_agent_has_had(loop, repo
     working.result()
 
     assert Run.objects.get().state == "failed"
-    assert "No agent has had it yet." in loop("status", 1).out
+    assert "Not delivered to an agent yet." in loop("status", 1).out
 
     assert loop.act("retry_run").code == 0
     assert "Add notes." in actor.prompts()[2] and "Add notes." in actor.prompts("verify")[1]

@@ -94,7 +94,7 @@ def _run_to_pick_up(
     can_go_on = has_terminal() if run.state == Run.State.PAUSED else not presence.is_attended(run)
     if detach or not is_only_follower or not can_go_on:
         raise actions.AlreadyLive(run)
-    warn(f"Picking up run {run.pk} of {name}.")
+    warn(f"Continuing run {run.pk} of {name}.")
     return run
 
 
@@ -113,7 +113,9 @@ def _say_nothing_is_new(args: argparse.Namespace) -> None:
     live = Run.objects.filter(project__path=root, state__in=LIVE_STATES).exclude(state=Run.State.PAUSED)
     if left := [run.change.name for run in live.order_by("pk") if not presence.is_attended(run)]:
         command = ["zqk", "run", *left, *([] if args.repo == "." else ["--repo", root])]
-        write(f"No worker has the unfinished runs. Carry them on with: {shlex.join(command)}")
+        write(
+            f"Some runs are unfinished, and no worker is running. Continue them with: {shlex.join(command)}"
+        )
 
 
 def _say_queued(runs: list[Run], as_json: bool) -> None:

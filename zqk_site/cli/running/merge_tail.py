@@ -79,7 +79,7 @@ class MergeTail(LogTail):
             behind = "" if blocker.run_id == run.pk else f" behind run {blocker.run_id}"
             self._write(f"{name} is still queued{behind}. {blocker.reason} Then run `zqk merge {run.pk}`.")
         elif entry and entry.is_open:
-            self._write(f"{name} is still queued. `zqk serve`, or `zqk merge {run.pk}`, carries it on.")
+            self._write(f"{name} is still queued. Continue it with `zqk merge {run.pk}` or `zqk serve`.")
         elif entry and entries.is_current(entry, run):
             self._write(f"{name} was not merged. {entry.reason}")
             if entry.output:

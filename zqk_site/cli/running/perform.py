@@ -1,4 +1,4 @@
-"""Doing an action from the table at the terminal, and seeing the run on afterwards."""
+"""Doing an action from the table at the terminal, and following the run afterwards."""
 
 import argparse
 
@@ -48,7 +48,7 @@ def follow_after_action(run: Run, *, follow: bool) -> int:
         return LogTail([run], after_seq=run.last_seq).follow()
     if run.is_live and not run.need and not is_attended(run):
         warn(
-            f"No worker is running here. Start `zqk serve`, or carry it on with `zqk run {run.change.name}`."
+            f"No worker is running here. Start `zqk serve`, or continue it with `zqk run {run.change.name}`."
         )
     return 0
 

@@ -20,7 +20,7 @@ _QUESTIONS = {
     Run.Need.HELD: "Start without that run's work?",
     Run.Need.SUSPECT: "Accept it as it is?",
     Run.Need.SET_UP: "Start anyway?",
-    Run.Need.RED_BASE: "Go on with the base's failures excused?",
+    Run.Need.RED_BASE: "Go on in spite of the failures from before this run?",
 }
 
 QuestionId = tuple[int, datetime]

@@ -23,7 +23,7 @@ class DiskEdit:
     is_overruled: bool  # The person changed it too, and the merged values have theirs.
 
 
-class Merge:
+class ThreeWayMerge:
     """`values` are the file's with the person's edits on top. Their rows have their places in the file."""
 
     def __init__(self, sections: Sequence[Section], opened: Values, typed: Values, on_disk: Values) -> None:
