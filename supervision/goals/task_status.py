@@ -17,7 +17,7 @@ from supervision.workspace.changes.read import (
     change_folder,
     change_path,
 )
-from supervision.workspace.git.merge import is_merged
+from supervision.workspace.git.landed import is_merged
 from supervision.workspace.git.trees import text_in
 
 State = CorrectiveTask.State

@@ -14,7 +14,8 @@ from supervision.proof.stubs import Stubs
 from supervision.proof.syntax import ASSERTION, Source
 from supervision.workspace.config.project_settings import SETTINGS_FILE
 from supervision.workspace.git.command import Git
-from supervision.workspace.git.trees import Entries, graft, tree_entries, tree_of
+from supervision.workspace.git.objects import Entries, id_in, read_blob, size_of, tree_of
+from supervision.workspace.git.trees import graft, tree_entries
 
 PLANS = "openspec/"
 
@@ -41,10 +42,8 @@ class Side:
     def _content(self, path: str) -> bytes:
         if not self.entries.get(path, "").startswith(_PLAIN_FILE):
             return b""
-        blob = self.entries[path].split()[1]
-        if int(self._git("cat-file", "-s", blob)) > _MOST_PARSED_BYTES:
-            return b""
-        return os.fsencode(self._git.run("cat-file", "blob", blob).output)
+        blob = id_in(self.entries[path])
+        return b"" if size_of(self._git, blob) > _MOST_PARSED_BYTES else read_blob(self._git, blob)
 
     def files_that_mention(self, text: str) -> list[str]:
         found = self._git.run("grep", "-lIzF", "-e", text, self.tree, "--", ok=None).output

@@ -43,8 +43,12 @@ def synced(run: Run) -> Run:
     return Run.objects.select_related("project", "change").get(pk=run.pk)
 
 
-def sync_project(project: Project, only: int | None = None) -> None:
-    """Does the same for each unmerged run of the project."""
+def sync_project(project: Project, only: int | None = None, *, with_diffs: bool = True) -> None:
+    """Does the same for each unmerged run of the project.
+
+    A diff is outdated once the target starts or stops tracking plans. Without `with_diffs` it is left
+    for whoever next looks at the run.
+    """
     runs = project.runs.filter(disposition="").exclude(tree="").exclude(state=Run.State.RUNNING)
     unmerged = list(runs.filter(pk=only) if only else runs)
     if not unmerged:
@@ -58,7 +62,11 @@ def sync_project(project: Project, only: int | None = None) -> None:
     keeps_plans: dict[tuple[str, bool | None], bool] = {}
     for run in unmerged:
         try:
-            _sync(run, repository, tips, keeps_plans)
+            tip = tips.get(run.branch)
+            if tip and tip != run.tip and tip != last_seen_tip(run, config.branch_of(run, repository)):
+                _adopt(run, config.branch_of(run, repository), tip)
+            elif with_diffs and run.state == Run.State.COMPLETED:
+                _renew_diff(run, repository, keeps_plans)
         except Refused:
             continue  # Its objects are gone, as in a fresh clone. An action on it says so.
 
@@ -100,11 +108,13 @@ def last_seen_tip(run: Run, branch: RunBranch) -> str:
 
 def diff_to_land(run: Run, repository: Repository, base: str, tree: str) -> RunDiff:
     """Returns what merging would add to the target: the run's own work, with its plans only if they land."""
-    if not _keeps_plans(run, repository, {}):
-        tree = plans.with_plans_of(repository.git, tree, base)
-    else:
-        tree = plans.without_ignored_plans(repository.git, tree, base, run.tip or base)
-    return diff_of(run, repository, base, tree)
+    return diff_of(run, repository, base, _tree_to_land(run, repository, base, tree))
+
+
+def _tree_to_land(run: Run, repository: Repository, base: str, tree: str) -> str:
+    if _keeps_plans(run, repository, {}):
+        return plans.without_ignored_plans(repository.git, tree, base, run.tip or base)
+    return plans.with_plans_of(repository.git, tree, base)
 
 
 def diff_of(run: Run, repository: Repository, base: str, tree: str) -> RunDiff:
@@ -112,22 +122,17 @@ def diff_of(run: Run, repository: Repository, base: str, tree: str) -> RunDiff:
     return RunDiff(run=run, base=base, tree=tree, patch=masker.mask(diff(repository, base, tree)))
 
 
-def _sync(
-    run: Run, repository: Repository, tips: dict[str, str], keeps_plans: dict[tuple[str, bool | None], bool]
-) -> None:
-    is_completed = run.state == Run.State.COMPLETED
-    tip = tips.get(run.branch)
-    if tip and tip != run.tip and tip != last_seen_tip(run, config.branch_of(run, repository)):
-        _adopt(run, config.branch_of(run, repository), tip)
-    elif is_completed:
-        shows_plans = RunDiff.objects.filter(run=run, tree=run.tree).exists()
-        if shows_plans != _keeps_plans(run, repository, keeps_plans):
-            landing = diff_to_land(run, repository, run.base_commit, run.tree)
-            if RunDiff.objects.filter(run=run, base=landing.base, tree=landing.tree).exists():
-                return
-            with locked(run.pk) as now:
-                if (now.token, now.tip) == (run.token, run.tip):
-                    landing.save()
+def _renew_diff(run: Run, repository: Repository, keeps_plans: dict[tuple[str, bool | None], bool]) -> None:
+    shows_plans = RunDiff.objects.filter(run=run, tree=run.tree).exists()
+    if shows_plans == _keeps_plans(run, repository, keeps_plans):
+        return
+    tree = _tree_to_land(run, repository, run.base_commit, run.tree)
+    if RunDiff.objects.filter(run=run, base=run.base_commit, tree=tree).exists():
+        return
+    landing = diff_of(run, repository, run.base_commit, tree)
+    with locked(run.pk) as now:
+        if (now.token, now.tip) == (run.token, run.tip):
+            landing.save()
 
 
 def _adopt(run: Run, branch: RunBranch, tip: str) -> None:

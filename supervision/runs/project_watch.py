@@ -6,7 +6,6 @@ which then lets the project's goals catch up too.
 
 import logging
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -20,6 +19,7 @@ from supervision.runs.merge_queue.closing import notice_merges
 from supervision.runs.wakeups import send_task
 from supervision.runs.worker_process import WorkerProcess
 from supervision.workspace.config.project_settings import SETTINGS_FILE
+from supervision.workspace.git.stamps import branches_stamp, file_stamp, nearest_dot_git
 
 _RUN_ENDINGS = (AuditKind.RUN_MERGED, AuditKind.RUN_DISCARDED, AuditKind.RUN_CANCELLED)
 
@@ -64,7 +64,7 @@ def notice_outside_merges(project_id: int) -> None:
     project = Project.objects.filter(pk=project_id).first()
     if project is None:
         return
-    sync_project(project)
+    sync_project(project, with_diffs=False)
     try:
         notice_merges(project)
     except Refused as refusal:
@@ -73,26 +73,4 @@ def notice_outside_merges(project_id: int) -> None:
 
 def _repository_stamps(root: Path) -> object:
     """The result changes when zqk.toml does, or the tip of a branch."""
-    git_dir = _shared_git_dir(root)
-    files = [root / SETTINGS_FILE, git_dir / "packed-refs", git_dir / "reftable/tables.list"]
-    heads = git_dir / "refs/heads"
-    for folder, _, names in os.walk(heads):
-        files += [Path(folder, name) for name in names if not name.endswith(".lock")]
-    return {_file_stamp(file) for file in files}
-
-
-def _shared_git_dir(root: Path) -> Path:
-    """In a linked worktree or a submodule, .git is a file that points there."""
-    git_dir = root / ".git"
-    with suppress(OSError):
-        git_dir = root / os.fsdecode(git_dir.read_bytes()).removeprefix("gitdir:").strip()
-        git_dir /= os.fsdecode((git_dir / "commondir").read_bytes()).strip()
-    return git_dir
-
-
-def _file_stamp(file: Path) -> tuple[int, ...] | None:
-    try:
-        status = file.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_mtime_ns, status.st_size
+    return file_stamp(root / SETTINGS_FILE), branches_stamp(nearest_dot_git(root))

@@ -18,10 +18,9 @@ from supervision.workspace.git.plans import PLANS
 from supervision.workspace.git.repository import Repository
 from supervision.workspace.git.snapshots import CACHES
 from supervision.workspace.git.trees import (
-    changed_files,
+    differences,
     files_holding,
     text_in,
-    tree_entries,
     tree_of_entries,
 )
 
@@ -60,10 +59,9 @@ def find_leaks(git: Git, secrets: Iterable[Secret], *, before: str, after: str, 
     }
     if not by_form or before == after:
         return []
-    changed = [change.path for change in changed_files(git, before, after) if change.status != "deleted"]
-    entries = tree_entries(git, after)
+    changed = {path: entry for path, (_, entry) in differences(git, before, after).items() if entry}
     # Only the changed files are searched, since a large repository takes seconds.
-    work = tree_of_entries(git, {path: entries[path] for path in changed})
+    work = tree_of_entries(git, changed)
     if not files_holding(git, work, list(by_form)):
         return []
     leaks = []

@@ -2,9 +2,10 @@ import shutil
 
 import pytest
 
-from supervision.models import Run
+from supervision.models import Project, Run
 from supervision.runs import project_watch
 from supervision.runs.worker_process import WorkerProcess
+from supervision.workspace.git.command import Git
 from tests.support.repos import commit, git, make_repo
 from tests.support.rows import make_project, make_run
 
@@ -60,3 +61,39 @@ def test_a_repository_that_has_gone_leaves_its_runs_as_they_were(repo, poll):
     shutil.rmtree(repo)
     assert poll() == 1
     assert Run.objects.get().disposition == ""
+
+
+def test_the_branches_of_a_project_in_a_subfolder_are_watched(repo, poll):
+    (repo / "api").mkdir()
+    Project.objects.update(path=str(repo / "api"))
+    assert [poll(), poll()] == [1, 0]
+    git(repo, "merge", "zqk/fix")
+    assert poll() == 1
+
+
+def test_a_persons_commit_starts_as_many_git_processes_however_many_runs_are_unmerged(
+    repo, poll, monkeypatch
+):
+    started = []
+    build = Git.command
+    monkeypatch.setattr(Git, "command", lambda git, *args: started.append(args[0]) or build(git, *args))
+
+    def cost_of_a_commit(text):
+        commit(repo, {"n.txt": text})  # Every run has changed this file too.
+        started.clear()
+        assert poll() == 1
+        return [name for name in started if name != "cat-file"]
+
+    poll()
+    with_one = cost_of_a_commit("mine")
+    for name in "abc":
+        base = git(repo, "rev-parse", "HEAD")
+        git(repo, "switch", "-qc", f"zqk/{name}")
+        tip = commit(repo, {"n.txt": name})
+        git(repo, "switch", "-q", "main")
+        make_run(name, project=Project.objects.get(), state="completed", base_commit=base, tip=tip)
+
+    assert cost_of_a_commit("mine again") == with_one
+    assert len(started) <= 6
+    cost_of_a_commit("b")
+    assert [run.change.name for run in Run.objects.filter(disposition="merged")] == ["b"]

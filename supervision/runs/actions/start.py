@@ -62,35 +62,36 @@ class RunPlan:
 
 def plan_run(root: Path, change: str, registry: Registry, base: str = "HEAD") -> RunPlan:
     """Checks a change, and returns what its run would do and what to know before starting it."""
-    repository = open_repository(root)
-    files = find_change(repository.root, change)
-    harness = load_harness(repository.root, files.name, registry.profiles)
-    settings = load_settings(repository.root)
-    stages = harness.stages_from(files.first_stage)
-    _refuse_the_editors_chat(harness, stages)
-    _refuse_unknown_delegates(files, harness, registry)
-    warnings = [
-        *harness_warnings(repository.root, files.name, registry.profiles),
-        *guidance_warnings(repository.root),
-        *budgets.start_warnings(harness, registry.profiles, stages, settings.budget.daily_usd),
-        *_uncommitted_work_warnings(repository),
-    ]
-    if not settings.gates:
-        warnings.append("There is no gate, so nothing will check the work. `zqk init` writes a zqk.toml.")
-    base_commit = repository.resolve(base)
-    base_branch = repository.branch_of(base) or ""
-    return RunPlan(repository, files, harness, settings, stages, base_commit, base_branch, warnings)
+    return plan_runs(root, [change], registry, base)[0]
 
 
 def plan_runs(root: Path, changes: Iterable[str], registry: Registry, base: str = "HEAD") -> list[RunPlan]:
     """Plans the changes in the order given. One that is named twice gets one plan."""
-    plans: dict[str, RunPlan] = {}
-    for change in changes:
-        plan = plan_run(root, change, registry, base)
-        plans.setdefault(plan.change.name, plan)
-    if not plans:
+    repository = open_repository(root)
+    found = {files.name: files for files in (find_change(repository.root, change) for change in changes)}
+    if not found:
         raise Refused("No change is chosen. Tick the ones to start.")
-    return list(plans.values())
+    settings = load_settings(repository.root)
+    base_commit = repository.resolve(base)
+    base_branch = repository.branch_of(base) or ""
+    for_all = [*guidance_warnings(repository.root), *_uncommitted_work_warnings(repository)]
+    if not settings.gates:
+        for_all.append("There is no gate, so nothing will check the work. `zqk init` writes a zqk.toml.")
+    plans = []
+    for files in found.values():
+        harness = load_harness(repository.root, files.name, registry.profiles)
+        stages = harness.stages_from(files.first_stage)
+        _refuse_the_editors_chat(harness, stages)
+        _refuse_unknown_delegates(files, harness, registry)
+        warnings = [
+            *harness_warnings(repository.root, files.name, registry.profiles),
+            *budgets.start_warnings(harness, registry.profiles, stages, settings.budget.daily_usd),
+            *for_all,
+        ]
+        plans.append(
+            RunPlan(repository, files, harness, settings, stages, base_commit, base_branch, warnings)
+        )
+    return plans
 
 
 def start_run(
@@ -180,12 +181,8 @@ def _choose_branches(project: Project, plans: Sequence[RunPlan]) -> dict[str, st
     """Names each run's branch. A queued run has no branch in git yet, so the database is asked too."""
     holders = project.runs.filter(Q(disposition="") | Q(needs_tidying=True))
     taken = list(holders.values_list("branch", flat=True))
-    branches = {}
-    for plan in plans:
-        branch = plan.repository.unique_branch(plan.change.name, taken=taken)
-        branches[plan.change.name] = branch
-        taken.append(branch)
-    return branches
+    names = [plan.change.name for plan in plans]
+    return dict(zip(names, plans[0].repository.unique_branches(names, taken), strict=True)) if plans else {}
 
 
 def _save_changes(project: Project, plans: Sequence[RunPlan]) -> dict[str, Change]:

@@ -15,8 +15,8 @@ from supervision.workspace.commands.environment import folder_environment
 from supervision.workspace.commands.sandbox import for_folder, project_sandbox
 from supervision.workspace.commands.shell import Shell
 from supervision.workspace.files.paths import state_folder
+from supervision.workspace.git.objects import tree_of
 from supervision.workspace.git.plans import without_ignored_plans
-from supervision.workspace.git.trees import tree_of
 from supervision.workspace.git.upgrade import convert_linked_worktree
 from supervision.workspace.git.worktree import Worktree
 

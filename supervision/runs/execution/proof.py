@@ -20,7 +20,7 @@ from supervision.runs.execution.context import RunContext
 from supervision.runs.gate_trials import project_gate_lock
 from supervision.workspace.changes.harness_files import GLOBAL_FILE
 from supervision.workspace.changes.read import HARNESS, change_path
-from supervision.workspace.git.trees import text_in
+from supervision.workspace.git.trees import entry_of, text_in
 
 
 def prove_run(context: RunContext) -> Proof:
@@ -97,7 +97,7 @@ def _key(context: RunContext) -> str:
         context.clean_gates().recipes,
         context.settings.proof.require,
         context.named_tests(),
-        git("ls-tree", run.tree, "--", GLOBAL_FILE),
+        entry_of(git, run.tree, GLOBAL_FILE),
         bool(_edited_harness(context)),
     ]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

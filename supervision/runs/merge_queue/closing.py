@@ -1,5 +1,9 @@
 """Settling runs whose work has landed, by the queue or by a person's own git."""
 
+from collections import defaultdict
+from contextlib import suppress
+from functools import cache
+
 from django.utils import timezone
 
 from supervision.engine.errors import Refused
@@ -18,7 +22,7 @@ from supervision.workspace.changes.close import (
     plan_fingerprint,
 )
 from supervision.workspace.changes.read import ChangeFiles, change_path
-from supervision.workspace.git.merge import is_merged
+from supervision.workspace.git.landed import TargetHistory
 from supervision.workspace.git.repository import Repository, open_project
 
 
@@ -60,45 +64,45 @@ def notice_merges(project: Project) -> list[Run]:
     """Settles the completed runs whose work was merged outside ZQK, by a squash too, and returns them."""
     unmerged = project.runs.filter(state=Run.State.COMPLETED, disposition="").exclude(tip="")
     # The queue settles its own landings. The newest go first, as each may bring earlier runs with it.
-    run_ids = list(unmerged.exclude(merge_state=MergeEntry.State.LANDING).order_by("-pk").values_list("pk"))
-    if not run_ids:
+    runs = list(unmerged.exclude(merge_state=MergeEntry.State.LANDING).order_by("-pk"))
+    if not runs:
         return []
     repository = open_project(project.root)
+    runs = [
+        run if repository.tip(run.branch) in (run.tip, None) else sync_with_branch(run.pk) for run in runs
+    ]
     merged = []
-    for (run_id,) in run_ids:
-        run = unmerged.select_related("project", "change").filter(pk=run_id).first()
-        if run is None:
-            continue
-        if repository.tip(run.branch) not in (run.tip, None):
-            run = sync_with_branch(run_id)
-        try:
-            target = _target_to_look_in(run, repository)
-        except Refused:
-            continue
-        for each in _merged_with(run, repository, target):
-            if _settle(each, repository, target):
-                merged.append(each)
+    for target, bound_there in _by_target(runs, repository).items():
+        chains = [[*(each for each in unlanded_before(run) if each.tip), run] for run in bound_there]
+        tips = {each.tip for chain in chains for each in chain}
+        history = TargetHistory(repository, repository.resolve(f"refs/heads/{target}"), tips)
+        for chain in chains:
+            merged += [each for each in _merged_of(chain, history) if _settle(each, repository, target)]
     return merged
 
 
-def _target_to_look_in(run: Run, repository: Repository) -> str:
+def _by_target(runs: list[Run], repository: Repository) -> dict[str, list[Run]]:
     """A base branch is often deleted once it was merged, and the run's work may have gone along."""
-    if run.base_branch and repository.tip(run.base_branch):
-        return run.base_branch
-    return repository.main_branch(settings_of(run).main_branch)
+    main_branch = cache(repository.main_branch)
+    by_target = defaultdict(list)
+    for run in runs:
+        if run.base_branch and repository.tip(run.base_branch):
+            by_target[run.base_branch].append(run)
+        else:
+            with suppress(Refused):
+                by_target[main_branch(settings_of(run).main_branch)].append(run)
+    return by_target
 
 
-def _merged_with(run: Run, repository: Repository, target: str) -> list[Run]:
-    """Returns the run if the target has its work, after the earlier runs that the same merge brought.
+def _merged_of(chain: list[Run], history: TargetHistory) -> list[Run]:
+    """Returns the chain's last run if the target has its work, after the earlier ones that came with it.
 
-    Those can't be found on their own where this run changed their lines again before a squash.
+    Those can't be found on their own where the last run changed their lines again before a squash.
     """
-    earlier = [
-        each for each in unlanded_before(run) if each.tip and repository.is_ancestor(each.tip, run.tip)
-    ]
-    chain = [*earlier, run]
-    for first in range(len(chain)):
-        if is_merged(repository, run.tip, target, base=chain[first].base_commit):
+    tip = chain[-1].tip
+    chain = [run for run in chain if history.is_ancestor(run.tip, tip)]
+    for first, run in enumerate(chain):
+        if history.has_work(tip, base=run.base_commit):
             return chain[first:]
     return []
 

@@ -31,10 +31,11 @@ from supervision.workspace.files.remove import remove_path
 from supervision.workspace.git import merge
 from supervision.workspace.git.checkout import WouldOverwrite, checkout_of
 from supervision.workspace.git.commit_hooks import HookFailed, run_commit_hooks
+from supervision.workspace.git.objects import Entries, tree_of
 from supervision.workspace.git.plans import keeps_plans, result_on
 from supervision.workspace.git.repository import open_project
 from supervision.workspace.git.signing import SigningFailed, commit_as_user
-from supervision.workspace.git.trees import Entries, MergedTree, make_commit, tree_of
+from supervision.workspace.git.trees import MergedTree, make_commit
 from supervision.workspace.home import home_path
 
 
@@ -217,7 +218,7 @@ class Landing:
         return commit_as_user(self._git, tree, [tip], message)
 
     def _require_clear_checkout(self) -> None:
-        """This is asked before each move, so that an entry which goes on waiting never locks the branch."""
+        """An entry that waits asks this first, so that it never locks the branch only to go on waiting."""
         with self._waiting_on_refusal():
             if checkout := checkout_of(self._repository, self._target):
                 checkout.check_advance(self._entry.tested_against, self._entry.commit, self._copied_files())
@@ -232,7 +233,6 @@ class Landing:
                     raise merge.TargetMoved  # A person has asked for another title, so it is built again.
                 entries.begin_landing(run, entry)
 
-        self._require_clear_checkout()
         with suppress(merge.TargetMoved), self._waiting_on_refusal():
             merge.move_target(
                 self._repository,

@@ -6,7 +6,7 @@ from supervision.runs.config import masker_for, settings_of
 from supervision.workspace.git.diffs import diff
 from supervision.workspace.git.plans import with_plans_of
 from supervision.workspace.git.repository import open_project
-from supervision.workspace.git.trees import changed_paths, graft, merge_three_way, tree_entries
+from supervision.workspace.git.trees import changed_paths, entries_of, graft, merge_three_way
 
 
 def reviewed_entry(run: Run) -> MergeEntry | None:
@@ -32,6 +32,6 @@ def changes_since_queued(run: Run) -> str:
     queued = merge_three_way(git, base=entry.base, ours=run.base_commit, theirs=entry.tip)
     # Where git can't mark a conflict it keeps one side, and that may not be the side that was queued.
     unmarked = changed_paths(git, entry.base, entry.tip).intersection(queued.unmarked)
-    tree = graft(git, queued.tree, tree_entries(git, entry.tip), unmarked)
+    tree = graft(git, queued.tree, entries_of(git, entry.tip, unmarked), unmarked)
     patch = diff(repository, with_plans_of(git, tree, run.tip), run.tip)
     return masker_for(run.project, settings_of(run)).mask(patch)

@@ -23,8 +23,9 @@ from supervision.workspace.changes.read import (
 )
 from supervision.workspace.files.paths import inside
 from supervision.workspace.git.command import Git
+from supervision.workspace.git.objects import Entries, id_in, kind_of, read_folder
 from supervision.workspace.git.repository import Repository
-from supervision.workspace.git.trees import Entries, scratch_index, text_in, tree_entries
+from supervision.workspace.git.trees import entry_of, files_under, scratch_index, text_in
 
 
 @dataclass(frozen=True)
@@ -54,14 +55,12 @@ def close_change(repository: Repository, plan: LandedPlan, today: date) -> str:
     with locked_folder(inside(root, CHANGES)):
         if not folder.is_dir():
             return ""
-        archived = _archived_path(git, plan)
-        # An untracked copy of what the target has would stop the user from switching to the target.
-        is_on_target = bool(archived and git("ls-tree", f"refs/heads/{plan.target}", "--", archived))
+        has_trees = all(map(repository.object_id, (plan.start_tree, plan.final_tree)))
+        archived = _archived_path(git, plan) if has_trees else ""
         if archived:
-            if not is_on_target:
-                _write_folder(
-                    git.at_top, f"{plan.final_tree}:{git.from_top(archived)}", inside(root, archived)
-                )
+            # An untracked copy of what the target has would stop the user from switching to the target.
+            if not entry_of(git, f"refs/heads/{plan.target}", archived):
+                _write_folder(git.at_top, files_under(git, plan.final_tree, archived), inside(root, archived))
             _remove_replaced_files(git, plan, folder, archived)
         usual = archived or f"{CHANGES}/{ARCHIVE}/{today.isoformat()}-{plan.name}"
         note = f"Closed the change in your checkout: its plan is in {usual}."
@@ -96,38 +95,36 @@ def _fingerprint(*texts: str) -> str:
 
 def _archived_path(git: Git, plan: LandedPlan) -> str:
     """Returns the folder that the run archived the change in, or nothing if it didn't."""
-    if not plan.final_tree or _files_under(git, plan.final_tree, change_path(plan.name)):
+    if entry_of(git, plan.final_tree, change_path(plan.name)):
         return ""
-    dated = re.compile(rf"{CHANGES}/{ARCHIVE}/\d{{4}}-\d\d-\d\d-{re.escape(plan.name)}")
-    folders = git.run("ls-tree", "-z", "--name-only", plan.final_tree, "--", f"{CHANGES}/{ARCHIVE}/", ok=None)
-    return max(filter(dated.fullmatch, folders.output.split("\0")), default="")
+    archive = entry_of(git, plan.final_tree, f"{CHANGES}/{ARCHIVE}")
+    names = read_folder(git, id_in(archive)) if archive and kind_of(archive) == "tree" else {}
+    dated = re.compile(rf"\d{{4}}-\d\d-\d\d-{re.escape(plan.name)}")
+    return max((f"{CHANGES}/{ARCHIVE}/{name}" for name in names if dated.fullmatch(name)), default="")
 
 
-def _files_under(git: Git, tree: str, folder: str) -> Entries:
-    subtree = f"{tree}:{git.from_top(folder)}"
-    if git.run("cat-file", "-e", subtree, ok=None).code:
-        return {}
-    return tree_entries(git.at_top, subtree)
-
-
-def _write_folder(git: Git, tree: str, folder: Path) -> None:
+def _write_folder(git: Git, files: Entries, folder: Path) -> None:
     """Writes the whole folder or nothing, unless it is there already."""
     if os.path.lexists(folder):
         return
     draft = folder.with_name(".zqk-closing")
     shutil.rmtree(draft, ignore_errors=True)
-    with scratch_index(git, tree) as indexed:
+    with scratch_index(git, files) as indexed:
         indexed("checkout-index", "--all", f"--prefix={draft}/")
     draft.rename(folder)
 
 
 def _remove_replaced_files(git: Git, plan: LandedPlan, folder: Path, archived: str) -> None:
     """Removes each file that is as the run first had it, and of which the archive has the run's version."""
-    finished = _files_under(git, plan.final_tree, archived)
-    for name, entry in _files_under(git, plan.start_tree, change_path(plan.name)).items():
-        path = folder / name
-        is_plain_file = path.is_file() and Path(os.path.realpath(path)) == path
-        if name in finished and is_plain_file and git("hash-object", "--", str(path)) == entry.split()[1]:
+    finished = files_under(git, plan.final_tree, archived)
+    at_start = {
+        folder / name: id_in(entry)
+        for name, entry in files_under(git, plan.start_tree, change_path(plan.name)).items()
+        if name in finished
+    }
+    files = [path for path in at_start if path.is_file() and Path(os.path.realpath(path)) == path]
+    for path, blob in zip(files, git("hash-object", "--", *map(str, files)).split(), strict=True):
+        if blob == at_start[path]:
             path.unlink()
     for parent, _, _ in os.walk(folder, topdown=False):
         if not os.listdir(parent):

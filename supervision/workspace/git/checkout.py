@@ -9,8 +9,8 @@ from supervision.engine.errors import Refused
 from supervision.workspace.files.paths import listed
 from supervision.workspace.git import trees
 from supervision.workspace.git.command import Git, nul_separated
+from supervision.workspace.git.objects import SUBMODULE_MODE, Entries
 from supervision.workspace.git.repository import Repository
-from supervision.workspace.git.trees import SUBMODULE_MODE, Entries
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -56,15 +56,12 @@ class Checkout:
         """Returns the tree that git is to move from, and the files to stage so that the index matches it."""
         self._refuse_if_busy()
         git = self.git
-        before, after, staged = (
-            trees.tree_entries(git, old),
-            trees.tree_entries(git, new),
-            trees.index_entries(git),
-        )
-        changed = {path for path in {*before, *after} if before.get(path) != after.get(path)}
+        staged = self._staged()
+        changed = trees.changed_paths(git, old, new)
+        before, after = (trees.entries_of(git, each, {*changed, *copied}) for each in (old, new))
         names = {PurePosixPath(path).name for path in changed & after.keys()}
         archived = {path for path in copied.keys() - changed if PurePosixPath(path).name in names}
-        on_disk = self._on_disk(old, changed | archived)
+        on_disk = self._on_disk(before, changed | archived)
         current = {**staged, **on_disk}
 
         def is_someones_work(path: str) -> bool:
@@ -78,7 +75,7 @@ class Checkout:
 
     def take_back(self, paths: Collection[str], *, came_from: str, head: str) -> None:
         """Puts back as `head` has them those of the paths that are staged just as `came_from` has them."""
-        brought = trees.tree_entries(self.git, came_from)
+        brought = trees.entries_of(self.git, came_from, paths)
         staged = trees.index_entries(self.git)
         untouched = [path for path in paths if staged.get(path) == brought.get(path)]
         self.advance(trees.graft(self.git, head, brought, untouched), head, {})
@@ -89,18 +86,24 @@ class Checkout:
                 raise Refused(f"A {command} is under way in {self.folder}. Finish or abort it.")
         if (lock := self.record / "index.lock").exists():
             raise Refused(f"Git is busy in {self.folder}. If no git is running, delete {lock}.")
-        if unmerged := self.git.names("ls-files", "-z", "--unmerged"):
-            paths = listed(row.partition("\t")[2] for row in unmerged)
-            raise Refused(f"{self.folder} has conflicts in {paths}. Resolve them.")
 
-    def _on_disk(self, commit: str, paths: set[str]) -> Entries:
+    def _staged(self) -> Entries:
+        rows = [row.split("\t", 1) for row in self.git.names("ls-files", "-z", "--stage")]
+        if unmerged := [path for details, path in rows if not details.endswith(" 0")]:
+            raise Refused(f"{self.folder} has conflicts in {listed(unmerged)}. Resolve them.")
+        return {path: details.removesuffix(" 0") for details, path in rows}
+
+    def _on_disk(self, committed: Entries, paths: set[str]) -> Entries:
         """Read afresh, so that ignored files count, and edits that the index was told to overlook."""
         files = {
             path for path in paths if self._is_file(path) and not any(map(self._is_file, _parents(path)))
         }
-        with trees.scratch_index(self.git, commit) as git:
+        if not files:
+            return {}
+        known = {path: committed[path] for path in files & committed.keys()}
+        with trees.scratch_index(self.git, known) as git:
             git("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_separated(files))
-            return {path: entry for path, entry in trees.index_entries(git).items() if path in files}
+            return trees.index_entries(git)
 
     def _in_the_way(self, changed: set[str], after: Entries) -> set[str]:
         """Files where the merge needs a folder, and in folders where it needs a file."""

@@ -20,7 +20,7 @@ from supervision.workspace.files.paths import inside, listed
 from supervision.workspace.files.remove import remove_path
 from supervision.workspace.git.command import Git, run_program
 from supervision.workspace.git.repository import Repository
-from supervision.workspace.git.trees import index_entries, tree_entries
+from supervision.workspace.git.trees import entry_of, index_entries, tree_entries
 from supervision.workspace.git.worktree import Worktree
 
 _HOOKS = ("pre-merge-commit", "pre-commit", "prepare-commit-msg", "commit-msg")
@@ -140,7 +140,7 @@ def _in_checkout(repository: Repository, path: Path) -> Path | None:
 def _is_active(repository: Repository, hook: _Hook, target: str) -> bool:
     if hook.in_checkout:
         git = repository.git.at_top.with_variables(GIT_LITERAL_PATHSPECS="1")
-        if entry := git("ls-tree", target, "--", str(hook.in_checkout)):
+        if entry := entry_of(git, target, str(hook.in_checkout)):
             return entry.startswith(("100755", "120000"))
         if git("ls-files", "--", str(hook.in_checkout)):
             return False  # Only the branch that is checked out has it.

@@ -11,9 +11,10 @@ from pathlib import Path, PurePosixPath
 from supervision.workspace.files.paths import anchored, inside, matching
 from supervision.workspace.files.remove import remove_path
 from supervision.workspace.git.command import Git, GitFailed
+from supervision.workspace.git.objects import SUBMODULE_MODE
 from supervision.workspace.git.private_git import NO_PUSH_URL
 from supervision.workspace.git.snapshots import CACHES, literal_rule
-from supervision.workspace.git.trees import SUBMODULE_MODE, index_entries
+from supervision.workspace.git.trees import index_entries
 
 
 def copy_change(checkout: Path, worktree: Path, folder: str) -> None:

@@ -6,10 +6,10 @@ from supervision.workspace.git.repository import Repository
 from supervision.workspace.git.run_branch import RunBranch
 from supervision.workspace.git.trees import (
     MergedTree,
+    entries_of,
     graft,
     make_commit,
     merge_three_way,
-    tree_entries,
 )
 
 _MOST_COMMITS = 200
@@ -29,7 +29,8 @@ def carry_work_over(repository: Repository, work: str, *, old_tip: str, new_tip:
     merged = merge_three_way(git, base=old_tip, ours=work, theirs=new_tip)
     if not merged.conflicts:
         return merged
-    return MergedTree(graft(git, merged.tree, tree_entries(git, new_tip), merged.conflicts), merged.conflicts)
+    committed = entries_of(git, new_tip, merged.conflicts)
+    return MergedTree(graft(git, merged.tree, committed, merged.conflicts), merged.conflicts)
 
 
 def commits_by_hand(branch: RunBranch, *, old_tip: str, new_tip: str, base: str) -> list[HandCommit]:

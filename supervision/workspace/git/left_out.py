@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from supervision.workspace.git.command import Git, untrusted_git
-from supervision.workspace.git.trees import SUBMODULE_MODE, tree_entries
+from supervision.workspace.git.objects import SUBMODULE_MODE, id_in, kind_of, size_of
+from supervision.workspace.git.trees import differences, tree_entries
 from supervision.workspace.git.worktree import Worktree
 
 LARGE_FILE_BYTES = 10_000_000
@@ -48,15 +49,13 @@ def large_files(worktree: Worktree, before: str, after: str) -> dict[str, int]:
     """Returns the size of each file that has grown past the limit. One that Git LFS holds is small."""
     git = worktree.repository.git
     sizes = {}
-    for change in worktree.changed_files(before, after):
-        path = worktree.folder / change.path
-        if change.status == "deleted" or not path.is_file() or os.lstat(path).st_size <= LARGE_FILE_BYTES:
+    for path, entries in differences(git, before, after).items():
+        file = worktree.folder / path
+        if not file.is_file() or os.lstat(file).st_size <= LARGE_FILE_BYTES:
             continue
-        name = git.from_top(change.path)
-        size = int(git("cat-file", "-s", f"{after}:{name}"))
-        was = int(git("cat-file", "-s", f"{before}:{name}")) if change.status == "modified" else 0
+        was, size = (size_of(git, id_in(each)) if each and kind_of(each) == "blob" else 0 for each in entries)
         if was <= LARGE_FILE_BYTES < size:
-            sizes[change.path] = size
+            sizes[path] = size
     return sizes
 
 

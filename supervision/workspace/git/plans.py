@@ -6,19 +6,19 @@ from pathlib import PurePosixPath
 
 from supervision.workspace.files.paths import is_under
 from supervision.workspace.git.command import Git, nul_separated
+from supervision.workspace.git.objects import Entries, id_in, kind_of, read_folder
 from supervision.workspace.git.trees import (
     MergedTree,
     changed_paths,
+    entries_of,
     entry_of,
-    folder_entries,
+    files_under,
     graft,
     merge_three_way,
-    tree_entries,
+    with_entries,
 )
 
 PLANS = "openspec"
-
-_FOLDER = "040000 tree"
 
 
 def keeps_plans(git: Git, target: str, setting: bool | None) -> bool:
@@ -37,60 +37,39 @@ class CodeId:
 
 
 def code_id_of(git: Git, tree: str) -> CodeId:
-    folders, plans = _split_at_plans(git, tree)
-    code = "\0\0".join("\0".join(entries) for entries in folders)
-    digest = hashlib.sha256(code.encode(errors="replace")).hexdigest()
-    return CodeId(digest, _object_id(plans) if plans else "none")
+    """The code is all else that each folder on the way down to openspec/ holds."""
+    listings = []
+    entry: str | None = None
+    entries = read_folder(git, tree)
+    for name in (*PurePosixPath(git.prefix).parts, PLANS):
+        listings.append(_listing(entries, but=name))
+        entry = entries.get(name)
+        entries = read_folder(git, id_in(entry)) if entry and kind_of(entry) == "tree" else {}
+    digest = hashlib.sha256("\0\0".join(listings).encode(errors="replace")).hexdigest()
+    return CodeId(digest, id_in(entry) if entry else "none")
+
+
+def _listing(entries: Entries, *, but: str) -> str:
+    return "\0".join(f"{entry}\t{name}" for name, entry in entries.items() if name != but)
 
 
 def with_plans_of(git: Git, tree: str, other: str) -> str:
     """Returns `tree` with openspec/ as `other` has it: there, or absent."""
-    folders, _ = _split_at_plans(git, tree)
-    _, inner = _split_at_plans(git, other)
-    for name in reversed(["", *PurePosixPath(git.prefix).parts]):
-        entries = [*folders.pop(), *filter(None, [inner])]
-        tree = git("mktree", "-z", "--missing", stdin=nul_separated(entries))
-        inner = f"{_FOLDER} {tree}\t{name}" if entries else None
-    return tree
+    return with_entries(git, tree, {PLANS: entry_of(git, other, PLANS)})
 
 
 def without_ignored_plans(git: Git, tree: str, *committed: str) -> str:
     """Returns `tree` without the files in openspec/ that the user ignores, unless a commit has them."""
-    plans = _plan_files(git, tree)
-    asking = ("check-ignore", "--no-index", "-z", "--stdin")
-    ignored = set(git.run(*asking, stdin=nul_separated(plans), ok=None).output.split("\0")[:-1])
-    if not ignored:
+    new = _plan_files(git, tree).difference(*(_plan_files(git, commit) for commit in committed))
+    if not new:
         return tree
-    return graft(git, tree, {}, ignored.difference(*(_plan_files(git, commit) for commit in committed)))
+    asking = ("check-ignore", "--no-index", "-z", "--stdin")
+    ignored = git.run(*asking, stdin=nul_separated(new), ok=None).output.split("\0")[:-1]
+    return graft(git, tree, {}, ignored)
 
 
-def _plan_files(git: Git, tree: str) -> list[str]:
-    return git.names("ls-tree", "-r", "-z", "--name-only", tree, "--", PLANS)
-
-
-def _split_at_plans(git: Git, tree: str) -> tuple[list[list[str]], str | None]:
-    """Returns what else each folder on the way down to openspec/ holds, and the entry of openspec/ itself."""
-    folders = []
-    entries = folder_entries(git, tree)
-    for name in PurePosixPath(git.prefix).parts:
-        inner = _take_entry(entries, name)
-        folders.append(entries)
-        entries = []
-        if inner and inner.startswith(_FOLDER):
-            entries = folder_entries(git, _object_id(inner))
-    plans = _take_entry(entries, PLANS)
-    return [*folders, entries], plans
-
-
-def _take_entry(entries: list[str], name: str) -> str | None:
-    for number, entry in enumerate(entries):
-        if entry.partition("\t")[2] == name:
-            return entries.pop(number)
-    return None
-
-
-def _object_id(entry: str) -> str:
-    return entry.split()[2]
+def _plan_files(git: Git, tree: str) -> set[str]:
+    return {f"{PLANS}/{path}" for path in files_under(git, tree, PLANS)}
 
 
 def result_on(
@@ -113,8 +92,8 @@ def base_with_committed_plan(git: Git, base: str, target: str, start_tree: str) 
     arrived = {path for path in changed_paths(git, base, target) if is_under(path, [PLANS])}
     if not arrived or not start_tree:
         return base
-    at_start = tree_entries(git, start_tree)
-    on_target = tree_entries(git, target)
+    at_start = entries_of(git, start_tree, arrived)
+    on_target = entries_of(git, target, arrived)
     same = [path for path in arrived if path in at_start and at_start[path] == on_target.get(path)]
     if not same:
         return base

@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from supervision.workspace.files.remove import remove_path
@@ -136,7 +137,7 @@ class PrivateGit:
 
 
 class _Borrower(Repository):
-    @property
+    @cached_property
     def git(self) -> Git:
         return Git(self.root, prefix=self.prefix).with_variables(GIT_DIR=self.git_dir, GIT_WORK_TREE=self.top)
 

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import count
 from pathlib import Path, PurePosixPath
 
@@ -11,10 +12,13 @@ from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.workspace.files.paths import inside
 from supervision.workspace.git.command import Git
+from supervision.workspace.git.object_reader import NoAnswer, look_up
+from supervision.workspace.git.stamps import nearest_dot_git, set_up_stamp
 
 _HEADS = "refs/heads/"
 USUAL_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 
+_NEAR_COMMITS = 5
 _PROJECT_MARKS = ("zqk.toml", "openspec/changes")
 
 
@@ -26,7 +30,7 @@ class Repository:
     git_dir: Path  # the one that all its worktrees share
     prefix: str = ""  # It leads from the top of the checkout to `root`, as in "services/api/".
 
-    @property
+    @cached_property
     def top(self) -> Path:
         return Git(self.root, prefix=self.prefix).at_top.folder
 
@@ -40,19 +44,23 @@ class Repository:
     def whole(self) -> "Repository":
         return Repository(self.top, self.git_dir)
 
-    @property
+    @cached_property
     def git(self) -> Git:
         # The ceiling stops git from settling on an enclosing repository if this one's .git has gone.
         return Git(self.root, prefix=self.prefix).with_variables(GIT_CEILING_DIRECTORIES=self.top.parent)
 
     def find(self, ref: str) -> str | None:
         """The commit that a branch, tag or id names."""
-        if not ref or ref.startswith(("-", "^")) or not ref.isprintable():
+        if not ref or ref.startswith(("-", "^")):
             return None
-        done = self.git.run(
-            "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}", ok=None
-        )
-        return None if done.code else done.output.strip()
+        return self.object_id(f"{ref}^{{commit}}")
+
+    def object_id(self, name: str) -> str | None:
+        try:
+            found = look_up(self.git, name)
+        except NoAnswer:
+            return None
+        return found.id if found else None
 
     def resolve(self, ref: str = "HEAD") -> str:
         if commit := self.find(ref):
@@ -106,17 +114,27 @@ class Repository:
         git = self.git
         return sorted({git.from_project(entry[3:]) for entry in git.names(*status)})
 
-    def unique_branch(self, change: str, taken: Collection[str] = ()) -> str:
-        """zqk/<change>, or the first of -2, -3... that is free. `taken` are names that earlier runs hold."""
+    def unique_branches(self, changes: Iterable[str], taken: Collection[str] = ()) -> list[str]:
+        """zqk/<change> for each, or the first of -2, -3... that is free. Earlier runs hold those `taken`."""
         used = {name.casefold() for name in (*self.branches(), *taken)}  # macOS ignores case in file names
+        prefix = "zqk-" if "zqk" in used else "zqk/"
         # Git can't hold both a branch `a` and a branch `a/b`.
-        folders = {name[: slash.start()] for name in used for slash in re.finditer("/", name)}
-        stem = ("zqk-" if "zqk" in used else "zqk/") + _as_ref_part(change)
-        names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-        return next(name for name in names if name.casefold() not in used and name.casefold() not in folders)
+        used |= {name[: slash.start()] for name in used for slash in re.finditer("/", name)}
+        chosen = []
+        for stem in (prefix + _as_ref_part(change) for change in changes):
+            names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+            chosen.append(next(name for name in names if name.casefold() not in used))
+            used.add(chosen[-1].casefold())
+        return chosen
 
     def is_ancestor(self, ancestor: str, commit: str) -> bool:
+        if self._is_just_before(ancestor, commit):
+            return True
         return self.git.ask("merge-base", "--is-ancestor", "--end-of-options", ancestor, commit) is not None
+
+    def _is_just_before(self, ancestor: str, commit: str) -> bool:
+        """A run's base is usually a few commits back, and seeing that needs no new process."""
+        return any(self.find(f"{commit}~{steps}") == ancestor for steps in range(_NEAR_COMMITS))
 
     def worktree_records(self) -> dict[Path, Path]:
         """Each linked worktree's folder, with the folder in which git keeps its HEAD and index."""
@@ -147,8 +165,23 @@ def open_project(path: Path | str) -> Repository:
     if not os.path.isdir(folder):
         state = "is not a folder" if os.path.exists(folder) else "does not exist"
         raise Refused(f"{shown} {state}. Give the folder of a git repository; if it has moved, its new path.")
-    git = Git(Path(folder))
-    done = git.run("rev-parse", "--is-bare-repository", "--git-common-dir", "--show-toplevel", ok=None)
+    real = Path(folder).resolve()
+    dot_git = nearest_dot_git(real)
+    repository = _locate(real, (dot_git, set_up_stamp(dot_git)))
+    if not repository.find("HEAD"):
+        raise Refused(
+            f"{repository.top} has no commit yet, and a run starts from one. "
+            'Run `git add -A && git commit -m "Start"` there.'
+        )
+    return repository
+
+
+@lru_cache(maxsize=256)
+def _locate(folder: Path, _stamp: object) -> Repository:
+    shown = one_line(str(folder), 500)
+    done = Git(folder).run(
+        "rev-parse", "--is-bare-repository", "--git-common-dir", "--show-toplevel", ok=None
+    )
     if done.output.startswith("true\n"):
         raise Refused(f"{shown} is a bare repository, with no files. Clone it, and give the clone's folder.")
     if "not a git repository" in done.errors:
@@ -159,17 +192,9 @@ def open_project(path: Path | str) -> Repository:
         raise Refused(f"Git can't use {shown}: {one_line(done.errors, 500)}. Give the folder of a checkout.")
     _, git_dir, top_name = done.output.removesuffix("\n").split("\n", 2)
     top = Path(top_name).resolve()
-    root = Path(folder).resolve()
-    if top not in root.parents:
-        root = top
+    root = folder if top in folder.parents else top
     prefix = "".join(f"{name}/" for name in root.relative_to(top).parts)
-    repository = Repository(root, Path(folder, git_dir).resolve(), prefix)
-    if not repository.find("HEAD"):
-        raise Refused(
-            f"{top} has no commit yet, and a run starts from one. "
-            'Run `git add -A && git commit -m "Start"` there.'
-        )
-    return repository
+    return Repository(root, (folder / git_dir).resolve(), prefix)
 
 
 def is_project(folder: Path) -> bool:

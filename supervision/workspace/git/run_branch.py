@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from supervision.engine.errors import Refused
 from supervision.workspace.git.checkout import checkout_of
 from supervision.workspace.git.command import GitFailed
+from supervision.workspace.git.objects import Entries
 from supervision.workspace.git.repository import Repository
-from supervision.workspace.git.trees import Entries, tree_entries
+from supervision.workspace.git.trees import differences
 
 HIDDEN_REFS = "refs/zqk"
 
@@ -70,7 +71,7 @@ class RunBranch:
         self.keep("trees/" + re.sub(r"[^\w-]", "-", name), tree)
 
     def kept(self, name: str) -> str | None:
-        return self.repository.git.ask("rev-parse", "--verify", "--quiet", f"{self.hidden}/{name}")
+        return self.repository.object_id(f"{self.hidden}/{name}")
 
     def add_base(self, commit: str) -> None:
         self.keep(f"bases/{commit}", commit)
@@ -90,7 +91,7 @@ class RunBranch:
         copied = self.kept("copied")
         if not base or not copied:
             return {}
-        return dict(tree_entries(git, copied).items() - tree_entries(git, base).items())
+        return {path: entry for path, (_, entry) in differences(git, base, copied).items() if entry}
 
     def delete(self) -> None:
         """Deletes the branch and the hidden refs. Git refuses while the branch is checked out somewhere."""

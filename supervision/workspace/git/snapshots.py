@@ -18,7 +18,7 @@ from supervision.engine.errors import Refused
 from supervision.workspace.files.paths import INDEX, matching, under_any
 from supervision.workspace.files.save import save_text
 from supervision.workspace.git.command import Git, nul_separated, untrusted_git
-from supervision.workspace.git.trees import tree_of
+from supervision.workspace.git.objects import tree_of
 
 # Left out while they are untracked, whether or not the repository ignores them.
 CACHES = (

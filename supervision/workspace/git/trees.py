@@ -4,8 +4,9 @@ A tree is always the whole repository's. Paths are spelled from the folder of th
 """
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,14 +17,20 @@ from supervision.engine.patches import Status
 from supervision.engine.text import one_line
 from supervision.workspace.files.text import detect_encoding
 from supervision.workspace.git.command import Git, GitFailed, nul_separated
-from supervision.workspace.git.objects import read_objects
+from supervision.workspace.git.objects import (
+    FOLDER_MODE,
+    Entries,
+    id_in,
+    kind_of,
+    read_blob,
+    read_folder,
+    tree_of,
+    writing_folders,
+)
 
-# By path, a file's mode and object id, as "100644 e69de29...".
-Entries = Mapping[str, str]
+# By path, a file's entry before and after. It is None on a side that has no such file.
+Differences = dict[str, tuple[str | None, str | None]]
 
-SUBMODULE_MODE = "160000 "
-
-_STATUSES: dict[str, Status] = {"A": "added", "D": "deleted"}
 _STAND_IN_IDENTITY = ("user.name=ZQK", "user.email=zqk@localhost")
 _STAND_IN_DATE = "2000-01-01T00:00:00Z"
 _PATHS_PER_COMMAND = 100  # A command line has a limit.
@@ -43,50 +50,80 @@ class MergedTree:
     unmarked: tuple[str, ...] = ()  # These conflicts have no markers: a binary file, or a deletion.
 
 
+def differences(git: Git, a: str, b: str) -> Differences:
+    """From one tree or commit to another. Only the folders that differ are read."""
+    return {git.from_project(path): pair for path, pair in _compare(git, a, b).items()}
+
+
 def changed_files(git: Git, a: str, b: str) -> list[FileChange]:
-    """From one tree or commit to another. A moved file is one deleted and one added."""
-    listing = ("diff-tree", "-r", "-z", "--name-status", "--no-renames", "--end-of-options", a, b, "--")
-    words = read_objects(git.at_top, *listing, about=(a, b)).split("\0")[:-1]
+    """A moved file is one deleted and one added."""
     return [
-        FileChange(git.from_project(path), _STATUSES.get(letter, "modified"))
-        for letter, path in zip(words[::2], words[1::2], strict=True)
+        FileChange(path, "added" if before is None else "deleted" if after is None else "modified")
+        for path, (before, after) in differences(git, a, b).items()
     ]
 
 
 def changed_paths(git: Git, a: str, b: str) -> set[str]:
-    return {change.path for change in changed_files(git, a, b)}
+    return set(differences(git, a, b))
 
 
-def tree_of(git: Git, commit: str) -> str:
-    peeling = ("rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")
-    return read_objects(git, *peeling, about=(commit,)).strip()
+def _compare(git: Git, a: str | None, b: str | None) -> Differences:
+    found: Differences = {}
+    waiting = [("", a, b)]
+    while waiting:
+        folder, *trees = waiting.pop()
+        old, new = (read_folder(git, tree) if tree else {} for tree in trees)
+        for name in {name for name, _ in old.items() ^ new.items()}:
+            (old_file, old_tree), (new_file, new_tree) = (
+                _file_or_tree(each.get(name)) for each in (old, new)
+            )
+            if old_file or new_file:
+                found[folder + name] = (old_file, new_file)
+            if old_tree or new_tree:
+                waiting.append((f"{folder}{name}/", old_tree, new_tree))
+    return {path: found[path] for path in sorted(found, key=os.fsencode)}
 
 
-def folder_entries(git: Git, tree: str) -> list[str]:
-    """Lists what is directly in the tree, each as "100644 blob e69de29...", a tab, and the name."""
-    return read_objects(git.at_top, "ls-tree", "-z", tree, about=(tree,)).split("\0")[:-1]
+def _file_or_tree(entry: str | None) -> tuple[str | None, str | None]:
+    """Returns a file's entry, or else a folder's id."""
+    return (None, id_in(entry)) if entry and kind_of(entry) == "tree" else (entry, None)
 
 
-def entry_of(git: Git, tree: str, path: str) -> str:
-    """Returns the tree's line for one file or folder, as `folder_entries` has it. It is empty for none."""
-    literally = git.with_variables(GIT_LITERAL_PATHSPECS="1")
-    return read_objects(literally, "ls-tree", tree, "--", path, about=(tree,)).removesuffix("\n")
+def entry_of(git: Git, tree: str, path: str) -> str | None:
+    """Returns the mode and the id of one file or folder, if the tree has it."""
+    entry: str | None = FOLDER_MODE + tree
+    for name in posixpath.normpath(git.from_top(path)).split("/"):
+        _, folder = _file_or_tree(entry)
+        entry = read_folder(git, folder).get(name) if folder else None
+    return entry
+
+
+def entries_of(git: Git, tree: str, paths: Iterable[str]) -> Entries:
+    """Returns the entries of those of the paths that are files in the tree."""
+    files = {path: _file_or_tree(entry_of(git, tree, path))[0] for path in paths}
+    return {path: entry for path, entry in files.items() if entry}
+
+
+def files_under(git: Git, tree: str, folder: str) -> Entries:
+    """Returns the files below one folder, with their paths spelled from it."""
+    _, inner = _file_or_tree(entry_of(git, tree, folder))
+    return {path: entry for path, (_, entry) in _compare(git, None, inner).items() if entry}
 
 
 def text_in(git: Git, tree: str, path: str) -> str:
     """Empty where the tree has no such file."""
     try:
-        entry = entry_of(git, tree, path).split()
+        entry = entry_of(git, tree, path)
     except GitFailed:
-        return ""  # The tree itself is gone, or the path leads out of the repository.
-    if entry[1:2] != ["blob"]:
+        return ""  # The tree itself is gone.
+    if entry is None or kind_of(entry) != "blob":
         return ""
-    blob = entry[2]
-    content = os.fsencode(read_objects(git, "cat-file", "blob", blob, about=(blob,)))
+    content = read_blob(git, id_in(entry))
     return content.decode(detect_encoding(content), errors="replace")
 
 
 def tree_entries(git: Git, tree: str) -> Entries:
+    """Lists every file, which takes a while in a large repository."""
     rows = (row.split("\t", 1) for row in git.names("ls-tree", "-r", "-z", "--full-tree", tree))
     return {git.from_project(path): " ".join(details.split()[::2]) for details, path in rows}
 
@@ -97,28 +134,55 @@ def index_entries(git: Git) -> Entries:
 
 
 @contextmanager
-def scratch_index(git: Git, tree: str) -> Iterator[Git]:
-    """Git with a throw-away index that holds `tree`."""
+def scratch_index(git: Git, entries: Entries) -> Iterator[Git]:
+    """Git with a throw-away index that holds these files."""
     with TemporaryDirectory(prefix="zqk-") as scratch:
         indexed = git.with_variables(GIT_INDEX_FILE=Path(scratch, "index"))
         indexed = indexed.with_settings("core.sparseCheckout=false")
-        indexed("read-tree", tree)
+        rows = nul_separated(f"{entry}\t{path}" for path, entry in entries.items())
+        indexed("update-index", "-z", "--index-info", stdin=rows)
         yield indexed
 
 
-def graft(git: Git, onto: str, source: Entries, paths: Iterable[str]) -> str:
+def graft(git: Git, onto: str, source: Entries, paths: Collection[str]) -> str:
     """The tree of `onto`, with each of the paths as it is in `source`: there, or absent."""
-    ordered = sorted(paths)
-    with scratch_index(git.at_top, onto) as indexed:
-        absent = nul_separated(git.from_top(path) for path in ordered if path not in source)
-        indexed("update-index", "--force-remove", "-z", "--stdin", stdin=absent)
-        present = nul_separated(f"{source[path]}\t{git.from_top(path)}" for path in ordered if path in source)
-        indexed("update-index", "-z", "--index-info", stdin=present)
-        return indexed("write-tree")
+    present = {git.from_top(path): source[path] for path in paths if path in source}
+    absent = entries_of(git, onto, [path for path in paths if path not in source])
+    return with_entries(git.at_top, onto, dict.fromkeys(map(git.from_top, absent)) | present)
 
 
 def tree_of_entries(git: Git, entries: Entries) -> str:
-    return graft(git, git("mktree"), entries, entries)
+    return with_entries(git, None, entries)
+
+
+def with_entries(git: Git, tree: str | None, entries: Mapping[str, str | None]) -> str:
+    """Returns the tree with these files or whole folders put in. None takes one out."""
+    edits = {git.from_top(path): entry for path, entry in entries.items()}
+    with writing_folders(git) as write:
+        return _edited(git, tree and tree_of(git, tree), edits, write) or write({})
+
+
+def _edited(
+    git: Git, tree: str | None, edits: Mapping[str, str | None], write: Callable[[Entries], str]
+) -> str | None:
+    """Returns None for a folder that is left empty."""
+    before = read_folder(git, tree) if tree else {}
+    entries: dict[str, str | None] = dict(before)
+    below: dict[str, dict[str, str | None]] = defaultdict(dict)
+    for path, entry in edits.items():
+        name, _, rest = path.partition("/")
+        if rest:
+            below[name][rest] = entry
+        else:
+            entries[name] = entry
+    for name, inner_edits in below.items():
+        file, inner = _file_or_tree(entries.get(name))
+        inner = _edited(git, inner, inner_edits, write)
+        entries[name] = FOLDER_MODE + inner if inner else file
+    after = {name: entry for name, entry in entries.items() if entry}
+    if not after:
+        return None
+    return tree if after == before else write(after)
 
 
 def files_holding(git: Git, tree: str, texts: Sequence[str]) -> list[str]:
@@ -128,7 +192,7 @@ def files_holding(git: Git, tree: str, texts: Sequence[str]) -> list[str]:
     return [git.from_project(name.removeprefix(f"{tree}:")) for name in found.split("\0")[:-1]]
 
 
-def merge_trees(git: Git, ours: str, theirs: str) -> MergedTree:
+def _merge_commits(git: Git, ours: str, theirs: str) -> MergedTree:
     done = git.at_top.run(
         "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs, ok=None
     )
@@ -142,18 +206,15 @@ def merge_trees(git: Git, ours: str, theirs: str) -> MergedTree:
 
 def merge_three_way(git: Git, *, base: str, ours: str, theirs: str) -> MergedTree:
     """Adds to `ours` what changed from `base` to `theirs`, whatever their history. Each may be a tree."""
-    base, ours, theirs = git("rev-parse", *(f"{each}^{{tree}}" for each in (base, ours, theirs))).split()
+    base, ours, theirs = (tree_of(git, each) for each in (base, ours, theirs))
     if theirs in (base, ours):
         return MergedTree(ours, ())
     if ours == base:
         return MergedTree(theirs, ())
     # Before git 2.40 a merge base can't be named, so three throw-away commits stand for the history.
-    git = git.with_settings(*_STAND_IN_IDENTITY).with_variables(
-        GIT_AUTHOR_DATE=_STAND_IN_DATE, GIT_COMMITTER_DATE=_STAND_IN_DATE
-    )
-    root = make_commit(git, base, [], "Base")
-    sides = [make_commit(git, side, [root], "Side") for side in (ours, theirs)]
-    merged = merge_trees(git, *sides)
+    root = scratch_commit(git, base, [], "Base")
+    sides = [scratch_commit(git, side, [root], "Side") for side in (ours, theirs)]
+    merged = _merge_commits(git, *sides)
     marked = {path for path, _ in new_markers(git, merged.tree, [ours, theirs], merged.conflicts)}
     unmarked = tuple(path for path in merged.conflicts if path not in marked)
     return MergedTree(merged.tree, merged.conflicts, unmarked)
@@ -182,6 +243,12 @@ def _markers(git: Git, revision: str, paths: Sequence[str]) -> Counter[tuple[str
         rows = (row.removeprefix(f"{revision}:").partition("\0") for row in found.split("\n") if row)
         markers.update((git.from_project(path), line.strip()) for path, _, line in rows)
     return markers
+
+
+def scratch_commit(git: Git, tree: str, parents: Sequence[str], message: str) -> str:
+    """Returns a commit that no branch will ever hold. The same arguments give the same commit."""
+    dates = {"GIT_AUTHOR_DATE": _STAND_IN_DATE, "GIT_COMMITTER_DATE": _STAND_IN_DATE}
+    return make_commit(git.with_settings(*_STAND_IN_IDENTITY).with_variables(**dates), tree, parents, message)
 
 
 def make_commit(git: Git, tree: str, parents: Sequence[str], message: str) -> str:

@@ -16,6 +16,7 @@ from supervision.workspace.files.remove import remove_path
 from supervision.workspace.files.save import save_text
 from supervision.workspace.git import copy_files, trees
 from supervision.workspace.git.hand_commits import carry_work_over
+from supervision.workspace.git.objects import tree_of
 from supervision.workspace.git.plans import without_ignored_plans
 from supervision.workspace.git.private_git import PrivateGit
 from supervision.workspace.git.repository import Repository
@@ -159,7 +160,7 @@ class Worktree:
         changed = list(filter(under_any(paths), trees.changed_paths(git, tree, now)))
         if not changed:
             return now
-        restored = trees.graft(git, now, trees.tree_entries(git, tree), changed)
+        restored = trees.graft(git, now, trees.entries_of(git, tree, changed), changed)
         files.restore(restored)
         return restored
 
@@ -241,7 +242,7 @@ class Worktree:
         if tree != with_plan:
             branch.keep_tree(with_plan, "with-plan")
         parents = [head] if self.repository.is_ancestor(base, head) else [head, base]
-        if parents == [head] and trees.tree_of(git, head) == tree:
+        if parents == [head] and tree_of(git, head) == tree:
             return head
         if self.repository.tip(branch.name) != head:
             return head

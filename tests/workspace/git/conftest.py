@@ -32,7 +32,7 @@ def repo(tmp_path):
 def start(tmp_path):
     def start_run(checkout, name="fix"):
         repository = open_repository(checkout)
-        branch = RunBranch(repository, repository.unique_branch(name), secrets.token_hex(8))
+        branch = RunBranch(repository, repository.unique_branches([name])[0], secrets.token_hex(8))
         worktree = Worktree(repository, tmp_path.resolve() / "les arbres" / name, branch)
         worktree.create(repository.resolve(), change_folder=CHANGE)
         worktree.copy([".env"])

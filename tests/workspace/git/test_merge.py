@@ -4,7 +4,8 @@ import pytest
 
 from supervision.engine.errors import Refused
 from supervision.workspace.git.checkout import WouldOverwrite
-from supervision.workspace.git.merge import TargetMoved, is_merged, move_target
+from supervision.workspace.git.landed import is_merged
+from supervision.workspace.git.merge import TargetMoved, move_target
 from supervision.workspace.git.plans import result_on
 from supervision.workspace.git.trees import make_commit
 from tests.support.repos import commit, git, write_files

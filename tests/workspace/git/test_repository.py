@@ -34,7 +34,7 @@ def test_any_folder_inside_opens_the_repository(repo):
 )
 def test_a_runs_branch_is_free_and_valid(repo, existing, change, expected):
     git(repo, "branch", existing)
-    assert open_repository(repo).unique_branch(change) == expected
+    assert open_repository(repo).unique_branches([change]) == [expected]
     git(repo, "branch", expected)
 
 

@@ -25,6 +25,7 @@ from zqk_site.cli.terminal import local_actor, say, say_json, warn
 from zqk_site.worker import CommandWorker
 
 _POLL_SECONDS = 0.05
+_POLL_SECONDS_FOR_EACH_RUN = 0.01
 _WORKER_CHECK_SECONDS = 2.0
 # The result waits this long for the clean-up. After that it is printed, and the clean-up goes on.
 _CLEAN_UP_SECONDS = 10.0
@@ -58,10 +59,12 @@ class LogTail:
         Ctrl-C cancels the runs. SIGTERM, or a second Ctrl-C, only leaves them.
         """
         status = EXIT_FAILED
+        # Each poll loads every run, so many runs are polled less often, or that would slow them all.
+        pause = min(max(_POLL_SECONDS, _POLL_SECONDS_FOR_EACH_RUN * len(self._printers)), 1.0)
         with self._recording_signals():
             try:
                 while not self._must_leave() and self._poll_through_outages():
-                    time.sleep(_POLL_SECONDS)
+                    time.sleep(pause)
                 self._wait_for_clean_up()
                 if self._worker:
                     self._worker.release_runs()
@@ -118,8 +121,13 @@ class LogTail:
         return any(self._questions.is_unanswerable(each) for each in with_dependencies([run]))
 
     def _print_logs(self) -> None:
+        """Only a run with new events costs a query, since there may be hundreds that wait their turn."""
+        last_seqs = dict(self._runs.values_list("pk", "last_seq"))
         for printer in self._printers:
-            printer.catch_up()
+            last_seq = last_seqs.get(printer.run_id, 0)
+            if printer.cursor < last_seq:
+                printer.catch_up()
+                printer.cursor = max(printer.cursor, last_seq)  # What was skipped is agents' output.
 
     def _start_worker_if_needed(self, live: list[Run]) -> None:
         if self._worker or time.monotonic() - self._checked_worker_at < _WORKER_CHECK_SECONDS:
