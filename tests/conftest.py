@@ -84,6 +84,39 @@ def repo(tmp_path):
     return make_shop(tmp_path / "shop")
 
 
+@pytest.fixture(scope="session")
+def gitea_server():
+    from tests.support.forges.gitea import GiteaServer
+
+    with closing(GiteaServer()) as server:
+        yield server
+
+
+@pytest.fixture
+def gitea(gitea_server, repo, monkeypatch):
+    """An empty project on a real Gitea. It is the `origin` of `repo`."""
+    with closing(gitea_server.new_project(repo)) as project:
+        monkeypatch.setenv(project.TOKEN_ENV, project.tokens["bot"])
+        yield project
+
+
+@pytest.fixture
+def github(repo, tmp_path_factory, monkeypatch):
+    """The same on the stand-in for GitHub. A request or reply that GitHub doesn't describe fails the test."""
+    from tests.support.forges.github import GitHubProject
+
+    with closing(GitHubProject(repo, tmp_path_factory.mktemp("github"))) as project:
+        monkeypatch.setenv(project.TOKEN_ENV, project.tokens["bot"])
+        yield project
+    assert project.server.faults == []
+
+
+@pytest.fixture(params=[pytest.param("gitea", marks=pytest.mark.slow), "github"])
+def forge(request):
+    """Runs a test on both."""
+    return request.getfixturevalue(request.param)
+
+
 @pytest.fixture
 def loop(django_db_reset_sequences, tmp_path_factory, path_links, monkeypatch):
     """The run loop in this process, on an empty database: the first run is run 1."""

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
+from supervision.engine.forge_settings import ForgeSettings
 from supervision.engine.keys import (
     FROM_FILE,
     MISSING,
@@ -289,6 +290,10 @@ class ProjectSettings(Table):
     proof: Proof = key("Proof asks whether a test shows the change.", default_factory=Proof)
     merge: Merge = key(
         "These say how the merge queue puts a run's work on its target branch.", default_factory=Merge
+    )
+    forge: ForgeSettings = key(
+        "These connect the project to its issues and pull requests on GitHub or Gitea.",
+        default_factory=ForgeSettings,
     )
     exemplars: Annotated[tuple[Exemplar, ...], distinct("category")] = key(
         "An exemplar shows an agent how a kind of task is done here. Common kinds need no entry.", default=()

@@ -1,4 +1,4 @@
-"""PostgreSQL and Redis servers of the tests' own, on loopback."""
+"""Servers of the tests' own, on loopback."""
 
 import itertools
 import os
@@ -17,7 +17,7 @@ from tests.support import needs
 from tests.support.zqk import wait_for
 
 
-class _Server:
+class Server:
     """Running once made. `stop` and `start` keep its port."""
 
     def __init__(self):
@@ -52,7 +52,7 @@ class _Server:
         shutil.rmtree(self.folder)
 
 
-class Redis(_Server):
+class Redis(Server):
     """It comes back empty from a restart."""
 
     CRASH = signal.SIGKILL
@@ -78,7 +78,7 @@ class Redis(_Server):
             return False
 
 
-class PostgreSQL(_Server):
+class PostgreSQL(Server):
     CRASH = signal.SIGQUIT
 
     def __init__(self):
