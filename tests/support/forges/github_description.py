@@ -110,7 +110,11 @@ def _completed(value, schema):
         return value
     fields = schema.get("properties", {})
     assert value.keys() <= fields.keys(), f"{value.keys() - fields.keys()} is not described"
-    missing = {name: _placeholder(fields.get(name, {"nullable": True})) for name in schema.get("required", []) if name not in value}
+    missing = {
+        name: _placeholder(fields.get(name, {"nullable": True}))
+        for name in schema.get("required", [])
+        if name not in value
+    }
     return missing | {name: _completed(each, fields[name]) for name, each in value.items()}
 
 
