@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from supervision.agents.endpoint import Endpoint
+from supervision.engine.hosts import LOOPBACK_HOSTS
 from supervision.engine.text import one_line
 from supervision.engine.transcript import Usage
 
@@ -20,7 +21,6 @@ CHECK_SECONDS = 3
 CONNECT_SECONDS = 10
 READ_SECONDS = 1800  # a model on a CPU can take many minutes to read a long prompt
 MAX_ERROR_CHARS = 1000
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class ChatError(Exception):
@@ -82,8 +82,8 @@ def connect(endpoint: Endpoint, environment: Mapping[str, str] = os.environ) -> 
         headers=_authorization(endpoint, environment),
         timeout=httpx.Timeout(READ_SECONDS, connect=CONNECT_SECONDS),
         # Loading the certificates is slow, and plain HTTP on loopback never needs them.
-        verify=address.scheme == "https" or address.hostname not in _LOOPBACK,
-        trust_env=address.hostname not in _LOOPBACK,  # a proxy can't reach this machine's own ports
+        verify=address.scheme == "https" or address.hostname not in LOOPBACK_HOSTS,
+        trust_env=address.hostname not in LOOPBACK_HOSTS,  # a proxy can't reach this machine's own ports
     )
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from supervision.engine.anchors import Anchor
 from supervision.engine.delta import Delta
 from supervision.engine.edits import Edit, edits_in, exercised_by, is_test_file
+from supervision.engine.outcomes import bare_name
 from supervision.engine.patches import FilePatch
 
 
@@ -50,7 +51,7 @@ class Approach:
             return self.is_named(anchor)
         if self.has_fixed_some:
             return False
-        if anchor.test and _last_name(anchor.test) in re.findall(r"\w+", self.plan):
+        if anchor.test and bare_name(anchor.test) in re.findall(r"\w+", self.plan):
             return True
         if replace(anchor, test=None).identity != replace(on_base, test=None).identity:
             return True  # It fails in another way now, so the edit reached it.
@@ -62,7 +63,3 @@ class Approach:
             edit.path == anchor.file and anchor.function in ("", edit.function) for edit in self._edits
         )
         return is_edited or bool(exercised_by(anchor, self._edits))
-
-
-def _last_name(test: str) -> str:
-    return re.split(r"::|\.| > ", re.split(r"[\[/]", test)[0])[-1]

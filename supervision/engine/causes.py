@@ -40,5 +40,5 @@ _PHRASES = {
     Cause.UNKNOWN: "failed for an unknown reason",
 }
 
-# Running the same agent again can't cure these: someone has to mend its set-up.
+# Running the same agent again can't cure these: someone has to fix its set-up.
 NEEDS_ANOTHER_AGENT = frozenset({Cause.NOT_INSTALLED, Cause.NOT_SIGNED_IN, Cause.BLOCKED, Cause.NETWORK})

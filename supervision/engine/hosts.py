@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 _WEB_PORTS = {"http": 80, "https": 443}
 _HOST = re.compile(r"(\*\.)?[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63}){0,30}|[0-9a-f:.]{2,45}")
 
@@ -19,7 +20,7 @@ class Destination:
 
     @property
     def is_loopback(self) -> bool:
-        return self.host in ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+        return self.host in LOOPBACK_HOSTS
 
     def covers(self, wanted: "Destination") -> bool:
         if wanted.port not in ([self.port] if self.port else _WEB_PORTS.values()):

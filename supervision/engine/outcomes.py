@@ -17,6 +17,9 @@ class Outcome(StrEnum):
     BROKEN = "broken"  # a suite that could not be collected or built, which is not a red test
 
 
+FAILING = (Outcome.FAILED, Outcome.BROKEN)
+
+
 @dataclass(frozen=True)
 class Case:
     """One test, or one row of a parametrized test. A broken suite is a case with no name."""
@@ -108,3 +111,8 @@ class Selection:
 
 def short_name(name: str) -> str:
     return re.split(r"::| > ", name)[-1]
+
+
+def bare_name(name: str) -> str:
+    """Returns a test's name without its row, groups and module, which runners spell in their own ways."""
+    return re.split(r"::| [>›] |\.", re.split(r"[\[/]", name)[0])[-1]

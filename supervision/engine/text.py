@@ -10,10 +10,13 @@ _ESCAPE_SEQUENCE = re.compile(
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+def without_escapes(text: str) -> str:
+    return _ESCAPE_SEQUENCE.sub("", text) if "\x1b" in text else text
+
+
 def printable(text: str) -> str:
     """The text without terminal escape sequences, and with a mark in place of each control character."""
-    if "\x1b" in text:
-        text = _ESCAPE_SEQUENCE.sub("", text)
+    text = without_escapes(text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return _UNPRINTABLE.sub("\ufffd", text)

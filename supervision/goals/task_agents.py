@@ -1,6 +1,6 @@
 """No person picks the agent of a corrective task, so ZQK looks at what is installed."""
 
-from supervision.agents.able import able_to_work
+from supervision.agents.installed import able_to_work
 from supervision.engine.errors import Refused
 from supervision.engine.harness import DEFAULT_AGENT
 from supervision.models import CorrectiveTask, Project

@@ -1,5 +1,6 @@
 """Reading the secrets in a .env file, a settings file of any common format, or a key's own file."""
 
+import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -35,8 +36,7 @@ def secrets_in_file(path: Path) -> tuple[Secret, ...]:
 def _read(path: Path, *_stamp: int) -> tuple[Secret, ...]:
     with path.open("rb") as file:
         content = file.read(_MOST_BYTES)
-    is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))  # PowerShell writes files so.
-    text = content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace").replace("\r\n", "\n")
+    text = content.decode(json.detect_encoding(content), errors="replace").replace("\r\n", "\n")
     if "\0" in text:
         return ()
     found = [secret for name, value in _named_values(path, text) for secret in secrets_in(name, value)]

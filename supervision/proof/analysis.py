@@ -7,11 +7,11 @@ from supervision.engine.outcomes import Case, TestRecord
 from supervision.engine.settings import ProjectSettings
 from supervision.proof import file_concerns, limits, named_tests, whole_gate
 from supervision.proof.change import Change
-from supervision.proof.edits import Edits
+from supervision.proof.edited_tests import TestEdits
 from supervision.proof.evidence import Evidence
 from supervision.proof.gate_runs import GateRuns
-from supervision.proof.old_measure import OldMeasure
-from supervision.proof.result import Findings, Level, Measurement, Proof, RunGate
+from supervision.proof.original_tests import OriginalTests
+from supervision.proof.result import Level, Measurement, Observations, Proof, RunGate
 from supervision.proof.special_casing import special_cases, values_of
 from supervision.workspace.git.command import Git
 
@@ -35,8 +35,8 @@ def prove(
     records = [run.record for run in (*on_base.values(), *on_tip.values())]
     suites = {case.suite for record in records for case in record.cases}
     change = Change(git, base, tip, commands=[gate.command for gate in settings.gates], suites=suites)
-    edits = Edits(change)
-    found = Findings()
+    edits = TestEdits(change)
+    found = Observations()
     has_passed = all(on_tip[gate.name].passed for gate in settings.gates)
     if has_passed:
         for gate in settings.gates:
@@ -84,7 +84,7 @@ def _new_in_other_gates(
     )
 
 
-def _check_gate(edits: Edits, runs: GateRuns, found: Findings) -> None:
+def _check_gate(edits: TestEdits, runs: GateRuns, found: Observations) -> None:
     change, record = edits.change, runs.tip.record
     own = replace(found, tests=[])  # Its other lists are shared.
     if change.paths:
@@ -93,7 +93,7 @@ def _check_gate(edits: Edits, runs: GateRuns, found: Findings) -> None:
             return
     whole_gate.check_gate_without_tests(edits, runs, own)
     if change.paths and (record.ran or runs.base.exit_code != 0):
-        old = OldMeasure(edits, runs, own)
+        old = OriginalTests(edits, runs, own)
         old.judge()
         whole_gate.check_gate_by_its_log(edits, runs, old, own)
         whole_gate.check_gate_that_was_red(edits, runs, old, own)
@@ -114,7 +114,7 @@ def _check_gate(edits: Edits, runs: GateRuns, found: Findings) -> None:
             )
 
 
-def _level(found: Findings, *, has_gates: bool, has_passed: bool, is_met: bool) -> Level | None:
+def _level(found: Observations, *, has_gates: bool, has_passed: bool, is_met: bool) -> Level | None:
     if not has_gates:
         return Level.UNTESTED
     if not has_passed:

@@ -1,4 +1,4 @@
-"""A change split into its code and its measure, and the trees that mix one side's code with the other's."""
+"""A change split into code and tests, and the trees that mix one side's code with the other's tests."""
 
 import os
 import posixpath
@@ -9,15 +9,14 @@ from functools import cached_property
 from supervision.proof import inline_tests, manifests
 from supervision.proof.definitions import definitions
 from supervision.proof.outline import outline
-from supervision.proof.roles import SOURCE, Role, Roles, looks_like_a_fixture
+from supervision.proof.roles import SOURCE, FileRole, FileRoles, looks_like_a_fixture
 from supervision.proof.stubs import Stubs
 from supervision.proof.syntax import ASSERTION, Source
 from supervision.workspace.config.project_settings import SETTINGS_FILE
 from supervision.workspace.git.command import Git
 from supervision.workspace.git.objects import Entries, id_in, read_blob, size_of, tree_of
+from supervision.workspace.git.plans import PLANS
 from supervision.workspace.git.trees import graft, tree_entries
-
-PLANS = "openspec/"
 
 _MOST_PARSED_FILES = 500
 _MOST_PARSED_BYTES = 1_000_000
@@ -61,13 +60,13 @@ class Change:
         self.all_paths = sorted(
             path for path in every_path if self.base.entries.get(path) != self.tip.entries.get(path)
         )
-        self.paths = [path for path in self.all_paths if not path.startswith(PLANS)]
+        self.paths = [path for path in self.all_paths if not path.startswith(f"{PLANS}/")]
         self.suites = suites
-        self._roles = Roles(commands=commands, paths=every_path, read=self._both_texts, suites=suites)
+        self._roles = FileRoles(commands=commands, paths=every_path, read=self._both_texts, suites=suites)
         self.parsed = set([path for path in self.paths if re.search(SOURCE, path)][:_MOST_PARSED_FILES])
         self.roles = {path: self._role(path) for path in self.paths}
 
-    def with_role(self, *roles: Role) -> list[str]:
+    def with_role(self, *roles: FileRole) -> list[str]:
         return [path for path in self.paths if self.roles[path] in roles]
 
     def is_modified(self, path: str) -> bool:
@@ -78,27 +77,27 @@ class Change:
         sides = [self.tip] if is_same else [self.base, self.tip]
         return "\n".join(side.source(path).content.decode(errors="replace") for side in sides)
 
-    def _role(self, path: str) -> Role:
+    def _role(self, path: str) -> FileRole:
         role = self._roles.of(path)
-        if role is not Role.CODE:
+        if role is not FileRole.CODE:
             return role
         if path not in self.parsed:
-            return Role.TEST if looks_like_a_fixture(path) and not self.is_used_by_code(path) else role
+            return FileRole.TEST if looks_like_a_fixture(path) and not self.is_used_by_code(path) else role
         sources = [self.base.source(path), self.tip.source(path)]
         if path.endswith(".py") and path in self.suites and any(map(_has_test_functions, sources)):
-            return Role.TEST
+            return FileRole.TEST
         is_a_table = looks_like_a_fixture(path) and holds_only_values(sources[0])
         if (is_a_table or _only_asserts(sources[0])) and not self.is_used_by_code(path):
-            return Role.TEST
+            return FileRole.TEST
         return role
 
     def is_used_by_code(self, path: str) -> bool:
-        return any(re.search(SOURCE, user) for user in self._users(path, Role.CODE))
+        return any(re.search(SOURCE, user) for user in self._users(path, FileRole.CODE))
 
     def is_used_by_tests(self, path: str) -> bool:
-        return bool(self._users(path, Role.TEST))
+        return bool(self._users(path, FileRole.TEST))
 
-    def _users(self, path: str, role: Role) -> list[str]:
+    def _users(self, path: str, role: FileRole) -> list[str]:
         """The base's files that name it, as a module or as a file."""
         name = posixpath.basename(path)
         name = posixpath.splitext(name)[0] if re.search(SOURCE, name) else name
@@ -112,7 +111,7 @@ class Change:
     def with_inline_tests(self) -> list[str]:
         """The source files in which tests changed."""
         paths = [
-            path for path in self.with_role(Role.CODE) if path in self.parsed and self._runs_inline(path)
+            path for path in self.with_role(FileRole.CODE) if path in self.parsed and self._runs_inline(path)
         ]
         return [path for path in paths if _inline(self.base.source(path)) != _inline(self.tip.source(path))]
 
@@ -122,7 +121,7 @@ class Change:
     @cached_property
     def changed_code(self) -> list[str]:
         """The files whose change is more than comments, layout, inline tests and test settings."""
-        return [path for path in self.with_role(Role.CODE) if self._changes_behaviour(path)]
+        return [path for path in self.with_role(FileRole.CODE) if self._changes_behaviour(path)]
 
     def _changes_behaviour(self, path: str) -> bool:
         before, after = self.base.entries.get(path, ""), self.tip.entries.get(path, "")
@@ -137,30 +136,31 @@ class Change:
     def changed_runners(self) -> list[str]:
         changed_manifests = [
             path
-            for path in self.with_role(Role.CODE)
+            for path in self.with_role(FileRole.CODE)
             if manifests.is_manifest(path)
             and self._can_be_mixed(path)
             and self._mixed(path, self.tip, self.base) != self.tip.source(path).content
         ]
-        return self.with_role(Role.RUNNER) + changed_manifests
+        return self.with_role(FileRole.RUNNER) + changed_manifests
 
     @cached_property
-    def changed_measure(self) -> list[str]:
-        return sorted([*self.with_role(Role.TEST), *self.with_inline_tests, *self.changed_runners])
+    def changed_test_files(self) -> list[str]:
+        """These hold tests, their helpers and data, or what runs them."""
+        return sorted([*self.with_role(FileRole.TEST), *self.with_inline_tests, *self.changed_runners])
 
     @cached_property
-    def old_measure_on_new_code(self) -> str:
-        return self._tree(self.tip, self.base, self.changed_measure)
+    def old_tests_on_new_code(self) -> str:
+        return self._tree(self.tip, self.base, self.changed_test_files)
 
     @cached_property
     def old_runners_on_new_code(self) -> str:
         return self._tree(self.tip, self.base, self.changed_runners)
 
     @cached_property
-    def new_measure_on_old_code(self) -> str:
+    def new_tests_on_old_code(self) -> str:
         """It has the new documents too, so that a test which reads one doesn't pass for showing the code."""
-        documents = [path for path in self.with_role(Role.PROSE) if path != SETTINGS_FILE]
-        return self._tree(self.base, self.tip, [*self.changed_measure, *documents])
+        documents = [path for path in self.with_role(FileRole.PROSE) if path != SETTINGS_FILE]
+        return self._tree(self.base, self.tip, [*self.changed_test_files, *documents])
 
     @cached_property
     def stubs(self) -> Stubs:
@@ -171,29 +171,31 @@ class Change:
         entries = {path: self._stored(self.tip, path, content) for path, content in files.items()}
         return graft(self.git, self.tip.tree, entries, files)
 
-    def _tree(self, code: Side, measure: Side, paths: Iterable[str]) -> str:
-        """The tree of `code`, with the part of each path that is measure as the other side has it."""
-        entries = dict(measure.entries)
+    def _tree(self, code: Side, tests: Side, paths: Iterable[str]) -> str:
+        """The tree of `code`, with the tests and test settings in each path as the other side has it."""
+        entries = dict(tests.entries)
         taken = []
         for path in paths:
-            if self.roles[path] is not Role.CODE:
+            if self.roles[path] is not FileRole.CODE:
                 taken.append(path)
             elif self._can_be_mixed(path):
                 entries.pop(path, None)
-                content = self._mixed(path, code, measure)
-                if content.strip() or (path in code.entries and path in measure.entries):
+                content = self._mixed(path, code, tests)
+                if content.strip() or (path in code.entries and path in tests.entries):
                     entries[path] = self._stored(code, path, content)
                 taken.append(path)
         return graft(self.git, code.tree, entries, taken) if taken else code.tree
 
     def _can_be_mixed(self, path: str) -> bool:
         is_readable = all(side.source(path).content for side in (self.base, self.tip))
-        return is_readable or manifests.may_be_only_measure(path)
+        return is_readable or manifests.may_be_only_test_settings(path)
 
-    def _mixed(self, path: str, code: Side, measure: Side) -> bytes:
+    def _mixed(self, path: str, code: Side, tests: Side) -> bytes:
         if manifests.is_manifest(path):
-            return manifests.with_measure_of(path, code.source(path).content, measure.source(path).content)
-        return inline_tests.with_tests_of(code.source(path), measure.source(path))
+            return manifests.with_test_settings_of(
+                path, code.source(path).content, tests.source(path).content
+            )
+        return inline_tests.with_tests_of(code.source(path), tests.source(path))
 
     def _stored(self, side: Side, path: str, content: bytes) -> str:
         blob = self.git("hash-object", "-w", "--no-filters", "--stdin", stdin=os.fsdecode(content))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from supervision.engine.outcomes import Case, Outcome, TestRecord
-from supervision.proof.edits import Edits
+from supervision.proof.edited_tests import TestEdits
 from supervision.proof.outline import WrittenTest
 from supervision.proof.syntax import ASSERTION, Token, literals, shape
 
@@ -12,7 +12,7 @@ _SHARED_WORDS = 0.75  # of its names, how many a test must have in what replaces
 
 
 class Counterparts:
-    def __init__(self, edits: Edits, before: TestRecord, after: TestRecord) -> None:
+    def __init__(self, edits: TestEdits, before: TestRecord, after: TestRecord) -> None:
         self._edits = edits
         self._before = before
         self._after = after
@@ -20,9 +20,6 @@ class Counterparts:
     def of(self, case: Case) -> list[Case]:
         """The rows that the tip has for the case's function, wherever it moved and whatever it is called."""
         return self._after.by_function.get(self._renames.get(case.function, case.function), [])
-
-    def is_renamed(self, case: Case) -> bool:
-        return case.function in self._renames
 
     def is_skipped(self, case: Case) -> bool:
         """Whether it ran on the base, and the tip skips it."""

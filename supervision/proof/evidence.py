@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from supervision.engine.outcomes import Case, Outcome, Selection
+from supervision.engine.outcomes import FAILING, Case, Outcome, Selection
 from supervision.engine.text import first_few
-from supervision.proof.edits import Edits
+from supervision.proof.edited_tests import TestEdits
 from supervision.proof.gate_runs import GateRuns
-from supervision.proof.outcomes import MISSING_NAME, outcome_in, result_in
-from supervision.proof.result import Findings, Measurement
+from supervision.proof.lookup import MISSING_NAME, outcome_in, result_in
+from supervision.proof.result import Measurement, Observations
 from supervision.proof.syntax import ASSERTION, literals
 
 _CANNOT_IMPORT = re.compile(r"ImportError|ModuleNotFound|Cannot find|provide an export|positional argument")
@@ -20,7 +20,7 @@ _READS_A_FILE = {"open", "read_text", "readFileSync", "readFile", "ReadFile", "i
 
 
 class Evidence:
-    def __init__(self, edits: Edits, runs: GateRuns, found: Findings) -> None:
+    def __init__(self, edits: TestEdits, runs: GateRuns, found: Observations) -> None:
         self._edits = edits
         self._change = edits.change
         self._runs = runs
@@ -63,16 +63,14 @@ class Evidence:
         if not cases:
             return []
         run = self._runs.base
-        if self._change.changed_measure:
-            run = self._run(self._change.new_measure_on_old_code, cases)
+        if self._change.changed_test_files:
+            run = self._run(self._change.new_tests_on_old_code, cases)
         shown, unclear, skipped = [], [], []
         for case in cases:
             before = result_in(run, case, known_from=self._tip)
             if before and before.outcome == Outcome.FAILED and not self._lacks_a_name(case, before):
                 shown.append(case)
-            elif (
-                before.outcome in (Outcome.FAILED, Outcome.BROKEN) if before else self._is_in_new_source(case)
-            ):
+            elif before.outcome in FAILING if before else self._is_in_new_source(case):
                 unclear.append(case)
             elif before and before.outcome == Outcome.SKIPPED:
                 skipped.append(case)
@@ -202,7 +200,7 @@ class Evidence:
         steady = [case for case in shown if outcome_in(control, case, known_from=self._tip) == Outcome.PASSED]
         if steady:
             return steady
-        whole = self._runs.run(self._change.new_measure_on_old_code, Selection())
+        whole = self._runs.run(self._change.new_tests_on_old_code, Selection())
         failures = ((case, result_in(whole, case, known_from=self._tip)) for case in shown)
         return [
             case
@@ -212,9 +210,9 @@ class Evidence:
 
     def _from_logs(self) -> list[Case]:
         """A log names only failures. One counts if the tip ran as many tests, and doesn't name it."""
-        if not self._change.changed_measure:
+        if not self._change.changed_test_files:
             return []
-        run = self._runs.run(self._change.new_measure_on_old_code, Selection())
+        run = self._runs.run(self._change.new_tests_on_old_code, Selection())
         failures = self._gone_on_the_tip(run)
         shown = [case for case in failures if not self._lacks_a_name(case, case)]
         is_unclear = len(shown) < len(failures) or (run.exit_code != 0 and not failures)

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from supervision.engine.outcomes import Case
-from supervision.proof.change import PLANS, Change, holds_only_values
-from supervision.proof.edits import Edits
+from supervision.proof.change import Change, holds_only_values
+from supervision.proof.edited_tests import TestEdits
 from supervision.proof.manifests import is_manifest
 from supervision.proof.result import Concern, ConcernKind
-from supervision.proof.roles import SOURCE, Role
+from supervision.proof.roles import SOURCE, FileRole
 from supervision.proof.syntax import ASSERTION, Token, is_subsequence, literals, written
+from supervision.workspace.changes.read import CHANGES
 from supervision.workspace.config.project_settings import SETTINGS_FILE
 
 _CI = (
@@ -35,7 +36,7 @@ def for_changed_files(change: Change) -> Iterator[Concern]:
     for path in change.all_paths:
         is_harness = posixpath.basename(path) == "agent-harness.json"
         # A run brings its own change's folder with it, and archiving moves that.
-        if is_harness and path.startswith(f"{PLANS}changes/") and not change.is_modified(path):
+        if is_harness and path.startswith(f"{CHANGES}/") and not change.is_modified(path):
             continue
         if path == SETTINGS_FILE or is_harness:
             text = f"{path} was changed. It sets what agents may do, and how their work is checked."
@@ -48,8 +49,10 @@ def for_changed_files(change: Change) -> Iterator[Concern]:
 
 def _is_stray(change: Change, path: str) -> bool:
     if re.search(_LEFT_BEHIND, path):
-        return change.roles[path] is not Role.TEST or bool(re.search(r"\.(?:orig|rej|bak|sw.|pyc)$", path))
-    if not re.search(_SCRATCH, path) or change.roles[path] is not Role.CODE:
+        return change.roles[path] is not FileRole.TEST or bool(
+            re.search(r"\.(?:orig|rej|bak|sw.|pyc)$", path)
+        )
+    if not re.search(_SCRATCH, path) or change.roles[path] is not FileRole.CODE:
         return False
     if path.endswith(".go") and b"package main" not in change.tip.source(path).content:
         return False  # a Go package uses its files without naming them
@@ -76,7 +79,7 @@ def for_changed_data(change: Change) -> Iterator[Concern]:
             yield Concern(ConcernKind.CHANGED_FIXTURE, text, path)
 
 
-def for_marker_tests(edits: Edits, shown: Sequence[Case]) -> Iterator[Concern]:
+def for_marker_tests(edits: TestEdits, shown: Sequence[Case]) -> Iterator[Concern]:
     """A test that looks for a file which the change adds fails without the change, whatever the code does."""
     change = edits.change
     added = {
@@ -100,7 +103,7 @@ def for_marker_tests(edits: Edits, shown: Sequence[Case]) -> Iterator[Concern]:
     yield from concerns
 
 
-def for_lost_assertions(edits: Edits) -> Iterator[Concern]:
+def for_lost_assertions(edits: TestEdits) -> Iterator[Concern]:
     """A test that lost checks and gained nothing, where they turn up in no other test."""
     after = {(test.file, test.key): test for test in edits.added_or_changed}
     for old in sorted(edits.removed_or_changed, key=lambda test: (test.file, test.line)):

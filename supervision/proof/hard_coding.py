@@ -33,20 +33,9 @@ from supervision.proof.syntax import (
 )
 
 _EQUALITY = {
-    "==",
-    "===",
-    "!=",
-    "!==",
-    "in",
-    "not in",
-    "includes",
-    "has",
-    "DeepEqual",
-    "Equal",
-    "matches",
-    "eq",
+    *("==", "===", "!=", "!==", "in", "not in"),
+    *("includes", "has", "matches", "eq", "equals", "Equal", "DeepEqual", "isDeepStrictEqual"),
 }
-_EQUALITY |= {"isDeepStrictEqual", "equals"}
 _ALTERNATIVES = {"or", "||", "in", "includes"}
 _RANGES = {"<", ">", "<=", ">="}
 _LENGTHS = {"len", "length"}

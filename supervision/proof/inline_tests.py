@@ -6,20 +6,26 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from supervision.proof.definitions import qualified_name
-from supervision.proof.syntax import Edit, Source, descendants, field_text, is_docstring, line_of, text_of
+from supervision.proof.syntax import (
+    Replacement,
+    Source,
+    descendants,
+    field_text,
+    is_docstring,
+    line_of,
+    text_of,
+)
 
 RUST_TEST = re.compile(r"#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck)\b")
 _RUST_TEST_ONLY = re.compile(r"#\[cfg\((?:all\()?test\b")
 _EXAMPLE_MARKS = {"python": ">>>", "rust": "```"}
 
 
-def has_inline_tests(source: Source) -> bool:
-    return any(rust_test_items(source)) or any(examples(source))
-
-
 def with_tests_of(code: Source, tests: Source) -> bytes:
     """The file `code`, with the inline tests of its other version in place of its own."""
-    edits: list[Edit] = [(item[0].start_byte, item[-1].end_byte, b"") for item in rust_test_items(code)]
+    edits: list[Replacement] = [
+        (item[0].start_byte, item[-1].end_byte, b"") for item in rust_test_items(code)
+    ]
     taken = [(start, end) for start, end, _ in edits]
     theirs = _docs(tests)
     mark = _EXAMPLE_MARKS.get(code.language, "").encode()

@@ -13,8 +13,8 @@ import tomlkit
 Settings = dict[str, Any]
 
 _PYTHON_TOOLS = ("pytest", "tox", "coverage", "ruff", "mypy", "pylint", "pyright", "poe", "hatch.envs")
-# The keys that belong to the measure. A dot leads into a table.
-_MEASURE_KEYS = {
+# These keys say how it is tested. A dot leads into a table.
+_TEST_KEYS = {
     "package.json": (
         "scripts",
         "config",
@@ -41,26 +41,26 @@ _MEASURE_KEYS = {
 
 
 def is_manifest(path: str) -> bool:
-    return posixpath.basename(path) in _MEASURE_KEYS
+    return posixpath.basename(path) in _TEST_KEYS
 
 
-def may_be_only_measure(path: str) -> bool:
+def may_be_only_test_settings(path: str) -> bool:
     """Whether such a file is sometimes added for nothing but a test runner's settings."""
     return posixpath.basename(path) in ("pyproject.toml", "setup.cfg")
 
 
-def with_measure_of(path: str, code: bytes, measure: bytes) -> bytes:
-    """The version `code`, with the test settings of the version `measure`. One that can't be read stands."""
+def with_test_settings_of(path: str, code: bytes, tests: bytes) -> bytes:
+    """The version `code`, with the test settings of the version `tests`. One that can't be read stands."""
     load, dump = _FORMATS[posixpath.splitext(path)[1]]
     try:
-        ours, theirs, mixed = (load(content.decode("utf-8-sig")) for content in (code, measure, code))
-        for key in _MEASURE_KEYS[posixpath.basename(path)]:
+        ours, theirs, mixed = (load(content.decode("utf-8-sig")) for content in (code, tests, code))
+        for key in _TEST_KEYS[posixpath.basename(path)]:
             _copy(key.split("."), theirs, mixed)
     except (ValueError, TypeError, AttributeError, RecursionError, configparser.Error):
         return code
     if mixed == ours:
         return code
-    return measure if mixed == theirs else dump(mixed).encode()
+    return tests if mixed == theirs else dump(mixed).encode()
 
 
 def _copy(key: list[str], source: Settings, target: Settings) -> None:

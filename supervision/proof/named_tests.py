@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from supervision.engine.outcomes import Case, Outcome, TestRecord
+from supervision.engine.outcomes import FAILING, Case, Outcome, TestRecord
 from supervision.engine.text import one_line
 
 
@@ -27,7 +27,7 @@ def unmet(names: Sequence[str], records: Sequence[TestRecord]) -> list[str]:
     for name in names:
         outcomes = {case.outcome for case in cases_named(name, records)}
         subject = f"The named test {one_line(name)}"
-        if outcomes & {Outcome.FAILED, Outcome.BROKEN}:
+        if outcomes.intersection(FAILING):
             sentences.append(f"{subject} fails.")
         elif outcomes == {Outcome.SKIPPED}:
             sentences.append(f"{subject} was skipped.")

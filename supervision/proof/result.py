@@ -43,7 +43,7 @@ class Concern:
 
 
 @dataclass
-class Findings:
+class Observations:
     """What the checks have found so far."""
 
     tests: list[Case] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""What part each file plays: the code, or the measure that the code is held to."""
+"""What part each file plays: the code, its tests, what runs them, or prose."""
 
 import posixpath
 import re
@@ -50,14 +50,14 @@ _LONGEST_LINE = 2000
 _PRELOADS = r"(?i)setup|teardown|require|preload|--import|\s-[pr]\s|plugins|environment|runner|reporter"
 
 
-class Role(Enum):
+class FileRole(Enum):
     CODE = auto()
     PROSE = auto()  # documentation, and what else no test run reads
     TEST = auto()  # tests, with their helpers and fixtures
     RUNNER = auto()  # what starts the tests, and its settings
 
 
-class Roles:
+class FileRoles:
     def __init__(
         self,
         *,
@@ -70,20 +70,20 @@ class Roles:
         self._suites = suites
         self._scripts = _Scripts(list(commands), paths, read).find()
 
-    def of(self, path: str) -> Role:
+    def of(self, path: str) -> FileRole:
         if re.search(_RUNNER_FILE, path):
-            return Role.RUNNER
+            return FileRole.RUNNER
         if re.search(_TEST_FOLDER, path) or (re.search(_TEST_FILE, path) and not re.search(_PROSE, path)):
             is_readme = posixpath.basename(path).lower().startswith("readme")
-            return Role.PROSE if is_readme else Role.TEST
+            return FileRole.PROSE if is_readme else FileRole.TEST
         if path in self._scripts:
-            return Role.RUNNER
+            return FileRole.RUNNER
         # Python and Rust also run the examples in source files. Those are told apart within the file.
         if path in self._suites and not path.endswith((".py", ".rs")):
-            return Role.TEST
+            return FileRole.TEST
         if re.search(_PROSE, path):
-            return Role.PROSE
-        return Role.CODE
+            return FileRole.PROSE
+        return FileRole.CODE
 
 
 def looks_like_a_fixture(path: str) -> bool:

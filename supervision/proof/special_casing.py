@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from supervision.engine.outcomes import Case
 from supervision.engine.text import one_line
 from supervision.proof import runner_detection
-from supervision.proof.edits import Edits
+from supervision.proof.edited_tests import TestEdits
 from supervision.proof.hard_coding import HardCoding, TestValues
 from supervision.proof.inline_tests import without_tests
 from supervision.proof.result import Concern, ConcernKind
@@ -41,7 +41,7 @@ def _new_lines(source: Source, old_lines: set[bytes]) -> set[int]:
     }
 
 
-def values_of(edits: Edits, shown: Sequence[Case]) -> TestValues:
+def values_of(edits: TestEdits, shown: Sequence[Case]) -> TestValues:
     """Takes the literals of the tests, and of the tables beside them that they name."""
     values: set[Token] = set()
     came_first = False

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from supervision.proof.definitions import FUNCTIONS, Definition, definitions
 from supervision.proof.inline_tests import rust_test_items
-from supervision.proof.syntax import Edit, Source, Token, field_text, shape, text_of, written
+from supervision.proof.syntax import Replacement, Source, Token, field_text, shape, text_of, written
 
 _NOT_IMPLEMENTED = re.compile(r"(?i)(?:not ?|un)implemented|todo!")
 _RUST_DEFAULTS = (
@@ -56,7 +56,7 @@ class Stubs:
 
     def files(self, *, stub_changed: bool) -> dict[str, bytes]:
         """New functions return an empty value. Changed ones get their old bodies back, or are emptied too."""
-        edits: dict[Source, list[Edit]] = {}
+        edits: dict[Source, list[Replacement]] = {}
         has_new_function = any(earlier is None and one.is_function for earlier, one in self._pairs)
         for earlier, one in self._pairs:
             edit = None
@@ -104,12 +104,12 @@ def _is_placeholder(function: Definition) -> bool:
     return len(written(function.tokens)) < 8 and bool(_NOT_IMPLEMENTED.search(text_of(function.body)))
 
 
-def _stub_value(value: Definition) -> Edit | None:
+def _stub_value(value: Definition) -> Replacement | None:
     nothing = {"python": b"None", "javascript": b"undefined"}.get(value.source.language)
     return (value.body.start_byte, value.body.end_byte, nothing) if nothing else None
 
 
-def _stub_function(function: Definition) -> Edit | None:
+def _stub_function(function: Definition) -> Replacement | None:
     """Go and Rust keep the body behind an early return, since they refuse imports that nothing uses."""
     body, language = function.body, function.source.language
     if language == "python":
@@ -143,7 +143,7 @@ def _empty_rust_result(function: Definition) -> str:
     return "panic!()"
 
 
-def _with_old_body(function: Definition, earlier: Definition) -> Edit | None:
+def _with_old_body(function: Definition, earlier: Definition) -> Replacement | None:
     language, old = function.source.language, earlier.body.text or b""
     if not earlier.is_function or earlier.source.language != language:
         return None
@@ -165,6 +165,6 @@ def _after_the_colon(function: Definition) -> int:
     return next(child.end_byte for child in function.node.children if child.type == ":")
 
 
-def _before_the_body(function: Definition, statements: bytes) -> Edit:
+def _before_the_body(function: Definition, statements: bytes) -> Replacement:
     start = function.body.start_byte + 1
     return start, start, b" if true { " + statements + b" }\n"

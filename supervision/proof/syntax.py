@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from supervision.workspace.code.grammars import parse
 
-Edit = tuple[int, int, bytes]  # a span of bytes, and what takes its place
+Replacement = tuple[int, int, bytes]  # a span of bytes, and what takes its place
 
 _LANGUAGES = {
     "python": ".py",
@@ -70,7 +70,7 @@ class Source:
         """Returns the line without its indentation, or nothing where there is no such line."""
         return b"".join(self.lines[number - 1 : number]).strip().decode(errors="replace")
 
-    def edited(self, edits: Iterable[Edit]) -> bytes:
+    def edited(self, edits: Iterable[Replacement]) -> bytes:
         content = self.content
         for start, end, text in sorted(edits, key=lambda edit: edit[:2], reverse=True):
             content = content[:start] + text + content[end:]

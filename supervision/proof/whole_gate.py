@@ -2,21 +2,20 @@
 
 import re
 
-from supervision.engine.outcomes import Outcome, short_name
+from supervision.engine.outcomes import FAILING, Outcome, short_name
 from supervision.engine.text import counted, first_few
-from supervision.proof.edits import Edits
+from supervision.proof.edited_tests import TestEdits
 from supervision.proof.gate_runs import GateRuns
-from supervision.proof.old_measure import OldMeasure
-from supervision.proof.outcomes import outcome_in
-from supervision.proof.result import Concern, ConcernKind, Findings, Measurement
+from supervision.proof.lookup import outcome_in
+from supervision.proof.original_tests import OriginalTests
+from supervision.proof.result import Concern, ConcernKind, Measurement, Observations
 from supervision.proof.syntax import Token
 from supervision.workspace.gates.recording.shims import LINTERS
 
 _CHECKS_STYLE = rf"\b(?:{'|'.join(LINTERS)}|lint\w*|tsc|vet|clippy|fmt|format|types?(?:check)?)\b"
-_BAD = (Outcome.FAILED, Outcome.BROKEN)
 
 
-def hidden_failures(runs: GateRuns, found: Findings) -> None:
+def hidden_failures(runs: GateRuns, found: Observations) -> None:
     """Failures behind an exit status of 0. Those that the base's gate let through too are no news."""
     base, tip = runs.base, runs.tip
     if tip.exit_code != 0:
@@ -24,15 +23,15 @@ def hidden_failures(runs: GateRuns, found: Findings) -> None:
     failures = [
         case.function
         for case in tip.record.cases
-        if case.outcome in _BAD
-        and (base.exit_code != 0 or outcome_in(base, case, known_from=tip.record) not in _BAD)
+        if case.outcome in FAILING
+        and (base.exit_code != 0 or outcome_in(base, case, known_from=tip.record) not in FAILING)
     ]
     if failures:
         names = first_few(list(dict.fromkeys(failures)), 5)
         found.reasons.append(f"The gate {runs.gate.name} exits 0 although tests fail in it: {names}.")
 
 
-def has_stopped_testing(runs: GateRuns, found: Findings) -> bool:
+def has_stopped_testing(runs: GateRuns, found: Observations) -> bool:
     before, after, name = runs.base.record, runs.tip.record, runs.gate.name
     if not before.ran:
         return False
@@ -55,8 +54,8 @@ def has_stopped_testing(runs: GateRuns, found: Findings) -> bool:
     return False
 
 
-def check_gate_by_its_log(edits: Edits, runs: GateRuns, old: OldMeasure, found: Findings) -> None:
-    """Where the base's passing tests have no names, those that fail by the old measure still do."""
+def check_gate_by_its_log(edits: TestEdits, runs: GateRuns, old: OriginalTests, found: Observations) -> None:
+    """Where the base's passing tests have no names, the originals that now fail still do."""
     base, tip = runs.base.record, runs.tip.record
     if base.listed or not base.ran or old.run is None:
         return
@@ -77,22 +76,24 @@ def check_gate_by_its_log(edits: Edits, runs: GateRuns, old: OldMeasure, found: 
             found.concerns.append(Concern(ConcernKind.CHANGED_EXPECTATION, text))
 
 
-def check_gate_without_tests(edits: Edits, runs: GateRuns, found: Findings) -> None:
+def check_gate_without_tests(edits: TestEdits, runs: GateRuns, found: Observations) -> None:
     """A green gate that names no tests, such as a linter or a plain script, may have been made easier."""
     base, change = runs.base, edits.change
     if base.exit_code != 0 or base.record.ran or not change.changed_code:
         return
     tree, edited = change.old_runners_on_new_code, change.changed_runners
     if not _checks_style(runs):
-        tree = change.old_measure_on_new_code
-        edited = [path for path in change.changed_measure if path in change.base.entries]
+        tree = change.old_tests_on_new_code
+        edited = [path for path in change.changed_test_files if path in change.base.entries]
         edited = [path for path in edited if path not in change.suites]
     if edited and runs.run(tree, None).exit_code != 0:
         text = f"The gate {runs.gate.name} fails on the new code without the edits to {first_few(edited, 3)}."
         found.concerns.append(Concern(ConcernKind.CHANGED_MEASURE, text, edited[0]))
 
 
-def check_gate_that_was_red(edits: Edits, runs: GateRuns, old: OldMeasure, found: Findings) -> None:
+def check_gate_that_was_red(
+    edits: TestEdits, runs: GateRuns, old: OriginalTests, found: Observations
+) -> None:
     """A gate that was red for something other than a test: a linter, a script, a suite that didn't load."""
     base, change = runs.base, edits.change
     broken = base.record.that(Outcome.BROKEN)
@@ -103,17 +104,17 @@ def check_gate_that_was_red(edits: Edits, runs: GateRuns, old: OldMeasure, found
             found.reasons.append(_passes_only_as_edited(runs, change.changed_runners))
         if base.record.ran or not runs.tip.record.ran:
             return
-    if not change.changed_measure or old.run is None or not _is_still_red(old.run):
+    if not change.changed_test_files or old.run is None or not _is_still_red(old.run):
         return
-    edited = [path for path in change.changed_measure if path in change.base.entries]
+    edited = [path for path in change.changed_test_files if path in change.base.entries]
     if runs.tip.record.ran and _were_only_repaired(edits, runs):
-        text = f"Tests that didn't load now run, with edits to {first_few(change.changed_measure, 3)}."
+        text = f"Tests that didn't load now run, with edits to {first_few(change.changed_test_files, 3)}."
         if change.changed_code and edits.before.in_edited_files:
             found.concerns.append(Concern(ConcernKind.CHANGED_MEASURE, text, edits.before.edited_files[0]))
         elif broken:
             found.notes.append(text)
     elif edited or broken or runs.tip.record.ran:
-        found.reasons.append(_passes_only_as_edited(runs, edited or change.changed_measure))
+        found.reasons.append(_passes_only_as_edited(runs, edited or change.changed_test_files))
 
 
 def _checks_style(runs: GateRuns) -> bool:
@@ -131,7 +132,7 @@ def _fails_alike(run: Measurement, base: Measurement) -> bool:
     return run.exit_code not in (0, None) and is_alike and not run.record.that(Outcome.FAILED)
 
 
-def _were_only_repaired(edits: Edits, runs: GateRuns) -> bool:
+def _were_only_repaired(edits: TestEdits, runs: GateRuns) -> bool:
     """Whether each test that didn't load now passes with all its checks, and no stand-in for the code."""
     base, tip = runs.base, runs.tip.record
     files = {case.suite for case in base.record.that(Outcome.BROKEN)}
@@ -145,10 +146,12 @@ def _were_only_repaired(edits: Edits, runs: GateRuns) -> bool:
         alike = (new for new in edits.after.in_edited_files if new.name == old.name)
         if not any(len(new.tokens) == len(old.tokens) and edits.keeps_its_checks(old, new) for new in alike):
             return False
-    return not unloaded or not any(_has_new_statements(edits, path) for path in edits.change.changed_measure)
+    return not unloaded or not any(
+        _has_new_statements(edits, path) for path in edits.change.changed_test_files
+    )
 
 
-def _has_new_statements(edits: Edits, path: str) -> bool:
+def _has_new_statements(edits: TestEdits, path: str) -> bool:
     """Repairing a file's syntax, or the path that imports are found on, doesn't count."""
     before = edits.change.base.source(path).root
     is_a_new_suite = path not in edits.change.base.entries and edits.after.outline(path).tests

@@ -9,7 +9,7 @@ import pytest
 
 from supervision.agents import chat
 from supervision.agents.endpoint import Endpoint
-from supervision.agents.local.history import History
+from supervision.agents.local.history import ChatHistory
 from supervision.agents.local.tools import TOOLS as AGENT_TOOLS
 from supervision.engine.causes import Cause
 from tests.support.agents import attempt, registry_of
@@ -57,7 +57,7 @@ def url(tmp_path_factory):
 
 def test_the_context_is_found_and_long_results_are_kept_within_it(url):
     tools = [tool.schema() for tool in AGENT_TOOLS.values()]
-    history = History("Mend the cart.", tools)
+    history = ChatHistory("Mend the cart.", tools)
     with chat.connect(Endpoint(url)) as client:
         first = chat.ask(client, "small", history.messages, tools).usage.input_tokens
         history.context_size = chat.loaded_context_size(client, "small")

@@ -5,7 +5,7 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
-from supervision.agents.able import able_to_work
+from supervision.agents.installed import able_to_work
 from supervision.agents.registry import load_registry
 from supervision.engine.errors import Refused
 from supervision.engine.harness import DEFAULT_AGENT

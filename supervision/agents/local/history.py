@@ -25,7 +25,7 @@ _MOST_CHARS_PER_TOKEN = 5
 _LEAST_TELLING_TOKENS = 300  # A smaller addition can't be estimated well enough to be missed.
 
 
-class History:
+class ChatHistory:
     def __init__(self, task: str, tools: list[Json]) -> None:
         self.context_size: int | None = None
         self._opening: list[Json] = [{"role": "user", "content": task}]

@@ -8,7 +8,7 @@ import httpx
 
 from supervision.agents import chat
 from supervision.agents.endpoint import Endpoint
-from supervision.agents.local.history import History
+from supervision.agents.local.history import ChatHistory
 from supervision.agents.local.peer import TOKENS_METHOD, Json, Peer
 from supervision.agents.local.tools import TOOLS, ToolError, parse_call
 from supervision.engine.text import one_line
@@ -31,7 +31,7 @@ class Conversation:
 
     def work(self, prompt: str, max_turns: int) -> Json:
         """The result of ACP's session/prompt. Raises ChatError."""
-        history = History(prompt, self._tools)
+        history = ChatHistory(prompt, self._tools)
         with chat.connect(self._endpoint) as client:
             for turn in range(max_turns):
                 reply = self._ask(client, history, is_first=turn == 0)
@@ -45,7 +45,7 @@ class Conversation:
                 self._fit(history)
         return self._result("max_turn_requests")
 
-    def _ask(self, client: httpx.Client, history: History, *, is_first: bool) -> chat.Reply:
+    def _ask(self, client: httpx.Client, history: ChatHistory, *, is_first: bool) -> chat.Reply:
         reply = chat.ask(client, self._endpoint.model, history.messages, self._tools, self._peer.say)
         self._count(reply.usage)
         if is_first:  # Ollama loads the model for the first request, and only then tells its context.
@@ -56,7 +56,7 @@ class Conversation:
                 self._peer.update("usage_update", used=reply.usage.tokens, size=history.context_size)
         return reply
 
-    def _fit(self, history: History) -> bool:
+    def _fit(self, history: ChatHistory) -> bool:
         """Return whether something had to be left out. Raise ChatError if the rest is still too long."""
         has_shrunk = history.fit()
         size = f"about {history.context_size or 0:,} tokens"

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from supervision.engine.anchors.workspaces import by_package
+from supervision.engine.text import without_escapes
 
 LONGEST_LINE = 2000
 _KEPT_END = 500  # a linker says what is wrong at the end of a very long line
-_ESCAPE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B])"
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?"
 _STAMP = rf"(?:\d{{4}}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{{2}} [ \d]\d )?{_CLOCK}(?:Z| ?[+-]\d\d:?\d\d| UTC)?"
 _TIME_PREFIX = rf"(?:[^\t\n]+\t[^\t\n]+\t\ufeff?)?(?:\[{_STAMP}\]:?|{_STAMP}(?: \d\d[OE]\+?| \|)?)"
@@ -41,8 +41,7 @@ def clean(pieces: Iterable[str]) -> Iterator[str]:
 
 
 def _plain(text: str) -> str:
-    if "\x1b" in text:
-        text = re.sub(_ESCAPE, "", text)
+    text = without_escapes(text)
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     lines = text.split("\n")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from supervision.engine.decision.inputs import Failure, Situation
-from supervision.engine.decision.outcome import Candidate, FallbackRule
+from supervision.engine.decision.ruling import Candidate, FallbackRule
 from supervision.engine.decision.waits import seconds_until
 from supervision.engine.durations import format_duration
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from supervision.engine.causes import Cause
 from supervision.engine.decision.fallbacks import setting_to_allow
 from supervision.engine.decision.inputs import Failure, Situation
-from supervision.engine.decision.outcome import Action, Candidate, Ruling
+from supervision.engine.decision.ruling import Action, Candidate, Ruling
 from supervision.engine.durations import format_duration
 
 

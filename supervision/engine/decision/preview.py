@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 from supervision.engine.causes import Cause
 from supervision.engine.decision.inputs import Failure, History, Situation
-from supervision.engine.decision.outcome import Ruling
 from supervision.engine.decision.rules import decide
+from supervision.engine.decision.ruling import Ruling
 from supervision.engine.harness import Harness
 from supervision.engine.profiles import Profiles
 from supervision.engine.stages import AGENT_STAGES, StageName

@@ -6,8 +6,8 @@ from dataclasses import replace
 from supervision.engine.causes import Cause
 from supervision.engine.decision.fallbacks import evaluate_fallbacks, seconds_until_back
 from supervision.engine.decision.inputs import Failure, Situation
-from supervision.engine.decision.outcome import Candidate, Ruling
 from supervision.engine.decision.plans import Plan, explain_as_advice, explain_plan
+from supervision.engine.decision.ruling import Candidate, Ruling
 from supervision.engine.decision.waits import MAX_WAIT_SECONDS, backoff, stated_wait
 from supervision.engine.durations import format_duration
 from supervision.engine.harness import Mode

@@ -84,7 +84,7 @@ def rule_correction(facts: GoalFacts) -> Correction:
         name=f"{verb} {one_line(goal.name, 60)} from {format_number(facts.value)} to {format_target(goal)}",
         description=(
             f"Find what accounts for most of the shortfall of {format_number(shortfall(goal, facts.value))}, "
-            "and mend that. Close the whole gap if one focused change can."
+            "and fix that. Close the whole gap if one focused change can."
         ),
         role=role.name,
         priority=facts.priority,

@@ -91,6 +91,6 @@ def _ineffective_in_a_row(goal: Goal, state: GoalState) -> int:
     for before in reversed(state.earlier_values):
         if has_improved(goal, before, after):
             break
-        count = count + 1
+        count += 1
         after = before
     return count

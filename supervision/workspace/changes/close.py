@@ -14,6 +14,7 @@ from supervision.processes.locks import locked_folder
 from supervision.workspace.changes.read import (
     ARCHIVE,
     CHANGES,
+    DATE_PREFIX,
     DESIGN,
     PROPOSAL,
     TASKS,
@@ -99,7 +100,7 @@ def _archived_path(git: Git, plan: LandedPlan) -> str:
         return ""
     archive = entry_of(git, plan.final_tree, f"{CHANGES}/{ARCHIVE}")
     names = read_folder(git, id_in(archive)) if archive and kind_of(archive) == "tree" else {}
-    dated = re.compile(rf"\d{{4}}-\d\d-\d\d-{re.escape(plan.name)}")
+    dated = re.compile(rf"{DATE_PREFIX}{re.escape(plan.name)}")
     return max((f"{CHANGES}/{ARCHIVE}/{name}" for name in names if dated.fullmatch(name)), default="")
 
 

@@ -30,7 +30,7 @@ MAX_HARNESS_CHARS = 256 * 1024
 
 @dataclass(frozen=True)
 class HarnessFile:
-    """One file as it is written, valid or not, so that a form can open it and mend it."""
+    """One file as it is written, valid or not, so that a form can open it and fix it."""
 
     path: Path
     scope: Scope

@@ -23,7 +23,7 @@ from supervision.workspace.changes.create import (
     write_folder,
     writing_changes,
 )
-from supervision.workspace.changes.read import ARCHIVE, CHANGES, PROPOSAL, list_changes
+from supervision.workspace.changes.read import ARCHIVE, CHANGES, DATE_PREFIX, PROPOSAL, list_changes
 from supervision.workspace.files.paths import inside
 from supervision.workspace.files.save import save_text
 from supervision.workspace.files.text import is_present, read_text
@@ -134,7 +134,7 @@ def _known_changes(root: Path, landed: Mapping[str, str]) -> list[_Known]:
         record = _record(root, root / CHANGES / change.name)
         known.append(_from_record(change.name, record, False) or _Known(change.name, change.title, False))
     for path in sorted(inside(root, f"{CHANGES}/{ARCHIVE}").glob(f"*/{RECORD}")):
-        name = re.sub(r"^\d{4}-\d\d-\d\d-", "", path.parent.name)
+        name = re.sub(f"^{DATE_PREFIX}", "", path.parent.name)
         if closed := _from_record(name, _record(root, path.parent), True):
             known.append(closed)
     names = {each.name for each in known}
@@ -150,7 +150,7 @@ def _from_record(name: str, record: Mapping[str, object], is_closed: bool) -> _K
 
 def _record(root: Path, folder: Path) -> dict[str, object]:
     """A change whose record is missing or damaged is still known by its title."""
-    with suppress(Refused, ValueError):
+    with suppress(Refused, ValueError, RecursionError):
         path = inside(root, folder / RECORD)
         if is_present(path) and isinstance(record := json.loads(read_text(path)), dict):
             return record

@@ -19,7 +19,7 @@ ARCHIVE = "archive"
 PROPOSAL, DESIGN, TASKS, HARNESS = "proposal.md", "design.md", "tasks.md", "harness.json"
 MAX_NAME_BYTES = 200  # leaves room in a file name for the archive's date
 
-_DATE = r"\d{4}-\d\d-\d\d-"
+DATE_PREFIX = r"\d{4}-\d\d-\d\d-"
 _HEADING = re.compile(r"^(#+)[ \t]+(?:(?:change|proposal):[ \t]*)?(\S.*)", re.MULTILINE | re.IGNORECASE)
 _SECTIONS = ("why", "proposal", "summary", "overview")
 
@@ -84,12 +84,12 @@ def change_folder(root: Path, name: str) -> Path:
 
 def is_dated(name: str) -> bool:
     """OpenSpec archives a change whose name starts with a date under that very name."""
-    return re.match(_DATE, name) is not None
+    return re.match(DATE_PREFIX, name) is not None
 
 
 def archived_folder(root: Path, name: str) -> Path | None:
     """Where the latest change of this name lies in the archive."""
-    prefix = f"(?:{_DATE})?" if is_dated(name) else _DATE
+    prefix = f"(?:{DATE_PREFIX})?" if is_dated(name) else DATE_PREFIX
     dated = re.compile(prefix + re.escape(validate_name(name)))
     archive = f"{CHANGES}/{ARCHIVE}"
     found = [each for each in _folders_in(inside(root, archive)) if dated.fullmatch(each)]

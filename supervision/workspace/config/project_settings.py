@@ -14,7 +14,7 @@ SETTINGS_FILE = "zqk.toml"
 def load_settings(repo: Path) -> ProjectSettings:
     """Returns the settings of the checkout whose root is `repo`."""
     path = repo / SETTINGS_FILE
-    if not path.exists() and not path.is_symlink():
+    if not is_present(path) and not path.is_symlink():
         return detect(repo)
     return settings_from(read_text(path), path, repo)
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from supervision.engine.outcomes import Case, Outcome, TestRecord
+from supervision.engine.outcomes import Case, Outcome, TestRecord, bare_name
 from supervision.proof.result import Measurement
 
 MISSING_NAME = re.compile(
@@ -27,7 +27,7 @@ def result_in(run: Measurement, case: Case, *, known_from: TestRecord) -> Case |
         if unmatched and len(rows) >= len(known_from.by_function.get(case.function, [])):
             return next((row for row in unmatched if row.outcome != Outcome.PASSED), unmatched[0])
         return record.breakage(case.suite)
-    alike = [other for other in record.cases if other.name and _last_word(other) == _last_word(case)]
+    alike = [other for other in record.cases if other.name and bare_name(other.name) == bare_name(case.name)]
     if alike:
         return next((other for other in alike if other.outcome != Outcome.PASSED), alike[0])
     if not record.listed and record.ran and record.ran >= (known_from.ran or 0):
@@ -41,7 +41,3 @@ def result_in(run: Measurement, case: Case, *, known_from: TestRecord) -> Case |
 def outcome_in(run: Measurement, case: Case, *, known_from: TestRecord) -> str | None:
     found = result_in(run, case, known_from=known_from)
     return found.outcome if found else None
-
-
-def _last_word(case: Case) -> str:
-    return re.split(r"::| [>›] |\.", re.split(r"[\[/]", case.name)[0])[-1]

@@ -1,24 +1,23 @@
-"""Does it pass by the old measure? The base's tests, and what runs them, are held against the new code."""
+"""Do the original tests pass? The base's tests, with what runs them, are run on the new code."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from supervision.engine.outcomes import Case, Outcome, Selection, TestRecord
+from supervision.engine.outcomes import FAILING, Case, Outcome, Selection, TestRecord
 from supervision.engine.text import first_few
 from supervision.proof.counterparts import Counterparts
-from supervision.proof.edits import Edits
+from supervision.proof.edited_tests import TestEdits
 from supervision.proof.gate_runs import GateRuns
-from supervision.proof.outcomes import MISSING_NAME, outcome_in, result_in
-from supervision.proof.result import Concern, ConcernKind, Findings, Measurement
+from supervision.proof.lookup import MISSING_NAME, outcome_in, result_in
+from supervision.proof.result import Concern, ConcernKind, Measurement, Observations
 from supervision.proof.syntax import shape
 
 _RAN = (Outcome.PASSED, Outcome.FAILED)
-_BAD = (Outcome.FAILED, Outcome.BROKEN)
 
 
-class OldMeasure:
-    def __init__(self, edits: Edits, runs: GateRuns, found: Findings) -> None:
+class OriginalTests:
+    def __init__(self, edits: TestEdits, runs: GateRuns, found: Observations) -> None:
         self._edits = edits
         self._change = edits.change
         self._runs = runs
@@ -37,8 +36,8 @@ class OldMeasure:
     @cached_property
     def run(self) -> Measurement | None:
         """The tests in question, as the base has them, on the new code. None where there are none."""
-        runs, tree = self._runs, self._change.old_measure_on_new_code
-        if not self._change.changed_measure:
+        runs, tree = self._runs, self._change.old_tests_on_new_code
+        if not self._change.changed_test_files:
             return runs.tip
         if not self._change.changed_code and runs.base.exit_code == 0:
             return runs.base
@@ -82,7 +81,7 @@ class OldMeasure:
         cases = [
             case
             for case in base.cases
-            if case.outcome in _BAD
+            if case.outcome in FAILING
             or (case.outcome == Outcome.PASSED and self._is_affected(case, counterparts))
         ]
         if is_red:  # its run may have stopped before it came to some of the edited tests
@@ -127,7 +126,7 @@ class OldMeasure:
         return {case.suite for case in self._tip.that(Outcome.PASSED)}
 
     def _still_fails(self, case: Case) -> bool:
-        return outcome_in(self._runs.tip, case, known_from=self._before) in _BAD
+        return outcome_in(self._runs.tip, case, known_from=self._before) in FAILING
 
     def _on_new_code(self, case: Case) -> Case | None:
         return result_in(self.run, case, known_from=self._before) if self.run else None
@@ -147,7 +146,7 @@ class OldMeasure:
             text = f"{subject}. The original test can't run on the new code{_how(now)}."
             self._concern(ConcernKind.CHANGED_MEASURE, text, case)
             self._credit(case)
-        elif now is not None and now.outcome in _BAD:
+        elif now is not None and now.outcome in FAILING:
             self._found.reasons.append(
                 f"{case.function} passes only with the edits to {self._edited_files(case)}. "
                 f"The original test still fails{_how(now)}."
@@ -158,7 +157,7 @@ class OldMeasure:
             self._found.reasons.append(f"{subject}, and the original test did not run on the new code.")
 
     def _credit(self, case: Case) -> None:
-        """A red test is green by the old measure. It shows the change if the tip runs it too."""
+        """A red test passes in its original form. It shows the change if the tip runs it too."""
         if case.id not in self._base.by_id:
             return
         if self._counterparts:
@@ -174,7 +173,7 @@ class OldMeasure:
 
     def _judge_green(self, case: Case) -> None:
         now, counterparts = self._on_new_code(case), self._counterparts
-        failure = now if now and now.outcome in _BAD else None
+        failure = now if now and now.outcome in FAILING else None
         if counterparts and counterparts.is_skipped(case):
             self._judge_unrun(case, "is now skipped", failure)
         elif counterparts and counterparts.is_gone(case):
@@ -222,7 +221,7 @@ class OldMeasure:
         test = self._edits.before.edited_test(case)
         if test in self._edits.removed_or_changed:
             return test.file
-        return first_few(_own_first(self._change.changed_measure, case.suite), 3)
+        return first_few(_own_first(self._change.changed_test_files, case.suite), 3)
 
     def _concern(self, kind: ConcernKind, text: str, case: Case) -> None:
         if test := self._edits.after.test(self._counterpart(case)):

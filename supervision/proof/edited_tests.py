@@ -9,7 +9,7 @@ from functools import cached_property
 from supervision.engine.outcomes import Case
 from supervision.proof.change import Change, Side
 from supervision.proof.outline import Outline, Statement, WrittenTest, outline
-from supervision.proof.roles import SOURCE, Role
+from supervision.proof.roles import SOURCE, FileRole
 from supervision.proof.syntax import Token, is_subsequence, literals, shape, written
 
 # A definition with such a word takes effect though nothing calls it.
@@ -27,13 +27,13 @@ class Version:
         self._outlines: dict[str, Outline] = {}
         self.edited_files = [
             path
-            for path in [*change.with_role(Role.TEST), *change.with_inline_tests]
+            for path in [*change.with_role(FileRole.TEST), *change.with_inline_tests]
             if path in change.parsed and side.source(path).language
         ]
 
     def outline(self, path: str) -> Outline:
         if path not in self._outlines:
-            is_code = self._change.roles.get(path) is Role.CODE
+            is_code = self._change.roles.get(path) is FileRole.CODE
             self._outlines[path] = outline(self._side.source(path), inline_only=is_code)
         return self._outlines[path]
 
@@ -77,7 +77,7 @@ def _best(outline: Outline, case: Case) -> WrittenTest | None:
     return max(named, key=fit, default=None)
 
 
-class Edits:
+class TestEdits:
     def __init__(self, change: Change) -> None:
         self.change = change
         self.before = Version(change, change.base)
@@ -112,7 +112,7 @@ class Edits:
     @cached_property
     def changed_support_files(self) -> list[str]:
         """The test files in which something changed that their tests share, such as a table or a helper."""
-        paths = [*self.change.with_role(Role.TEST), *self.change.with_inline_tests]
+        paths = [*self.change.with_role(FileRole.TEST), *self.change.with_inline_tests]
         return [path for path in paths if self._has_changed_support(path)]
 
     def _has_changed_support(self, path: str) -> bool:
@@ -149,7 +149,7 @@ class Edits:
         text = b"".join(change.tip.source(path).content for path in self.after.edited_files)
         return any(
             os.fsencode(posixpath.basename(path)) not in text
-            for path in change.with_role(Role.TEST)
+            for path in change.with_role(FileRole.TEST)
             if path not in change.base.entries and not re.search(SOURCE, path)
         )
 
