@@ -1,4 +1,4 @@
-# docs/deployment.md says how to start this.
+# docs/operate/deployment.md says how to start this.
 name: zqk
 
 x-zqk: &zqk

@@ -50,7 +50,10 @@ class Server:
         link = make_first_admin_link() + (f"?next={first_page}" if first_page else "")
         greeting = f"ZQK is at {address}. Ctrl-C stops it.\nSign in, once, with: {address}{link}"
         if self._host not in ("127.0.0.1", "localhost", "::1") and not address.startswith("https:"):
-            warn("Other machines can reach this port, with no TLS. docs/deployment.md shows how to add it.")
+            warn(
+                "Other machines can reach this port, with no TLS. Put a proxy that ends TLS in front of it, "
+                "and set ZQK_PUBLIC_URL to the proxy's https:// address."
+            )
         daphne = BodyLimitedServer(
             application,
             endpoints=[f"fd:fileno={self._socket.detach()}"],

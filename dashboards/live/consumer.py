@@ -1,4 +1,4 @@
-"""Live pages use the websocket at /ws/live/?topic=board&run=7. docs/dashboard.md describes its messages.
+"""Live pages use the websocket at /ws/live/?topic=board&run=7. docs/reference/api.md has its messages.
 
 The browser asks for each batch of lines by its cursor. So no line is lost or doubled, whatever was
 dropped, and a slow reader makes nothing pile up on the server.

@@ -34,7 +34,7 @@ TEMPLATE = """\
 pytestmark = [
     pytest.mark.opt_in,
     pytest.mark.skipif(
-        not (SERVER.exists() and MODEL.exists()), reason="docs/agents.md says what to install"
+        not (SERVER.exists() and MODEL.exists()), reason="docs/testing.md says what to install"
     ),
 ]
 

@@ -31,7 +31,7 @@ pytestmark = [
     pytest.mark.opt_in,
     pytest.mark.timeout(900),
     pytest.mark.skipif(
-        not (OLLAMA.exists() and MODEL.exists()), reason="docs/agents.md says what to install"
+        not (OLLAMA.exists() and MODEL.exists()), reason="docs/testing.md says what to install"
     ),
 ]
 

@@ -1,4 +1,4 @@
-"""Runs changes through seeded faults, then checks the invariants. docs/reliability.md describes both."""
+"""Runs changes through seeded faults, then checks the invariants. docs/testing.md describes both."""
 
 import argparse
 import os

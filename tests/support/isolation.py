@@ -91,7 +91,7 @@ def _environment(folder, agent_id):
             (links / name).symlink_to(found)
     for name in ("node", PROGRAMS[agent_id].command[0]):
         if not (links / name).exists():
-            missing(f"{name} is not installed for the tests; docs/agents.md says how")
+            missing(f"{name} is not installed for the tests; docs/testing.md says how")
     return {"HOME": str(home), "ZQK_HOME": str(folder / "zqk"), "PATH": str(links), "LANG": "C.UTF-8"}
 
 

@@ -54,7 +54,7 @@ def environment(tmp_path):
     (links / "node").symlink_to(program("node"))
     (links / "openspec").symlink_to(TOOLS / "agents/node_modules/.bin/openspec")
     if not (links / "openspec").exists():
-        missing("openspec is not installed for the tests; docs/agents.md says how")
+        missing("openspec is not installed for the tests; docs/testing.md says how")
     quiet = {"OPENSPEC_TELEMETRY": "0", "DO_NOT_TRACK": "1", "OPENSPEC_NO_UPDATE_CHECK": "1"}
     return {"PATH": f"{links}:{os.defpath}", "HOME": str(tmp_path), **quiet}
 
