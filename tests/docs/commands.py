@@ -32,7 +32,7 @@ def _section(words, parser, summary):
     arguments = sorted(_arguments(parser), key=lambda action: bool(action.option_strings))
     usage = " ".join([words, *map(_usage, arguments)])
     items = [
-        f"- `{_spelling(action, action.option_strings)}`: {_sentence(action.help % vars(action))}"
+        f"- `{_spelling(action, action.option_strings)}`: {action.help % vars(action)}"
         for action in arguments
         if action.help and action.help not in _shared_help()
     ]

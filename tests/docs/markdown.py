@@ -20,6 +20,12 @@ def links(text):
     ]
 
 
+def blocks(text, language):
+    return [
+        token.content for token in _PARSER.parse(text) if token.type == "fence" and token.info == language
+    ]
+
+
 def code(text):
     """Returns every line of a code block, and every code span."""
     found = []

@@ -4,6 +4,9 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
+from supervision.agents.settings import AgentsFile
+from supervision.engine.settings import ProjectSettings
+from supervision.workspace.files.toml_files import parse_toml, validate_toml
 from tests.docs import markdown
 from tests.docs.commands import parsers
 from tests.docs.generated import PAGES, regenerated
@@ -91,6 +94,16 @@ def test_every_command_in_the_manual_exists():
     ]
 
     assert wrong == []
+
+
+def test_every_toml_example_is_valid():
+    examples = [(page, text) for page in MANUAL for text in markdown.blocks(page.read_text(), "toml")]
+
+    assert examples
+    for page, text in examples:
+        values = parse_toml(text, page)
+        kind = AgentsFile if set(values) <= set(AgentsFile.key_names()) else ProjectSettings
+        validate_toml(kind, values, page)
 
 
 @pytest.mark.parametrize("link", ["docs/nowhere.md", "#nowhere", "docs/concepts.md#nowhere"])
