@@ -52,10 +52,15 @@ def _kinds_within(kind: Any) -> Iterator[Any]:
         yield from _kinds_within(inner)
 
 
+def _is_duration(kind: Any) -> bool:
+    """A duration is known by its reader, which any further rules leave in place."""
+    return any(get_args(each)[1] in get_args(kind) for each in (Duration, DurationOrZero))
+
+
 def _written_default(declared: Field[Any]) -> str:
     default = declared.default
     if default is MISSING or default in (None, "", ()):
         return ""
-    if declared.type in (Duration, DurationOrZero):
+    if _is_duration(declared.type):
         default = exact_duration(default)
     return json.dumps(default)

@@ -195,7 +195,7 @@ class Merge(Table):
         default="{title}",
     )
     auto: Literal["never", "proven"] = key(
-        "Queue a run with no click if it is proven, has no concern, and its second reader approved it.",
+        "Queue a run with no click if it is proven, has no concern, and the verifier approved it.",
         default="never",
     )
 

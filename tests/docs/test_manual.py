@@ -1,10 +1,14 @@
 import re
+from dataclasses import fields
 from functools import cache
 from urllib.parse import unquote, urlsplit
 
 import pytest
 
 from supervision.agents.settings import AgentsFile
+from supervision.engine.key_help import keys_of
+from supervision.engine.keys import FROM_FILE
+from supervision.engine.records import adapter_for
 from supervision.engine.settings import ProjectSettings
 from supervision.workspace.files.toml_files import parse_toml, validate_toml
 from tests.docs import markdown
@@ -104,6 +108,19 @@ def test_every_toml_example_is_valid():
         values = parse_toml(text, page)
         kind = AgentsFile if set(values) <= set(AgentsFile.key_names()) else ProjectSettings
         validate_toml(kind, values, page)
+
+
+def test_each_default_that_the_reference_gives_is_one_that_a_file_can_have():
+    tables = [key.table for key in keys_of(ProjectSettings).values() if key.table]
+    page = ROOT / "docs/reference/configuration.md"
+
+    for table in (ProjectSettings, *tables):
+        for declared in fields(table):
+            key = keys_of(table).get(declared.name)
+            if key and key.default:
+                written = parse_toml(f"key = {key.default}", page)["key"]
+                read = adapter_for(declared.type).validate_python(written, context=FROM_FILE)
+                assert read == declared.default, key.name
 
 
 @pytest.mark.parametrize("link", ["docs/nowhere.md", "#nowhere", "docs/concepts.md#nowhere"])
