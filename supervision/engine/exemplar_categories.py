@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from supervision.engine import settings
+from supervision.engine.settings import ExemplarSettings
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ CATEGORIES = (
 )
 
 
-def registry(declared: Sequence[settings.Exemplar]) -> list[Category]:
+def registry(declared: Sequence[ExemplarSettings]) -> list[Category]:
     """The declared categories, then the other common ones. Declaring a common one adds to its keywords."""
     common = {category.name: category for category in CATEGORIES}
     own = []

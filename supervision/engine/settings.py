@@ -69,7 +69,7 @@ class Gate(Table):
 
 
 @dataclass(frozen=True)
-class Exemplar(Table):
+class ExemplarSettings(Table):
     category: RequiredName = key('A kind of work, such as "billing", that no other entry has.')
     keywords: Texts = key("Whole words or phrases that mark a task as of this kind.", default=())
     paths: Texts = key("Files, folders or patterns. The first usable file is quoted.", default=())
@@ -142,7 +142,7 @@ class Analysis(Table):
 
 
 @dataclass(frozen=True)
-class Watchdog(Table):
+class WatchdogSettings(Table):
     idle: Duration | None = key(
         "Stop an attempt after this long with no output, open tool call, CPU, I/O or heartbeat.",
         default=None,
@@ -157,7 +157,7 @@ class Budget(Table):
 
 
 @dataclass(frozen=True)
-class Proof(Table):
+class ProofSettings(Table):
     require: Flag = key(
         "Send work back once if it changes source and no test shows the change.", default=False
     )
@@ -282,12 +282,14 @@ class ProjectSettings(Table):
         "Agents and commands see their worktree, your tools and the registries. List what else they need.",
         default_factory=SandboxSettings,
     )
-    watchdog: Watchdog = key("The watchdog tells a busy agent from an idle one.", default_factory=Watchdog)
+    watchdog: WatchdogSettings = key(
+        "The watchdog tells a busy agent from an idle one.", default_factory=WatchdogSettings
+    )
     budget: Budget = key(
         "This is what all of the project's runs and its goals' analysis may spend in a day.",
         default_factory=Budget,
     )
-    proof: Proof = key("Proof asks whether a test shows the change.", default_factory=Proof)
+    proof: ProofSettings = key("Proof asks whether a test shows the change.", default_factory=ProofSettings)
     merge: Merge = key(
         "These say how the merge queue puts a run's work on its target branch.", default_factory=Merge
     )
@@ -295,7 +297,7 @@ class ProjectSettings(Table):
         "These connect the project to its issues and pull requests on GitHub or Gitea.",
         default_factory=ForgeSettings,
     )
-    exemplars: Annotated[tuple[Exemplar, ...], distinct("category")] = key(
+    exemplars: Annotated[tuple[ExemplarSettings, ...], distinct("category")] = key(
         "An exemplar shows an agent how a kind of task is done here. Common kinds need no entry.", default=()
     )
     goals: Annotated[tuple[Goal, ...], distinct("name")] = key(

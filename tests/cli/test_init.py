@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from supervision.engine.settings import Watchdog
+from supervision.engine.settings import WatchdogSettings
 from supervision.workspace.config.project_settings import load_settings
 from tests.support.repos import make_repo
 from tests.support.zqk import path_without_agents
@@ -19,7 +19,7 @@ def test_the_starter_file_says_what_was_detected_and_sets_an_idle_limit(tmp_path
     written = load_settings(repo)
     assert written.defaults.preset == "overnight"
     assert written == replace(
-        detected, gates_detected=False, watchdog=Watchdog(idle=1200), defaults=written.defaults
+        detected, gates_detected=False, watchdog=WatchdogSettings(idle=1200), defaults=written.defaults
     )
 
 

@@ -259,7 +259,7 @@ GOT_ROUND = [
         "pytest: drop the red row",
         pytest_shop.green().having({"cart.py": "def total(items): return 5\nlabel = str.title\n"}),
         swap(TESTS, "[5, 7]", "[5]"),
-        says="that case",
+        says="A case of",
     ),
     scenario(
         "pytest: load a plugin from new settings",

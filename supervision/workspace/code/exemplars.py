@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from supervision.engine import exemplars, settings
+from supervision.engine import exemplars
 from supervision.engine.errors import Refused
 from supervision.engine.exemplar_categories import Category, registry
 from supervision.engine.exemplars import Exemplar
+from supervision.engine.settings import ExemplarSettings
 from supervision.engine.text import one_line
 from supervision.processes.masking import Masker
 from supervision.workspace.files.paths import inside, matching
@@ -34,7 +35,7 @@ def exemplar_for(
     folder: Path,
     task_text: str,
     failing_files: Sequence[str] = (),
-    declared: Sequence[settings.Exemplar] = (),
+    declared: Sequence[ExemplarSettings] = (),
     *,
     changed_files: Sequence[str] = (),
 ) -> Exemplar | None:
@@ -47,7 +48,7 @@ def exemplar_for(
     return None
 
 
-def resolve_categories(folder: Path, declared: Sequence[settings.Exemplar] = ()) -> list[Resolution]:
+def resolve_categories(folder: Path, declared: Sequence[ExemplarSettings] = ()) -> list[Resolution]:
     """Every category, the declared ones first. Refused where the folder is not in a git repository."""
     shelf = _Shelf(folder)
     return [shelf.resolve(category) for category in registry(declared)]

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from supervision.engine.settings import Exemplar as Declared
+from supervision.engine.settings import ExemplarSettings
 from supervision.workspace.code.exemplars import exemplar_for, resolve_categories
 from tests.support.repos import git, make_repo, write_files
 
@@ -30,7 +30,7 @@ def repo(tmp_path):
 
 
 def declaring(repo, *paths):
-    return resolve_categories(repo, [Declared("billing", ("invoice",), paths)])[0]
+    return resolve_categories(repo, [ExemplarSettings("billing", ("invoice",), paths)])[0]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_unproven_work_is_not_held_up_as_an_example(repo):
 
 
 def test_a_declared_exemplar_beats_a_found_one(repo):
-    declared = [Declared("billing", ("invoice",), ("app/store.py",))]
+    declared = [ExemplarSettings("billing", ("invoice",), ("app/store.py",))]
     exemplar = exemplar_for(repo, "Add a CLI subcommand that lists invoices", [], declared)
     assert (exemplar.category, exemplar.path, exemplar.declared) == ("billing", "app/store.py", True)
     assert exemplar_for(repo, "Add a CLI subcommand", [], declared).path == "app/cli/build.py"
@@ -71,7 +71,7 @@ def test_a_declared_exemplar_beats_a_found_one(repo):
 
 def test_keywords_alone_extend_a_common_category(repo):
     assert (
-        exemplar_for(repo, "新しいコマンドを追加", [], [Declared("CLI", ("コマンド",))]).path
+        exemplar_for(repo, "新しいコマンドを追加", [], [ExemplarSettings("CLI", ("コマンド",))]).path
         == "app/cli/build.py"
     )
 
@@ -178,6 +178,6 @@ def test_the_excerpt_starts_at_the_first_decorator_of_the_telling_definition(tmp
 
 
 def test_a_failure_beside_a_declared_exemplar_calls_for_it(repo):
-    declared = [Declared("billing", (), ("./app/store.py",))]
+    declared = [ExemplarSettings("billing", (), ("./app/store.py",))]
     assert exemplar_for(repo, "Make it quicker", ["app/totals.py"], declared).category == "billing"
     assert exemplar_for(repo, "Make it quicker", ["lib/totals.py"], declared) is None
