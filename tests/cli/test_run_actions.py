@@ -90,8 +90,8 @@ def test_a_refusal_prints_commands(loop):
 def test_a_completed_run_goes_back_with_a_note_and_its_comments(loop, repo):
     actor = loop.actor(apply=[FIX, "echo 'fixed well' > app.txt"])
     loop.run(repo, add_change(repo))
-    loop.act("add_comment", file="app.txt", line=1, remark="Say how.")
     assert loop("retry", 1).code == 2
+    loop.act("add_comment", file="app.txt", line=1, remark="Say how.")
     assert "--agent" in loop("retry", 1, "--note", "Better.", "--agent", "actor").err
 
     ran = loop("retry", 1, "--note", "Better \udcff.", "--follow")
