@@ -29,6 +29,12 @@ def no_sandbox(monkeypatch):
     monkeypatch.setenv("ZQK_SANDBOX", "off")
 
 
+@pytest.fixture(autouse=True)
+def no_known_forge_tokens(monkeypatch):
+    """A process remembers them for good."""
+    monkeypatch.setattr("supervision.processes.forge_tokens._tokens", frozenset())
+
+
 @pytest.fixture(scope="session")
 def path_links(tmp_path_factory):
     return tmp_path_factory.mktemp("path")

@@ -17,6 +17,7 @@ def toml_sections(agents: Sequence[Choice]) -> list[Section]:
         _WORKTREE,
         _SANDBOX,
         _MERGING,
+        _forge(agents),
         _LIMITS,
         _EXEMPLARS,
         _roles(agents),
@@ -149,14 +150,38 @@ _EXEMPLARS = Section(
 )
 
 
+_PRESETS = (Choice("default", "Default: ask me"), Choice("overnight", "Overnight: the supervisor acts"))
+
+
 def _defaults(agents: Sequence[Choice]) -> Section:
-    presets = (Choice("default", "Default: ask me"), Choice("overnight", "Overnight: the supervisor acts"))
     return Section(
         "New changes",
         _about("defaults"),
         [
             _setting("defaults.agent", "Agent", Kind.CHOICE, agents),
-            _setting("defaults.preset", "If its program fails", Kind.CHOICE, presets),
+            _setting("defaults.preset", "If its program fails", Kind.CHOICE, _PRESETS),
+        ],
+    )
+
+
+def _forge(agents: Sequence[Choice]) -> Section:
+    kinds = (Choice("github", "GitHub"), Choice("gitea", "Gitea or Forgejo"))
+    merging = (Choice("never", "Never"), Choice("approved", "When approved and green"))
+    return Section(
+        "Forge",
+        f"{_about('forge')} Once they are saved, the project's page can test the connection.",
+        [
+            _setting("forge.kind", "Kind", Kind.CHOICE, kinds),
+            _setting("forge.url", "Address"),
+            _setting("forge.repository", "Repository"),
+            _setting("forge.token_env", "Variable that holds the token"),
+            _setting("forge.label", "Label"),
+            _setting("forge.agent", "Agent", Kind.CHOICE, agents),
+            _setting("forge.preset", "If its program fails", Kind.CHOICE, _PRESETS),
+            _setting("forge.every", "Read every"),
+            _setting("forge.merge", "Merge pull requests", Kind.CHOICE, merging),
+            _setting("forge.rounds", "Rounds of fixes", Kind.NUMBER),
+            _setting("forge.bots", "Trusted bots", Kind.LINES),
         ],
     )
 

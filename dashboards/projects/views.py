@@ -14,7 +14,9 @@ from supervision.models import Project
 from supervision.runs import actions
 from supervision.runs.actions import lists
 from supervision.workspace.code.exemplars import resolve_categories
-from supervision.workspace.config.project_settings import load_settings
+from supervision.workspace.config.project_settings import declared_settings, load_settings
+from supervision.workspace.forge.checkup import check_forge
+from supervision.workspace.git.repository import open_project
 
 
 @require_safe
@@ -42,6 +44,18 @@ def project_detail(request: HttpRequest, project: Project) -> HttpResponse:
     if is_htmx(request):
         return render(request, "projects/parts/work.html", context)
     return render(request, "projects/detail.html", context | {"gate_setup": gate_setup_of(project)})
+
+
+@require_POST
+@project_page(posting=Role.ADMIN)
+def test_forge(request: HttpRequest, project: Project) -> HttpResponse:
+    findings = check_forge(open_project(project.root), declared_settings(project.root).forge)
+    if is_htmx(request):
+        return render(request, "projects/parts/forge_findings.html", {"findings": findings})
+    tell = {"ok": messages.success, "warning": messages.warning, "problem": messages.error}
+    for finding in findings:
+        tell[finding.verdict](request, f"{finding.subject}: {finding.text}")
+    return redirect("projects:detail", project.pk)
 
 
 @project_page()

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from supervision.processes.environment import user_environment
+from supervision.processes.forge_tokens import forge_tokens
 from supervision.processes.key_shapes import (
     HELD_CHARS,
     MASK,
@@ -42,7 +43,7 @@ class Masker:
         variables = [*user_environment().items(), *(env or {}).items()]
         known = [secret for name, value in variables for secret in secrets_in(name, value)]
         known += [secret for path in env_files for secret in secrets_in_file(path)]
-        return cls(secrets, known)
+        return cls(secrets, [*known, *forge_tokens()])
 
     def mask(self, text: str) -> str:
         text = mask_private_keys(text)

@@ -9,6 +9,7 @@ from supervision.engine.settings import ProjectSettings
 from supervision.models import Project, Run
 from supervision.models.runs import new_uid
 from supervision.processes.masking import Masker
+from supervision.workspace.config.forge_token import withhold_forge_token
 from supervision.workspace.config.project_settings import load_settings
 from supervision.workspace.git.repository import Repository, open_project
 from supervision.workspace.git.run_branch import RunBranch
@@ -21,8 +22,18 @@ def registry_for(project: Project) -> Registry:
     return load_registry(Path(project.demo_agents_file) if project.is_demo else None)
 
 
+def withhold_forge_tokens() -> None:
+    """Every project's token is in the one environment that all programs start from."""
+    for path in Project.objects.values_list("path", flat=True):
+        withhold_forge_token(Path(path))
+
+
 def masker_for(project: Project, settings: ProjectSettings, repository: Repository | None = None) -> Masker:
-    """It knows the keys in the user's environment, in the project's files and in agents.toml."""
+    """It knows the keys in the user's environment, in the project's files and in agents.toml.
+
+    Nothing is launched without a masker, so this is also where the forges' tokens become known.
+    """
+    withhold_forge_tokens()
     agents_own = {name: value for agent in registry_for(project) for name, value in agent.env.items()}
     try:
         repository = repository or open_project(project.root)

@@ -14,6 +14,7 @@ from supervision.engine.records import to_plain
 from supervision.models import AgentHealth, Attempt, Project
 from supervision.runs.audit import lock_audit_head, record
 from supervision.runs.audit_kinds import AuditKind
+from supervision.runs.config import withhold_forge_tokens
 
 # Only a provider's own word on when it will serve again is worth keeping other runs away for.
 _STATES_ITS_RETURN = (Cause.QUOTA, Cause.RATE_LIMITED)
@@ -58,6 +59,7 @@ def clear_outage(agent: str) -> None:
 
 def check_agent(agent: str) -> AgentHealth:
     """Looks at its program afresh. It spends nothing, and so can't tell whether a quota is back."""
+    withhold_forge_tokens()
     _note(agent, probe=to_plain(probe(load_registry()[agent])), probed_at=timezone.now())
     return AgentHealth.objects.get(agent=agent)
 

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from supervision.engine.errors import Refused
 from supervision.engine.settings import ProjectSettings
+from supervision.processes.forge_tokens import withhold_variables
 from supervision.processes.masking import Masker, forms_of
 from supervision.processes.secret_values import Secret, Sign
+from supervision.workspace.config.forge_token import withhold_forge_token
 from supervision.workspace.files.paths import is_under, matching
 from supervision.workspace.git.command import Git
 from supervision.workspace.git.copy_files import files_to_copy
@@ -32,6 +34,8 @@ def project_masker(
     repository: Repository, settings: ProjectSettings, env: Mapping[str, str] | None = None
 ) -> Masker:
     """It knows the secrets in the environment, in `env`, and in the .env, copied and encrypted files."""
+    withhold_variables(settings.forge.token_variables)
+    withhold_forge_token(repository.root)
     git = repository.git
     names: list[str] = []
     with suppress(Refused, OSError):  # Whatever next needs the repository says what is wrong with it.

@@ -5,8 +5,8 @@ from datetime import timedelta
 from django.utils import timezone
 
 from supervision.models import AgentHealth
-from tests.support.repos import make_repo
-from tests.support.shop import make_shop
+from tests.support.repos import commit, make_repo
+from tests.support.shop import GATE, make_shop
 
 
 def stand_in(loop, agent, script, **table):
@@ -68,3 +68,18 @@ def test_a_folder_that_is_no_repository_is_refused(loop, tmp_path):
     ran = loop("doctor", "--repo", tmp_path)
     assert ran.code == 2
     assert str(tmp_path) in ran.err
+
+
+def test_it_checks_the_forge_only_where_one_is_set_up(loop, repo, github):
+    stand_in(loop, "claude-cli", "echo 2.1.34")
+    assert loop("doctor", "--repo", repo, "--json").json["forge"] is None
+    assert github.server.requests == []
+
+    commit(repo, {"zqk.toml": GATE + github.table(label="agent")})
+    ran = loop("doctor", "--repo", repo)
+    assert ran.code == 1 and 'has no label "agent"' in ran.out
+    assert "bot, with the token from SHOP_FORGE" in ran.out
+
+    github.add_label("agent")
+    ran = loop("doctor", "--repo", repo, "--json")
+    assert (ran.code, {finding["verdict"] for finding in ran.json["forge"]}) == (0, {"ok"})

@@ -1,4 +1,4 @@
-"""`zqk doctor`: which agents and gates can run here, and the fix for each that can't."""
+"""`zqk doctor`: whether the agents, the gates and the forge work here, and the fix for each that doesn't."""
 
 import argparse
 from dataclasses import asdict
@@ -37,24 +37,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Exit 1 where the sandbox, a gate or every agent can't start, or the rehearsal fails."""
+    """Exit 1 where the sandbox, a gate or every agent can't start, or the rehearsal or the forge fails."""
     root = _root(args.repo or ("." if args.rehearse else None))
     gates = _gates(root) if root else []
     sandbox = _sandbox(root)
     rehearsal = _rehearse(root) if root and args.rehearse and sandbox["tier"] else None
-    probes = probe_all(load_registry())
+    forge = _forge(root) if root else None
     start_django()
     from supervision.models import AgentHealth
+    from supervision.runs.config import withhold_forge_tokens
 
+    withhold_forge_tokens()
+    probes = probe_all(load_registry())
     health = AgentHealth.objects.in_bulk()
     if args.json:
         agents = [_as_json(probe, health.get(probe.agent)) for probe in probes]
-        say_json({"agents": agents, "sandbox": sandbox, "gates": gates, "rehearsal": rehearsal})
+        say_json(
+            {"agents": agents, "sandbox": sandbox, "gates": gates, "rehearsal": rehearsal, "forge": forge}
+        )
     else:
         _say_agents(probes, health)
         _say_sandbox(sandbox)
         _say_gates(root, gates, rehearsal)
+        _say_forge(forge)
     has_problem = any(each["problem"] for each in [sandbox, *gates, *(rehearsal or [])])
+    has_problem |= any(finding["verdict"] == "problem" for finding in forge or [])
     return int(has_problem or not any(probe.is_ready for probe in probes))
 
 
@@ -99,6 +106,22 @@ def _say_sandbox(sandbox: dict[str, Any]) -> None:
     say(f"\nSandbox: {sandbox['tier'] or 'none works'}")
     for line in filter(None, [sandbox["problem"] or _HOLDS[sandbox["tier"]], sandbox["advice"]]):
         say(f"  {line}")
+
+
+def _forge(root: Path) -> list[dict[str, Any]] | None:
+    settings = load_settings(root).forge
+    if not settings.is_set:
+        return None
+    from supervision.workspace.forge.checkup import check_forge
+
+    return [asdict(finding) for finding in check_forge(open_repository(root), settings)]
+
+
+def _say_forge(findings: list[dict[str, Any]] | None) -> None:
+    if findings:
+        say("\nForge")
+    for finding in findings or []:
+        say(f"  {finding['subject']:<13}  {finding['verdict']:<7}  {finding['text']}")
 
 
 def _rehearse(root: Path) -> list[dict[str, Any]]:

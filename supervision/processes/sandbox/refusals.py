@@ -9,6 +9,7 @@ from pathlib import Path
 
 from supervision.engine.hosts import destination_of
 from supervision.engine.text import one_line
+from supervision.processes.forge_tokens import holds_forge_token
 from supervision.processes.sandbox import variables
 from supervision.processes.sandbox.layout import HOME_KEYS, SYSTEM_KEYS, Access, Layout, is_within
 from supervision.processes.sandbox.proxy import REFUSAL, is_listening
@@ -198,7 +199,10 @@ def _variables(output: str, limits: Limits) -> Iterator[Refusal]:
         if not any(re.search(_UNSET, line) for line in lines):
             continue
         problem = f"The sandbox withheld the variable {name}."
-        if variables.is_database(name, value) or (limits.agent and not variables.leads_outside(name)):
+        if holds_forge_token(name, value):
+            fix = "It holds the forge's token, which no program gets. Give this one a token of its own."
+            yield Refusal(problem, fix, name)
+        elif variables.is_database(name, value) or (limits.agent and not variables.leads_outside(name)):
             yield Refusal(problem, _line("pass_env", name, limits), name)
         else:
             fix = f"Agents could read {name} if it were in `pass_env`, so set a test value in the command."

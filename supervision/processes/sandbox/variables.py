@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
+from supervision.processes.forge_tokens import holds_forge_token
 from supervision.processes.key_shapes import mask_shapes
 from supervision.processes.sandbox.grants import Purpose
 from supervision.processes.secret_values import is_secret_name
@@ -37,10 +38,15 @@ _GIT_SETTING = re.compile(r"GIT_CONFIG_(KEY|VALUE)_\d+")
 
 
 def filtered(env: Mapping[str, str], purpose: Purpose, passed: Iterable[str]) -> dict[str, str]:
-    """Returns `env` without what is private, other than the variables that `passed` names."""
+    """Returns `env` without what is private, other than the variables that `passed` names.
+
+    A forge's token is left out whatever names it.
+    """
     patterns = tuple(passed)
     kept = {}
     for name, value in env.items():
+        if holds_forge_token(name, value):
+            continue
         if (
             not is_private(name, value)
             or _is_needed(name.upper(), purpose)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from supervision.engine.settings import ProjectSettings
+from supervision.processes.forge_tokens import withhold_variables
 from supervision.workspace.config.detect import detect
 from supervision.workspace.files.text import is_present, read_text
 from supervision.workspace.files.toml_files import parse_toml, validate_toml
@@ -12,11 +13,13 @@ SETTINGS_FILE = "zqk.toml"
 
 
 def load_settings(repo: Path) -> ProjectSettings:
-    """Returns the settings of the checkout whose root is `repo`."""
+    """Returns the settings of the checkout whose root is `repo`, and withholds its forge's token."""
     path = repo / SETTINGS_FILE
     if not is_present(path) and not path.is_symlink():
         return detect(repo)
-    return settings_from(read_text(path), path, repo)
+    settings = settings_from(read_text(path), path, repo)
+    withhold_variables(settings.forge.token_variables)
+    return settings
 
 
 def declared_settings(repo: Path) -> ProjectSettings:

@@ -57,8 +57,8 @@ class _Place:
 def find_address(repository: Repository, settings: ForgeSettings, remote: str = "origin") -> ForgeAddress:
     """`settings` fills in what the remote can't say, but can't lead the token away from the remotes."""
     places = _places(repository, remote)
-    given = settings.url
-    if given and not settings.repository:  # People paste the address of the repository's own page.
+    given = settings.url and settings.url.removesuffix(".git")
+    if given:  # People paste the address of the repository's own page.
         given = next(
             (given[: -len(each.repository) - 1] for each in places if _ends_with(given, each)), given
         )

@@ -49,13 +49,22 @@ class Api:
         return self._get(self.url(path, query), shape)[0]
 
     def all(
-        self, path: str, shape: type[ItemT], query: Query | None = None, *, under: str = ""
+        self,
+        path: str,
+        shape: type[ItemT],
+        query: Query | None = None,
+        *,
+        under: str = "",
+        allows_null: bool = False,
     ) -> list[ItemT]:
-        """Reads every page. `under` names the field that holds the list, where the reply is an object."""
+        """Reads every page. `under` names the field that holds the list, where the reply is an object.
+
+        `allows_null` is for the few lists that Gitea writes as null when they are empty.
+        """
         url = self.url(path, {**(query or {}), self._size_parameter: self._page_size})
         found: dict[int, ItemT] = {}  # An entry can slip onto the next page between two requests.
         for number in range(1, MAX_PAGES + 1):
-            page, next_query = self._get(url, _page_shape(shape, under))
+            page, next_query = self._get(url, _page_shape(shape, under, allows_null))
             items: list[ItemT] = (getattr(page, under) if under else page) or []
             known = len(found)
             found |= {item.id: item for item in items}
@@ -114,8 +123,7 @@ def _schema_text(adapter: TypeAdapter[Any]) -> str:
 
 
 @functools.cache
-def _page_shape(shape: Any, under: str) -> Any:
-    items = list[shape] | None  # Gitea writes an empty list as null.
+def _page_shape(shape: Any, under: str, allows_null: bool) -> Any:
     if not under:
-        return items
-    return type("Page", (BaseModel,), {"__annotations__": {under: items}})
+        return list[shape] | None if allows_null else list[shape]
+    return type("Page", (BaseModel,), {"__annotations__": {under: _page_shape(shape, "", allows_null)}})

@@ -68,6 +68,14 @@ class ForgeClient(ABC):
         return self._writers.get(account.login, False)
 
     @abstractmethod
+    def require_known_writers(self) -> None:
+        """Raises ForgeRefused unless `trusts` can answer for anyone."""
+
+    @abstractmethod
+    def require_scopes(self) -> None:
+        """Raises ForgeRefused where the forge lists the token's scopes, and one that is needed is missing."""
+
+    @abstractmethod
     def _is_writer(self, login: str) -> bool: ...
 
     def _has_write_permission(self, login: str) -> bool:
@@ -198,7 +206,8 @@ class ForgeClient(ABC):
 
     def checks(self, commit: str) -> list[Check]:
         """Returns the latest of each name. Just after a push there may be none, which is not green."""
-        found = self.api.all(f"{self._repo}/commits/{commit}/status", replies.Status, under="statuses")
+        path = f"{self._repo}/commits/{commit}/status"
+        found = self.api.all(path, replies.Status, under="statuses", allows_null=True)
         latest = {status.context: status for status in sorted(found, key=lambda status: status.id)}
         return [status.record(commit) for status in latest.values()]
 

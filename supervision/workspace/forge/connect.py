@@ -5,6 +5,7 @@ import shutil
 
 from supervision.engine.forge_settings import ForgeSettings
 from supervision.processes.environment import user_environment
+from supervision.processes.forge_tokens import withhold
 from supervision.workspace.forge.address import ForgeAddress, NoForge, find_address
 from supervision.workspace.forge.cache import Cache
 from supervision.workspace.forge.client import ForgeClient
@@ -22,10 +23,12 @@ def connect(
     """Sends nothing yet. Use the result in a `with`. Raises ForgeRefused if there is no forge or no token."""
     address = find_address(repository, settings, remote)
     token = _from_variable(settings.token_env) if settings.token_env else _from_gh(address, repository)
-    if not re.fullmatch(r"[\w.~+/=-]{8,}", token.value, re.ASCII):
+    if not re.fullmatch(r"[\w.~+/=-]+", token.value, re.ASCII):
         raise ForgeRefused(
             f"What {token.source} holds is not a token. Give it the token alone, with no quotes."
         )
+    if settings.is_set:  # Without [forge], gh's variables may be there as Copilot's key.
+        withhold(token.source, token.value)
     client = GitHub if address.kind == "github" else Gitea
     return client(address, token, {} if cache is None else cache, settings.bots)
 

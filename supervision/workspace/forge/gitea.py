@@ -82,6 +82,14 @@ class Gitea(ForgeClient):
             names += [each.name for each in self.api.all(f"/orgs/{self.address.owner}/labels", replies.Label)]
         return names
 
+    def require_known_writers(self) -> None:
+        # The token's own account may always ask for its own permission, so that would show nothing.
+        own = self.me().login
+        self.trusts(Account(min(self._assignees - {own}, default=own)))
+
+    def require_scopes(self) -> None:
+        pass  # Gitea lists them only to someone with the account's password.
+
     def _is_writer(self, login: str) -> bool:
         """Only an administrator of the repository may ask for another's permission."""
         try:
@@ -125,7 +133,7 @@ class Gitea(ForgeClient):
         return {"state": "open", "type": "issues", "labels": label}
 
     def labelling(self, issue: Issue, label: str) -> Labelling | None:
-        events = self.api.all(f"{self._repo}/issues/{issue.number}/timeline", _Event)
+        events = self.api.all(f"{self._repo}/issues/{issue.number}/timeline", _Event, allows_null=True)
         of_label = [each for each in events if each.label and each.label.name.casefold() == label.casefold()]
         last = max(of_label, key=lambda event: event.id, default=None)
         if last is None or last.body != "1":  # The body is empty where the label was taken off.
@@ -152,7 +160,9 @@ class Gitea(ForgeClient):
 
     def blockers(self, issue: Issue) -> list[Issue]:
         try:
-            found = self.api.all(f"{self._repo}/issues/{issue.number}/dependencies", replies.Issue)
+            found = self.api.all(
+                f"{self._repo}/issues/{issue.number}/dependencies", replies.Issue, allows_null=True
+            )
         except NotFound:  # The repository has dependencies turned off.
             self.issue(issue.number)
             return []

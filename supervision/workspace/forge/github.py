@@ -77,6 +77,16 @@ class GitHub(ForgeClient):
                 raise
         return self._graphql.viewer()
 
+    def require_known_writers(self) -> None:
+        self.trusts(Account(self.address.owner))
+
+    def require_scopes(self) -> None:
+        """Only a classic token has scopes. Without the right one, a write is answered with "not found"."""
+        transport = self.api.transport
+        scopes = transport.send("GET", self.api.url(self._repo)).headers.get("X-OAuth-Scopes")
+        if scopes is not None and not {"repo", "public_repo"} & set(scopes.replace(",", " ").split()):
+            raise ForgeRefused(f'The token from {transport.token.source} lacks the scope "repo". Add it.')
+
     def _is_writer(self, login: str) -> bool:
         return self._has_write_permission(login)
 

@@ -20,6 +20,7 @@ from pydantic import BaseModel, ValidationError
 
 from supervision.engine.text import one_line
 from supervision.processes.key_shapes import MASK
+from supervision.processes.secret_values import MIN_SECRET_CHARS
 from supervision.workspace.forge.cache import Cache
 from supervision.workspace.forge.errors import ForgeError, ForgeRefused, ForgeUnavailable, NotFound
 
@@ -38,6 +39,9 @@ _DOWN = (408, 502, 503, 504)
 class Token:
     value: str = field(repr=False)
     source: str  # As in "GITHUB_TOKEN" or "gh's sign-in".
+
+    def masked_in(self, text: str) -> str:
+        return text.replace(self.value, MASK) if len(self.value) >= MIN_SECRET_CHARS else text
 
 
 @dataclass(frozen=True)
@@ -160,7 +164,7 @@ class Transport:
             headers |= {**self._headers, "Authorization": f"Bearer {self.token.value}"}
         content = None
         if body is not None:
-            content = json.dumps(body).replace(self.token.value, MASK)
+            content = self.token.masked_in(json.dumps(body))
             headers["Content-Type"] = "application/json"
         self._http.cookies.clear()  # A cookie is sent to every port of its host.
         try:
@@ -173,7 +177,7 @@ class Transport:
                 raise self.nonsense("the host of its logs can't be reached") from None
             if isinstance(error, httpx.TimeoutException):
                 raise self._back_off(limit, f"{self.host} took too long to answer.") from None
-            cause = one_line(str(error).replace(self.token.value, MASK)).rstrip(".") or type(error).__name__
+            cause = one_line(self.token.masked_in(str(error))).rstrip(".") or type(error).__name__
             raise self._back_off(limit, f"{self.host} can't be reached: {cause}.") from None
 
     def _read(self, response: httpx.Response) -> Reply:
@@ -194,7 +198,7 @@ class Transport:
         return content
 
     def _text(self, content: bytearray) -> str:
-        return content.decode("utf-8-sig", errors="replace").replace(self.token.value, MASK)
+        return self.token.masked_in(content.decode("utf-8-sig", errors="replace"))
 
     def _judge(self, reply: Reply, method: str, url: httpx.URL, limit: str) -> None:
         if reply.status in _DOWN:

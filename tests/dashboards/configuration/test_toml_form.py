@@ -56,6 +56,18 @@ merge = {strategy = "merge", keep_plans = false, subject = "feat: {title}"}
 exemplars = [{category = "cli", keywords = ["flag", "sub command"], paths = ["a.py"]}]
 analysis = {base_url = "http://127.0.0.1:1/v1", model = "m", api_key_env = "KEY"}
 roles."on call" = {person = true, description = "Answers"}
+[forge]
+kind = "gitea"
+url = "https://git.example.com"
+repository = "team/shop"
+token_env = "SHOP_FORGE"
+label = "zqk"
+agent = "codex-cli"
+preset = "overnight"
+every = "5m"
+merge = "approved"
+bots = ["helper"]
+rounds = 0
 [roles.fixer]
 agent = "codex-cli"
 fallback = ["gemini-cli", "local-llm"]
@@ -88,6 +100,7 @@ def test_every_key_but_the_goals_has_a_field(client, url, file):
         "sandbox.": settings.SandboxSettings,
         "proof.": settings.ProofSettings,
         "merge.": settings.Merge,
+        "forge.": settings.ForgeSettings,
         "exemplars.0.": settings.ExemplarSettings,
         "roles.0.": settings.Role,
         "analysis.": settings.Analysis,
@@ -102,6 +115,7 @@ def test_every_key_but_the_goals_has_a_field(client, url, file):
         "budget",
         "proof",
         "merge",
+        "forge",
         "sandbox",
         "analysis",
     }

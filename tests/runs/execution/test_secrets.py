@@ -3,7 +3,8 @@
 import pytest
 from django.apps import apps
 
-from tests.support.repos import commit, git, write_files
+from supervision.models import Project
+from tests.support.repos import commit, git, make_repo, write_files
 from tests.support.shop import FIX, GATE
 from tests.support.zqk import acting, add_change
 
@@ -85,3 +86,30 @@ def test_a_persons_own_leak_is_left_in_place_and_not_committed(loop, repo):
 
     edited.unlink()
     assert loop.act("retry_run").json["outcome"] == "completed"
+
+
+@pytest.mark.slow
+def test_no_program_gets_a_forges_token_whatever_lists_it(loop, repo, tmp_path, monkeypatch):
+    """One token is another project's, whose zqk.toml has a fault. Ours is named once the run is queued."""
+    ours, theirs = "our-plain-words", "their-plain-words"
+    for name, value in {"SHOP": ours, "COPY": f"Bearer {ours}", "OTHER": theirs, "KEPT_KEY": TOKEN}.items():
+        monkeypatch.setenv(name, value)
+    check = 'test -z "$SHOP$COPY$OTHER" && test -n "$KEPT_KEY" || exit 9'
+    keys = f"pass_env = ['*']\nsetup = '{check}'\n[[gates]]\ncommand = '{check}; sh check.sh'\n"
+    commit(repo, {"zqk.toml": keys})
+    write_files(repo, {".git/hooks/pre-commit": f"#!/bin/sh\n{check}\ntouch {tmp_path}/hook-ran\n"})
+    (repo / ".git/hooks/pre-commit").chmod(0o755)
+    other = make_repo(tmp_path / "other", {"zqk.toml": 'oops\n[forge]\ntoken_env = "OTHER"\n'})
+    Project.objects.create(name="other", path=str(other))
+    leak = f"echo {ours} | tee notes.txt"
+    actor = loop.actor(apply=[f"{check}; {leak}; {FIX}", f"{check}; rm -f notes.txt; {FIX}"])
+    add_change(repo, **acting(attempts=2))
+    loop.start(repo)
+    write_files(repo, {"zqk.toml": f'{keys}[forge]\ntoken_env = "SHOP"\n'})
+
+    ran = loop.finish()
+
+    assert ran.attempts[:2] == [("apply", "actor", "gate-failed"), ("apply", "actor", "completed")], ran.err
+    assert "SHOP in notes.txt" in actor.prompts()[1]
+    assert loop("merge", 1).code == 0 and (tmp_path / "hook-ran").exists()
+    assert ours not in ran.err + every_row() + str(actor.prompts()) and not held_by_a_ref(repo, ours)

@@ -49,6 +49,8 @@ def operations(routes):
             return target(node["$ref"])
         if "allOf" in node:
             return _joined([*inlined(node["allOf"]), {"nullable": node.get("nullable", False)}])
+        if node.get("nullable") is True and "enum" in node:  # GitHub means null to be allowed here too.
+            return node | {"enum": [*node["enum"], None]}
         return {key: inlined(value) for key, value in node.items() if key not in _LEFT_OUT}
 
     pairs = {route: route.split() for route in routes}

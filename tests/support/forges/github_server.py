@@ -49,6 +49,7 @@ class GitHubServer(ThreadingHTTPServer):
         self.lock = RLock()
         self.outages, self.requests, self.faults = [], [], []
         self.counted = 0
+        self.extra_headers = {}
         self._checked = {}
         Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
@@ -79,7 +80,7 @@ class GitHubServer(ThreadingHTTPServer):
             fault.times -= 1
             status, sent, text = fault.status, fault.headers or {}, fault.body
         self.counted += status != 304
-        return status, self._limit_headers() | sent, text
+        return status, self._limit_headers() | self.extra_headers | sent, text
 
     def _limit_headers(self):
         remaining = max(HOURLY_LIMIT - self.counted, 0)
