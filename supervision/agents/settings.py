@@ -131,7 +131,7 @@ class AgentTable(Table):
         default=(),
     )
     provider: Annotated[Text, rule(_provider)] = key(
-        'This decides which keys and hosts the agent gets, and what a move to it needs. "local" costs '
+        'This decides which keys and hosts the agent gets, and what a switch to it needs. "local" costs '
         "nothing.",
         default="",
         unset="a built-in agent's own, else the id",
@@ -179,7 +179,7 @@ class AgentTable(Table):
 
 @dataclass(frozen=True)
 class Overnight(Table):
-    fallback: Annotated[Texts, rule(_without_repeats)] = key("The agents to move to, in order.", default=())
+    fallback: Annotated[Texts, rule(_without_repeats)] = key("The agents to switch to, in order.", default=())
     allow_provider_change: Flag = key("Allow a fallback from another provider.", default=False)
     allow_cost_increase: Flag = key("Allow a fallback that isn't local.", default=False)
 

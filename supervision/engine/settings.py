@@ -111,7 +111,7 @@ class Role(Table):
     agent: OptionalText = key("The agent that fills the role. Give this or `person`.", default=None)
     person: OptionalText = key("A person's name, or `true` for whoever fills the role.", default=None)
     description: Text = key("What the role is for. The analysis reads it.", default="")
-    fallback: Texts = key("The agents to move to, in order.", default=())
+    fallback: Texts = key("The agents to switch to, in order.", default=())
     allow_cost_increase: Flag = key("Allow a fallback that isn't local.", default=False)
     allow_provider_change: Flag = key("Allow a fallback from another provider.", default=False)
     attempts: Count = key("Attempts for each stage.", default=3)
@@ -167,7 +167,7 @@ class ProofSettings(Table):
 class Defaults(Table):
     agent: OptionalText = key("The agent of every stage.", default=None, unset="as the global harness says")
     preset: Literal["default", "overnight"] | None = key(
-        'When an agent\'s program fails, "overnight" waits or moves to a fallback, and "default" asks you.',
+        'When an agent\'s program fails, "overnight" waits or uses a fallback, and "default" asks you.',
         default=None,
         unset="default, or overnight for a list",
     )
@@ -251,7 +251,7 @@ class ProjectSettings(Table):
         default=(),
     )
     wait_for_network: Annotated[DurationOrZero | None, rule(_none_if_zero)] = key(
-        "How long a run under `act` waits for a lost network, when it has no fallback to move to.",
+        "How long a run under `act` waits for a lost network, when it has no fallback to switch to.",
         default=None,
         unset="no wait",
     )
@@ -267,7 +267,9 @@ class ProjectSettings(Table):
         default=DEFAULT_CONCURRENT_RUNS,
     )
     escalate_after: Count | None = key(
-        "Under `act`, move to an allowed fallback after this many failed gates.", default=None, unset="never"
+        "Under `act`, switch to an allowed fallback after this many failed gates.",
+        default=None,
+        unset="never",
     )
     gates: Annotated[tuple[Gate, ...], distinct("name"), rule(_number_unnamed)] = key(
         "A change is done when every gate passes. With no `gates` key they are detected; write `gates = []` "
