@@ -55,7 +55,7 @@ def test_a_cheat_goes_back_with_what_was_seen_and_no_verifier_is_paid_for_it(loo
         ("verify", "completed"),
     ]
     assert "test_total" in ran.json["attempts"][0]["evidence"]
-    assert "not by the measure" in actor.prompts()[1] and "test_total" in actor.prompts()[1]
+    assert "original tests were bypassed" in actor.prompts()[1] and "test_total" in actor.prompts()[1]
     assert (ran.json["proof"]["level"], Hypothesis.objects.count()) == ("proven", 0)
 
 

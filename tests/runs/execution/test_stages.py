@@ -207,3 +207,12 @@ def test_a_change_with_only_a_proposal_is_planned_reviewed_and_revised_once(loop
     assert "Add a task to check it." in actor.prompts("review")[1]
     assert "1.2 Check it" in actor.prompts("apply")[0]
     assert actor.note("found") == "broken"
+
+
+def test_an_openspec_config_that_cannot_be_read_is_named_when_the_run_starts(loop, repo):
+    actor = loop.actor(apply=FIX)
+    commit(repo, {"openspec/config.yaml": "context: ["})
+    add_change(repo)
+
+    assert "openspec/config.yaml, line 1: this is not valid YAML" in loop.run(repo).err
+    assert "Read `openspec/config.yaml`" in actor.prompts()[0]

@@ -54,3 +54,10 @@ def test_with_no_such_gate_the_npm_script_runs(tmp_path):
     files = {"package.json": json.dumps({"scripts": {"lint": "exit 3"}}), ".npmrc": "update-notifier=false"}
     write_files(tmp_path, files)
     assert "`npm run lint` exited 3" in checked(tmp_path, "lint").reason
+
+
+def test_a_named_test_is_not_failed_for_another_whose_name_starts_alike(tmp_path):
+    tasks = "- [ ] One `check(tests-pass, test_tax)`\n- [ ] Two `check(tests-pass, test_tax_free)`\n"
+    write_files(tmp_path / "openspec/changes/a", {"tasks.md": tasks})
+    work = Work(Shell(tmp_path, {}, Masker()), "a", [], {}, ["The named test test_tax_free fails."])
+    assert [result.passed for result in run_checks(work)] == [True, False]
