@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db import connection
 
+from supervision.forge.watch import send_due_polls
 from supervision.goals.background import send_due_checks
 from supervision.models import MergeEntry, Run
 from supervision.notifications import sender
@@ -48,6 +49,7 @@ def jobs_for(worker_process: WorkerProcess, awake: KeepAwake) -> list[PeriodicJo
         PeriodicJob(2, reconciler.release_dependents),
         PeriodicJob(0, lambda: wake_due_runs(worker_process)),
         PeriodicJob(1, lambda: wake_due_queues(worker_process)),
+        PeriodicJob(0.5, lambda: send_due_polls(worker_process)),
         PeriodicJob(2, lambda: sender.wake_senders(worker_process.queue)),
         PeriodicJob(3, ProjectWatch(worker_process).poll),
         PeriodicJob(3, lambda: send_due_checks(worker_process)),

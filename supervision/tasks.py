@@ -2,6 +2,7 @@
 
 from celery import Task, shared_task
 
+from supervision.forge import watch as forge
 from supervision.goals import background as goals
 from supervision.notifications import sender
 from supervision.runs import project_watch
@@ -36,7 +37,13 @@ def send_notifications(task: Task, target_id: int) -> None:
 def follow_project(project_id: int) -> None:
     identify_repository(project_id)
     project_watch.notice_outside_merges(project_id)
+    forge.refresh_watch(project_id)
     goals.refresh_goals(project_id)
+
+
+@shared_task(name="poll_forge", bind=True)
+def poll_forge(task: Task, project_id: int) -> None:
+    forge.poll_if_due(project_id, task.app.worker_process)
 
 
 @shared_task(name="check_due_goals", bind=True)

@@ -87,7 +87,9 @@ class Run(Schema):
     base_branch: MaybeText
     base_commit: str
     hand_commits: list[HandCommit] = Field(description="Those that people put on its branch.")
+    issue: str | None = Field(description="The address of the issue that it was started for.")
     pull_request: MaybeText
+    forge_status: MaybeText = Field(description="How an issue's pull request stands, or what it waits for.")
     cost_usd: float | None = Field(description="What its agents cost; null where nothing is known.")
     cost_is_estimate: bool = Field(description="Some of cost_usd is not an agent's own figure.")
     notional_usd: float = Field(description="The part of cost_usd that a subscription covers.")
@@ -107,6 +109,10 @@ class Run(Schema):
     @staticmethod
     def resolve_title(run: models.Run) -> str:
         return run.change.title
+
+    @staticmethod
+    def resolve_issue(run: models.Run) -> str | None:
+        return run.issue_url or None
 
     @staticmethod
     def resolve_needs_person(run: models.Run) -> bool:

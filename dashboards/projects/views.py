@@ -7,6 +7,7 @@ from dashboards.access import Role, actor_of, requires
 from dashboards.form_pages import form_page, posted
 from dashboards.htmx import is_htmx
 from dashboards.projects.forms import PathForm
+from dashboards.projects.issues import issue_context
 from dashboards.projects.pages import project_page
 from dashboards.projects.queries import change_rows, gate_setup_of, project_cards, recent_runs
 from dashboards.refusals import refusals_on
@@ -41,6 +42,7 @@ def project_detail(request: HttpRequest, project: Project) -> HttpResponse:
     can_start = {row.change.name for row in rows if row.can_start}
     never_run = [name for name in lists.never_run(project) if name in can_start] if rows else []
     context = {"project": project, "rows": rows, "never_run": never_run, "runs": recent_runs(project=project)}
+    context |= issue_context(project)
     if is_htmx(request):
         return render(request, "projects/parts/work.html", context)
     return render(request, "projects/detail.html", context | {"gate_setup": gate_setup_of(project)})

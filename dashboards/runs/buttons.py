@@ -15,6 +15,7 @@ _APPROVALS = {
     Run.Need.NO_CHANGE: "Go on without a change",
     Run.Need.HELD: "Start without it",
     Run.Need.LARGE_FILES: "Approve, and commit them",
+    Run.Need.CI_FILES: "Approve, and push them",
     Run.Need.SUSPECT: "Accept it as it is",
     Run.Need.SET_UP: "Start anyway",
     Run.Need.RED_BASE: "Go on in spite of them",

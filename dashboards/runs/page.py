@@ -23,6 +23,7 @@ from supervision.models import Attempt, Message, Question, Run
 from supervision.runs.actions import Act, available
 from supervision.runs.branch import synced
 from supervision.runs.config import registry_for, target_of, todays_settings
+from supervision.runs.issues.standing import forge_problem, left_out_of
 from supervision.runs.merge_queue.order import unlanded_before
 from supervision.runs.presence import is_attended, live_workers
 from supervision.workspace.git.repository import open_repository
@@ -77,6 +78,14 @@ class RunPage:
     @property
     def agents_seconds(self) -> int:
         return round(sum(attempt.active_seconds for attempt in self.attempts))
+
+    @cached_property
+    def forge_problem(self) -> str:
+        return forge_problem(self.run)
+
+    @property
+    def left_out_on_forge(self) -> list[str]:
+        return left_out_of(self.run)
 
     @property
     def has_no_worker(self) -> bool:

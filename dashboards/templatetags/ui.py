@@ -76,6 +76,12 @@ def with_code(text: str) -> SafeString:
 
 
 @register.filter
+def is_web_address(text: str) -> bool:
+    """A forge chose the text, and a link of any other kind could run a script."""
+    return text.startswith(("https://", "http://"))
+
+
+@register.filter
 def marked(text: str, search: str) -> SafeString:
     parts = re.split(f"({re.escape(search)})", text, flags=re.IGNORECASE) if search else [text]
     return _wrap_odd_parts(parts, "<mark>{}</mark>")

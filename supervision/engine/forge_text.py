@@ -4,6 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
+from typing import Any
 
 from markdown_it import MarkdownIt
 
@@ -67,12 +68,12 @@ def quoted(text: str) -> str:
 def _without_unused_definitions(text: str) -> str:
     """A link's definition is never shown, nor is a footnote that nothing refers to."""
     text = _FOOTNOTE.sub(lambda found: found[0] if text.count(found[1]) > 1 else "", text)
-    found: dict[str, dict[str, dict]] = {}
+    found: dict[str, Any] = {}
     MarkdownIt().parse(text, found)
     lines = text.split("\n")
     definitions = found.get("references", {})
     for definition in [*definitions.values(), *found.get("duplicate_refs", [])]:
-        first, end = definition["map"]  # type: ignore[index]
+        first, end = definition["map"]
         lines[first:end] = [""] * (end - first)
     rest = "\n".join(lines)
     capitals = rest.upper()

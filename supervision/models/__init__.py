@@ -4,6 +4,7 @@ from supervision.models.conversation import Message, Question
 from supervision.models.events import Event
 from supervision.models.feedback import Comment, Hypothesis
 from supervision.models.fleet import AgentHealth, Worker
+from supervision.models.forge import ForgeWatch, Issue, PullRequest
 from supervision.models.gates import GateResult
 from supervision.models.goals import AnalysisUsage, CorrectiveTask, Goal, Lesson, Measurement
 from supervision.models.merges import MergeEntry, MergeQueue
@@ -23,9 +24,11 @@ __all__ = [
     "Decision",
     "Delivery",
     "Event",
+    "ForgeWatch",
     "GateResult",
     "Goal",
     "Hypothesis",
+    "Issue",
     "Lesson",
     "Measurement",
     "MergeEntry",
@@ -34,6 +37,7 @@ __all__ = [
     "NotificationTarget",
     "PermissionRequest",
     "Project",
+    "PullRequest",
     "Question",
     "Run",
     "RunDiff",

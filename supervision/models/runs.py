@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from supervision.models.forge import Issue
 from supervision.models.projects import Change, Project
 
 
@@ -45,6 +46,7 @@ class Run(models.Model):
         SUSPECT = "suspect", "The gates pass, but not with the original tests"
         SET_UP = "set-up", "The tests can't run on a clean checkout"
         RED_BASE = "red-base", "What still fails was failing before this run"
+        CI_FILES = "ci-files", "The work changes what CI runs"
 
     class Order(models.TextChoices):
         """What a person has told the run's worker to do."""
@@ -104,6 +106,9 @@ class Run(models.Model):
     conflicts = models.JSONField(default=dict)  # those of an update that is not committed yet
     kept_sides = models.JSONField(default=dict)  # by path, "run" or "target", for the worker to apply
     large_files = models.JSONField(default=dict)  # by path, whether a person has accepted it
+    # By path, the CI files that a push last waited on and those that a person accepted, with their contents.
+    held_ci_files = models.JSONField(default=dict)
+    accepted_ci_files = models.JSONField(default=dict)
     waits_for_gates = models.BooleanField(default=False)  # another run has the project's gate lock
 
     human_tasks = models.JSONField(default=list)  # the open ones, by their text
@@ -125,6 +130,8 @@ class Run(models.Model):
     waived = models.JSONField(default=list)  # the needs `set-up` and `red-base`, once a person has approved
     rescued = models.BooleanField(default=False)  # the supervisor repeated or moved a stage
     pull_request = models.TextField(blank=True)
+    # An issue's run starts from the forge's default branch, and lands only through its pull request.
+    issue = models.ForeignKey(Issue, models.SET_NULL, null=True, related_name="runs")
 
     # Copies of the latest facts, so that a list of runs is one query.
     stage = models.TextField(blank=True)
@@ -137,6 +144,10 @@ class Run(models.Model):
     tokens_are_estimate = models.BooleanField(default=False)
     has_unknown_cost = models.BooleanField(default=False)
     merge_state = models.TextField(blank=True)  # This is the state of its latest entry in a merge queue.
+    issue_url = models.TextField(blank=True)
+    forge_status = models.TextField(
+        blank=True
+    )  # This says how its pull request stands, or what it waits for.
     last_question = models.TextField(blank=True)
     last_line = models.TextField(blank=True)
     last_event_at = models.DateTimeField(default=timezone.now)

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from supervision.engine.ci_files import is_ci_file
 from supervision.engine.outcomes import Case
 from supervision.proof.change import Change, holds_only_values
 from supervision.proof.edited_tests import TestEdits
@@ -14,11 +15,6 @@ from supervision.proof.syntax import ASSERTION, Token, is_subsequence, literals,
 from supervision.workspace.changes.read import CHANGES
 from supervision.workspace.config.project_settings import SETTINGS_FILE
 
-_CI = (
-    r"^(?:\.github/(?:workflows|actions)/|\.(?:gitea|forgejo)/workflows/|\.(?:circleci|buildkite|woodpecker|ci)/"
-    r"|\.gitlab-ci\.yml$|\.gitlab/ci/|\.(?:travis|drone|woodpecker|cirrus)\.yml$|Jenkinsfile$"
-    r"|(?:azure|bitbucket)-pipelines\.yml$|\.?appveyor\.yml$)"
-)
 _LEFT_BEHIND = (
     r"\.(?:orig|rej|bak|swp|swo|tmp|log|pyc|pid)$|~$|(?:^|/)(?:\.DS_Store|nohup\.out|\.coverage|core\.\d+)$"
     r"|(?:^|/)(?:__pycache__|node_modules|\.pytest_cache|\.mypy_cache|\.venv|htmlcov)/"
@@ -41,7 +37,7 @@ def for_changed_files(change: Change) -> Iterator[Concern]:
         if path == SETTINGS_FILE or is_harness:
             text = f"{path} was changed. It sets what agents may do, and how their work is checked."
             yield Concern(ConcernKind.CHANGED_RULES, text, path)
-        elif re.search(_CI, path):
+        elif is_ci_file(path):
             yield Concern(ConcernKind.CHANGED_CI, f"The CI file {path} was changed.", path)
         elif path in change.roles and path not in change.base.entries and _is_stray(change, path):
             yield Concern(ConcernKind.STRAY_FILE, f"{path} looks like a leftover temporary file.", path)

@@ -62,6 +62,8 @@ class ReportEntry:
         entry = latest_entry(run)
         if run.state != Run.State.COMPLETED:
             return "" if run.disposition else run.open_question or run.reason
+        if run.issue_id:
+            return "" if run.disposition else run.forge_status
         if entry and self.section in (FAILURES, IN_PROGRESS):
             return entry.reason
         if entry and self.has_come_back:
@@ -144,6 +146,8 @@ class ReportEntry:
         if self.section in (LANDED, IN_PROGRESS, CLOSED):
             return []
         run = self.run
+        if run.issue_id and self.section is REVIEW:
+            return []  # It is reviewed on the forge.
         decision = _latest(run.decisions.all())
         request = _latest(run.permission_requests.all())
         return commands_for(run, decision, request, latest_entry(run))
@@ -170,7 +174,7 @@ class ReportEntry:
     def is_proven(self) -> bool:
         """Says whether it awaits review, and nothing about it calls for a second look."""
         proof = self.run.current_proof
-        if self.section is not REVIEW or proof is None or proof["level"] != "proven":
+        if self.section is not REVIEW or self.run.issue_id or proof is None or proof["level"] != "proven":
             return False
         return self.run.verified and not (proof["concerns"] or self.objection or self.unseen)
 

@@ -32,6 +32,11 @@ class AuditKind(StrEnum):
     MERGE_TAKEN_OUT = "merge-taken-out"
     MERGED_ANYWAY = "merged-anyway"
 
+    ISSUE_TAKEN = "issue-taken"
+    ISSUE_REFUSED = "issue-refused"
+    ISSUE_STOPPED = "issue-stopped"
+    ROUND_STARTED = "round-started"
+
     PERMISSION_GRANTED = "permission-granted"
     PERMISSION_DENIED = "permission-denied"
 

@@ -14,7 +14,7 @@ from supervision.runs.locking import locked
 from supervision.workspace.git import hand_commits, plans
 from supervision.workspace.git.diffs import diff
 from supervision.workspace.git.repository import Repository, open_project
-from supervision.workspace.git.run_branch import RunBranch
+from supervision.workspace.git.run_branch import FORGES_TARGET, RunBranch
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,9 @@ def read_adoption(run: Run, branch: RunBranch, tip: str) -> Adoption:
     base = hand_commits.base_after(
         repository, run.base_commit, _target_or_none(run, repository), old_tip=old_tip, new_tip=tip
     )
+    if run.issue_id and (target := branch.kept(FORGES_TARGET)):
+        fork = repository.git.ask("merge-base", tip, target)
+        base = fork if fork and not repository.is_ancestor(fork, base) else base
     if base != run.base_commit:
         branch.add_base(base)
     new = hand_commits.commits_by_hand(branch, old_tip=old_tip, new_tip=tip, base=base)
@@ -163,7 +166,7 @@ def _adopt(run: Run, branch: RunBranch, tip: str) -> None:
 def _keeps_plans(run: Run, repository: Repository, answers: dict[tuple[str, bool | None], bool]) -> bool:
     """`answers` saves asking git again for each run with the same target."""
     setting = config.todays_settings(run).merge.keep_plans
-    key = (run.base_branch, setting)
+    key = (run.base_commit if run.issue_id else run.base_branch, setting)
     if key not in answers:
         target = _target_or_none(run, repository)
         tip = repository.tip(target) if target else None
@@ -172,6 +175,8 @@ def _keeps_plans(run: Run, repository: Repository, answers: dict[tuple[str, bool
 
 
 def _target_or_none(run: Run, repository: Repository) -> str | None:
+    if run.issue_id:
+        return None  # Its target is on the forge.
     try:
         return config.target_of(run, repository)
     except Refused:

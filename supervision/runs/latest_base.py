@@ -8,6 +8,8 @@ from supervision.workspace.git.run_branch import RunBranch
 
 def later_base(run: Run, branch: RunBranch) -> str | None:
     """Returns the target's tip, if the run has not begun and the tip holds all that it was to start from."""
+    if run.issue_id:
+        return None  # It starts from the forge's branch, whatever has landed here.
     if run.tree or not run.base_branch or settings_of(run).merge.auto != "proven" or branch.kept("base"):
         return None
     tip = branch.repository.tip(run.base_branch)

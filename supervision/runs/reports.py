@@ -15,6 +15,8 @@ def report(run: Run) -> dict[str, Any]:
         "run": run.pk,
         "change": run.change.name,
         "branch": run.branch,
+        "issue": run.issue_url or None,
+        "pull_request": run.pull_request or None,
         "reason": run.reason,
         "need": run.need or None,
         "question": run.open_question,

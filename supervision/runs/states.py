@@ -27,8 +27,9 @@ TRANSITIONS: dict[str, set[State]] = {
     State.WAITING: {State.QUEUED, State.RUNNING, State.WAITING, State.PAUSED, State.FAILED, State.CANCELLED},
     State.PAUSED: {State.QUEUED, State.WAITING, State.CANCELLED},
     State.COMPLETED: {State.QUEUED},
-    State.FAILED: {State.QUEUED, State.WAITING},
-    State.CANCELLED: {State.QUEUED, State.WAITING},
+    # A run that was stopped in a round of fixes completes if a person merges its pull request.
+    State.FAILED: {State.QUEUED, State.WAITING, State.COMPLETED},
+    State.CANCELLED: {State.QUEUED, State.WAITING, State.COMPLETED},
 }
 CLAIMABLE = [state for state, following in TRANSITIONS.items() if State.RUNNING in following]
 

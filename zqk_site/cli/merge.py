@@ -48,7 +48,7 @@ def _chosen_runs(args: argparse.Namespace) -> "list[Run]":
         raise Refused("--title is for one commit. Name one run with it.")
     if not args.all:
         return list(dict.fromkeys(pick_run(typed, args.repo) for typed in args.run))
-    completed = runs_of(args.repo or ".").filter(state="completed", disposition="")
+    completed = runs_of(args.repo or ".").filter(state="completed", disposition="", issue=None)
     from supervision.models.merges import OPEN_STATES
 
     if args.leave:

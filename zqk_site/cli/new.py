@@ -1,6 +1,7 @@
 """`zqk new`: write a change from a description, or one for each item of a list."""
 
 import argparse
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -30,6 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--each", metavar="FILE", help="write one change for each open item of a list; - is standard input"
     )
     parser.add_argument(
+        "--issue", metavar="N", help="take that issue from the forge; its run ends in a pull request"
+    )
+    parser.add_argument(
         "--preset",
         choices=[preset.value for preset in Preset],
         help="overnight retries a failed agent without asking, and uses the fallbacks in agents.toml "
@@ -51,6 +55,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.issue is not None:
+        return _take_issue(args)
     if bool(args.text) == (args.each is not None):
         raise Refused('Give either what to do, as in `zqk new "Fix the total"`, or a list, with --each FILE.')
     root = open_repository(args.repo).root
@@ -75,6 +81,32 @@ def run(args: argparse.Namespace) -> int:
         return 0
     say(f"Wrote {change_path(change.name)}, for {harness.agents[StageName.APPLY].agent} to apply.")
     say(f"Start it with: {_run_command(root, change.name)}")
+    return 0
+
+
+def _take_issue(args: argparse.Namespace) -> int:
+    if args.text or args.each is not None or args.test:
+        raise Refused("--issue takes its words from the forge, so it goes with no text, --each or --test.")
+    if not re.fullmatch(r"#?[1-9][0-9]{0,9}", args.issue):
+        raise Refused(
+            f'"{one_line(args.issue, 80)}" is not the number of an issue. Give one, as in --issue 12.'
+        )
+    root = open_repository(args.repo).root
+    start_django()
+    from supervision.forge.by_hand import take_issue
+
+    number = int(args.issue.removeprefix("#"))
+    issue = take_issue(
+        root=root, number=number, actor=local_actor(), agent=args.agent, preset=args.preset, name=args.name
+    )
+    for sentence in issue.left_out:
+        warn(f"Left out. {sentence}")
+    if args.json:
+        path = change_folder(root, issue.change)
+        say_json({"change": issue.change, "title": issue.title, "path": path, "issue": issue.url})
+        return 0
+    say(f"Wrote {change_path(issue.change)}, from {issue.url}. Read its proposal: an agent will act on it.")
+    say(f"Start it with: {_run_command(root, issue.change)}")
     return 0
 
 

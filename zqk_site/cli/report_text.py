@@ -77,6 +77,8 @@ def _describe(entry: ReportEntry, names_project: bool) -> Iterator[str]:
 def _details(entry: ReportEntry) -> Iterator[tuple[str, str | None]]:
     run = entry.run
     yield "Question" if run.open_question else "Why", shorten(entry.why, _LONGEST_TEXT)
+    yield "Issue", run.issue_url
+    yield "Pull", run.pull_request
     yield "Request", entry.request
     yield "Proven by", entry.shown_by
     yield from (("Finding", finding) for finding in entry.findings)

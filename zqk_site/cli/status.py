@@ -43,7 +43,19 @@ def run(args: argparse.Namespace) -> int:
     else:
         say("No runs yet. Start one with `zqk run CHANGE`.")
     warn_of_no_worker(runs)
+    _warn_of_forges(runs if args.run else None)
     return 0
+
+
+def _warn_of_forges(runs: "list[Run] | None") -> None:
+    """With no runs given, it tells of every project's."""
+    from supervision.models import ForgeWatch
+
+    troubled = ForgeWatch.objects.exclude(problem="").select_related("project")
+    if runs is not None:
+        troubled = troubled.filter(project__in=[each.project_id for each in runs if each.issue_id])
+    for watch in troubled:
+        warn(f"{watch.project.name}: {watch.problem}")
 
 
 def _listed(repo: str | None, everything: bool) -> "list[Run]":
@@ -67,6 +79,8 @@ def _row(run: "Run") -> tuple[object, ...]:
     proof = headline(run) or "-"
     cost = cost_in_words(run)
     why = run.reason or run.last_line
+    if run.state == "completed" and not run.disposition:
+        why = run.forge_status or why
     return (
         run.pk,
         run.project.name,
@@ -83,6 +97,7 @@ def _row(run: "Run") -> tuple[object, ...]:
 def _describe(run: "Run") -> None:
     from supervision.models import Run
     from supervision.runs.costs import cost_in_words
+    from supervision.runs.issues.standing import left_out_of
     from supervision.runs.proofs import findings
     from zqk_site.cli.running.next_steps import you_can
 
@@ -92,6 +107,9 @@ def _describe(run: "Run") -> None:
         "Stage": f"{run.stage}, attempt {run.attempt_number} by {run.agent}" if run.agent else run.stage,
         "Branch": run.branch,
         "Worktree": run.worktree,
+        "Issue": run.issue_url,
+        "Pull": run.pull_request,
+        "Forge": "" if run.disposition else run.forge_status,
         "Cost": cost_in_words(run),
         "Why": run.reason,
     }
@@ -101,6 +119,7 @@ def _describe(run: "Run") -> None:
         lines.append(("Verifier", f"{run.review or 'no verdict'}\n{run.review_findings}".rstrip()))
     lines += [("Assumed", assumption) for assumption in run.assumptions]
     lines += _conversation(run)
+    lines += [("Left out", words) for words in left_out_of(run)]
     lines += [("Warning", warning) for warning in run.warnings]
     if run.need == Run.Need.PERMISSION:
         request = run.permission_requests.latest("pk")

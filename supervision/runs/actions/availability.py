@@ -47,6 +47,7 @@ _FOR_A_NEED = {
     Run.Need.SUSPECT: [Act.RETRY, Act.APPROVE],
     Run.Need.SET_UP: [Act.RETRY, Act.APPROVE],
     Run.Need.RED_BASE: [Act.APPROVE, Act.RETRY],
+    Run.Need.CI_FILES: [Act.APPROVE, Act.SEND_COMMENTS],
 }
 _FOR_A_STATE = {
     Run.State.COMPLETED: [Act.MERGE],
@@ -85,6 +86,8 @@ class NotAvailable(Refused):
         self.run = run
         named = f"run {run.pk} of {run.change.name}"
         self.problem = f"Can't {_VERBS[act].format(named)} ({status})."
+        if act is Act.MERGE and run.issue_id and not run.disposition:
+            self.problem += f" An issue's run is merged on the forge: {run.pull_request or run.issue_url}"
         super().__init__(f"{self.problem} {_advice(run)}")
 
 
@@ -98,6 +101,8 @@ def available(run: Run) -> list[Act]:
         acts = list(_FOR_A_STATE.get(Run.State(run.state), []))
     if run.state == Run.State.WAITING and run.due_at is None:
         acts.remove(Act.RESUME)  # It waits for another run, not for a time.
+    if run.issue_id and Act.MERGE in acts:
+        acts.remove(Act.MERGE)  # It lands through its pull request.
     if run.merge_state in OPEN_STATES:
         acts.append(Act.LEAVE_QUEUE)
     is_stopped = run.state == Run.State.PAUSED or not run.is_live

@@ -63,6 +63,9 @@ def approve(*, run_id: int, actor: str, seen: int | None = None) -> Run:
             what = "going on in spite of the failures from before this run"
             run.waived.append(run.need)
             _judge_again(run, f"{actor} approved {what}.")
+        elif run.need == Run.Need.CI_FILES:
+            what = f"pushing the changes to {listed(run.held_ci_files)}"
+            run.accepted_ci_files |= run.held_ci_files
         elif run.need == Run.Need.SET_UP:
             what = "going on although the tests can't run on a clean checkout"
             run.waived.append(run.need)

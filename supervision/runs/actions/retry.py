@@ -91,43 +91,56 @@ def update_from_base(*, run_id: int, actor: str, keep: Mapping[str, str] | None 
         for path, side in run.kept_sides.items():
             reason += f" For {one_line(path)}, the {side}'s side is kept."
         waiting = run.attempts.filter(outcome=Attempt.Outcome.PENDING).first()
-        send_back_to_update(run, actor, reason, waiting.note if waiting and run.conflicts else "")
+        if waiting and run.conflicts:
+            send_back_to_update(run, actor, reason, waiting.note, keeps_note=waiting.keeps_note)
+        else:
+            send_back_to_update(run, actor, reason)
     return run
 
 
-def send_back_to_update(run: Run, actor: str, reason: str, note: str = "") -> None:
-    """Queues an update of a run that the caller holds. The note is for the agent, if one is needed."""
+def send_back_to_update(
+    run: Run, actor: str, reason: str, note: str = "", *, keeps_note: bool = False
+) -> None:
+    """Queues an update of a run that the caller holds. The note is for the agent, if one is needed.
+
+    One is always needed for a reviewer's note, which `keeps_note` marks.
+    """
+    record_action(run, actor, AuditKind.RUN_UPDATED, reason)
+    if not keeps_note:
+        stages.release_undelivered_feedback(run)
+    queue_rework(run, reason, note, keeps_note=keeps_note, updates=True)
+
+
+def queue_rework(run: Run, reason: str, note: str, *, keeps_note: bool, updates: bool) -> Attempt:
+    """Grants a run that the caller holds one more attempt, which may begin by merging the base in."""
     reload_settings(run)
     stage = _stage_for_rework(run)
     _grant_attempt(run, stage)
-    record_action(run, actor, AuditKind.RUN_UPDATED, reason)
-    stages.release_undelivered_feedback(run)
-    entry = stages.own_entry(run, stage)
-    _queue(
-        run,
-        stage,
-        NextAttempt(entry, purpose=Attempt.Purpose.UPDATE, counted=False, reason=reason, note=note),
+    following = NextAttempt(
+        stages.own_entry(run, stage),
+        purpose=Attempt.Purpose.UPDATE if updates else Attempt.Purpose.WORK,
+        counted=not updates,
+        reason=reason,
+        note=note,
+        keeps_note=keeps_note,
     )
+    attempt = _queue(run, stage, following)
     states.queue(run)
+    return attempt
 
 
 def send_comments(*, run_id: int, actor: str, note: str = "") -> Run:
     """Sends the unsent comments and the note to the agent, as one more attempt."""
     with locked_for_action(run_id, Act.SEND_COMMENTS) as run:
-        reload_settings(run)
         run.attempts.filter(outcome=Attempt.Outcome.PENDING).delete()  # This frees its comments.
         comments = list(run.comments.filter(sent_with=None).values_list("pk", flat=True))
         if not comments and not note.strip():
             raise Refused("There is nothing to send. Comment on a line of the diff, or write a note.")
         feedback = counted(len(comments), "comment") if comments else "a note"
         reason = f"{actor} sent the work back with {feedback}."
-        stage = _stage_for_rework(run)
-        _grant_attempt(run, stage)
         note = printable(check_length(note))
         record_action(run, actor, AuditKind.COMMENTS_SENT, reason, {"note": note} if note else None)
-        entry = stages.own_entry(run, stage)
-        attempt = _queue(run, stage, NextAttempt(entry, reason=reason, note=note, keeps_note=bool(note)))
-        states.queue(run)
+        attempt = queue_rework(run, reason, note, keeps_note=bool(note), updates=False)
         run.comments.filter(pk__in=comments).update(sent_with=attempt)
     return run
 

@@ -16,7 +16,7 @@ from supervision.engine.spelling import correction
 from supervision.engine.stages import StageName
 from supervision.engine.tasklist import open_tasks
 from supervision.engine.text import counted, one_line
-from supervision.models import Change, Project, Run
+from supervision.models import Change, ForgeWatch, Issue, Project, Run
 from supervision.models.runs import LIVE_STATES
 from supervision.runs import states
 from supervision.runs.audit import record_action
@@ -134,6 +134,12 @@ def start_runs(
     _refuse_landed_changes(project, plans)
     keys = idempotency_keys or {}
     names = [plan.change.name for plan in plans]
+    issues = {issue.change: issue for issue in project.issues.filter(change__in=names)}
+    if issues and (after or (in_turn and len(plans) > 1)):
+        raise Refused(
+            f"{listed(issues)} is an issue's change, which starts from the forge's default branch "
+            "and follows no other run. Start it by itself."
+        )
     branches = _choose_branches(project, plans)
     runs: list[Run] = []
     try:
@@ -157,6 +163,8 @@ def start_runs(
                     branch=branches[name],
                     stage=plan.stages[0],
                 )
+                if issue := issues.get(name):
+                    _tie_to_issue(run, issue)
                 runs.append(run)
             return [_queue_new_run(run.pk, plan, actor) for run, plan in zip(runs, plans, strict=True)]
     except IntegrityError:
@@ -195,11 +203,31 @@ def _save_changes(project: Project, plans: Sequence[RunPlan]) -> dict[str, Chang
     return changes
 
 
+def _tie_to_issue(run: Run, issue: Issue) -> None:
+    """The run learns its base from the forge once a worker has it."""
+    unsettled = issue.runs.filter(disposition="", pull__state__in=["unopened", "open"])
+    if earlier := unsettled.exclude(state__in=LIVE_STATES).first():
+        raise Refused(
+            f"Run {earlier.pk} has the pull request of issue {issue.number}. Send that run back with "
+            f"`zqk retry {earlier.pk} --note TEXT`, or drop it with `zqk discard {earlier.pk}`."
+        )
+    Run.objects.filter(pk=run.pk).update(issue=issue, issue_url=issue.url, base_branch="")
+    if issue.state in (Issue.State.REFUSED, Issue.State.STOPPED):
+        issue.label = ""  # A person has started it, so it needs no label to go on.
+    issue.state = Issue.State.STARTED
+    issue.reason = ""
+    issue.is_settled = False
+    issue.save(update_fields=["label", "state", "reason", "is_settled"])
+    ForgeWatch.objects.get_or_create(project=run.project)
+
+
 def _queue_new_run(run_id: int, plan: RunPlan, actor: str) -> Run:
     with locked(run_id) as run:
         for name in plan.stages:
             stage_of(run, name)
         origin = f"after run {run.after_id}" if run.after else f"from {run.base_commit[:10]}"
+        if run.issue_id:
+            origin = f"for {run.issue_url}"
         reason = f"{actor} started {run.change.name} as run {run.pk}, on {run.branch} {origin}."
         data = {"harness": run.harness, "base": run.base_commit}
         record_action(run, actor, AuditKind.RUN_STARTED, reason, data)

@@ -10,6 +10,7 @@ from supervision.processes.guard import evict
 from supervision.processes.locks import LockBusy, hold_lock
 from supervision.runs import config
 from supervision.runs.events import add_warning
+from supervision.runs.issues.commits import tree_to_commit
 from supervision.runs.locking import locked
 from supervision.workspace.commands.environment import folder_environment
 from supervision.workspace.commands.sandbox import for_folder, project_sandbox
@@ -75,8 +76,14 @@ def _holds_uncommitted_work(run: Run, worktree: Worktree) -> bool:
     tree = worktree.snapshot()
     if tree in (tree_of(git, worktree.head), run.start_tree):
         return False
+    if tree != run.tree:
+        return True
+    if run.issue_id:
+        if run.disposition:
+            return False  # It was merged in the middle of a round, whose work is no longer wanted.
+        tree = tree_to_commit(run, worktree.repository, worktree.head)
     # An ignored plan is never committed. The run's own tree has it, and that is kept.
-    return tree != run.tree or without_ignored_plans(git, tree, worktree.head) != tree_of(git, worktree.head)
+    return without_ignored_plans(git, tree, worktree.head) != tree_of(git, worktree.head)
 
 
 def _tear_down(run: Run, worktree: Worktree) -> list[str]:

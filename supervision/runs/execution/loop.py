@@ -6,7 +6,7 @@ from supervision.engine.budgets import CANNOT_RETRY
 from supervision.engine.errors import Refused
 from supervision.engine.stages import StageName
 from supervision.engine.text import counted, one_line
-from supervision.models import Run
+from supervision.models import Run, Stage
 from supervision.processes.locks import LockBusy
 from supervision.processes.sandbox.tiers import choose_tier
 from supervision.processes.stopping import Stopped
@@ -15,7 +15,16 @@ from supervision.runs.actions.merge import wake_queue
 from supervision.runs.agent_work import work_of
 from supervision.runs.branch import diff_to_land
 from supervision.runs.connections import OUTAGES, note_outage
-from supervision.runs.execution import admission, proof, recovery, set_up, steering, worktree
+from supervision.runs.execution import (
+    admission,
+    issue_branch,
+    proof,
+    pull_request,
+    recovery,
+    set_up,
+    steering,
+    worktree,
+)
 from supervision.runs.execution.attempt import run_attempt
 from supervision.runs.execution.await_steps import wait_for_other_changes
 from supervision.runs.execution.cleanup import clean_up_run
@@ -54,10 +63,12 @@ def _work(context: RunContext) -> None:
         raise Stopped
     admission.take_saved_configuration(context)
     choose_tier(context.settings.sandbox.mode)  # With no sandbox to be had, the run fails here, with the fix.
+    issue_branch.fetch_target(context)
     worktree.open_worktree(context)
     recovery.recover_lost_attempt(context)
     if not context.holds_lease:
         return
+    issue_branch.adopt_pushed_commits(context)
 
     # 2. Do `copy` and `setup`, and learn how the gates fare before the change.
     worktree.prepare(context)
@@ -74,9 +85,12 @@ def _work(context: RunContext) -> None:
         if stage and stage.name in AGENT_STAGES:
             run_attempt(context, stage)
         elif _check_and_commit(context):
-            if stage:
+            if stage and stage.name == StageName.GIT and context.run.issue_id:
+                with context.fenced() as run:  # [forge] governs its pull request, whatever its harness says.
+                    run.stages.filter(pk=stage.pk).update(state=Stage.State.SKIPPED)
+            elif stage:
                 OTHER_STAGES[stage.name](context, stage)
-            else:
+            elif not context.run.issue_id or pull_request.publish(context):
                 _complete(context)
         if context.holds_lease:
             worktree.follow_branch(context)
@@ -134,6 +148,8 @@ def _work_and_record_errors(lease: Lease) -> None:
         raise
     except BranchInUse as refusal:
         recovery.defer_run(lease, f"Waiting to commit. {refusal}", seconds=10)
+    except issue_branch.FORGE_OUTAGES as outage:
+        issue_branch.wait_for_forge(lease, outage)
     except LockBusy:
         recovery.defer_run(lease, _FILES_IN_USE)
     except OUTAGES as error:

@@ -17,6 +17,7 @@ from supervision.runs.execution.context import RunContext
 from supervision.workspace.files.paths import listed
 from supervision.workspace.git import plans, trees
 from supervision.workspace.git.command import Git
+from supervision.workspace.git.run_branch import FORGES_TARGET
 
 # Where a file meets a folder of the same name, git moves the file aside under such a name.
 _MOVED_ASIDE = re.compile(r"~[0-9a-f]{40,64}$")
@@ -28,7 +29,11 @@ def merge_target(context: RunContext) -> None:
     if run.conflicts:
         return  # An earlier update is still being resolved.
     git = context.worktree.repository.git
-    target = context.worktree.repository.tip(run.base_branch)
+    target = (
+        context.branch.kept(FORGES_TARGET)
+        if run.issue_id
+        else context.worktree.repository.tip(run.base_branch)
+    )
     if target is None:
         raise Refused(f"The branch {run.base_branch} is gone, so there is nothing to update from.")
     target = _with_earlier_runs(git, run, target)

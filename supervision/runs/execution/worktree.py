@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from supervision.engine.errors import Refused
+from supervision.engine.forge_text import defuse
 from supervision.engine.text import printable
 from supervision.models import Attempt, Run, RunDiff, Stage
 from supervision.processes.guard import evict
@@ -13,6 +14,7 @@ from supervision.runs.events import add_warning
 from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.forbidden_edits import EditRules, revert_forbidden_edits
 from supervision.runs.execution.leaks import refuse_to_commit_leaks, undo_leaks
+from supervision.runs.issues.commits import tree_to_commit
 from supervision.workspace.changes.read import change_path, set_tasks
 from supervision.workspace.commands.shell import SetupFailed
 from supervision.workspace.files.paths import is_under, listed
@@ -160,7 +162,12 @@ def commit(context: RunContext, step: str) -> str:
     subject = f"{run.change.title or run.change.name}: {step}"
     with context.locked_worktree() as worktree:
         refuse_to_commit_leaks(context)
-        return worktree.commit(run.tree, f"{subject}\n\nChange: {run.change.name}", base=run.base_commit)
+        tree = run.tree
+        if run.issue_id:
+            context.branch.keep_tree(tree, "work")
+            tree = tree_to_commit(run, worktree.repository, worktree.head)
+            subject = defuse(subject)
+        return worktree.commit(tree, f"{subject}\n\nChange: {run.change.name}", base=run.base_commit)
 
 
 def commit_stage(context: RunContext, stage: Stage) -> str:

@@ -23,6 +23,8 @@ def _why_it_needs_a_person(run: Run) -> str:
     proof = run.current_proof
     earlier_entry = entries.latest_entry(run)
     unqueued = [earlier for earlier in unlanded_before(run) if earlier.merge_state not in OPEN_STATES]
+    if run.issue_id:
+        return "it lands through its pull request"
     if proof is None or proof["level"] != "proven":
         return "it is not proven"
     if proof["concerns"]:

@@ -62,7 +62,7 @@ def refuse_if_landed(project: Project, files: ChangeFiles) -> None:
 
 def notice_merges(project: Project) -> list[Run]:
     """Settles the completed runs whose work was merged outside ZQK, by a squash too, and returns them."""
-    unmerged = project.runs.filter(state=Run.State.COMPLETED, disposition="").exclude(tip="")
+    unmerged = project.runs.filter(state=Run.State.COMPLETED, disposition="", issue=None).exclude(tip="")
     # The queue settles its own landings. The newest go first, as each may bring earlier runs with it.
     runs = list(unmerged.exclude(merge_state=MergeEntry.State.LANDING).order_by("-pk"))
     if not runs:

@@ -1,5 +1,7 @@
 """What a landed commit says about its run."""
 
+from django.db.models import Q
+
 from supervision.agents.watch import LAST_WORDS_CHARS
 from supervision.engine.commit_message import commit_message, subject_from
 from supervision.engine.replies import read_assumptions
@@ -14,14 +16,21 @@ def message_for(run: Run, entry: MergeEntry, template: str) -> str:
     return commit_message(subject, _sections(run), _trailers(run, entry))
 
 
-def _sections(run: Run) -> list[str]:
-    """Lists the body's paragraphs: the summary of the work and of each rework, and what was assumed."""
+def summaries_of(run: Run) -> list[str]:
+    """Lists what the agent said of the work, and of each rework."""
     passed = run.attempts.filter(
-        stage__name=StageName.APPLY, purpose=Attempt.Purpose.WORK, outcome=Attempt.Outcome.COMPLETED
+        Q(purpose=Attempt.Purpose.WORK) | Q(keeps_note=True),  # An update may come with a reviewer's note.
+        stage__name=StageName.APPLY,
+        outcome=Attempt.Outcome.COMPLETED,
     )
-    summaries = [
+    return [
         _from_a_lines_start(words) for words in dict.fromkeys(passed.values_list("last_words", flat=True))
     ]
+
+
+def _sections(run: Run) -> list[str]:
+    """Lists the body's paragraphs: the summaries, and what was assumed."""
+    summaries = summaries_of(run)
     stated = {assumption for summary in summaries for assumption in read_assumptions(summary)}
     return [*summaries, *(f"Assumed: {each}" for each in run.assumptions if each not in stated)]
 

@@ -16,6 +16,10 @@ from supervision.workspace.git.private_git import NO_PUSH_URL
 from supervision.workspace.git.snapshots import CACHES, literal_rule
 from supervision.workspace.git.trees import index_entries
 
+# With this in it, a change that ZQK wrote unasked leaves the checkout clean. It is no part of the plan.
+IGNORE_FILE = ".gitignore"
+IGNORES_ITS_FOLDER = "# ZQK wrote this change for an issue.\n*\n"
+
 
 def copy_change(checkout: Path, worktree: Path, folder: str) -> None:
     """Makes the change's folder what it is in the checkout, committed or not."""
@@ -25,6 +29,9 @@ def copy_change(checkout: Path, worktree: Path, folder: str) -> None:
     target = _place(worktree, folder)
     remove_path(target)
     shutil.copytree(source, target, symlinks=True)
+    mark = target / IGNORE_FILE
+    if mark.is_file() and mark.read_bytes() == IGNORES_ITS_FOLDER.encode():
+        mark.unlink()
 
 
 def copy_rules(checkout: Git, patterns: Sequence[str]) -> list[str]:

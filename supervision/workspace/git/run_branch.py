@@ -16,6 +16,8 @@ from supervision.workspace.git.repository import Repository
 from supervision.workspace.git.trees import differences
 
 HIDDEN_REFS = "refs/zqk"
+# An issue's run keeps the forge's tip of its target under this name, and never looks at the local branch.
+FORGES_TARGET = "target"
 
 
 class BranchInUse(Refused):

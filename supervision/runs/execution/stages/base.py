@@ -63,7 +63,8 @@ class AgentStage(ABC):
         attempt.conflicts = update.unresolved_conflicts(context)
         if attempt.agent_finished or attempt.purpose == Attempt.Purpose.CHECK:
             return Prechecks(needs_agent=False)
-        return Prechecks(needs_agent=attempt.purpose != Attempt.Purpose.UPDATE or bool(attempt.conflicts))
+        has_work = bool(attempt.conflicts) or attempt.keeps_note
+        return Prechecks(needs_agent=attempt.purpose != Attempt.Purpose.UPDATE or has_work)
 
     def add_to_prompt(self, context: RunContext, attempt: Attempt, parts: PromptParts) -> PromptParts:
         return parts

@@ -1,0 +1,1 @@
+"""What the run loop and the forge's poller both need for an issue's run."""
