@@ -62,8 +62,8 @@ class Gate(Table):
         "Whether failures that the base has too fail the gate, or are excused.", default="block"
     )
     report: Annotated[OptionalText, rule(_inside_the_repository)] = key(
-        "The JUnit XML that the command writes, for a runner that ZQK doesn't know. It may be a pattern, "
-        'such as "target/surefire-reports/*.xml".',
+        "The JUnit XML that the command writes, for a runner that ZQK doesn't know. It may be a folder, "
+        'or a pattern such as "target/surefire-reports/*.xml".',
         default=None,
     )
 

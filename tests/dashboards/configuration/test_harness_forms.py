@@ -142,7 +142,7 @@ def test_what_would_happen_follows_the_form_before_it_is_saved(client, project, 
     assert decision(moved, "verify", "network-unreachable") == "Stop"
     assert "Skipped the fallback copilot-cli-acp: it may cost" in moved.text
     write_files(project.root, {"zqk.toml": 'wait_for_network = "30m"'})
-    assert decision(client.get(url), "verify", "network-unreachable") == "Repeat after a wait"
+    assert decision(client.get(url), "verify", "network-unreachable") == "Retry after a wait"
     write_files(project.root, {"zqk.toml": "escalate_after = 2"})
     edits |= {"supervisor.allowProviderChange": "true", "maxStageAttempts": "3"}
     escalating = send(client, url, edits, intent="")
