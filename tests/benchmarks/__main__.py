@@ -13,6 +13,8 @@ NAMES = (
     "live_lines",
     "flood",
     "many_runs",
+    "one_change",
+    "git_processes",
     "start_up",
     "run_exit",
     "sandbox_start",

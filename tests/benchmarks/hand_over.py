@@ -1,39 +1,42 @@
 """From an agent's exit to the start of its fallback, beside a Prefect flow's zero-delay retry.
 
-    python -m tests.benchmarks.hand_over [--runs 30]
+    python -m tests.benchmarks.hand_over [--runs 15]
 
 Each run has a repository of 2,000 files. Its first agent notes the time and fails with a 401; the fallback
-notes the time as it starts. Between the two lie diagnosis, a snapshot, the decision and the next prompt.
+notes the time as it starts. Between the two lie the end of one sandbox, diagnosis, a snapshot, the decision,
+the next prompt and the start of another sandbox.
 """
 
 import argparse
 import statistics
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
 from tests.benchmarks import prefect_reference
-from tests.support.repos import make_repo
-from tests.support.zqk import Zqk, acting, add_change, wait_for
+from tests.benchmarks.project import make_project, sandboxed_home
+from tests.support.zqk import acting, add_change, wait_for
 
 FILES = 2_000
 NOW = "echo $EPOCHREALTIME"  # bash 5 reads its clock without starting a program
 
 
 def measure(folder, runs, work):
-    files = {f"src/part_{number // 50}/module_{number}.py": f"VALUE = {number}\n" for number in range(FILES)}
-    repo = make_repo(folder / "repo", files | {"zqk.toml": "max_concurrent_runs = 1\n"})
-    failed, started = folder / "failed", folder / "started"
+    repo = make_project(folder / "repo", FILES, "max_concurrent_runs = 1\n")
+    notes = folder / "notes"
+    notes.mkdir()
+    failed, started = notes / "failed", notes / "started"
     scripts = {  # the first one sleeps while the run before it is cleared up
-        "first": f"sleep 1; {work}; echo 'Error: 401 Unauthorized' >&2; {NOW} >> {failed}; exit 1",
+        "first": f"sleep 0.5; {work}; echo 'Error: 401 Unauthorized' >&2; {NOW} >> {failed}; exit 1",
         "second": f"{NOW} >> {started}; exit 3",
     }
     names = [
         add_change(repo, f"change-{number}", agent="first", **acting("second")) for number in range(runs + 1)
     ]
-    with closing(Zqk(folder / "zqk", folder / "links")) as zqk:
+    with sandboxed_home(folder) as zqk:
         for name, script in scripts.items():
-            zqk.add_agent(name, command=["bash", "-c", script], provider="local", protocol="text")
+            zqk.add_agent(
+                name, command=["bash", "-c", script], provider="local", protocol="text", write=[str(notes)]
+            )
         zqk("run", *names, "--detach", "--repo", repo)
         with zqk.serving():
             wait_for(lambda: started.exists() and len(started.read_text().split()) > runs, 600)
@@ -54,6 +57,6 @@ def main(folder, runs):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--runs", type=int, default=30)
+    parser.add_argument("--runs", type=int, default=15)
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(scratch), parser.parse_args().runs)

@@ -1,42 +1,44 @@
-"""Whether ten times the runs, or ten times the history behind them, cost more than they should.
+"""Whether ten times the runs take more than ten times as long.
 
-    python -m tests.benchmarks.many_runs
+    python -m tests.benchmarks.many_runs [--runs 10]
 
-Each run applies, verifies and archives a one-line change under a gate. The time runs from the first
-attempt's start to the last run's end. The last batch runs behind the history that the others left.
+Each run applies, proves, verifies and archives a one-line change in the sandbox. Each batch is one
+`zqk run` in a new home, with four runs at a time, timed from the command's start to its exit.
 """
 
+import argparse
+import sys
 import tempfile
-from contextlib import closing
+import time
 from pathlib import Path
 
-from tests.support.shop import FIX, make_shop
-from tests.support.zqk import Zqk, add_change
+from tests.benchmarks.project import check_proven, make_project, sandboxed_home
+from tests.support.zqk import add_change
 
-SPAN = """
-runs = Run.objects.filter(change__name__startswith={prefix!r})
-began = Attempt.objects.filter(run__in=runs).earliest("started_at").started_at
-print((runs.latest("state_since").state_since - began).total_seconds())
-"""
+AIM = 11
 
 
-def batch(zqk, repo, prefix, count):
-    names = [add_change(repo, f"{prefix}-{number}") for number in range(count)]
-    ran = zqk.start("run", *names, "--repo", repo).finish(1200)
-    assert ran.code == 0, ran.out
-    return float(zqk.python(SPAN.format(prefix=prefix)))
+def batch(folder, count):
+    repo = make_project(folder / "repo", settings="max_concurrent_runs = 4\n")
+    names = [add_change(repo, f"fix-{number}") for number in range(count)]
+    with sandboxed_home(folder) as zqk:
+        began = time.perf_counter()
+        ran = zqk.start("run", *names, "--repo", repo, "--json").finish(1200)
+        seconds = time.perf_counter() - began
+    check_proven(ran)
+    return seconds
 
 
-def main(folder):
-    repo = make_shop(folder / "repo")
-    with closing(Zqk(folder / "zqk", folder / "links")) as zqk:
-        zqk.actor(apply=FIX)
-        batch(zqk, repo, "history", 10)
-        few, many, later = (batch(zqk, repo, *each) for each in (("few", 10), ("many", 100), ("later", 10)))
-    print(f"10 runs: {few:.1f} s; 100 runs: {many:.1f} s, {many / few:.1f} times as long")
-    print(f"10 runs behind 120 earlier ones: {later:.1f} s, {later / few:.2f} times as long as behind 10")
+def main(folder, runs):
+    few = batch(folder / "few", runs)
+    many = batch(folder / "many", 10 * runs)
+    print(f"{runs} runs: {few:.1f} s; {10 * runs} runs: {many:.1f} s")
+    print(f"ten times the runs: {many / few:.1f} times as long, against an aim of at most {AIM}")
+    return many / few <= AIM
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--runs", type=int, default=10)
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        sys.exit(0 if main(Path(scratch), parser.parse_args().runs) else 1)
