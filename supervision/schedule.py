@@ -48,7 +48,7 @@ def jobs_for(worker_process: WorkerProcess, awake: KeepAwake) -> list[PeriodicJo
         PeriodicJob(2, reconciler.reclaim_lost_runs),
         PeriodicJob(2, reconciler.release_dependents),
         PeriodicJob(0, lambda: wake_due_runs(worker_process)),
-        PeriodicJob(1, lambda: wake_due_queues(worker_process)),
+        PeriodicJob(0, lambda: wake_due_queues(worker_process)),
         PeriodicJob(0.5, lambda: send_due_polls(worker_process)),
         PeriodicJob(2, lambda: sender.wake_senders(worker_process.queue)),
         PeriodicJob(3, ProjectWatch(worker_process).poll),

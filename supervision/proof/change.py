@@ -16,7 +16,7 @@ from supervision.workspace.config.project_settings import SETTINGS_FILE
 from supervision.workspace.git.command import Git
 from supervision.workspace.git.objects import Entries, id_in, read_blob, size_of, tree_of
 from supervision.workspace.git.plans import PLANS
-from supervision.workspace.git.trees import graft, tree_entries
+from supervision.workspace.git.trees import differences, graft, tree_entries
 
 _MOST_PARSED_FILES = 500
 _MOST_PARSED_BYTES = 1_000_000
@@ -26,9 +26,9 @@ _PLAIN_FILE = "100"  # the start of its mode, unlike a link's or a submodule's
 class Side:
     """The base or the tip."""
 
-    def __init__(self, git: Git, revision: str) -> None:
+    def __init__(self, git: Git, revision: str, entries: Entries) -> None:
         self.tree = tree_of(git, revision)
-        self.entries: Entries = tree_entries(git, self.tree)
+        self.entries = entries
         self._git = git
         self._sources: dict[str, Source] = {}
 
@@ -54,12 +54,13 @@ class Change:
         self, git: Git, base: str, tip: str, *, commands: Iterable[str], suites: Collection[str]
     ) -> None:
         self.git = git
-        self.base = Side(git, base)
-        self.tip = Side(git, tip)
-        every_path = {*self.base.entries, *self.tip.entries}
-        self.all_paths = sorted(
-            path for path in every_path if self.base.entries.get(path) != self.tip.entries.get(path)
-        )
+        changes = differences(git, base, tip)
+        on_base = tree_entries(git, base)
+        on_tip = {**on_base, **{path: entry for path, (_, entry) in changes.items()}}
+        self.base = Side(git, base, on_base)
+        self.tip = Side(git, tip, {path: entry for path, entry in on_tip.items() if entry})
+        every_path = set(on_tip)
+        self.all_paths = sorted(changes)
         self.paths = [path for path in self.all_paths if not path.startswith(f"{PLANS}/")]
         self.suites = suites
         self._roles = FileRoles(commands=commands, paths=every_path, read=self._both_texts, suites=suites)

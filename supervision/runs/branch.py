@@ -56,13 +56,12 @@ def sync_project(project: Project, only: int | None = None, *, with_diffs: bool 
     try:
         repository = open_project(project.root)
         note_todays_gates(project, repository)
-        tips = repository.tips()
     except Refused:
         return
     keeps_plans: dict[tuple[str, bool | None], bool] = {}
     for run in unmerged:
         try:
-            tip = tips.get(run.branch)
+            tip = repository.tip(run.branch)
             if tip and tip != run.tip and tip != last_seen_tip(run, config.branch_of(run, repository)):
                 _adopt(run, config.branch_of(run, repository), tip)
             elif with_diffs and run.state == Run.State.COMPLETED:

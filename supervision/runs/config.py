@@ -11,9 +11,11 @@ from supervision.models.runs import new_uid
 from supervision.processes.masking import Masker
 from supervision.workspace.config.forge_token import withhold_forge_token
 from supervision.workspace.config.project_settings import load_settings
+from supervision.workspace.files.paths import state_folder
 from supervision.workspace.git.repository import Repository, open_project
 from supervision.workspace.git.run_branch import RunBranch
 from supervision.workspace.git.upgrade import find_stored_uid
+from supervision.workspace.git.worktree import Worktree
 from supervision.workspace.home import home_path
 from supervision.workspace.project_secrets import project_masker
 
@@ -73,6 +75,11 @@ def target_of(run: Run, repository: Repository) -> str:
 
 def worktree_folder(run_id: int) -> Path:
     return home_path() / "worktrees" / str(run_id)
+
+
+def worktree_of(run: Run, branch: RunBranch) -> Worktree:
+    spare = state_folder(clean_checkout_folder(run.project_id)) / "spare"
+    return Worktree(branch.repository, worktree_folder(run.pk), branch, spare)
 
 
 def worktree_lock(run_id: int) -> Path:

@@ -19,7 +19,7 @@ from supervision.runs.merge_queue.closing import notice_merges
 from supervision.runs.wakeups import send_task
 from supervision.runs.worker_process import WorkerProcess
 from supervision.workspace.config.project_settings import SETTINGS_FILE
-from supervision.workspace.git.stamps import branches_stamp, file_stamp, nearest_dot_git
+from supervision.workspace.git.stamps import file_stamp, nearest_dot_git, refs_stamp
 
 _RUN_ENDINGS = (AuditKind.RUN_MERGED, AuditKind.RUN_DISCARDED, AuditKind.RUN_CANCELLED)
 
@@ -73,4 +73,4 @@ def notice_outside_merges(project_id: int) -> None:
 
 def _repository_stamps(root: Path) -> object:
     """The result changes when zqk.toml does, or the tip of a branch."""
-    return file_stamp(root / SETTINGS_FILE), branches_stamp(nearest_dot_git(root))
+    return file_stamp(root / SETTINGS_FILE), refs_stamp(nearest_dot_git(root), "refs/heads")

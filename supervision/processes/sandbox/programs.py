@@ -40,6 +40,7 @@ _PATH_VARIABLE = re.compile(
     r"|(JAVA|GEM|ANDROID|MAVEN|GRADLE|CUDA)_HOME|GOROOT|DOTNET_ROOT|CONDA_PREFIX|PYTHONPYCACHEPREFIX"
     r"|SSL_CERT_(FILE|DIR)|\w+_CA_(BUNDLE|CERTS)|GIT_SSL_CAINFO|PIP_(CERT|CONSTRAINT)"
 )
+_SYSTEM_PROGRAMS = ("/usr/bin", "/usr/sbin", "/bin", "/sbin")
 _BIN_FOLDERS = ("bin", "sbin", "shims")
 # Any folder may have a bin/. One with these too is an installation, and holds nothing else of the user's.
 _INSTALLATION_MARKS = ("pyvenv.cfg", "conda-meta", "pkg/tool", "lib/jvm.cfg", "lib/rustlib", "include/node")
@@ -82,6 +83,9 @@ class Bounds:
         if folder in (*_BROAD, *self.hidden, self.checkout, tempfile.gettempdir()):
             return True
         return folder.removeprefix(f"{self.home}/") in (*_BROAD_UNDER_HOME, *_PERSONAL_UNDER_HOME)
+
+    def is_always_readable(self, path: str) -> bool:
+        return is_within(path, SYSTEM) and not is_within(path, self.hidden)
 
     def holds_hidden(self, folder: str) -> bool:
         return any(is_within(each, [folder]) for each in self.hidden)
@@ -154,19 +158,23 @@ class _Search:
             return None
         if any(is_within(each, self._bounds.untrusted) for each in (real, *links)):
             return None
+        if all(map(self._bounds.is_always_readable, (real, *links))):
+            return real
         if links or not is_within(real, self._found):
             self._found[path] = None
         return real
 
     def folder_of_programs(self, folder: str) -> None:
         real = self.take(folder)
-        if real is None or real in ("/usr/bin", "/usr/sbin", "/bin", "/sbin"):
+        if real is None or real in _SYSTEM_PROGRAMS:
             return
         self._installation_around(real)
         with suppress(OSError):
             for entry in list(os.scandir(real)):
                 if entry.is_symlink():
-                    self.program(entry.path)
+                    # There may be thousands of links to the system's own programs, which need nothing.
+                    if os.path.dirname(os.readlink(entry)) not in _SYSTEM_PROGRAMS:
+                        self.program(entry.path)
                 elif entry.is_file():
                     self._programs_named_in(entry.path)
 
@@ -180,7 +188,7 @@ class _Search:
         for link in trace(path)[1]:
             if os.path.basename(os.path.dirname(link)) in _BIN_FOLDERS:
                 self._installation_around(os.path.dirname(link))
-        if is_within(real, SYSTEM) and not is_within(real, self._bounds.hidden):
+        if self._bounds.is_always_readable(real):
             return
         self._package_around(real)
         self._programs_named_in(real)

@@ -56,7 +56,7 @@ def _remove_files(run: Run, problems: list[str]) -> None:
         shutil.rmtree(state_folder(folder), ignore_errors=True)
         return
     branch = config.branch_of(run)
-    worktree = Worktree(branch.repository, folder, branch)
+    worktree = config.worktree_of(run, branch)
     convert_linked_worktree(worktree)
     if worktree.exists():
         if not is_discarded and run.start_tree and _holds_uncommitted_work(run, worktree):

@@ -57,7 +57,7 @@ class RunContext:
 
     @cached_property
     def worktree(self) -> Worktree:
-        return Worktree(self.branch.repository, config.worktree_folder(self.run.pk), self.branch)
+        return config.worktree_of(self.run, self.branch)
 
     @cached_property
     def first_commit(self) -> str:

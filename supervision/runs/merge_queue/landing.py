@@ -59,10 +59,10 @@ class Landing:
         while True:
             tip = self._target_tip()
             has_commit = self._repository.find(entry.commit) is not None
-            if has_commit and self._repository.is_ancestor(entry.commit, tip):
+            is_commit_current = has_commit and entry.tested_against == tip
+            if has_commit and not is_commit_current and self._repository.is_ancestor(entry.commit, tip):
                 self._settle(entry.commit)
                 return
-            is_commit_current = has_commit and entry.tested_against == tip
             if entry.state == State.LANDING and not is_commit_current:
                 self._abandon_move(tip, has_commit)
             if entry.state != State.LANDING:

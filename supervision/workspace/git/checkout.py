@@ -126,10 +126,18 @@ def checkout_of(repository: Repository, branch: str) -> Checkout | None:
         rebased = (checkout.record / folder / "head-name" for folder in ("rebase-merge", "rebase-apply"))
         if any(os.fsdecode(path.read_bytes()).strip() == ref for path in rebased if path.exists()):
             return checkout
+        if _head_of(repository, checkout) not in (None, repository.tip(branch)):
+            continue
         head = repository.git.with_variables(GIT_DIR=checkout.record).run("symbolic-ref", "HEAD", ok=None)
         if head.output.strip() == ref:
             return checkout
     return None
+
+
+def _head_of(repository: Repository, checkout: Checkout) -> str | None:
+    """Most checkouts are at some other commit, and seeing that needs no new process."""
+    is_main = checkout.record == repository.git_dir
+    return repository.find("main-worktree/HEAD" if is_main else f"worktrees/{checkout.record.name}/HEAD")
 
 
 def _checkouts(repository: Repository) -> Iterator[Checkout]:

@@ -49,7 +49,7 @@ _FIXED_VARIABLES = {
 
 
 class GitFailed(Refused):
-    """Git, or gh, reported an error."""
+    """Git reported an error."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,11 @@ class Git:
         if not self.prefix:
             return self
         return replace(self, folder=self.folder.parents[self.prefix.count("/") - 1], prefix="")
+
+    @property
+    def git_dir(self) -> Path:
+        """This is the checkout's `.git`, which may be a file that points elsewhere."""
+        return Path(self.variables.get("GIT_DIR") or self.at_top.folder / ".git")
 
     def from_top(self, path: str) -> str:
         """Spells a path of the project from the top of the repository."""

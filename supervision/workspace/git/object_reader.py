@@ -121,7 +121,7 @@ def _end_readers() -> None:
 def _ask(git: Git, command: str, name: str) -> GitObject | None:
     if not name or not name.isprintable():
         return None
-    git_dir = Path(git.variables.get("GIT_DIR") or git.at_top.folder / ".git")
+    git_dir = git.git_dir
     with suppress(NoAnswer):  # The reader may only have come to the end of its life.
         return _reader_of(git_dir).ask(command, name)
     return _reader_of(git_dir).ask(command, name)

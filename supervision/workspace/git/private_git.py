@@ -4,17 +4,20 @@ It borrows the repository's objects and starts with a copy of its refs. Stashes,
 hooks made there stay there. ZQK writes it as plain files, and never obeys its settings or hooks.
 """
 
+import hashlib
 import os
 import re
 import shutil
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from supervision.workspace.files.remove import remove_path
 from supervision.workspace.git.command import Git, nul_separated
 from supervision.workspace.git.encrypted import KEY_FOLDERS, encrypted_files, encrypting_filters
 from supervision.workspace.git.repository import Repository
+from supervision.workspace.git.settings import all_settings
+from supervision.workspace.git.stamps import refs_stamp
 
 # Pushing is ZQK's job, and a remote may be one of the user's own folders.
 NO_PUSH_URL = "pushing-is-turned-off://"
@@ -27,6 +30,7 @@ _COPIED_SETTINGS = re.compile(
     r"|remote\..*\.(url|fetch|promisor|partialclonefilter)"
 )
 _LOGIN = re.compile(r"(?:(?<=http://)|(?<=https://))[^/\s]*@")  # It is often a token.
+_COPIED_REFS = ("refs/heads", "refs/tags", "refs/remotes")
 _COPIED_FILES = ("shallow", "info/exclude", "info/attributes")
 # A git that was killed leaves locks, and an agent may leave a merge or a rebase unfinished.
 _LOCKS = ("index.lock", "HEAD.lock", "ORIG_HEAD.lock")
@@ -62,10 +66,13 @@ class PrivateGit:
         for name in _COPIED_FILES:
             if (git_dir / name).is_file():
                 self._write(name, os.fsdecode((git_dir / name).read_bytes()))
-        listing = ("for-each-ref", "--format=%(objectname) %(refname)")
-        refs = self.repository.git.run(*listing, "refs/heads", "refs/tags", "refs/remotes").output
-        self._write("packed-refs", refs)
+        self._write("packed-refs", _listed_refs(self.repository, refs_stamp(git_dir, *_COPIED_REFS)))
         self.clear_locks()
+
+    def recipe(self) -> str:
+        """Names the settings that it was just made with, among them all that shape a checked-out file."""
+        files = (self.folder / name for name in ("config", "info/attributes"))
+        return hashlib.sha256(b"\0".join(file.read_bytes() for file in files if file.exists())).hexdigest()
 
     def clear_locks(self) -> None:
         """ZQK's steps run between agents, so a lock here is that of a git that was killed."""
@@ -117,10 +124,9 @@ class PrivateGit:
             ("core.splitindex", "false"),
         ]
         decrypting = tuple(f"diff.{name}." for name in encrypting_filters(self.repository.git_dir))
-        for entry in self.repository.git.names("config", "--list", "-z"):
-            key, has_value, value = entry.partition("\n")
+        for key, value in all_settings(self.repository.git):
             if _COPIED_SETTINGS.fullmatch(key) and not key.startswith(decrypting):
-                settings.append((_LOGIN.sub("", key), _LOGIN.sub("", value) if has_value else "true"))
+                settings.append((_LOGIN.sub("", key), _LOGIN.sub("", value)))
             if re.fullmatch(r"remote\..*\.url", key):
                 settings.append((key.removesuffix("url") + "pushurl", NO_PUSH_URL))
         return "".join(_config_entry(key, value) for key, value in (*settings, *extra))
@@ -151,6 +157,11 @@ def borrow(repository: Repository, git_dir: Path, head: str) -> Repository:
     borrower = _Borrower(repository.root, git_dir, repository.prefix)
     borrower.git("read-tree", head)
     return borrower
+
+
+@lru_cache(maxsize=4)
+def _listed_refs(repository: Repository, _stamp: object) -> str:
+    return repository.git.run("for-each-ref", "--format=%(objectname) %(refname)", *_COPIED_REFS).output
 
 
 def _config_entry(key: str, value: str) -> str:

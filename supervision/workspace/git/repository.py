@@ -86,13 +86,8 @@ class Repository:
         return next((name for name in names if self.tip(name)), None)
 
     def branches(self) -> list[str]:
-        return list(self.tips())
-
-    def tips(self) -> dict[str, str]:
-        """Returns the commit of each local branch, by the branch's name."""
-        lines = self.git("for-each-ref", "--format=%(refname) %(objectname)", _HEADS).split("\n")
-        pairs = (line.removeprefix(_HEADS).rpartition(" ") for line in lines if line)
-        return {name: commit for name, _, commit in pairs}
+        refs = self.git("for-each-ref", "--format=%(refname)", _HEADS).split("\n")
+        return [ref.removeprefix(_HEADS) for ref in refs if ref]
 
     def main_branch(self, configured: str | None = None) -> str:
         """`main_branch` of zqk.toml, else the remote's default, a usual name or the branch checked out."""

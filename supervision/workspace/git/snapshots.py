@@ -63,11 +63,13 @@ class Snapshots:
         with self._index() as git:
             return self._scan(git)
 
-    def check_out(self, commit: str) -> None:
-        """Fills the new, empty worktree."""
+    def check_out(self, commit: str) -> list[str]:
+        """Fills the new worktree, and returns the names of its files."""
         self.git("read-tree", "--reset", "-u", commit)
-        self._age_files()
+        names = self.git.names("ls-files", "-z")
+        self._age_files(names)
         self.set_head(commit)
+        return names
 
     @contextmanager
     def index_of(self, commit: str) -> Iterator[Path]:
@@ -75,7 +77,9 @@ class Snapshots:
         draft = self.state / f"zqk-index-{secrets.token_hex(6)}"
         try:
             shutil.copy2(self.index, draft)
-            self.git.with_variables(GIT_INDEX_FILE=draft)("read-tree", "--reset", commit)
+            git = self.git.with_variables(GIT_INDEX_FILE=draft)
+            if self._noted_tree(git) != tree_of(git, commit):
+                git("read-tree", "--reset", commit)
             yield draft
         finally:
             draft.unlink(missing_ok=True)
@@ -186,12 +190,17 @@ class Snapshots:
 
     def _tree_of_index(self, git: Git) -> str:
         """The tree is remembered by the index's checksum, so an unchanged worktree costs one command."""
-        with suppress(FileNotFoundError):
-            return os.readlink(self._tree_note(git))
+        if noted := self._noted_tree(git):
+            return noted
         tree = git("write-tree")
         with suppress(OSError):  # Some disks hold no links.
             self._tree_note(git).symlink_to(tree)  # A link can't be half written.
         return tree
+
+    def _noted_tree(self, git: Git) -> str | None:
+        with suppress(FileNotFoundError):
+            return os.readlink(self._tree_note(git))
+        return None
 
     def _tree_note(self, git: Git) -> Path:
         with open(git.variables["GIT_INDEX_FILE"], "rb") as index:
@@ -224,17 +233,18 @@ class Snapshots:
             unwanted = (ignored & set(added)) - set(self._read_list("zqk-forced.json"))
             git("update-index", "--force-remove", "-z", "--stdin", stdin=nul_separated(unwanted))
 
-    def _age_files(self) -> None:
+    def _age_files(self, names: list[str]) -> None:
         """Dates the new files a second back.
 
         Git compares times in whole seconds, so it reads again, on every scan, each file written in the
         index's own second. Python's bytecode cache would even miss an edit made in that second.
         """
         second = int(self.index.stat().st_mtime)
-        for name in self.git.names("ls-files", "-z"):
-            path = os.path.join(self.folder, name)
-            if os.path.lexists(path) and os.lstat(path).st_mtime >= second:
-                os.utime(path, (second - 1, second - 1), follow_symlinks=False)
+        for name in names:
+            path = f"{self.folder}/{name}"
+            with suppress(FileNotFoundError, NotADirectoryError):  # A disk that ignores case may lack it.
+                if os.lstat(path).st_mtime >= second:
+                    os.utime(path, (second - 1, second - 1), follow_symlinks=False)
         self.git("update-index", "-q", "--refresh")
 
 

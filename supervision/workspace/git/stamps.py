@@ -1,4 +1,4 @@
-"""Telling, with no git process, that a repository's set-up or its branches have changed."""
+"""Telling, with no git process, that a repository's set-up or its refs have changed."""
 
 import os
 from contextlib import suppress
@@ -20,13 +20,14 @@ def set_up_stamp(dot_git: Path) -> object:
     return shared, *(file_stamp(f"{shared}/{name}") for name in _READ_ONCE)
 
 
-def branches_stamp(dot_git: Path) -> object:
-    """The result changes when the tip of a branch does."""
+def refs_stamp(dot_git: Path, *kinds: str) -> object:
+    """The result changes when a ref under one of the `kinds`, such as "refs/heads", does."""
     shared = _shared_git_dir(dot_git)
     files = [f"{shared}/packed-refs", f"{shared}/reftable/tables.list"]
-    for folder, _, names in os.walk(shared / "refs/heads"):
-        files += [f"{folder}/{name}" for name in names if not name.endswith(".lock")]
-    return {file_stamp(file) for file in files}
+    for kind in kinds:
+        for folder, _, names in os.walk(shared / kind):
+            files += [f"{folder}/{name}" for name in names if not name.endswith(".lock")]
+    return frozenset((file, file_stamp(file)) for file in files)
 
 
 def file_stamp(file: Path | str) -> tuple[int, ...] | None:

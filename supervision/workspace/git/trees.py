@@ -27,6 +27,7 @@ from supervision.workspace.git.objects import (
     tree_of,
     writing_folders,
 )
+from supervision.workspace.git.settings import all_settings
 
 # By path, a file's entry before and after. It is None on a side that has no such file.
 Differences = dict[str, tuple[str | None, str | None]]
@@ -74,9 +75,8 @@ def _compare(git: Git, a: str | None, b: str | None) -> Differences:
         folder, *trees = waiting.pop()
         old, new = (read_folder(git, tree) if tree else {} for tree in trees)
         for name in {name for name, _ in old.items() ^ new.items()}:
-            (old_file, old_tree), (new_file, new_tree) = (
-                _file_or_tree(each.get(name)) for each in (old, new)
-            )
+            old_file, old_tree = _file_or_tree(old.get(name))
+            new_file, new_tree = _file_or_tree(new.get(name))
             if old_file or new_file:
                 found[folder + name] = (old_file, new_file)
             if old_tree or new_tree:
@@ -248,14 +248,20 @@ def _markers(git: Git, revision: str, paths: Sequence[str]) -> Counter[tuple[str
 def scratch_commit(git: Git, tree: str, parents: Sequence[str], message: str) -> str:
     """Returns a commit that no branch will ever hold. The same arguments give the same commit."""
     dates = {"GIT_AUTHOR_DATE": _STAND_IN_DATE, "GIT_COMMITTER_DATE": _STAND_IN_DATE}
-    return make_commit(git.with_settings(*_STAND_IN_IDENTITY).with_variables(**dates), tree, parents, message)
+    stand_in = git.with_settings(*_STAND_IN_IDENTITY).with_variables(**dates)
+    return stand_in(*_commit_command(tree, parents), stdin=f"{message}\n")
+
+
+def _commit_command(tree: str, parents: Sequence[str]) -> list[str]:
+    return ["commit-tree", "--no-gpg-sign", *(word for parent in parents for word in ("-p", parent)), tree]
 
 
 def make_commit(git: Git, tree: str, parents: Sequence[str], message: str) -> str:
     """Unsigned, on no branch, and by the user where git knows who that is."""
-    command = ("commit-tree", "--no-gpg-sign", *(word for parent in parents for word in ("-p", parent)), tree)
+    command = _commit_command(tree, parents)
     text = message.replace("\0", "").encode(errors="replace").decode().strip() + "\n"
-    done = git.with_settings("user.useConfigOnly=true").run(*command, stdin=text, ok=None)
-    if done.code == 0:
-        return done.output.strip()
+    if "GIT_AUTHOR_EMAIL" in os.environ or any(key.endswith(".email") for key, _ in all_settings(git)):
+        done = git.with_settings("user.useConfigOnly=true").run(*command, stdin=text, ok=None)
+        if done.code == 0:
+            return done.output.strip()
     return git.with_settings(*_STAND_IN_IDENTITY)(*command, stdin=text)

@@ -22,6 +22,7 @@ from supervision.workspace.git.private_git import PrivateGit
 from supervision.workspace.git.repository import Repository
 from supervision.workspace.git.run_branch import RunBranch
 from supervision.workspace.git.snapshots import CACHES, Snapshots, literal_rule
+from supervision.workspace.git.spare import keep_spare, note_checkout, take_spare
 
 # These files are in the worktree's state folder.
 OWNER = "owner"
@@ -40,6 +41,7 @@ class Worktree:
     repository: Repository
     path: Path
     branch: RunBranch | None = None
+    spare: Path | None = None  # The project's worktrees hand their untouched files on through this folder.
 
     @property
     def folder(self) -> Path:
@@ -85,10 +87,10 @@ class Worktree:
                 return self.snapshot()
             commit = self.repository.resolve(tip or base)
             files = self._start_empty()
-            files.check_out(commit)
+            self.private_git.create()
+            self._check_out(files, commit)
             change_folder = change_folder and self.repository.prefix + change_folder
             files.add_rules([*_change_rules(change_folder), *CACHES])
-            self.private_git.create()
             self.private_git.move_to(commit, files.index)
             self._note_index_time()
             if tree:
@@ -109,6 +111,8 @@ class Worktree:
             return
         with self._naming_disk_faults():
             (self.state / READY).unlink(missing_ok=True)
+            if self.spare:
+                keep_spare(Snapshots(self.path, self.state, self.repository.git_dir), self.spare)
             remove_path(self.path)
             remove_path(self.state)
 
@@ -315,6 +319,12 @@ class Worktree:
                 f"The worktree {self.path} was deleted. Retry makes it again from the last tree kept."
             )
         return Snapshots(self.path, self.state, self.repository.git_dir)
+
+    def _check_out(self, files: Snapshots, commit: str) -> None:
+        recipe = self.private_git.recipe()
+        if self.spare:
+            take_spare(self.repository, files, self.spare, commit, recipe)
+        note_checkout(files, files.check_out(commit), recipe)
 
     def _start_empty(self) -> Snapshots:
         self.remove()
