@@ -1,7 +1,8 @@
-"""What `run_agent` costs, per line and per start: python -m tests.benchmarks.agent_driver"""
+"""What `run_agent` costs, per line and per start: python -m tests.benchmarks.agent_driver
 
-import json
-import resource
+Lines are read and masked, but not stored, and the time is CPU time. `flood` measures the whole path.
+"""
+
 import subprocess
 import tempfile
 import time
@@ -10,54 +11,48 @@ from pathlib import Path
 from statistics import median
 from timeit import repeat
 
-from tests.support.agents import Ear, acp_stand_in, attempt, registry_of, stand_in
+import tomlkit
 
-LINE = "tests/unit/test_some_module.py::test_a_thing_works[case-12] PASSED   [ 42%]"
-CLAUDE_EVENT = {"type": "assistant", "message": {"content": [{"type": "text", "text": LINE}]}}
-ACP_UPDATE = {"sessionUpdate": "agent_message_chunk", "content": {"type": "text", "text": LINE + "\n"}}
-ACP_EVENT = {
-    "jsonrpc": "2.0",
-    "method": "session/update",
-    "params": {"sessionId": "s1", "update": ACP_UPDATE},
-}
+from supervision.engine.prices import context_window
+from tests.benchmarks.event_formats import MARK, flooding_agent
+from tests.support.agents import Ear, attempt, registry_of
+
+COUNTS = {"plain": 300_000, "json": 100_000, "acp": 100_000, "priced-replies": 3_000, "tool-results": 20_000}
 
 
 class Counter(Ear):
     lines = 0
 
     def entries(self, entries):
-        self.lines += sum(entry.text.count("\n") + 1 for entry in entries)
+        self.lines += sum(entry.text.count(MARK) for entry in entries)
 
 
-def flood(line, count):
-    return f"[sys.stdout.write({line + chr(10)!r} * 1000) for _ in range({count // 1000})]"
+def agent_of(folder, table):
+    return registry_of(folder, tomlkit.dumps({"agents": {"mine": table}}))["mine"]
 
 
-def throughput(name, agent, folder, count):
-    counter, began, cpu_began = Counter(), time.perf_counter(), time.process_time()
+def lines_per_second(folder, name, count):
+    agent = agent_of(folder, flooding_agent(folder / "lines", name, count))
+    counter, began = Counter(), time.process_time()
     attempt(agent, folder, counter, timeout_seconds=None)
-    seconds, cpu = time.perf_counter() - began, time.process_time() - cpu_began
     assert counter.lines == count
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
-    print(f"{name}: {count / seconds:,.0f} lines/s, {count / cpu:,.0f} per CPU second, peak {peak} MB")
+    return count / (time.process_time() - began)
 
 
 def milliseconds(action):
-    return median(repeat(action, number=1, repeat=200)) * 1000
+    return median(repeat(action, number=1, repeat=21)) * 1000
 
 
 def main(folder):
-    import_module("supervision.agents.acp.driver")  # a worker loads it once
-    for count in (100_000, 1_000_000):
-        throughput(f"{count:,} lines of text", stand_in(folder, flood(LINE, count)), folder, count)
-    throughput("JSON events", stand_in(folder, flood(json.dumps(CLAUDE_EVENT), 200_000)), folder, 200_000)
-    code = f"def on_prompt(params): {flood(json.dumps(ACP_EVENT), 200_000)}; return done()"
-    throughput("ACP messages", acp_stand_in(folder, code), folder, 200_000)
-    agent = registry_of(folder, 'agents.echo.command = ["/bin/echo", "Done."]')["echo"]
+    import_module("supervision.agents.acp.driver")  # A worker loads this and the prices once.
+    context_window("claude-sonnet-4-6")
+    agent = agent_of(folder, {"command": ["/bin/echo", "Done."]})
     bare = milliseconds(lambda: subprocess.run(agent.program.command, capture_output=True))
-    print(
-        f"An attempt of echo: {milliseconds(lambda: attempt(agent, folder)):.1f} ms; echo alone {bare:.1f} ms"
-    )
+    whole = milliseconds(lambda: attempt(agent, folder))
+    print(f"An attempt of echo: {whole:.1f} ms; echo alone {bare:.1f} ms")
+    rates = {name: lines_per_second(folder, name, count) for name, count in COUNTS.items()}
+    for name, rate in rates.items():
+        print(f"{name:15}{rate:10,.0f} a second of CPU, {rate / rates['plain']:.2f} of plain lines")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Driving an agent that speaks the Agent Client Protocol."""
 
-import json
 import time
 
 from supervision.agents.acp import elicitations, permissions
@@ -8,9 +7,9 @@ from supervision.agents.acp.client import AUTH_REQUIRED, ELICITATION, PERMISSION
 from supervision.agents.contract import AgentRequest
 from supervision.agents.local.peer import TOKENS_METHOD
 from supervision.agents.watch import Watch
-from supervision.engine.streams import acp
-from supervision.engine.streams.fields import Event, at, number_at, text_at, total
-from supervision.engine.transcript import Entry, TokenCount
+from supervision.engine.streams import acp, acp_chunks
+from supervision.engine.streams.fields import Event, at, number_at, parse_json, text_at, total
+from supervision.engine.transcript import TokenCount
 from supervision.processes.output import Stream, pump
 from supervision.processes.spawn import ChildProcess
 
@@ -43,18 +42,20 @@ class _Reader:
         self._turn.is_structured = self._turn.is_acp = True
         self._resume_session = request.resume_session or ""
         self._is_answered = False
-        self._entries: list[Entry] = []
 
     def read(self, stream: Stream, block: str) -> None:
         if stream == "stderr":
             self._watch.read(stream, block)
             return
         for line in self._watch.mask(stream, block).split("\n"):
-            if message := _parse(line):
+            if not line or (self._is_in_turn() and acp_chunks.read_line(line, self._turn)):
+                continue
+            message = parse_json(line)
+            if isinstance(message, dict) and ("method" in message or "id" in message):
                 self._read_message(message)
             elif line.strip():
-                self._entries += self._turn.stderr(line)
-        self._tell()
+                self._watch.tell(self._turn.stderr(line))
+        self._watch.tell(self._turn.take_entries())
 
     def should_end(self) -> bool:
         if self._process.stdout and not self._process.stdout.closed:
@@ -74,11 +75,16 @@ class _Reader:
             if not (turn.reports or turn.recent_stderr.strip()):
                 turn.report(f"It exited with status {exit_code} before it had finished its turn.")
 
+    def _is_in_turn(self) -> bool:
+        """An agent that resumes a session first replays the old conversation."""
+        return not self._is_answered and (self._client.session_id != "" or not self._resume_session)
+
     def _read_message(self, message: Event) -> None:
-        method, request_id = message.get("method"), message.get("id")
         if self._is_answered:
             return
+        method = message.get("method")
         if method is None:
+            request_id = message.get("id")
             self._read_response(
                 message, self._client.asked.get(request_id) if type(request_id) is int else None
             )
@@ -93,8 +99,8 @@ class _Reader:
             read, written = (total(number_at(message, "params", key)) for key in ("input", "output"))
             self._turn.meter.count_reply("", TokenCount(read, written))
             self._turn.prompt_tokens = read
-        elif self._client.session_id or not self._resume_session:  # else it is replaying the old conversation
-            self._entries += self._turn.acp(message)
+        elif self._is_in_turn():
+            acp.read(message, self._turn)
 
     def _read_response(self, message: Event, asked: str | None) -> None:
         is_opening = asked in ("session/new", *RESUMING)
@@ -102,7 +108,7 @@ class _Reader:
             self._client.hand_over(message)  # The client signs in, and asks again.
             return
         if asked not in RESUMING:
-            self._entries += self._turn.acp(message)
+            acp.read(message, self._turn)
         elif "error" in message:
             self._turn.notice("Its earlier conversation could not be resumed, so it starts a new one.")
         else:
@@ -118,8 +124,7 @@ class _Reader:
 
     def _decide(self, params: object) -> Event:
         request = permissions.describe(params)
-        self._entries += self._turn.flush()
-        self._tell()  # a person should see what led up to the question
+        self._watch.tell(self._turn.flush())  # A person should see what led up to the question.
         is_waiting = self._process.returncode is None  # else this is the last of its output
         can_be_granted = is_waiting and permissions.option_of(params, "allow_once") is not None
         granted = can_be_granted and self._watch.is_permitted(request)
@@ -128,15 +133,3 @@ class _Reader:
         else:
             self._turn.deny(text_at(params, "toolCall", "toolCallId"), request.title)
         return permissions.answer(params, granted)
-
-    def _tell(self) -> None:
-        entries, self._entries = self._entries, []
-        self._watch.tell(entries)
-
-
-def _parse(line: str) -> Event | None:
-    try:
-        message = json.loads(line, strict=False)
-    except (ValueError, RecursionError):
-        return None
-    return message if isinstance(message, dict) and ("method" in message or "id" in message) else None

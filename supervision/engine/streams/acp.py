@@ -1,8 +1,6 @@
 """The Agent Client Protocol: the JSON-RPC messages that an agent sends."""
 
-import re
-
-from supervision.engine.streams import claude
+from supervision.engine.streams import acp_chunks, claude
 from supervision.engine.streams.fields import (
     Event,
     as_text,
@@ -15,12 +13,11 @@ from supervision.engine.streams.fields import (
     total,
 )
 from supervision.engine.streams.record import Record
-from supervision.engine.transcript import EntryKind, TokenCount
+from supervision.engine.transcript import TokenCount
 
 _NEARLY_FULL = 0.8
 _METHOD_NOT_FOUND = -32601
 _WORK_REQUESTS = ("fs/write_text_file", "fs/read_text_file", "terminal/create")
-_OWN_NOTICE = re.compile(r"(Info|Error): .{12}")
 _FINISHED = ("completed", "failed")
 _UNFINISHED_TURNS = {
     "max_turn_requests": "The turn stopped at its maximum number of turns.",
@@ -30,6 +27,7 @@ _UNFINISHED_TURNS = {
 
 
 def read(message: Event, record: Record) -> None:
+    record.is_acp = True
     method = message.get("method")
     if method == "session/update":
         _update(at(message, "params", "update"), record)
@@ -46,11 +44,9 @@ def read(message: Event, record: Record) -> None:
 
 
 def _update(update: object, record: Record) -> None:
-    match at(update, "sessionUpdate"):
-        case "agent_message_chunk":
-            _message_chunk(content_text(at(update, "content")), record)
-        case "agent_thought_chunk":
-            record.say_part(content_text(at(update, "content")), EntryKind.THOUGHT)
+    match name := text_at(update, "sessionUpdate"):
+        case "agent_message_chunk" | "agent_thought_chunk":
+            acp_chunks.read_chunk(name, content_text(at(update, "content")), record)
         case "tool_call":
             record.call_tool(
                 text_at(update, "toolCallId"), text_at(update, "title"), as_text(at(update, "rawInput"))
@@ -70,17 +66,6 @@ def _update(update: object, record: Record) -> None:
             record.notice(
                 "\n".join(f"[{text_at(step, 'status')}] {text_at(step, 'content')}" for step in steps)
             )
-
-
-def _message_chunk(text: str, record: Record) -> None:
-    """Copilot sends its own notices as chunks, each whole and with no newline between them."""
-    label = _OWN_NOTICE.match(text)
-    if label is None:
-        record.say_part(text)
-    elif label[1] == "Error":
-        record.say(text)
-    else:
-        record.notice(text)
 
 
 def _tool_update(update: object, record: Record) -> None:

@@ -24,7 +24,6 @@ _MODEL_INPUT_KEYS = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputT
 # These models can take a million tokens, but Claude Code uses that only if the name ends in "[1m]".
 _SMALL_BY_DEFAULT = re.compile(r"claude-(?:opus|sonnet)-4-6(?!.*\[1m\])")
 _SMALL_WINDOW = 200_000
-_ERROR_MARKS = ("error", "is_api_error_message", "isApiErrorMessage")
 _TELLING_KINDS = ("authentication_failed", "billing_error")  # "rate_limit" is said of a spent plan too
 
 
@@ -58,14 +57,27 @@ def _assistant(event: Event, record: Record) -> None:
         text, kind = content_text(at(message, "content")), text_at(event, "error")
         record.report(_error_text(f"{text} [{kind}]" if kind in _TELLING_KINDS else text, event, kind))
         return
-    _count_reply(message, event, record)
-    record.say(text_at(message, "content"))
-    for block in list_at(message, "content"):
+    if not isinstance(message, dict):
+        return
+    if "usage" in message:
+        _count_reply(message, event, record)
+    content = message.get("content")
+    if isinstance(content, list):
+        for block in content:
+            if isinstance(block, dict):
+                _read_block(block, record)
+    elif isinstance(content, str):
+        record.say(content)
+
+
+def _read_block(block: Event, record: Record) -> None:
+    if "thinking" in block:
         record.say(text_at(block, "thinking"), EntryKind.THOUGHT)
-        record.say(text_at(block, "text"))
-        if at(block, "type") == "tool_use":
-            title = tool_title(text_at(block, "name"), at(block, "input"))
-            record.call_tool(text_at(block, "id"), title, as_text(at(block, "input")))
+    if isinstance(text := block.get("text"), str):
+        record.say(text)
+    if block.get("type") == "tool_use":
+        title = tool_title(text_at(block, "name"), block.get("input"))
+        record.call_tool(text_at(block, "id"), title, as_text(block.get("input")))
 
 
 def _user(event: Event, record: Record) -> None:
@@ -106,7 +118,10 @@ def _error_text(text: str, event: Event, code: str) -> str:
 
 
 def _is_own_error(event: Event) -> bool:
-    return any(map(event.get, _ERROR_MARKS)) or at(event, "message", "model") == "<synthetic>"
+    if event.get("error") or event.get("is_api_error_message") or event.get("isApiErrorMessage"):
+        return True
+    message = event.get("message")
+    return isinstance(message, dict) and message.get("model") == "<synthetic>"
 
 
 def _stream_event(event: Event, record: Record) -> None:
@@ -137,7 +152,7 @@ def _count_reply(message: object, event: Event, record: Record) -> None:
 def _count_main_reply(reply_id: str, count: TokenCount, record: Record) -> None:
     if reply_id and record.latest_reply and record.latest_reply[0] == reply_id:
         earlier = record.latest_reply[1]
-        if (earlier.output or 0) > (count.output or 0):
+        if earlier == count or (earlier.output or 0) > (count.output or 0):
             return
     record.latest_reply = (reply_id, count) if reply_id else None
     record.prompt_tokens = count.input or record.prompt_tokens

@@ -3,10 +3,27 @@
 import json
 from typing import Any
 
+import msgspec
+
 Event = dict[str, Any]
 
+_decode = msgspec.json.Decoder().decode
+_decode_leniently = json.JSONDecoder(strict=False).decode
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 _LARGEST_NUMBER = 10**15
 _SUBJECT_KEYS = ("command", "cmd", "file_path", "filePath", "path", "pattern", "query", "url", "description")
+
+
+def parse_json(text: str) -> object:
+    """Returns None where the text is not JSON."""
+    try:
+        return _decode(text)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        pass
+    try:  # Programs also print what the standard forbids: a raw tab, half a surrogate pair, or NaN.
+        return _decode_leniently(text)
+    except (ValueError, RecursionError):
+        return None
 
 
 def at(value: object, *path: str) -> object:
@@ -16,8 +33,9 @@ def at(value: object, *path: str) -> object:
 
 
 def text_at(value: object, *path: str) -> str:
-    found = at(value, *path)
-    return found if isinstance(found, str) else ""
+    for key in path:  # This is the commonest call of all, and going through `at` doubles its time.
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else ""
 
 
 def list_at(value: object, *path: str) -> list[object]:
@@ -27,7 +45,7 @@ def list_at(value: object, *path: str) -> list[object]:
 
 def number_at(value: object, *path: str) -> float | None:
     found = at(value, *path)
-    if isinstance(found, bool) or not isinstance(found, int | float):
+    if isinstance(found, bool) or not isinstance(found, (int, float)):
         return None
     return found if 0 <= found < _LARGEST_NUMBER else None
 
@@ -49,7 +67,7 @@ def as_text(value: object) -> str:
     if value in (None, {}, []):
         return ""
     try:
-        return json.dumps(value, ensure_ascii=False)
+        return _encode(value)
     except RecursionError:
         return "(nested too deeply to show)"
 
@@ -58,8 +76,9 @@ def content_text(content: object) -> str:
     """The text of a string, a content block, or a list of content blocks."""
     if isinstance(content, str):
         return content
-    blocks = content if isinstance(content, list) else [content]
-    return "\n".join(filter(None, (text_at(block, "text") for block in blocks)))
+    if isinstance(content, list):
+        return "\n".join(filter(None, (text_at(block, "text") for block in content)))
+    return text_at(content, "text")
 
 
 def tool_title(name: str, arguments: object) -> str:

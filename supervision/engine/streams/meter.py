@@ -39,15 +39,18 @@ class Meter:
         self._cost: float | None = None
         self._streamed_before_cost = 0.0
         self._other_costs: dict[str, float] = {}
+        self._usage: Usage | None = None  # It is asked for on every tick, and changes seldom.
 
     def count_reply(self, reply_id: str, count: TokenCount) -> None:
         """Count one reply in the program's output. Replies without an id are all different."""
         usage = self._priced(count, is_one_request=True)
         self._streamed.put(reply_id, usage)
         self._streamed_since_total.put(reply_id, usage)
+        self._usage = None
 
     def count_logged_reply(self, reply_id: str, count: TokenCount) -> None:
         self._logged.put(reply_id, self._priced(count, is_one_request=True))
+        self._usage = None
 
     def report_total(
         self, counts: Sequence[TokenCount], *, of_session: bool = False, at_least: Sequence[TokenCount] = ()
@@ -58,6 +61,7 @@ class Meter:
             total = self._without_past(total)
         self._total = max(total, self._priced_total(at_least), self._total, key=_fullness)
         self._streamed_since_total = Replies()
+        self._usage = None
 
     def forget_past_unless_within(self, session: Sequence[TokenCount], this_turn: TokenCount) -> None:
         """Forget the past if the session's total is too small to hold both it and this attempt."""
@@ -71,13 +75,19 @@ class Meter:
             self._session_cost = session_cost_usd
             self._cost = max(_since(self.past.cost_usd, session_cost_usd), at_least)
             self._streamed_before_cost = self._streamed.usage.cost_usd or 0.0
+            self._usage = None
 
     def report_other_cost(self, unit: str, amount: float, *, of_session: bool = False) -> None:
         past = self.past.other_costs.get(unit) if of_session else None
         self._other_costs = {unit: _since(past, amount)}
+        self._usage = None
 
     @property
     def usage(self) -> Usage:
+        self._usage = self._usage or self._fullest_account()
+        return self._usage
+
+    def _fullest_account(self) -> Usage:
         streamed, logged = self._streamed.usage, self._logged.usage
         # In a tie the first wins. Replies come before the total because each has its own price tier.
         accounts = (logged, streamed, self._total + self._streamed_since_total.usage)

@@ -14,6 +14,8 @@ MAX_REPORTS = 30
 MAX_DENIED = 200
 MAX_OPEN_CALLS = 1_000
 
+_TEXT = EntryKind.TEXT  # Looking a member up is slow, and every event needs this one.
+
 
 @dataclass(frozen=True, slots=True)
 class Report:
@@ -35,6 +37,7 @@ def clip(text: str, limit: int) -> str:
 class Record:
     def __init__(self, meter: Meter | None = None) -> None:
         self.meter = meter or Meter()
+        self.is_acp = False
         self.reached_own_budget = False  # The program stopped at the dollar cap that it was given.
         self.context_window: float | None = None
         self.context_share: float | None = None
@@ -55,7 +58,8 @@ class Record:
         self._open_calls: dict[str, str] = {}
         self._denied_calls: deque[str] = deque(maxlen=MAX_DENIED)
         self._held = ""
-        self._held_kind = EntryKind.TEXT
+        self._speech: list[str] = []  # Whole lines of one kind gather here, and become one entry.
+        self._speech_kind = _TEXT  # This is the kind of what is held, too.
         self._entries: list[Entry] = []
 
     @property
@@ -96,29 +100,38 @@ class Record:
     def show_life(self) -> None:
         self.signs_of_life += 1
 
+    def take_entries(self) -> list[Entry]:
+        """Returns what the transcript has gained since the last call."""
+        self._close_speech()
+        entries, self._entries = self._entries, []
+        return entries
+
     def say(self, text: str, kind: EntryKind = EntryKind.TEXT) -> None:
         """A whole message or thought."""
-        if text.strip():
-            self._progress()
-            self._add(kind, text)
-            self.has_thought |= kind is EntryKind.THOUGHT
-            if kind is EntryKind.TEXT:
-                self._words, self._words_are_closed = text.rstrip()[-MAX_REPORT_CHARS:], True
+        if not (words := text.rstrip()):
+            return
+        self._progress()
+        if self._held or kind is not self._speech_kind:
+            self._begin_speech(kind)
+        self._speech.append(clip(text.rstrip("\n"), MAX_ENTRY_CHARS))
+        if kind is _TEXT:
+            self._words, self._words_are_closed = words[-MAX_REPORT_CHARS:], True
+        else:
+            self.has_thought = True
 
     def say_part(self, chunk: str, kind: EntryKind = EntryKind.TEXT) -> None:
         """A piece of a message or thought. What follows its last newline is held for the next piece."""
         if chunk.strip():
             self._progress()
-            self.has_thought |= kind is EntryKind.THOUGHT
-        if kind is EntryKind.TEXT:
+            self.has_thought |= kind is not _TEXT
+        if kind is _TEXT:
             self._extend_words(chunk)
-        if kind is not self._held_kind:
-            self._release()
-        lines, newline, rest = (self._held + chunk).rpartition("\n")
+        if kind is not self._speech_kind:
+            self._begin_speech(kind)
+        lines, newline, self._held = (self._held + chunk).rpartition("\n")
         if newline:
-            self._entries.append(_entry(kind, lines))
-        self._held, self._held_kind = rest, kind
-        if len(rest) > MAX_ENTRY_CHARS:
+            self._speech.append(clip(lines, MAX_ENTRY_CHARS))
+        if len(self._held) > MAX_ENTRY_CHARS:
             self._release()
 
     def work(self) -> None:
@@ -184,7 +197,7 @@ class Record:
 
     def _progress(self) -> None:
         """The agent got somewhere, so whatever went wrong before is behind it."""
-        self.show_life()
+        self.signs_of_life += 1
         self._steps += 1
         self.reports.clear()
         self.ended = None
@@ -192,18 +205,28 @@ class Record:
     def _extend_words(self, text: str) -> None:
         if self._words_are_closed and text.strip():
             self._words, self._words_are_closed = "", False
-        self._words = (self._words + text[-MAX_REPORT_CHARS:])[-MAX_REPORT_CHARS:]
+        self._words = (self._words + text)[-MAX_REPORT_CHARS:]
 
     def _add(self, kind: EntryKind, text: str, title: str = "", call_id: str = "") -> None:
         self._release()
-        self._entries.append(_entry(kind, text.rstrip("\n"), title, call_id))
+        text = printable(clip(text.rstrip("\n"), MAX_ENTRY_CHARS))
+        self._append(Entry(kind, text, one_line(title), printable(shorten(call_id, 200))))
+
+    def _append(self, entry: Entry) -> None:
+        self._close_speech()
+        self._entries.append(entry)
 
     def _release(self) -> None:
         if self._held:
-            self._entries.append(_entry(self._held_kind, self._held))
+            self._speech.append(clip(self._held, MAX_ENTRY_CHARS))
             self._held = ""
 
+    def _begin_speech(self, kind: EntryKind) -> None:
+        self._release()
+        self._close_speech()
+        self._speech_kind = kind
 
-def _entry(kind: EntryKind, text: str, title: str = "", call_id: str = "") -> Entry:
-    text = printable(clip(text, MAX_ENTRY_CHARS))
-    return Entry(kind, text, one_line(title), printable(shorten(call_id, 200)))
+    def _close_speech(self) -> None:
+        if self._speech:
+            self._entries.append(Entry(self._speech_kind, printable("\n".join(self._speech))))
+            self._speech = []

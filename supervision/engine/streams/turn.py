@@ -1,11 +1,10 @@
 """One attempt's output, read as it comes. The format is found from the output itself."""
 
-import json
 import re
 from collections.abc import Callable
 
 from supervision.engine.streams import acp, claude, codex, copilot, gemini, opencode
-from supervision.engine.streams.fields import Event, text_at
+from supervision.engine.streams.fields import Event, parse_json, text_at
 from supervision.engine.streams.meter import Meter
 from supervision.engine.streams.plain import Tail, shows_life
 from supervision.engine.streams.record import Record
@@ -28,45 +27,46 @@ _STEPS_OVERTAKEN = 3
 
 
 class Turn(Record):
-    """Feed it blocks of whole lines, or ACP messages; each call gives the transcript's new entries."""
+    """Feed it blocks of whole lines. Each call gives the transcript's new entries."""
 
     def __init__(self, agent_id: str = "", meter: Meter | None = None) -> None:
         super().__init__(meter)
         self.agent_id = agent_id
         self.is_structured = False
-        self.is_acp = False
         self._stdout = Tail()
         self._stderr = Tail()
 
     def stdout(self, text: str) -> list[Entry]:
         if not self.is_structured and _INDENTED_JSON.match(text):
-            events = _parse(text)
+            events = _events_in(parse_json(text))
             if any(map(self._is_event, events)):
                 self._read_events(events, text)
-                return self._take()
+                return self.take_entries()
         start = 0
         for line in _JSON_LINE.finditer(text) if '"type"' in text or '"jsonrpc"' in text else ():
-            events = _parse(line[1])
-            if any(map(self._is_event, events)) or (not events and self._is_cut_event(line[1])):
-                self._loose_text(text[start : line.start()])
+            value = parse_json(line[1])
+            begin, end = line.span()
+            is_next_in_stream = self.is_structured and begin == start
+            if is_next_in_stream and isinstance(value, dict) and (reader := _reader_of(value)):
+                reader(value, self)
+            else:
+                events = _events_in(value)
+                if not (any(map(self._is_event, events)) if events else self._is_cut_event(line[1])):
+                    continue
+                self._loose_text(text[start:begin])
                 self._read_events(events, line[1])
-                start = line.end() + 1
+            start = end + 1
         self._loose_text(text[start:])
-        return self._take()
+        return self.take_entries()
 
     def stderr(self, text: str) -> list[Entry]:
         self._program_text(text)
-        return self._take()
-
-    def acp(self, message: Event) -> list[Entry]:
-        self.is_structured = self.is_acp = True
-        acp.read(message, self)
-        return self._take()
+        return self.take_entries()
 
     def flush(self) -> list[Entry]:
         """The part of a line that was held back for the rest of it."""
         self._release()
-        return self._take()
+        return self.take_entries()
 
     @property
     def plain_output(self) -> str:
@@ -91,7 +91,7 @@ class Turn(Record):
     def _is_event(self, event: Event) -> bool:
         # In a stream, an event of a type that we don't know is still no error message.
         unknown = self.is_structured and "type" in event and "error" not in text_at(event, "type")
-        return unknown or "jsonrpc" in event or _reader_of(event) is not None
+        return unknown or _reader_of(event) is not None
 
     def _is_cut_event(self, line: str) -> bool:
         return self.is_structured and _EVENT_MARK.search(line) is not None
@@ -104,10 +104,7 @@ class Turn(Record):
         if not events:
             self.notice(line)
         for event in events:
-            if "jsonrpc" in event:
-                self.is_acp = True
-                acp.read(event, self)
-            elif reader := _reader_of(event):
+            if reader := _reader_of(event):
                 reader(event, self)
 
     def _loose_text(self, text: str) -> None:
@@ -129,21 +126,19 @@ class Turn(Record):
     def _keep(self, text: str, tail: Tail, kind: EntryKind) -> None:
         block = text.removesuffix("\n").removesuffix("\r")
         tail.add(block, self._steps)
-        self._entries.append(Entry(kind, printable(block)))
-
-    def _take(self) -> list[Entry]:
-        entries, self._entries = self._entries, []
-        return entries
+        self._append(Entry(kind, printable(block)))
 
 
-def _parse(line: str) -> list[Event]:
+def _events_in(value: object) -> list[Event]:
     """The objects on a line: one, or an array of them, as `claude --output-format json --verbose` prints."""
-    try:
-        value = json.loads(line, strict=False)
-    except (ValueError, RecursionError):
-        return []
     return [event for event in (value if isinstance(value, list) else [value]) if isinstance(event, dict)]
 
 
 def _reader_of(event: Event) -> Reader | None:
-    return next((reader for key, reader in _READERS.get(text_at(event, "type"), ()) if key in event), None)
+    if "jsonrpc" in event:
+        return acp.read
+    name = event.get("type")
+    for key, reader in _READERS.get(name, ()) if isinstance(name, str) else ():
+        if key in event:
+            return reader
+    return None

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from supervision.engine.diagnosis import diagnose
-from supervision.engine.streams import Turn, claude, codex, copilot, gemini, opencode
+from supervision.engine.streams import Turn, acp_chunks, claude, codex, copilot, gemini, opencode
 from supervision.engine.streams.plain import MAX_LINES
 from supervision.engine.streams.record import MAX_ENTRY_CHARS
 from supervision.engine.transcript import EntryKind, Usage
@@ -134,6 +134,41 @@ def test_control_characters_do_not_reach_the_transcript():
     assert entry.text == "red\ufffd\ufffd"
 
 
+def test_the_messages_of_one_block_are_joined_and_keep_their_order():
+    thought = acp_update("agent_thought_chunk", content={"type": "text", "text": "Hm.\n"})
+    block = lines(acp_says("One.\n"), acp_says("Two.\nThr"), acp_says("ee."), thought, acp_says("Four.\n"))
+    entries = Turn().stdout(block + "A warning.\n" + lines(acp_says("Five.\n")))
+    assert [(entry.kind, entry.text) for entry in entries] == [
+        (EntryKind.TEXT, "One.\nTwo.\nThree."),
+        (EntryKind.THOUGHT, "Hm."),
+        (EntryKind.TEXT, "Four."),
+        (EntryKind.STDERR, "A warning."),
+        (EntryKind.TEXT, "Five."),
+    ]
+
+
+@pytest.mark.parametrize("oddity", ['"a\tb"', "NaN", "1e999", "9" * 40, '"\\ud83d"'])
+def test_an_event_that_is_not_quite_standard_json_is_still_read(oddity):
+    assert turn_of(f'{{"type": "result", "subtype": "success", "odd": {oddity}}}\n').ended == "success"
+
+
+def test_the_quick_parser_of_acp_chunks_agrees_with_the_general_one():
+    thought = acp_update("agent_thought_chunk", content={"type": "text", "text": "Hm."})
+    chunks = [
+        acp_says("One"),
+        acp_says(" line.\n"),
+        thought,
+        acp_says("Info: a notice of its own"),
+        acp_says(""),
+    ]
+    others = [{**acp_says("A request."), "id": None}, acp_says("\ud83d"), ACP_END, [], "not JSON"]
+    quick, general = Turn(), Turn()
+    assert all(acp_chunks.read_line(json.dumps(each), quick) for each in chunks)
+    assert not any(acp_chunks.read_line(json.dumps(each), quick) for each in others)
+    assert quick.flush() == general.stdout(lines(*chunks)) + general.flush()
+    assert (quick.last_words, quick.signs_of_life) == (general.last_words, general.signs_of_life)
+
+
 def test_retries_are_no_sign_of_life():
     turn = turn_of(lines({"type": "error", "message": "Reconnecting... 1/5"}), "Retrying in 5s\n")
     assert turn.signs_of_life == 0
@@ -164,6 +199,6 @@ def test_fields_of_any_type_give_text_that_can_be_stored(kind, value, fields):
     name, key = kind
     turn = Turn()
     entries = turn.stdout(lines({**fields, key: value, "type": name}))
-    entries += turn.acp({**fields, "result": value})
+    entries += turn.stdout(lines({**fields, "jsonrpc": "2.0", "result": value}))
     texts = [entry.text for entry in entries] + [diagnose(turn, exit_code=1, now=NOW).evidence]
     assert b"\x00" not in "".join(texts).encode()

@@ -1,0 +1,58 @@
+"""The pieces of an ACP agent's speech. They are nearly all that it sends, so they have a quick parser."""
+
+import re
+from typing import Any, Literal
+
+import msgspec
+
+from supervision.engine.streams.record import Record
+from supervision.engine.transcript import EntryKind
+
+_OWN_NOTICE = re.compile(r"(Info|Error): .{12}")
+
+
+class _Content(msgspec.Struct, gc=False):
+    text: str
+
+
+class _Update(msgspec.Struct, gc=False, rename="camel"):
+    session_update: Literal["agent_message_chunk", "agent_thought_chunk"]
+    content: _Content
+
+
+class _Params(msgspec.Struct, gc=False):
+    update: _Update
+
+
+class _Notification(msgspec.Struct, gc=False):
+    method: Literal["session/update"]
+    params: _Params
+    id: Any = msgspec.UNSET  # A message that has one is a request, and needs an answer.
+
+
+_decode = msgspec.json.Decoder(_Notification).decode
+
+
+def read_line(line: str, record: Record) -> bool:
+    """Returns False, with nothing recorded, for any line but a chunk in its usual shape."""
+    try:
+        message = _decode(line)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        return False
+    if message.id is not msgspec.UNSET:
+        return False
+    update = message.params.update
+    read_chunk(update.session_update, update.content.text, record)
+    return True
+
+
+def read_chunk(update_name: str, text: str, record: Record) -> None:
+    """Copilot sends its own notices as chunks, each whole and with no newline between them."""
+    if update_name == "agent_thought_chunk":
+        record.say_part(text, EntryKind.THOUGHT)
+    elif not (label := _OWN_NOTICE.match(text)):
+        record.say_part(text)
+    elif label[1] == "Error":
+        record.say(text)
+    else:
+        record.notice(text)
