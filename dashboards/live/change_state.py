@@ -33,6 +33,11 @@ class Snapshot:
     run_versions: dict[int, int] = field(default_factory=dict)  # each a hash of the page, less its output
     last_seqs: dict[int, int] = field(default_factory=dict)
 
+    @property
+    def expects_lines(self) -> bool:
+        """Says whether a run that someone follows is running."""
+        return not self.last_seqs.keys().isdisjoint(self.last_lines)
+
     def by_topic(self, run_id: int | None) -> dict[str, Any]:
         run_version = self.run_versions.get(run_id) if run_id else None
         return {"audit": self.audit, "board": self.board, "lines": self.last_lines, "run": run_version}

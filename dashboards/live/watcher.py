@@ -7,7 +7,6 @@ intervals besides, so a lost announcement only delays it.
 import asyncio
 import logging
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -20,11 +19,13 @@ from dashboards.live.change_state import Snapshot, read_snapshot
 from supervision.runs.announcements import AUDIT_GROUP, BOARD_GROUP
 from supervision.runs.connections import note_outage
 
-_TICK_SECONDS = 0.05
-_QUIET_TICK_SECONDS = 0.2
-_BUSY_SECONDS = 1.0
+# How often to look: while a run that someone follows is running, and otherwise.
+_SQLITE_SECONDS = (0.008, 0.2)
+_POSTGRESQL_SECONDS = (0.03, 0.25)
 _UNANNOUNCED_SECONDS = 1.0
-_POLL_SECONDS = 0.25
+# The pause after each snapshot, however much is being written.
+_BUSY_REST_SECONDS = 0.015
+_QUIET_REST_SECONDS = 0.1
 _RETRY_SECONDS = 1.0
 
 logger = logging.getLogger(__name__)
@@ -75,6 +76,7 @@ class _PollThread:
         self.poll_now = threading.Event()
         self._subscriptions = subscriptions
         self._stopped = threading.Event()
+        self._expects_lines = False
         self._loop = asyncio.get_running_loop()
         self._relay = self._loop.create_task(self._relay_announcements()) if settings.ZQK_REDIS_URL else None
         threading.Thread(target=self._watch, name="live-watcher", daemon=True).start()
@@ -91,6 +93,7 @@ class _PollThread:
             try:
                 for _ in poll_times():
                     self._publish()
+                    self._stopped.wait(_BUSY_REST_SECONDS if self._expects_lines else _QUIET_REST_SECONDS)
             except Error as error:
                 note_outage(error)
                 self._stopped.wait(_RETRY_SECONDS)
@@ -101,27 +104,31 @@ class _PollThread:
         connection.ensure_connection()
         sqlite = connection.connection
         seen = None
-        written_at = 0.0
         while not self._stopped.is_set():
             with connection.wrap_database_errors:
                 version = sqlite.execute("PRAGMA data_version").fetchall()
             if version != seen or self.poll_now.is_set():
                 seen = version
-                written_at = time.monotonic()
                 yield
-            is_busy = time.monotonic() - written_at < _BUSY_SECONDS
-            time.sleep(_TICK_SECONDS if is_busy else _QUIET_TICK_SECONDS)
+            else:
+                self._wait(*_SQLITE_SECONDS)
 
     def _each_interval(self) -> Iterator[None]:
         while not self._stopped.is_set():
             yield
-            self._stopped.wait(_TICK_SECONDS)
-            self.poll_now.wait(_UNANNOUNCED_SECONDS if self._relay else _POLL_SECONDS)
+            if self._relay:
+                self.poll_now.wait(_UNANNOUNCED_SECONDS)
+            else:
+                self._wait(*_POSTGRESQL_SECONDS)
+
+    def _wait(self, busy_seconds: float, quiet_seconds: float) -> None:
+        self.poll_now.wait(busy_seconds if self._expects_lines else quiet_seconds)
 
     def _publish(self) -> None:
         self.poll_now.clear()
         subscriptions = self._subscriptions.copy()
         snapshot = read_snapshot({each.run_id for each in subscriptions if each.run_id})
+        self._expects_lines = snapshot.expects_lines
 
         def update_all() -> None:
             for subscription in subscriptions:

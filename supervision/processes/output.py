@@ -15,7 +15,7 @@ Stream = Literal["stdout", "stderr"]
 
 MAX_LINE_CHARS = 32 * 1024 * 1024
 PARTIAL_LINE_SECONDS = 1.0
-TICK_SECONDS = 0.05
+TICK_SECONDS = 0.04
 _CHUNK_BYTES = 256 * 1024
 _BURST_BYTES = 16 * 1024  # a quarter of what a pipe holds
 # More than a pipe holds. It bounds the last read, should a writer have survived.
@@ -98,7 +98,7 @@ def _serve(
 ) -> bool:
     exit_watch = select.poll()
     exit_watch.register(child.exit_fd)
-    next_tick = time.monotonic() + TICK_SECONDS
+    next_tick = _next_tick()
     while True:
         ready = [key for key, _ in selector.select(next_tick - time.monotonic())]
         for key in ready:
@@ -115,7 +115,12 @@ def _serve(
                 reader.flush_overdue()
             if should_stop():
                 return False
-            next_tick = time.monotonic() + TICK_SECONDS
+            next_tick = _next_tick()
+
+
+def _next_tick() -> float:
+    """All programs are read at the same moments, so that one transaction stores their lines at once."""
+    return (time.monotonic() // TICK_SECONDS + 1) * TICK_SECONDS
 
 
 class _Reader:

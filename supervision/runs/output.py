@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from queue import Empty, Queue
@@ -15,7 +16,10 @@ from supervision.runs.announcements import announce_runs
 from supervision.runs.connections import retry_on_db_outage
 
 ROW_CHARACTERS = 16_000
-_BATCH_SECONDS = 0.05
+# All programs are read on the same tick, so the rest of a batch comes within this long of its first row.
+_GATHER_SECONDS = 0.008
+# The database is left to other writers for this long between two batches.
+_REST_SECONDS = 0.015
 _BATCH_ROWS = 256
 
 logger = logging.getLogger(__name__)
@@ -74,15 +78,17 @@ class OutputWriter:
         self._waiting.put(item)
 
     def _write_forever(self) -> None:
+        rested_at = 0.0
         while True:
             batch = [self._waiting.get()]
-            self._hurry.wait(_BATCH_SECONDS)
+            self._hurry.wait(max(_GATHER_SECONDS, rested_at - time.monotonic()))
             self._hurry.clear()
             batch += self._drain()
             try:
                 _store_patiently(_joined(item for item in batch if isinstance(item, Output)))
             except Exception:
                 logger.exception("A batch of output could not be stored")
+            rested_at = time.monotonic() + _REST_SECONDS
             for item in batch:
                 if isinstance(item, threading.Event):
                     item.set()

@@ -2,8 +2,11 @@
 
     python -m tests.benchmarks.live_lines [--runs 50] [--clients 20] [--seconds 10]
 
-A real `zqk serve` runs agents that each print 100 timed lines a second. Each client follows one run, as
-its page would. Then the runs end, and the clients stay connected while the server's CPU is read.
+A real `zqk serve` runs agents in the sandbox, and each prints 100 timed lines a second. Each client follows
+one run, as its page would. Memory is that of every process but the agents themselves. Proportional memory
+shares out a page among the processes that map it, where a sum of resident sizes counts it for each.
+Then the runs end, and the clients stay connected while the server's CPU is read.
+Exit 1 where p95 is over 125 ms, proportional memory over 400 MB, or idle CPU over 2% of a core.
 """
 
 import argparse
@@ -14,6 +17,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
@@ -23,19 +27,23 @@ from websockets.asyncio.client import connect
 from tests.support.repos import make_repo
 from tests.support.zqk import Zqk, add_change, wait_for
 
-IDLE_SECONDS = 30
+IDLE_SECONDS = 20
+MOST_DELAY, MOST_MEMORY, MOST_IDLE_SHARE = 0.125, 400e6, 0.02
+SETTINGS = 'max_concurrent_runs = {runs}\n[[gates]]\nname = "tests"\ncommand = "test -f app.txt"\n'
 TALKER = """
 import os, sys, time
-notes, lines = os.environ["NOTES"], int(sys.argv[1])
-open(f"{notes}/ready-{os.getpid()}", "w").close()
+notes, lines = sys.argv[1], int(sys.argv[2])
+open(f"{notes}/ready-{os.urandom(8).hex()}", "w").close()
 while not os.path.exists(f"{notes}/go"):
     time.sleep(0.2)
 began = time.time()
 for number in range(lines):
     time.sleep(max(began + number / 100 - time.time(), 0))
     print(f"line {number} at {time.time():.4f}", flush=True)
-time.sleep(5)
+while os.path.exists(f"{notes}/go"):
+    time.sleep(0.5)
 """
+RUNNING = "SELECT 1 FROM supervision_run WHERE state = 'running'"
 START = """
 from django.test import Client
 from tests.support.rows import make_user
@@ -65,12 +73,28 @@ def cpu_reading(processes):
     return [time.monotonic(), *(sum(process.cpu_times()[:2]) for process in processes)]
 
 
-def cpu_since(start, processes):
+def cpu_since(start, processes, label):
     seconds, web, worker = (now - then for then, now in zip(start, cpu_reading(processes), strict=True))
-    return f"web {web / seconds:.2%} of a core, worker {worker / seconds:.2%}"
+    print(f"{label}: web {web / seconds:.2%} of a core, worker {worker / seconds:.2%}")
+    return (web + worker) / seconds
 
 
-async def watch(served, session, notes, args):
+def memory_of(server):
+    """Prints each kind of process, and returns the proportional memory of all."""
+    kinds = defaultdict(list)
+    for process in [server, *server.children(recursive=True)]:
+        if process.cmdline()[1:2] != ["-IS"]:  # That is an agent.
+            kinds[process.name()].append(process.memory_full_info())
+    kinds["all"] = [each for sizes in kinds.values() for each in sizes]
+    for name, sizes in kinds.items():
+        shared_out = sum(getattr(each, "pss", each.rss) for each in sizes)  # Only Linux reports it.
+        resident = sum(each.rss for each in sizes)
+        both = f"{shared_out / 1e6:.0f} MB proportional, {resident / 1e6:.0f} MB resident"
+        print(f"memory, {name} ({len(sizes)}): {both}")
+    return shared_out
+
+
+async def watch(zqk, served, session, notes, args):
     address = served.url.replace("http", "ws") + "/ws/live/?topic=run&topic=audit&run="
     options = {"origin": served.url, "additional_headers": {"Cookie": f"zqk_session={session}"}}
     sockets = [
@@ -83,29 +107,33 @@ async def watch(served, session, notes, args):
     followed = await asyncio.gather(*(follow(socket, 100 * args.seconds) for socket in sockets))
     percentiles = statistics.quantiles([delay for delays in followed for delay in delays], n=100)
     print(f"line to websocket: p50 {1000 * percentiles[49]:.0f} ms, p95 {1000 * percentiles[94]:.0f} ms")
-    print(f"busy: {cpu_since(start, processes)}")
-    guards = [child for child in processes[1].children() if "read leader" in " ".join(child.cmdline())]
-    memory = sum(process.memory_info().rss for process in [*processes, *guards])
-    print(f"resident: {memory / 1e6:.0f} MB in the web process, the worker and {len(guards)} guards")
+    cpu_since(start, processes, "busy")
+    memory = memory_of(server)
 
-    await asyncio.to_thread(wait_for, lambda: len(server.children(recursive=True)) == 1, 300)
-    await asyncio.sleep(10)
+    (notes / "go").unlink()
+    await asyncio.to_thread(wait_for, lambda: not zqk.sql(RUNNING), 300)
+    await asyncio.sleep(5)
     start = cpu_reading(processes)
     await asyncio.sleep(IDLE_SECONDS)
-    print(f"idle, {args.clients} clients connected: {cpu_since(start, processes)}")
+    idle = cpu_since(start, processes, f"idle, {args.clients} clients connected")
+    return percentiles[94] < MOST_DELAY and memory < MOST_MEMORY and idle <= MOST_IDLE_SHARE
 
 
 def main(folder, args):
-    (folder / "talker.py").write_text(TALKER)
-    repo = make_repo(folder / "repo", {"app.txt": "\n", "zqk.toml": f"max_concurrent_runs = {args.runs}\n"})
+    notes = folder / "notes"
+    notes.mkdir()
+    repo = make_repo(folder / "repo", {"app.txt": "\n", "zqk.toml": SETTINGS.format(runs=args.runs)})
     names = [add_change(repo, f"change-{number}") for number in range(args.runs)]
     with closing(Zqk(folder / "zqk", folder / "links")) as zqk:
-        actor = zqk.actor(apply=f"exec {sys.executable} -IS {folder}/talker.py {100 * args.seconds}")
+        del zqk.env["ZQK_SANDBOX"]
+        command = [sys.executable, "-IS", "-c", TALKER, str(notes), str(100 * args.seconds)]
+        zqk.add_agent("actor", command=command, provider="local", protocol="text", write=[str(notes)])
         with zqk.serving("--repo", repo) as served:
             root = str(Path(__file__).parents[2])
             session = zqk.python(f"import sys; sys.path.append({root!r})" + START.format(names=names))
-            wait_for(lambda: len(list(actor.folder.glob("ready-*"))) == args.runs, 300)
-            asyncio.run(watch(served, session, actor.folder, args))
+            wait_for(lambda: len(list(notes.glob("ready-*"))) == args.runs, 300)
+            print("sandbox:", *{tier for (tier,) in zqk.sql("SELECT sandbox FROM supervision_attempt")})
+            return int(not asyncio.run(watch(zqk, served, session, notes, args)))
 
 
 if __name__ == "__main__":
@@ -113,4 +141,4 @@ if __name__ == "__main__":
     for name, default in (("runs", 50), ("clients", 20), ("seconds", 10)):
         parser.add_argument(f"--{name}", type=int, default=default)
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), parser.parse_args())
+        sys.exit(main(Path(scratch), parser.parse_args()))
