@@ -1,7 +1,7 @@
 """Following the record that a program keeps of its own session, for the usage that its output leaves out.
 
-Codex and Gemini CLI print their tokens only at the end, and Codex never prints its model. opencode
-prints nothing of its child conversations. A log that is absent or unreadable adds nothing.
+Codex and Gemini CLI print their tokens only at the end, and Codex never prints its model. None of
+them, nor opencode, prints all that its subagents use. A log that is absent or unreadable adds nothing.
 """
 
 import json
@@ -9,6 +9,7 @@ import re
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -61,40 +62,79 @@ class SessionLog:
             return False
 
 
+@dataclass
+class _CodexThread:
+    """The conversation itself, or a subagent's. Each has a file of its own."""
+
+    path: Path
+    parent: "_CodexThread | None" = None
+    model: str = ""
+    totals: set[float] = field(default_factory=set)  # of its tokens, after each reply
+
+    def has_logged(self, total: float) -> bool:
+        """Codex logs a reply more than once, and a forked subagent's file repeats its parent's."""
+        return total in self.totals or bool(self.parent and self.parent.has_logged(total))
+
+
 class CodexLog(SessionLog):
     def __init__(self, environment: Mapping[str, str], started_at: datetime) -> None:
         super().__init__(environment, started_at)
-        self._files: list[Path] = []
-        self._counted: set[float | None] = set()
+        self._threads: dict[str, _CodexThread] = {}  # by id, each after its parent
+        self._headers: dict[Path, tuple[str, str]] = {}  # each file's thread, and its parent
 
     def _read(self, session_id: str, turn: Turn) -> None:
-        if not self._files:
-            sessions = self._folder("CODEX_HOME", ".codex") / "sessions"
-            self._files = list(sessions.glob(f"*/*/*/rollout-*-{session_id}.jsonl"))
-        for path in self._files:
-            for event in self._new_events(path):
-                self._read_event(event, turn)
+        sessions = self._folder("CODEX_HOME", ".codex") / "sessions"
+        if not self._threads:
+            path = next(sessions.glob(f"*/*/*/rollout-*-{session_id}.jsonl"), None)
+            if path is None:
+                return
+            self._threads[session_id] = _CodexThread(path)
+        self._find_subagents(sessions)
+        for thread in self._threads.values():
+            for event in self._new_events(thread.path):
+                self._read_event(event, thread, turn)
 
-    def _read_event(self, event: Event, turn: Turn) -> None:
+    def _find_subagents(self, sessions: Path) -> None:
+        """A file is in the folder of the day on which it began, and its first line names its parent."""
+        days = {sessions / f"{each:%Y/%m/%d}" for each in (self._started_at.astimezone(), datetime.now())}
+        for day in days | {thread.path.parent for thread in self._threads.values()}:
+            for path in day.glob("rollout-*.jsonl"):
+                if path not in self._headers and (header := _first_event(path)):
+                    spawn = at(header, "payload", "source", "subagent", "thread_spawn")
+                    parent_id = text_at(header, "payload", "parent_thread_id") or text_at(
+                        spawn, "parent_thread_id"
+                    )
+                    self._headers[path] = (text_at(header, "payload", "id"), parent_id)
+        for path, (own_id, parent_id) in sorted(self._headers.items()):
+            if own_id not in self._threads and parent_id in self._threads:
+                self._threads[own_id] = _CodexThread(path, self._threads[parent_id])
+
+    def _read_event(self, event: Event, thread: _CodexThread, turn: Turn) -> None:
         payload = event.get("payload")
         if event.get("type") == "turn_context":
-            turn.meter.model = text_at(payload, "model") or turn.meter.model
-        elif event.get("type") == "token_usage_record":
-            self._count(event, turn, ("usage",), ("thread_token_usage",))
-        elif text_at(payload, "type") == "token_count":
-            turn.context_window = number_at(payload, "info", "model_context_window") or turn.context_window
-            self._count(event, turn, ("info", "last_token_usage"), ("info", "total_token_usage"))
-
-    def _count(self, event: Event, turn: Turn, reply: tuple[str, ...], thread: tuple[str, ...]) -> None:
-        """Codex logs a reply more than once, so a reply is known by the thread's total after it."""
-        thread_total = number_at(event, "payload", *thread, "total_tokens")
-        if thread_total in self._counted:
+            thread.model = text_at(payload, "model") or thread.model
+            if thread.parent is None:
+                turn.meter.model = thread.model or turn.meter.model
             return
-        self._counted.add(thread_total)
-        if thread_total is not None and self._is_new(event):
-            count = codex.token_count(at(event, "payload", *reply))
+        if event.get("type") == "token_usage_record":
+            reply, so_far = at(payload, "usage"), at(payload, "thread_token_usage")
+        elif text_at(payload, "type") == "token_count":
+            reply, so_far = at(payload, "info", "last_token_usage"), at(payload, "info", "total_token_usage")
+            if thread.parent is None:
+                turn.context_window = (
+                    number_at(payload, "info", "model_context_window") or turn.context_window
+                )
+        else:
+            return
+        total = number_at(so_far, "total_tokens")
+        if total is None or thread.has_logged(total):
+            return
+        thread.totals.add(total)
+        if self._is_new(event):
+            count = replace(codex.token_count(reply), model=thread.model)
             turn.meter.count_logged_reply("", count)
-            turn.prompt_tokens = count.input
+            if thread.parent is None:
+                turn.prompt_tokens = count.input
 
 
 class GeminiLog(SessionLog):
@@ -157,6 +197,13 @@ class OpencodeLog(SessionLog):
                 if owner == session_id:
                     turn.meter.model = text_at(message, "modelID")
                     turn.prompt_tokens = count.input
+
+
+def _first_event(path: Path) -> Event:
+    """It is empty while the line is still being written, and for a file that has gone."""
+    with suppress(OSError), path.open("rb") as file:
+        return _parse(file.readline())
+    return {}
 
 
 def _parse(text: str | bytes) -> Event:

@@ -161,6 +161,28 @@ def test_a_session_log_gives_only_this_attempts_whole_lines(tmp_path):
     assert (usage.input_tokens, usage.cost_usd) == (1000, 0.005)
 
 
+def test_codexs_subagents_count_once_and_other_sessions_not_at_all(tmp_path):
+    def reply(tokens, thread_total):
+        info = {
+            "last_token_usage": {"input_tokens": tokens},
+            "total_token_usage": {"total_tokens": thread_total},
+        }
+        return {"timestamp": "2999-01-01T00:00:00Z", "payload": {"type": "token_count", "info": info}}
+
+    def log(number, thread, *replies, **header):
+        path = tmp_path / f".codex/sessions/2026/01/01/rollout-{number}-{thread}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(lines({"type": "session_meta", "payload": {"id": thread, **header}}, *replies))
+
+    log(1, SESSION, reply(1, 1))
+    log(2, "forked", reply(1, 1), reply(20, 21), parent_thread_id=SESSION)
+    log(3, "twin", reply(1, 1), reply(20, 21), parent_thread_id=SESSION)
+    log(4, "nested", reply(300, 300), source={"subagent": {"thread_spawn": {"parent_thread_id": "forked"}}})
+    log(5, "unrelated", reply(4000, 4000), parent_thread_id="another")
+    agent = stand_in(tmp_path, prints({"type": "thread.started", "thread_id": SESSION}), agent="codex-cli")
+    assert attempt(agent, tmp_path, environment={"HOME": str(tmp_path)}).usage.input_tokens == 341
+
+
 @pytest.mark.slow
 @pytest.mark.real_agent
 @pytest.mark.parametrize("agent", ["codex-cli", "gemini-cli"])
