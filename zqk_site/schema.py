@@ -20,6 +20,8 @@ _OWN_APPS = ("supervision", "dashboards")
 
 
 def migrate_database() -> None:
+    from supervision.models.text_index import repair_indexes  # This module is imported before Django starts.
+
     remove_abandoned_copies()
     try:
         with migration_lock():
@@ -28,6 +30,8 @@ def migrate_database() -> None:
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 copy_before_migrating()
                 call_command("migrate", interactive=False, verbosity=0)
+            # The last process may have died between a migration and its repair.
+            repair_indexes(connection)
     except Error as error:
         cause = one_line(str(error)).rstrip(".?")
         raise Refused(

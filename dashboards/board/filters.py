@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 from django.http import QueryDict
 
+from dashboards.board.search import mentioning
 from dashboards.numbers import whole_number
 from supervision.engine.text import one_line
 from supervision.models import Run
 from supervision.runs.agent_work import worked_on_by
-
-_SEARCHED_FIELDS = ("change__name", "change__title", "project__name", "reason", "started_by")
-_MAX_WORDS = 8
 
 # A run that was merged or discarded is known by that, as on its card.
 STATES = (*Run.State.values, *Run.Disposition.values)
@@ -35,7 +33,7 @@ class BoardFilters:
         return bool(self.search or self.project or self.agent or self.state)
 
     def runs(self) -> QuerySet[Run]:
-        runs = Run.objects.filter(*map(_mentions, self.search.split()[:_MAX_WORDS]))
+        runs = Run.objects.filter(mentioning(self.search))
         if self.project:
             runs = runs.filter(project_id=self.project)
         if self.state in Run.Disposition.values:
@@ -43,11 +41,4 @@ class BoardFilters:
         elif self.state:
             runs = runs.filter(state=self.state, disposition="")
         # With `exact`, SQLite would go through all of the agent's attempts again for each run.
-        return runs.filter(worked_on_by(agent__iexact=self.agent)) if self.agent else runs
-
-
-def _mentions(word: str) -> Q:
-    found = Q(pk=whole_number(word.removeprefix("#")) or 0) | Q(worked_on_by(agent__icontains=word))
-    for field in _SEARCHED_FIELDS:
-        found |= Q(**{f"{field}__icontains": word})
-    return found
+        return runs.filter(worked_on_by(Q(agent__iexact=self.agent))) if self.agent else runs

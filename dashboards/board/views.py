@@ -35,10 +35,11 @@ def board(request: HttpRequest) -> HttpResponse:
     recent_agents = agent_attempts().order_by("-pk").values_list("agent", flat=True)[:_RECENT_ATTEMPTS]
     projects = list(Project.objects.all())
     workers = live_workers()
+    runs = filters.runs()
     context = {
         "filters": filters,
-        "columns": load_columns(columns, filters.runs(), page),
-        "queues": [] if only_column else load_queues(run__in=filters.runs()),
+        "columns": load_columns(columns, runs, page),
+        "queues": [] if only_column else load_queues(run__in=runs),
         "states": STATES,
         "only_column": only_column,
         "page": page,

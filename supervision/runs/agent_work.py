@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet, prefetch_related_objects
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, prefetch_related_objects
 
 from supervision.engine.stages import StageName
 from supervision.models import Attempt, Run
@@ -42,9 +42,9 @@ def agent_attempts() -> QuerySet[Attempt]:
     return Attempt.objects.filter(uses_agent=True, started_at__isnull=False)
 
 
-def worked_on_by(**lookup: str) -> Exists:
-    """Filters runs by any of their agents, as in `worked_on_by(agent__icontains="codex")`."""
-    return Exists(agent_attempts().filter(run=OuterRef("pk"), **lookup))
+def worked_on_by(condition: Q) -> Exists:
+    """Filters runs by any of their agents, as in `worked_on_by(Q(agent="codex-cli"))`."""
+    return Exists(agent_attempts().filter(condition, run=OuterRef("pk")))
 
 
 def prefetch_work() -> Prefetch:
@@ -54,7 +54,8 @@ def prefetch_work() -> Prefetch:
 
 
 def work_of(run: Run) -> AgentWork:
-    prefetch_related_objects([run], prefetch_work())
+    if "agent_attempts" not in vars(run):  # Even a query that is never sent is slow to build.
+        prefetch_related_objects([run], prefetch_work())
     return AgentWork(vars(run)["agent_attempts"])
 
 

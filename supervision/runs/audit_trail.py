@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from datetime import UTC
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from supervision.engine.text import printable
 from supervision.models import AuditEntry, AuditHead
+from supervision.models.text_search import few_candidates, holding, searched_fields
 from supervision.runs.audit_kinds import AuditKind
 
 _PAGE = 1000
@@ -30,13 +31,11 @@ def in_order(entries: QuerySet[AuditEntry]) -> Iterator[AuditEntry]:
 
 def search(entries: QuerySet[AuditEntry], words: str) -> QuerySet[AuditEntry]:
     """Keeps the entries that hold every word, or part of a word, in their reason, actor, kind or change."""
-    for word in printable(words).split()[:_MAX_SEARCH_WORDS]:
-        entries = entries.filter(
-            Q(reason__icontains=word)
-            | Q(actor__icontains=word)
-            | Q(kind__icontains=word)
-            | Q(change__icontains=word)
-        )
+    wanted = printable(words).split()[:_MAX_SEARCH_WORDS]
+    entries = entries.filter(*(holding(word, searched_fields(AuditEntry)) for word in wanted))
+    for word in sorted(wanted, key=len, reverse=True):
+        if (candidates := few_candidates(AuditEntry, word)) is not None:
+            return entries.filter(pk__in=candidates)
     return entries
 
 

@@ -19,6 +19,10 @@ both_set_ups = pytest.mark.parametrize(
 ADD_RUN = (
     "import sys; sys.path.append({root!r}); from tests.support import rows; print(rows.make_run({name!r}).pk)"
 )
+COUNT_FOUND = """
+from dashboards.board.search import mentioning
+print(*(Run.objects.filter(mentioning(word)).count() for word in ("FIRS", "econd", "hird")))
+"""
 KEEP_WRITING = """
 import time
 from zqk_site.bootstrap import start_django; start_django()
@@ -64,6 +68,7 @@ def test_a_restore_keeps_what_it_replaces_and_never_reuses_a_run_id(zqk, add_run
     assert (zqk.home / "secret-key").read_text() == key
     assert add_run("third") > second
     assert run_names(zqk) == "first third"
+    assert zqk.python(COUNT_FOUND) == "1 0 1"
     (kept,) = zqk.home.glob("backups/*")
     assert zqk("restore", kept).code == 0
     assert run_names(zqk) == "first second"

@@ -5,6 +5,8 @@
 Two processes each seed a SQLite home: one with 10,000 runs over 60 days and a run of 500,000 lines, the other
 with a hundredth of that. Every route that answers GET, the API's and Django admin's too, is then served by
 each in turn, so that noise falls on both alike. A time is the median CPU time, after one request to warm up.
+Nobody has reviewed the backlog, so the larger home's board and report also show many more runs. Those pages
+are timed again once all but the newest open runs are closed, in both homes.
 Exit 1 where a page takes over 1.5 times as long, makes more queries, or can't be served.
 """
 
@@ -25,7 +27,9 @@ from tests.support.zqk import add_change, path_without_agents
 from zqk_site.bootstrap import start_django
 
 SIZES = ((100, 5_000), (10_000, 500_000))  # runs, and lines of one run
-DAYS, LIVE_RUNS, LINES_TO_A_ROW, REPEATS, MOST_RATIO = 60, 12, 5, 21, 1.5
+DAYS, LIVE_RUNS, LINES_TO_A_ROW, REPEATS, MOST_RATIO = 60, 12, 5, 9, 1.5
+QUEUED_MERGES, LEFT_OPEN = 4, 8
+CATCH_UP = "catch up"
 GOAL = """
 [[goals]]
 name = "coverage"
@@ -39,13 +43,25 @@ WITH_QUERIES = [
     "/?project=1",
     "/?column=done",
     "/?q=coupons",
+    "/?q=cart+owner",
+    "/?q=zebra",
+    "/?q=zz",
+    "/?q=%2342",
+    "/?agent=codex-cli",
+    "/?state=failed",
     "/insights/?days=90",
     "/insights/?project=1",
     "/audit/?before=100",
     "/audit/?kind=run-started",
     "/audit/?project=1&actor=supervisor",
     "/audit/?change=nowhere",
+    "/audit/?q=started",
+    "/audit/?q=zebra",
+    "/api/v1/audit?q=zebra",
+    "/api/v1/runs?needs_person=true",
+    "/api/v1/runs?state=failed",
 ]
+LISTS_OPEN_RUNS = re.compile(r"^/(\?.*|report/|api/v1/report)?$")
 READS_EVERYTHING_ON_REQUEST = re.compile(r"/audit/(export|verif)|^/runs/\d+/log\.txt")
 NOT_A_PAGE = re.compile(r"^/admin/(?!$|\w+/\w+/($|\d+/change/))|^/sign-in/.|^/api/v1/$")
 _PLACEHOLDER = re.compile(r"<(?:\w+:)?(\w+)>")
@@ -62,6 +78,7 @@ def seed(folder, runs, lines):
     change = add_change(repo, agent="claude-cli")
     projects = [rows.make_project(path=str(repo)), rows.make_project("billing"), rows.make_project("site")]
     history.add_history(projects, runs - LIVE_RUNS, DAYS)
+    seed_merges()
     for _ in range(LIVE_RUNS - 1):
         rows.make_run(project=projects[0], state="running", agent="claude-cli")
     run = rows.make_run(change, project=projects[0], state="running", agent="claude-cli")
@@ -81,6 +98,36 @@ def seed(folder, runs, lines):
         "name": change,
         "agent": "claude-cli",
     } | seed_goal(run, readings=runs)
+
+
+def seed_merges():
+    """Each merged run has been through a queue, and a few more are in one."""
+    from supervision.models import MergeEntry, MergeQueue, Run
+    from tests.support import rows
+
+    merged = Run.objects.filter(disposition="merged")
+    projects = set(merged.values_list("project_id", flat=True))
+    queues = {pk: MergeQueue.objects.create(project_id=pk, target="main") for pk in projects}
+    MergeEntry.objects.bulk_create(
+        MergeEntry(queue=queues[project_id], run_id=pk, state="landed", queued_by="owner")
+        for pk, project_id in merged.values_list("pk", "project_id")
+    )
+    merged.update(merge_state="landed")
+    for run in Run.objects.filter(state="completed", disposition="").order_by("-pk")[:QUEUED_MERGES]:
+        rows.make_entry(run)
+
+
+def catch_up():
+    """Leaves either home with as many runs that are open, and none that has just ended."""
+    from django.db.models import F
+
+    from supervision.models import Run
+
+    for state in ("completed", "failed"):
+        ended = Run.objects.filter(state=state)
+        still_open = ended.filter(disposition="", merge_state="")
+        still_open.filter(pk__lte=still_open.order_by("-pk")[LEFT_OPEN].pk).update(disposition="discarded")
+        ended.update(state_since=F("state_since") - timedelta(days=1))
 
 
 def seed_goal(run, readings):
@@ -127,6 +174,9 @@ def serve(pipe, folder, runs, lines):
     values, client = seed(folder, runs, lines), signed_in_client()
     pipe.send(every_route)
     for route in iter(pipe.recv, None):
+        if route == CATCH_UP:
+            pipe.send(catch_up())
+            continue
         path = _PLACEHOLDER.sub(lambda found: str(values.get(found[1], 1)), route)
         connection.queries_log.clear()  # it is bounded, and a full one counts nothing
         with CaptureQueriesContext(connection) as queries:
@@ -179,7 +229,7 @@ def main(wanted):
             pipes.append(ours)
         found, _ = [pipe.recv() for pipe in pipes]
         print(f"{'page':64}{'queries':>8}{'small, ms':>10}{'large, ms':>10}{'ratio':>7}")
-        results = []
+        results = {}
         for route in sorted(found + WITH_QUERIES):
             example = _PLACEHOLDER.sub("1", route)
             if NOT_A_PAGE.search(example) or (wanted and not any(part in route for part in wanted)):
@@ -187,8 +237,12 @@ def main(wanted):
             if READS_EVERYTHING_ON_REQUEST.search(example):
                 print(f"{route:64} not timed: its job is to read everything")
             else:
-                results.append(compare(pipes, route))
-    return int(not all(results))
+                results[route] = compare(pipes, route)
+        print("With as many open runs in each home:")
+        for pipe in pipes:
+            ask(pipe, CATCH_UP)
+        again = [compare(pipes, route) for route in results if LISTS_OPEN_RUNS.match(route)]
+    return int(not all([*results.values(), *again]))
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from django.utils import timezone
 from supervision.engine.errors import Refused
 from supervision.engine.text import one_line
 from supervision.models import Run, Worker
+from supervision.models.text_index import repair_indexes
 from supervision.processes.atomic import PRIVATE, atomic_write
 from supervision.runs import audit, presence
 from supervision.runs.audit_kinds import AuditKind
@@ -69,6 +70,7 @@ def _unpack_and_check(source: Path, folder: Path) -> None:
             _check_database(database, source)
             executor = MigrationExecutor(database)
             executor.migrate(executor.loader.graph.leaf_nodes())
+            repair_indexes(database)
             Worker.objects.using(database.alias).all().delete()
     except (DatabaseError, sqlite3.Error) as error:
         raise Refused(

@@ -1,0 +1,24 @@
+from django.db import migrations
+
+from supervision.models.text_index import create_indexes, drop_indexes
+
+INDEXED = {
+    "supervision_run": ("reason", "started_by"),
+    "supervision_change": ("name", "title"),
+    "supervision_attempt": ("agent",),
+    "supervision_auditentry": ("reason", "actor", "kind", "change"),
+}
+
+
+def create(apps, schema_editor):
+    create_indexes(schema_editor.connection, INDEXED)
+
+
+def drop(apps, schema_editor):
+    drop_indexes(schema_editor.connection, INDEXED)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("supervision", "0012_need_labels")]
+
+    operations = [migrations.RunPython(create, drop)]
