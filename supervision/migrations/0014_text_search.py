@@ -19,6 +19,6 @@ def drop(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("supervision", "0012_need_labels")]
+    dependencies = [("supervision", "0013_forge")]
 
     operations = [migrations.RunPython(create, drop)]
