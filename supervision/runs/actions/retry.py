@@ -21,8 +21,9 @@ from supervision.runs.gate_trials import GateObserver
 from supervision.runs.stages import NextAttempt
 from supervision.workspace.changes.harness_files import load_harness
 from supervision.workspace.changes.read import change_folder
-from supervision.workspace.config.project_settings import load_settings
+from supervision.workspace.config.project_settings import SETTINGS_FILE, load_settings
 from supervision.workspace.files.paths import listed
+from supervision.workspace.files.text import is_present
 from supervision.workspace.git.repository import open_project
 
 
@@ -159,7 +160,13 @@ def _reload_configuration(run: Run, agent: str | None) -> None:
 
 
 def reload_settings(run: Run) -> None:
-    run.settings = load_settings(open_project(run.project.root).root).to_json()
+    root = open_project(run.project.root).root
+    settings = load_settings(root)
+    if not is_present(root / SETTINGS_FILE):
+        # The user may only have checked out another branch, and that must not lift the run's limits.
+        earlier = settings_of(run)
+        settings = replace(settings, budget=earlier.budget, protected=earlier.protected)
+    run.settings = settings.to_json()
 
 
 def _keep_sides(run: Run, keep: Mapping[str, str]) -> None:

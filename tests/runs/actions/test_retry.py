@@ -3,6 +3,7 @@
 import pytest
 
 from supervision.runs import actions
+from supervision.runs.config import settings_of
 from tests.support.repos import commit, git, write_files
 from tests.support.shop import FIX, GATE
 from tests.support.zqk import add_change
@@ -95,3 +96,17 @@ def test_a_retry_of_the_verifier_leaves_comments_unsent(loop, repo):
 
     comment.refresh_from_db()
     assert comment.sent_with is None
+
+
+def test_a_retry_keeps_its_limits_while_the_checkout_has_no_settings(loop, repo):
+    commit(repo, {"zqk.toml": f'protected = ["check.sh"]\n{GATE}\n[budget]\ndaily_usd = 5\n'})
+    loop.actor(apply=FIX)
+    add_change(repo)
+    run = loop.start(repo)
+    actions.cancel(run_id=run.pk, actor="test")
+    git(repo, "switch", "-c", "older")
+    git(repo, "rm", "zqk.toml")
+
+    settings = settings_of(actions.retry_run(run_id=run.pk, actor="test"))
+
+    assert (settings.budget.daily_usd, list(settings.protected)) == (5, ["check.sh"])
