@@ -90,6 +90,6 @@ def run_all(request: HttpRequest, project_id: int, body: RunAll) -> Any:
     runs = []
     if not body.dry_run:
         runs = actions.start_runs(
-            project=project, plans=plans, actor=actor_of(request), in_turn=body.in_order
+            project=project, plans=plans, actor=actor_of(request), in_order=body.in_order
         )
     return Status(201 if runs else 200, {"changes": names, "ceilings": ceilings, "runs": runs})

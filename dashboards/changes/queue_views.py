@@ -50,7 +50,7 @@ def queue(request: HttpRequest, project: Project) -> HttpResponse:
             runs = actions.start_runs(
                 project=project,
                 plans=plans,
-                in_turn=form.cleaned_data["in_order"],
+                in_order=form.cleaned_data["in_order"],
                 actor=actor_of(request),
                 idempotency_keys={plan.change.name: f"{prefix}:{plan.change.name}" for plan in plans},
             )

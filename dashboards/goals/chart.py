@@ -113,9 +113,9 @@ def _level_label(level: float, levels: Sequence[float]) -> str:
 def _time_markers(first: datetime, last: datetime) -> list[Marker]:
     span = last - first
     if span < timedelta(days=3):
-        form = "%b %-d, %H:%M"
+        form = "%-d %b, %H:%M"
     elif span < timedelta(days=300):
-        form = "%b %-d"
+        form = "%-d %b"
     else:
         form = "%b %Y"
     return [

@@ -157,7 +157,11 @@ class Figures:
 
     @property
     def is_free(self) -> bool:
-        return bool(self.agents) and all(agent.is_free for agent in self.agents)
+        """A paid agent that never replied, as when it was not installed, has cost nothing."""
+        paid = [agent for agent in self.agents if not agent.is_free]
+        if paid and (self.unpriced_runs or any(agent.priced or agent.unpriced for agent in paid)):
+            return False
+        return len(paid) < len(self.agents)
 
     @property
     def unpriced_runs(self) -> int:

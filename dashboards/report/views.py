@@ -7,14 +7,16 @@ from django.views.decorators.http import require_POST, require_safe
 from dashboards.access import Role, actor_of, requires
 from dashboards.form_pages import confirm_action
 from dashboards.numbers import whole_number
-from dashboards.report.chart import rows_of, ticks_of
+from dashboards.report.chart import rows_of
 from dashboards.runs.status import statuses_of
 from supervision.engine.text import counted
 from supervision.models import Project
+from supervision.report.axis import axis_labels
 from supervision.report.load import DEFAULT_SINCE, load_report, parse_since
 from supervision.report.merge_proven import merge_proven
 from supervision.runs.presence import live_workers
 
+_TICKS = 4
 _PERIODS = {"12h": "Last 12 hours", "24h": "Last 24 hours", "3d": "Last 3 days", "7d": "Last 7 days"}
 
 
@@ -32,7 +34,7 @@ def report(request: HttpRequest) -> HttpResponse:
             for section, entries in loaded.sections
         ],
         "rows": rows_of(loaded),
-        "ticks": ticks_of(loaded),
+        "ticks": axis_labels(loaded, _TICKS),
         "since": since,
         "periods": ({since: f"Last {since}"} if since not in _PERIODS else {}) | _PERIODS,
         "project_id": project_id,

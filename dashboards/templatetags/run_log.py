@@ -2,7 +2,7 @@
 
 from django import template
 
-from supervision.engine.text import one_line
+from supervision.engine.text import counted, one_line
 from supervision.engine.transcript import EntryKind
 from supervision.models import Event
 from supervision.runs.agent_work import work_of
@@ -34,7 +34,7 @@ def event_summary(event: Event) -> str:
     first, *rest = event.text.strip().split("\n")
     summary = one_line(first, 100) or "No output"
     if rest:
-        summary += f" … {len(rest):,} more"
+        summary += f" … {counted(len(rest), 'more line')}"
     return summary
 
 

@@ -2,7 +2,7 @@
 
 from supervision.models import Run
 
-NO_SPEND = "no spend reported"
+NO_COST = "no cost reported"
 
 
 def money(dollars: float | None) -> str:
@@ -14,7 +14,7 @@ def money(dollars: float | None) -> str:
 
 def cost_in_words(run: Run) -> str:
     if run.cost_usd is None:
-        return "cost unknown" if run.has_unknown_cost or run.tokens else NO_SPEND
+        return "cost unknown" if run.has_unknown_cost or run.tokens else NO_COST
     words = money(run.cost_usd)
     if run.has_unknown_cost:
         words = f"at least {words}"

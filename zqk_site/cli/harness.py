@@ -175,6 +175,6 @@ def _as_lines(decision: Ruling) -> Iterator[str]:
     yield f"{decision.action}: {decision.agent}" if decision.agent else decision.action
     yield f"  {decision.reason}"
     for each in decision.candidates:
-        yield f"  - {each.agent}: {'taken' if each.taken else each.why}"
+        yield f"  - {each.agent}: {'chosen' if each.taken else each.why}"
     if decision.setting:
         yield f"  {decision.setting}"

@@ -4,7 +4,6 @@ import argparse
 
 from supervision.engine.errors import Refused
 from zqk_site.cli.resolve_run import project_path, runs_of
-from zqk_site.cli.status import warn_of_no_worker
 from zqk_site.cli.terminal import say, say_json
 
 
@@ -26,6 +25,7 @@ def run(args: argparse.Namespace) -> int:
     from supervision.models import Project
     from supervision.report.load import DEFAULT_SINCE, load_report, parse_since
     from supervision.runs.branch import sync_project
+    from zqk_site.cli.running.next_steps import warn_of_no_worker
 
     since = parse_since(DEFAULT_SINCE if args.since is None else args.since)
     project_id = None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.utils import timezone
 
 from supervision.engine.text import one_line, shorten
+from supervision.report.axis import axis_labels
 from supervision.report.entry import ReportEntry
 from supervision.report.load import Report
 from supervision.report.sections import REVIEW
@@ -44,7 +45,7 @@ def report_lines(report: Report) -> Iterator[str]:
 def _timeline(report: Report) -> Iterator[str]:
     if not report.timeline:
         return
-    start, end = (f"{timezone.localtime(moment):%a %H:%M}" for moment in report.extent)
+    start, end = axis_labels(report, 2)
     yield f"\n{'':{_NAME_COLUMNS}} {start}{end:>{_TIMELINE_COLUMNS - len(start)}}"
     for entry in report.timeline:
         cells = [" "] * _TIMELINE_COLUMNS

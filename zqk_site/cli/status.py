@@ -27,6 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     runs = _listed(args.repo, args.all) if args.run is None else [pick_run(args.run, args.repo)]
+    from zqk_site.cli.running.next_steps import warn_of_no_worker
+
     if args.json:
         from dashboards.api import run_shapes
 
@@ -73,13 +75,15 @@ def _listed(repo: str | None, everything: bool) -> "list[Run]":
 
 
 def _row(run: "Run") -> tuple[object, ...]:
-    from supervision.runs.costs import NO_SPEND, cost_in_words
+    from supervision.runs.costs import NO_COST, cost_in_words
     from supervision.runs.proofs import headline
 
     proof = headline(run) or "-"
     cost = cost_in_words(run)
     why = run.reason or run.last_line
-    if run.state == "completed" and not run.disposition:
+    if run.disposition:
+        why = run.last_line
+    elif run.state == "completed":
         why = run.forge_status or why
     return (
         run.pk,
@@ -88,7 +92,7 @@ def _row(run: "Run") -> tuple[object, ...]:
         run.status,
         _age(run),
         run.stage,
-        "-" if cost == NO_SPEND else cost,
+        "-" if cost == NO_COST else cost,
         proof,
         why,
     )
@@ -150,10 +154,3 @@ def _age(run: "Run") -> str:
     from django.utils import timezone
 
     return format_duration(round((timezone.now() - run.state_since).total_seconds()))
-
-
-def warn_of_no_worker(runs: "list[Run]") -> None:
-    from supervision.runs.presence import is_attended
-
-    if stranded := [each for each in runs if each.is_live and not each.need and not is_attended(each)]:
-        warn(f"No worker is running for {counted(len(stranded), 'run')}. Start `zqk serve` or `zqk worker`.")

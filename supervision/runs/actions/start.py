@@ -121,11 +121,11 @@ def start_runs(
     plans: Sequence[RunPlan],
     actor: str,
     after: Run | None = None,
-    in_turn: bool = False,
+    in_order: bool = False,
     priority: int = Run.Priority.MEDIUM,
     idempotency_keys: Mapping[str, str] | None = None,
 ) -> list[Run]:
-    """Queues a run for each plan, or for none. With `in_turn`, each starts from the branch of the one before.
+    """Queues a run for each plan, or for none. With `in_order`, each starts from the one before.
 
     `idempotency_keys` has a key for each change's name. The same keys again give the same runs.
     """
@@ -135,7 +135,7 @@ def start_runs(
     keys = idempotency_keys or {}
     names = [plan.change.name for plan in plans]
     issues = {issue.change: issue for issue in project.issues.filter(change__in=names)}
-    if issues and (after or (in_turn and len(plans) > 1)):
+    if issues and (after or (in_order and len(plans) > 1)):
         raise Refused(
             f"{listed(issues)} is an issue's change, which starts from the forge's default branch "
             "and follows no other run. Start it by itself."
@@ -147,7 +147,7 @@ def start_runs(
             changes = _save_changes(project, plans)
             for plan in plans:
                 name = plan.change.name
-                if in_turn and runs:
+                if in_order and runs:
                     after = runs[-1]
                 run = Run.objects.create(
                     project=project,

@@ -69,6 +69,12 @@ def test_a_local_agent_is_free(client):
     assert "Only local agents worked" in client.get("/insights/").text
 
 
+@pytest.mark.parametrize("has_replied", [False, True])
+def test_a_paid_agent_has_an_unknown_cost_only_if_it_replied(client, has_replied):
+    ended({"agent": "gemini-cli", "outcome": "failed", "agent_finished": has_replied}, {"agent": "local-llm"})
+    assert figures(client).is_free is not has_replied
+
+
 def test_a_run_that_changes_is_counted_once_as_it_now_is(client):
     run = ended(FAILED_GATE, state="failed")
     assert figures(client).runs == {"failed": 1}

@@ -70,7 +70,7 @@ def _start_or_pick_up(args: argparse.Namespace, locks: ExitStack) -> list[Run]:
     new = [plan for name, plan in plans.items() if name not in runs]
     for warning in dict.fromkeys(each for plan in new for each in missing_agent_warnings(plan, registry)):
         warn(f"Warning: {warning}")
-    started = actions.start_runs(project=project, plans=new, actor=actor, after=after, in_turn=args.in_order)
+    started = actions.start_runs(project=project, plans=new, actor=actor, after=after, in_order=args.in_order)
     return [*runs.values(), *started]
 
 

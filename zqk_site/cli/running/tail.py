@@ -154,7 +154,7 @@ class LogTail:
         most = _COMMANDS_FOR_EACH_OF_SEVERAL if len(shown) > 1 else None
         for run in shown:
             if run.is_live and not run.need:
-                self._write(f"Run {run.pk} is not over. `zqk serve`, or `zqk run` again, carries it on.")
+                self._write(f"Run {run.pk} has not ended. Continue it with `zqk run` again, or `zqk serve`.")
             elif advice := you_can(run, most=most):
                 self._write(advice)
         if self._as_json:
