@@ -48,7 +48,7 @@ _KNOWN_FAILURES = (Choice("block", "Block the run"), Choice("allow", "Are excuse
 
 _GATES = Section(
     "Gates",
-    "A change is done when every gate passes. The shell runs each one in the run's worktree.",
+    "A change is done when every gate passes. Each runs in the worktree, then on a clean checkout.",
     [
         Table(
             GATES,
@@ -106,7 +106,7 @@ _MERGING = Section(
     "Merging",
     _about("merge"),
     [
-        _setting("merge.auto", "Merge with no click", Kind.CHOICE, _AUTO),
+        _setting("merge.auto", "Merge automatically", Kind.CHOICE, _AUTO),
         _setting("merge.strategy", "Land as", Kind.CHOICE, _STRATEGIES),
         _setting("merge.keep_plans", "Land the plans too", Kind.CHOICE, YES_OR_NO),
         _setting("merge.subject", "Commit subject"),
