@@ -11,8 +11,6 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db import connection
 
-from supervision.forge.watch import send_due_polls
-from supervision.goals.background import send_due_checks
 from supervision.models import MergeEntry, Run
 from supervision.notifications import sender
 from supervision.processes.awake import KeepAwake
@@ -49,15 +47,25 @@ def jobs_for(worker_process: WorkerProcess, awake: KeepAwake) -> list[PeriodicJo
         PeriodicJob(2, reconciler.release_dependents),
         PeriodicJob(0, lambda: wake_due_runs(worker_process)),
         PeriodicJob(0, lambda: wake_due_queues(worker_process)),
-        PeriodicJob(0.5, lambda: send_due_polls(worker_process)),
         PeriodicJob(2, lambda: sender.wake_senders(worker_process.queue)),
-        PeriodicJob(3, ProjectWatch(worker_process).poll),
-        PeriodicJob(3, lambda: send_due_checks(worker_process)),
         PeriodicJob(5, reconciler.clean_up_ended_runs),
         PeriodicJob(5, Retention(settings.ZQK_KEEP_OUTPUT).remove_old_output),
         PeriodicJob(10, lambda: awake.set(unfinished.exists() or merging.exists())),
         PeriodicJob(10, charge_lost_analyses),
         PeriodicJob(60, reconciler.forget_dead_workers),
+        *([] if worker_process.worker.only_runs else _jobs_for_projects(worker_process)),
+    ]
+
+
+def _jobs_for_projects(worker_process: WorkerProcess) -> list[PeriodicJob]:
+    """A command's own worker has only its runs to see to, so it doesn't even import these."""
+    from supervision.forge.watch import send_due_polls
+    from supervision.goals.background import send_due_checks
+
+    return [
+        PeriodicJob(0.5, lambda: send_due_polls(worker_process)),
+        PeriodicJob(3, ProjectWatch(worker_process).poll),
+        PeriodicJob(3, lambda: send_due_checks(worker_process)),
     ]
 
 

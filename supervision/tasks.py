@@ -1,9 +1,10 @@
-"""Celery tasks. Each takes ids, holds no rule, and is safe to deliver twice."""
+"""Celery tasks. Each takes ids, holds no rule, and is safe to deliver twice.
+
+The forge and goals are imported where they are used, since `zqk run` needs neither and must start quickly.
+"""
 
 from celery import Task, shared_task
 
-from supervision.forge import watch as forge
-from supervision.goals import background as goals
 from supervision.notifications import sender
 from supervision.runs import project_watch
 from supervision.runs.actions.projects import identify_repository
@@ -35,6 +36,9 @@ def send_notifications(task: Task, target_id: int) -> None:
 
 @shared_task(name="follow_project")
 def follow_project(project_id: int) -> None:
+    from supervision.forge import watch as forge
+    from supervision.goals import background as goals
+
     identify_repository(project_id)
     project_watch.notice_outside_merges(project_id)
     forge.refresh_watch(project_id)
@@ -43,9 +47,13 @@ def follow_project(project_id: int) -> None:
 
 @shared_task(name="poll_forge", bind=True)
 def poll_forge(task: Task, project_id: int) -> None:
+    from supervision.forge import watch as forge
+
     forge.poll_if_due(project_id, task.app.worker_process)
 
 
 @shared_task(name="check_due_goals", bind=True)
 def check_due_goals(task: Task, project_id: int) -> None:
+    from supervision.goals import background as goals
+
     goals.check_due_goals(project_id, task.app.worker_process)

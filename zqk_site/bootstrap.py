@@ -3,7 +3,6 @@
 import atexit
 import gc
 import os
-import sys
 from functools import cache
 
 from supervision.processes.environment import remember_user_environment
@@ -25,8 +24,6 @@ def start_django(*, migrate: bool = True) -> None:
     """Call this before importing anything that has models."""
     claim_environment()
     gc.set_threshold(_COLLECT_AFTER_OBJECTS)
-    # httpx imports its own command line if it can, which takes longer than the rest of it.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     import django
 
     django.setup()

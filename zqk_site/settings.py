@@ -1,6 +1,7 @@
 """Django's settings. Only ZQK_* variables are read: variables.py lists them."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,6 +16,8 @@ from zqk_site.database import database_settings
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
+# It has the API's page. As an installed app it would be imported by every command, which is slow.
+NINJA = Path(getattr(find_spec("ninja"), "origin", "")).parent
 
 ZQK_HOME = home_folder()
 ZQK_REDIS_URL = os.environ.get("ZQK_REDIS_URL", "")
@@ -57,7 +60,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
-    "ninja",
     "supervision",
     "dashboards",
 ]
@@ -86,7 +88,7 @@ ASGI_APPLICATION = "zqk_site.asgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [ASSETS / "templates"],
+        "DIRS": [ASSETS / "templates", NINJA / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -105,7 +107,7 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [ASSETS / "static"]
+STATICFILES_DIRS = [ASSETS / "static", NINJA / "static"]
 STATIC_ROOT = ZQK_HOME / "static"  # only for `collectstatic`: ZQK serves the files from where they are
 SERVESTATIC_USE_FINDERS = True
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.http import Http404
 from ninja import NinjaAPI, Swagger
@@ -55,6 +56,12 @@ class Api(NinjaAPI):
         return document
 
 
+class _LocalSwagger(Swagger):
+    """Where ninja is not an installed app, its page would otherwise load scripts from another site."""
+
+    template_cdn = str(settings.NINJA / "templates" / Swagger.template)
+
+
 api = Api(
     title="ZQK",
     version="1",
@@ -62,7 +69,7 @@ api = Api(
     urls_namespace="api",
     auth=ANY_ROLE,
     # Without a null here, Swagger UI sends the document's address to an outside validator.
-    docs=Swagger({"validatorUrl": None, "defaultModelsExpandDepth": 0}),
+    docs=_LocalSwagger({"validatorUrl": None, "defaultModelsExpandDepth": 0}),
 )
 for kind in (Exception, Http404, HttpError, PermissionDenied, ValidationError):
     api.add_exception_handler(kind, error_response)

@@ -4,11 +4,12 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import Any
-
-from markdown_it import MarkdownIt
+from typing import TYPE_CHECKING, Any
 
 from supervision.engine.text import printable
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 # These draw nothing, though Unicode doesn't count them as format characters: fillers and variation selectors.
 _BLANKS = re.compile(
@@ -69,7 +70,7 @@ def _without_unused_definitions(text: str) -> str:
     """A link's definition is never shown, nor is a footnote that nothing refers to."""
     text = _FOOTNOTE.sub(lambda found: found[0] if text.count(found[1]) > 1 else "", text)
     found: dict[str, Any] = {}
-    MarkdownIt().parse(text, found)
+    _markdown().parse(text, found)
     lines = text.split("\n")
     definitions = found.get("references", {})
     for definition in [*definitions.values(), *found.get("duplicate_refs", [])]:
@@ -100,7 +101,7 @@ def _shown_pieces(text: str) -> Iterator[str]:
 def _code_spans(text: str) -> tuple[list[int], list[int]]:
     """Returns where each piece of code starts, and where each ends."""
     starts, ends = [], [0]
-    for block in MarkdownIt().parse(text):
+    for block in _markdown().parse(text):
         for token in block.children or [block]:
             if token.type in ("fence", "code_inline") and token.content:
                 start = text.find(token.content, ends[-1])
@@ -108,3 +109,9 @@ def _code_spans(text: str) -> tuple[list[int], list[int]]:
                     starts.append(start)
                     ends.append(start + len(token.content))
     return starts, ends[1:]
+
+
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # It is slow to import, and most runs have no issue.
+
+    return MarkdownIt()

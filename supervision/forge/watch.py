@@ -56,8 +56,6 @@ def refresh_watch(project_id: int) -> None:
 
 
 def send_due_polls(worker_process: WorkerProcess) -> None:
-    if worker_process.worker.only_runs:
-        return
     due = ForgeWatch.objects.filter(due_at__lte=timezone.now()).select_related("project")
     for watch in due.order_by("due_at"):
         if _is_free(watch) and not is_left_to_other_hosts(watch.project.path):
@@ -113,8 +111,8 @@ def _poll_and_record(watch: ForgeWatch, token: int, is_shutting_down: Callable[[
     except (LeaseLost, *OUTAGES):
         raise
     except Exception as error:
-        logger.exception("Polling the forge of %s met a fault in ZQK", project.path)
-        problem = f"ZQK met a fault of its own: {one_line(repr(error), 300)}. The worker's log has more."
+        logger.exception("Internal error while polling the forge of %s", project.path)
+        problem = f"Internal error in ZQK: {one_line(repr(error), 300)}. See the worker's log."
     due_at = timezone.now() + timedelta(seconds=every)
     is_ours = held.update(holder="", lease_until=None, due_at=due_at, problem=printable(problem))
     if is_ours and bool(problem) != bool(watch.problem):

@@ -25,8 +25,6 @@ _lock = threading.Lock()
 
 def send_due_checks(worker_process: WorkerProcess) -> None:
     """The periodic job sends a task for each project that has a goal due."""
-    if worker_process.worker.only_runs:
-        return
     for project_id, path in sorted(set(due_goals().values_list("project_id", "project__path"))):
         if not is_left_to_other_hosts(path) and _has_room_for(project_id):
             send_task("check_due_goals", project_id, queue=worker_process.queue)

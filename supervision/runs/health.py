@@ -5,7 +5,6 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from supervision.agents.probe import probe
 from supervision.agents.registry import load_registry
 from supervision.engine.causes import Cause
 from supervision.engine.decision import Outage
@@ -60,6 +59,8 @@ def clear_outage(agent: str) -> None:
 def check_agent(agent: str) -> AgentHealth:
     """Looks at its program afresh. It spends nothing, and so can't tell whether a quota is back."""
     withhold_forge_tokens()
+    from supervision.agents.probe import probe  # It loads an HTTP client, which a run doesn't need.
+
     _note(agent, probe=to_plain(probe(load_registry()[agent])), probed_at=timezone.now())
     return AgentHealth.objects.get(agent=agent)
 

@@ -34,8 +34,6 @@ class ProjectWatch:
 
     def poll(self) -> None:
         """Sends `follow_project` for each project whose branches or zqk.toml changed, or whose run ended."""
-        if self._worker_process.worker.only_runs:
-            return
         paths_with_ended_runs = self._paths_with_ended_runs()
         earlier_stamps = self._stamps
         self._stamps = {}

@@ -3,8 +3,10 @@ import pytest
 from supervision import tasks
 from supervision.goals import actions, background
 from supervision.models import Run
+from supervision.processes.awake import KeepAwake
 from supervision.runs import project_watch
 from supervision.runs.worker_process import WorkerProcess
+from supervision.schedule import jobs_for
 from tests.support.repos import commit, git
 from tests.support.rows import make_run
 
@@ -30,7 +32,6 @@ def look(monkeypatch):
                 background.check_due_goals(project_id, worker_process)
         return [name for name, _ in sent]
 
-    look.worker_process = worker_process
     return look
 
 
@@ -41,9 +42,14 @@ def test_a_goal_is_checked_when_it_is_due_and_an_idle_look_sends_nothing(shop, l
     assert shop.goal.measurements.count() == 2
 
 
-def test_a_worker_for_one_run_leaves_goals_alone(shop, look):
-    look.worker_process.worker.only_runs = [1]
-    assert look() == []
+@pytest.mark.parametrize(("only_runs", "is_sent"), [([], True), ([1], False)])
+def test_a_worker_for_one_run_leaves_goals_alone(shop, look, monkeypatch, only_runs, is_sent):
+    look()
+    sent = []
+    monkeypatch.setattr(background, "send_task", lambda name, *_, **__: sent.append(name))
+    for job in jobs_for(WorkerProcess(slots=1, only_runs=only_runs), KeepAwake()):
+        job.work()
+    assert ("check_due_goals" in sent) == is_sent
 
 
 @pytest.mark.parametrize("has_goals", [True, False])

@@ -147,7 +147,7 @@ class People:
         assert not self.unwanted_files & self.names_on("main")
         assert git(self.repo, "rev-list", "--merges", "main") == ""
         for run in self.unmerged():
-            assert "a fault of its own" not in run.reason
+            assert "Internal error" not in run.reason
             shown = edits_in(self.loop("diff", run.pk).out)
             assert self.hand_files[run.pk] <= set(shown)
             assert not self.unwanted_files & set(shown)

@@ -150,16 +150,14 @@ def _objection(context: RunContext, attempt: Attempt) -> Failed | None:
     reason = f"Proof: suspect. {seen}"
     if attempt.last_words:
         reason += f' {attempt.agent} said: "{one_line(attempt.last_words, 600)}"'
-    reason += (
-        " A wrong test that was corrected looks just the same. Approve to accept it, or retry with a note."
-    )
+    reason += " If a test was wrong, the change may be right. Approve to accept it, or retry with a note."
     # It isn't sent back to an agent that stands by its code, or over what a person has accepted before.
     earlier = context.run.attempts.filter(
         pk__lt=attempt.pk, code_id=attempt.code_id, proof__level=Level.SUSPECT
     )
     was_accepted = set(found.reasons) <= set(context.run.proof_acceptance.get("reasons", []))
     return replace(
-        _failure(attempt, "passed the gates, but not by the measure that the base had", seen),
+        _failure(attempt, "passed the gates, but the original tests were bypassed or still fail", seen),
         pause=NeedsPerson(Run.Need.SUSPECT, reason),
         pauses_at_once=was_accepted or earlier.exists(),
     )

@@ -51,7 +51,8 @@ def revert_forbidden_edits(
         tree = worktree.restore_paths(before, others)
         changes = worktree.changed_files(before, tree)
         context.log(
-            f"{attempt.agent} is only to read, so its edits to {listed(others)} were undone.", attempt
+            f"{attempt.agent} may only read here, so its edits to {listed(others)} were undone.",
+            attempt,
         )
     if protected := _protected_files_touched(context, attempt, changes):
         attempt.restored_files = sorted({*attempt.restored_files, *map(printable, protected)})

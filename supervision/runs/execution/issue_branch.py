@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from django.utils import timezone
 
@@ -21,12 +22,14 @@ from supervision.runs.issues.standing import pull_of
 from supervision.runs.leases import Lease
 from supervision.workspace.changes.read import change_folder
 from supervision.workspace.files.paths import listed
-from supervision.workspace.forge.client import ForgeClient
 from supervision.workspace.forge.errors import ForgeUnavailable
 from supervision.workspace.git.hand_commits import carry_work_over, commits_by_hand
 from supervision.workspace.git.remote import PushRejected, RemoteUnreachable, fetch_branch, remote_tips
 from supervision.workspace.git.run_branch import FORGES_TARGET, RunBranch
 from supervision.workspace.git.trees import make_commit
+
+if TYPE_CHECKING:
+    from supervision.workspace.forge.client import ForgeClient
 
 # A rejected push means that a person pushed a moment ago, and the next try adopts that.
 FORGE_OUTAGES = (ForgeUnavailable, RemoteUnreachable, PushRejected)
@@ -35,7 +38,7 @@ _SHORTEST_WAIT = timedelta(seconds=2)
 _LONGEST_WAIT_FOR_GIT = 30
 
 
-def forge_of(run: Run) -> ForgeClient:
+def forge_of(run: Run) -> "ForgeClient":
     """The checkout may be on a branch whose zqk.toml has no [forge]."""
     forge = config.todays_settings(run).forge
     return client_for(run.project, forge if forge.is_set else config.settings_of(run).forge)

@@ -20,7 +20,7 @@ def undo_leaks(context: RunContext, attempt: Attempt, worktree: Worktree) -> str
     attempt.tree = worktree.restore_paths(attempt.tree_before, {leak.path for leak in leaks})
     return (
         f"wrote a secret into the work ({listed(map(str, leaks))}), so its edits to those files were undone. "
-        "Code is to read a secret when it runs, and never hold a copy"
+        "Code must read a secret at run time, and never hold a copy"
     )
 
 

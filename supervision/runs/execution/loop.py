@@ -104,9 +104,7 @@ def _check_and_commit(context: RunContext) -> bool:
     if not proof.stands(context):
         with context.fenced() as run:
             verify = stage_of(run, StageName.VERIFY)
-            queue_gates_only(
-                run, verify, "This code has yet to pass the gates on a clean checkout, and be proved."
-            )
+            queue_gates_only(run, verify, "Running the gates and proof on a clean checkout of this code.")
         return False
     tip = worktree.commit(context, "latest work")
     if tip != context.run.tip:
@@ -165,5 +163,5 @@ def _describe_error(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError):
         return f"{one_line(str(error), 500)}. Check the machine's free space and permissions, then retry."
-    logger.error("The run met a fault in ZQK", exc_info=error)
-    return f"ZQK met a fault of its own: {one_line(repr(error), 500)}. The worker's log has more."
+    logger.error("Internal error while working on the run", exc_info=error)
+    return f"Internal error in ZQK: {one_line(repr(error), 500)}. See the worker's log, then retry."

@@ -3,6 +3,8 @@
 Each part first asks the forge what is there, so a worker that dies between two of them repeats nothing.
 """
 
+from typing import TYPE_CHECKING
+
 from supervision.engine.errors import Refused
 from supervision.engine.text import printable
 from supervision.models import Issue, PullRequest, Run
@@ -18,10 +20,12 @@ from supervision.runs.issues.endings import end_with_pull_request, stop_issue, w
 from supervision.runs.issues.standing import ISSUE_KEY, digest_of, note_standing, pull_of
 from supervision.runs.issues.wording import PROOF_CONTEXT, Wording
 from supervision.workspace.forge import records
-from supervision.workspace.forge.client import ForgeClient
 from supervision.workspace.git.remote import push_branch
 from supervision.workspace.git.signing import commit_as_user
 from supervision.workspace.git.trees import tree_of
+
+if TYPE_CHECKING:
+    from supervision.workspace.forge.client import ForgeClient
 
 _SQUASHED = "squashed"
 
@@ -64,7 +68,7 @@ def publish(context: RunContext) -> bool:
     return True
 
 
-def _find(client: ForgeClient, run: Run, pull: PullRequest) -> records.PullRequest | None:
+def _find(client: "ForgeClient", run: Run, pull: PullRequest) -> records.PullRequest | None:
     """An earlier pull request may have come from a branch of the same name."""
     if pull.number:
         return client.pull_request(pull.number)
@@ -115,7 +119,7 @@ def _squash_unpushed(context: RunContext, issue: Issue, pull: PullRequest) -> No
 
 def _describe(
     context: RunContext,
-    client: ForgeClient,
+    client: "ForgeClient",
     issue: Issue,
     pull: PullRequest,
     found: records.PullRequest | None,

@@ -43,7 +43,7 @@ def refused_attempt(context: RunContext, attempt: Attempt, results: list[GateRes
     refused = next((result for result in results if result.refusal and not result.passed), None)
     if refused is None or Run.Need.SET_UP in context.run.waived:
         return None
-    failure = failure_of(attempt, Cause.BLOCKED, what_happened=f"was held back at the gate {refused.name}")
+    failure = failure_of(attempt, Cause.BLOCKED, what_happened=f"was blocked at the gate {refused.name}")
     reason = f"The gate {refused.name} failed, and no attempt was spent. {refused.refusal} {_WAYS_ON}"
     pause = NeedsPerson(Run.Need.SET_UP, reason)
     return Failed(failure, refused.refusal, pause=pause, pauses_at_once=True, was_refused=True)

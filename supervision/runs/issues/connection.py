@@ -1,15 +1,18 @@
 """A project's client for its forge."""
 
+from typing import TYPE_CHECKING
+
 from django.core.cache.backends.filebased import FileBasedCache
 
 from supervision.engine.errors import Refused
 from supervision.engine.forge_settings import ForgeSettings
 from supervision.models import Issue, Project
 from supervision.workspace.forge import records
-from supervision.workspace.forge.client import ForgeClient
-from supervision.workspace.forge.connect import connect
 from supervision.workspace.git.repository import open_project
 from supervision.workspace.home import home_folder
+
+if TYPE_CHECKING:
+    from supervision.workspace.forge.client import ForgeClient
 
 _KEPT_SECONDS = 7 * 24 * 3600
 _MOST_ENTRIES = 10_000
@@ -26,11 +29,13 @@ class SharedCache(FileBasedCache):
         self.set(key, value)
 
 
-def client_for(project: Project, settings: ForgeSettings, remote: str = "origin") -> ForgeClient:
+def client_for(project: Project, settings: ForgeSettings, remote: str = "origin") -> "ForgeClient":
+    from supervision.workspace.forge.connect import connect  # It is slow, and most runs have no issue.
+
     return connect(open_project(project.root), settings, cache=SharedCache(), remote=remote)
 
 
-def read_issue(client: ForgeClient, issue: Issue) -> records.Issue:
+def read_issue(client: "ForgeClient", issue: Issue) -> records.Issue:
     """Refuses where the project now names another repository, in which the same number is another issue."""
     found = client.issue(issue.number) if client.address.url == issue.forge else None
     if found is None or found.id != issue.remote_id:

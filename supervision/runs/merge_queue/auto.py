@@ -12,7 +12,7 @@ from supervision.runs.merge_queue.order import unlanded_before
 def queue_if_proven(run: Run) -> MergeQueue | None:
     """Takes a run that the caller holds, and that has just completed. Returns the queue that it joined."""
     if reason := _why_it_needs_a_person(run):
-        add_event(run, Event.Kind.PROGRESS, f"It is not merged by itself, because {reason}.")
+        add_event(run, Event.Kind.PROGRESS, f"Not merged automatically, because {reason}.")
         return None
     queue, _ = MergeQueue.objects.get_or_create(project=run.project, target=run.base_branch)
     entries.add(run, queue, SUPERVISOR, title="", anyway=False, why=", because it is proven")
@@ -30,9 +30,9 @@ def _why_it_needs_a_person(run: Run) -> str:
     if proof["concerns"]:
         return "it has concerns"
     if not run.verified:
-        return "it has not passed today's gates"
+        return "it has not passed the current gates"
     if run.current_review != Verdict.APPROVED:
-        return "no second reader has approved this code"
+        return "the verifier has not approved this code"
     if run.comments.filter(sent_with=None).exists():
         return "it has comments that no agent has seen"
     if earlier_entry and (
@@ -43,4 +43,4 @@ def _why_it_needs_a_person(run: Run) -> str:
         return f"run {unqueued[0].pk}, which it was started after, must be merged first"
     if run.pull_request or run.stages.filter(name="git").exists():
         return "its harness publishes it"
-    return "" if run.base_branch else "it began on no branch"
+    return "" if run.base_branch else "it started from a detached HEAD, so it has no target branch"

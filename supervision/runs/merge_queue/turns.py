@@ -98,5 +98,5 @@ def _describe_error(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError):
         return f"{one_line(str(error), 500)}. Check the free space and permissions, then merge again."
-    logger.error("The merge queue met a fault in ZQK", exc_info=error)
-    return f"ZQK met a fault of its own: {one_line(repr(error), 500)}. Its log has more."
+    logger.error("Internal error in the merge queue", exc_info=error)
+    return f"Internal error in ZQK: {one_line(repr(error), 500)}. See its log, then merge again."

@@ -136,10 +136,6 @@ class Repository:
         records = (self.git_dir / "worktrees").glob("*")
         return {folder: record for record in records if (folder := _folder_of(record))}
 
-    def worktree_record(self, folder: Path) -> Path | None:
-        usual = self.git_dir / "worktrees" / folder.name
-        return usual if _folder_of(usual) == folder else self.worktree_records().get(folder)
-
 
 def open_repository(path: Path | str) -> Repository:
     """The repository that holds `path`, which may be any folder inside it.

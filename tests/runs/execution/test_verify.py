@@ -1,4 +1,4 @@
-"""The verify stage as a second reader."""
+"""The verify stage, in which a second agent reads the work."""
 
 import pytest
 

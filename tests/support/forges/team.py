@@ -36,7 +36,7 @@ class Team:
         self.loop.advance(EVERY + 1)
         assert self.watch.due_at <= timezone.now()
         app.tasks["poll_forge"].run(self.project.pk)
-        assert "fault of its own" not in self.watch.problem
+        assert "Internal error" not in self.watch.problem
 
     def work(self, polls=1):
         for _ in range(polls):

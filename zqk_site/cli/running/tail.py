@@ -25,6 +25,7 @@ from zqk_site.cli.terminal import local_actor, say, say_json, warn
 from zqk_site.worker import CommandWorker
 
 _POLL_SECONDS = 0.05
+_QUIET_POLL_SECONDS = 0.25
 _POLL_SECONDS_FOR_EACH_RUN = 0.01
 _WORKER_CHECK_SECONDS = 2.0
 # The result waits this long for the clean-up. After that it is printed, and the clean-up goes on.
@@ -49,6 +50,7 @@ class LogTail:
             label = f"[{run.change.name}] " if len(runs) > 1 else ""
             self._printers.append(LogPrinter(run.pk, self._write, with_output, label, cursor=after_seq))
         self._questions = TerminalQuestions()
+        self._polled_states: list[tuple[str, str, str]] = []
         self._signals: list[int] = []
         self._worker: CommandWorker | None = None
         self._checked_worker_at = float("-inf")
@@ -59,12 +61,11 @@ class LogTail:
         Ctrl-C cancels the runs. SIGTERM, or a second Ctrl-C, only leaves them.
         """
         status = EXIT_FAILED
-        # Each poll loads every run, so many runs are polled less often, or that would slow them all.
-        pause = min(max(_POLL_SECONDS, _POLL_SECONDS_FOR_EACH_RUN * len(self._printers)), 1.0)
         with self._recording_signals():
             try:
-                while not self._must_leave() and self._poll_through_outages():
-                    time.sleep(pause)
+                has_more = True
+                while has_more and not self._must_leave():
+                    has_more = self._poll_through_outages()
                 self._wait_for_clean_up()
                 if self._worker:
                     self._worker.release_runs()
@@ -89,7 +90,10 @@ class LogTail:
 
     def _poll_through_outages(self) -> bool:
         try:
-            return self._poll()
+            has_more = self._poll()
+            if has_more:
+                self._wait_for_news()
+            return has_more
         except (DatabaseError, InterfaceError):
             connection.close()
             time.sleep(1)
@@ -98,6 +102,7 @@ class LogTail:
     def _poll(self) -> bool:
         """Prints what is new, and returns whether there is more to wait for."""
         runs = list(self._runs.all())
+        self._polled_states = [(run.state, run.need, run.merge_state) for run in runs]
         live = [run for run in runs if run.is_live]
         queued = [run for run in runs if run.merge_state in OPEN_STATES]
         is_merging = any(blocker_of(run) is None for run in queued)
@@ -116,6 +121,17 @@ class LogTail:
             self._start_worker_if_needed(list({*awaited, *runs}))
         self._questions.ask(awaited)
         return is_merging or not all(self._is_blocked(run) for run in live)
+
+    def _wait_for_news(self) -> None:
+        """A poll loads every run, which would slow the worker beside it. A look at their states is cheap."""
+        pause = min(max(_POLL_SECONDS, _POLL_SECONDS_FOR_EACH_RUN * len(self._printers)), 1.0)
+        deadline = time.monotonic() + _QUIET_POLL_SECONDS
+        time.sleep(pause)
+        while time.monotonic() < deadline and not self._signals and self._states() == self._polled_states:
+            time.sleep(pause)
+
+    def _states(self) -> list[tuple[str, str, str]]:
+        return list(self._runs.values_list("state", "need", "merge_state"))
 
     def _is_blocked(self, run: Run) -> bool:
         return any(self._questions.is_unanswerable(each) for each in with_dependencies([run]))

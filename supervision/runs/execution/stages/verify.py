@@ -84,9 +84,7 @@ class Verify(AgentStage):
         if result and context.run.review == prompts.Verdict.CHANGES_NEEDED:
             _make_sure_of_apply(context)
             findings = one_line(context.run.review_findings, 500) or "It gave no reason."
-            return _send_back(
-                attempt, "was sent back by its second reader", f"{attempt.agent} found: {findings}"
-            )
+            return _send_back(attempt, "was sent back by the verifier", f"{attempt.agent} found: {findings}")
         # Only a gate that reads the plan has to run again for the ticks.
         return (None if proof.stands(context) else _judge_code(context, attempt)) or Passed()
 
@@ -113,8 +111,8 @@ def _store_review(context: RunContext, result: AgentResult) -> None:
         run.review = verdict or ""
         run.review_findings = printable(prompts.read_findings(result.said))[-_FINDINGS_CHARACTERS:]
         run.reviewed_tree = run.tree
-        add_event(run, Event.Kind.PROGRESS, f"The second reader's verdict: {verdict or 'it gave none'}.")
-    proof.stands(context)  # This carries the pass and the proof over the reader's ticks.
+        add_event(run, Event.Kind.PROGRESS, f"Verifier's verdict: {verdict or 'none given'}.")
+    proof.stands(context)  # This carries the pass and the proof over the verifier's ticks.
 
 
 def _for_open_tasks(attempt: Attempt, still_open: list[Task], checks: tuple[CheckResult, ...]) -> Failed:
