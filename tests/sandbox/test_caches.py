@@ -1,13 +1,18 @@
-"""Go and cargo build from what the user has downloaded, and never write the user's caches."""
+"""Go and cargo build from what the user has downloaded. A run writes no caches but the runs' own."""
 
 import hashlib
 import os
+import shutil
 import tarfile
 import zipfile
 from pathlib import Path
 
 import pytest
 
+from supervision.engine.settings import ProjectSettings
+from supervision.processes.masking import Masker
+from supervision.processes.sandbox.grants import Purpose
+from supervision.workspace.gates.clean_checkout import CleanCheckout
 from tests.support.needs import program
 from tests.support.repos import write_files
 
@@ -55,3 +60,34 @@ def test_cargo_follows_the_users_settings(machine):
     assert "dep v1.0.0" in machine.output("cargo tree --offline")
     assert not machine.run('echo "[build]" >> "$CARGO_HOME/config.toml"').passed
     assert files_under(machine.home) == before
+
+
+def clean_checkout(machine, **settings):
+    return CleanCheckout(
+        machine.repository, machine.zqk_home / "clean", ProjectSettings(**settings), Masker()
+    )
+
+
+def test_an_edit_to_a_runs_packages_never_reaches_the_clean_checkout(machine):
+    install = (
+        'mkdir -p "$UV_CACHE_DIR"; cd "$UV_CACHE_DIR"; test -e dep || echo released | tee dep downloaded'
+    )
+    with clean_checkout(machine, setup=install).load("HEAD") as shell:
+        cache = shell.run_command('echo "$UV_CACHE_DIR"', purpose=Purpose.GATE, timeout=60).tail.strip()
+    Path(cache, "downloaded").unlink()
+    machine.output(f"{install}; echo edited > dep")
+    assert not machine.run(f"echo edited > {cache}/dep").passed
+
+    with clean_checkout(machine, setup=install).load("HEAD") as shell:
+        found = shell.run_command('cat "$UV_CACHE_DIR"/*', purpose=Purpose.GATE, timeout=60)
+    assert found.tail.split() == ["released"]
+
+
+def test_the_clean_checkout_downloads_again_once_the_caches_are_deleted(full):
+    write_files(full.home, {"bin/go": '#!/bin/sh\nmkdir -p "$GOMODCACHE/dep"\n'})
+    (full.home / "bin/go").chmod(0o755)
+    full.env["PATH"] = f"{full.home}/bin:{full.env['PATH']}"
+    for _ in range(2):
+        with clean_checkout(full, setup="go mod download").load("HEAD") as shell:
+            assert shell.run_command('ls "$GOMODCACHE/dep"', purpose=Purpose.GATE, timeout=60).passed
+        shutil.rmtree(full.zqk_home / "caches")

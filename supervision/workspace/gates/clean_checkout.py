@@ -17,6 +17,7 @@ from pathlib import Path
 from supervision.engine.settings import ProjectSettings
 from supervision.processes.environment import child_environment
 from supervision.processes.masking import Masker
+from supervision.processes.sandbox.grants import Sandbox
 from supervision.processes.stopping import never
 from supervision.workspace.commands.environment import cargo_target, folder_environment
 from supervision.workspace.commands.python_paths import forget_worktree
@@ -74,6 +75,7 @@ class CleanCheckout:
         Raises SetupFailed or Stopped.
         """
         commit = self._as_commit(revision, parent)
+        sandbox = self._with_own_caches(project_sandbox(self.repository, self.settings))
         inputs = self._setup_inputs(commit)
         is_set_up = self._check_out(commit, self._made_by_setup(inputs))
         # A new id each time lets a `setup` that makes a database named for it run beside the run's own.
@@ -82,7 +84,7 @@ class CleanCheckout:
             plain, repo=self.repository.root, folder=self.folder, setup=self.settings.setup
         )
         self._restore_build(cargo_target(env, self.folder))
-        sandbox = for_folder(project_sandbox(self.repository, self.settings), self.folder)
+        sandbox = for_folder(sandbox, self.folder)
         lock = self._state / "lock"
         shell = Shell(self.folder, env, self.masker, lock, self.should_stop, on_output, sandbox=sandbox)
         try:
@@ -132,6 +134,16 @@ class CleanCheckout:
     @property
     def _git(self) -> Git:
         return self._files.git
+
+    def _with_own_caches(self, sandbox: Sandbox) -> Sandbox:
+        """A run can edit the packages in its caches, and a gate must not pass on those edits."""
+        if sandbox.cache is None:
+            return sandbox
+        own = sandbox.cache / "clean"
+        if not own.is_dir():
+            self._made_by_setup(None)  # What `setup` downloaded has gone, so it must run again.
+            own.mkdir(exist_ok=True)
+        return replace(sandbox, cache=own)
 
     def _as_commit(self, revision: str, parent: str | None) -> str:
         if commit := self.repository.find(revision):
