@@ -109,6 +109,7 @@ def test_only_setup_gets_the_registries_credentials(machine):
     for_setup, for_gate = machine.output(script, Purpose.SETUP), machine.output(script)
     assert for_setup.count("made-up") == 4 and "bank" not in for_setup
     assert "made-up" not in for_gate
+    assert machine.shell().tear_down(f"! ({script}) | grep made-up") is None
     assert "registry=https://npm.example.com/" in for_gate and "https://pip.example.com/simple" in for_gate
 
 

@@ -74,7 +74,7 @@ class Shell:
 
     def tear_down(self, command: str) -> str | None:
         """Runs the project's `teardown`, and returns a warning if it failed."""
-        result = self.run_command(command, purpose=Purpose.SETUP, timeout=TEARDOWN_SECONDS)
+        result = self.run_command(command, purpose=Purpose.GATE, timeout=TEARDOWN_SECONDS)
         if result.passed:
             return None
         ending = "timed out" if result.timed_out else f"exited {result.exit_code}"
