@@ -1,6 +1,7 @@
 """Every tab of a run's page shows the same heading, status and timeline, which `RunPage` loads."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -14,6 +15,7 @@ from dashboards.runs.proof import ProofView
 from dashboards.runs.sides import ConflictedFile, conflicted_files
 from dashboards.runs.status import statuses_of
 from dashboards.runs.timeline import attempts_of, build_timeline
+from supervision.agents.conversations import take_over_command
 from supervision.agents.registry import Registry
 from supervision.engine.commit_message import MAX_TITLE_CHARACTERS
 from supervision.engine.errors import Refused
@@ -163,9 +165,9 @@ class RunPage:
     @property
     def resume_command(self) -> str | None:
         last = next((attempt for attempt in reversed(self.attempts) if attempt.session_id), None)
-        if last is None or last.agent not in self._registry:
+        if last is None or last.agent not in self._registry or not self.run.worktree:
             return None
-        return self._registry[last.agent].resume_command(last.session_id)
+        return take_over_command(self._registry[last.agent], last.session_id, Path(self.run.worktree))
 
     @cached_property
     def _registry(self) -> Registry:

@@ -32,9 +32,7 @@ def agent_sandbox(sandbox: Sandbox, agent: Agent, entry: AgentEntry, env: Mappin
     """`env` is the agent's whole environment, before it is filtered."""
     home = Path(home_of(env))
     own = _own_providers(agent)
-    states = {_folder_of(state, env, home): state for provider in own for state in provider.states}
-    if not any(_is_its_program(agent, provider) for provider in own):
-        states = {folder: state for folder, state in states.items() if folder.is_dir()}
+    states = own_states(agent, env)
     if sandbox.tier is Tier.FULL:
         _make_missing_settings(states)
     settings = [folder / name for folder, state in states.items() for name in state.settings]
@@ -55,6 +53,16 @@ def agent_sandbox(sandbox: Sandbox, agent: Agent, entry: AgentEntry, env: Mappin
         hosts=(*sandbox.hosts, *_hosts(agent, providers, configured, env)),
         pass_env=(*sandbox.pass_env, *variables),
     )
+
+
+def own_states(agent: Agent, env: Mapping[str, str]) -> dict[Path, State]:
+    """Returns the folders that its program keeps. A program of the user's gets only those that exist."""
+    own = _own_providers(agent)
+    home = Path(home_of(env))
+    states = {_folder_of(state, env, home): state for provider in own for state in provider.states}
+    if any(_is_its_program(agent, provider) for provider in own):
+        return states
+    return {folder: state for folder, state in states.items() if folder.is_dir()}
 
 
 def _own_providers(agent: Agent) -> list[Provider]:

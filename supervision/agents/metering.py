@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -18,7 +19,7 @@ _MODEL_ARGUMENT = re.compile(r"(?:^|\n)(?:-m\n|--model[\n=]|(?:-c|--config)\nmod
 
 
 class Metering:
-    def __init__(self, request: AgentRequest) -> None:
+    def __init__(self, request: AgentRequest, log_environment: Mapping[str, str]) -> None:
         agent = request.agent
         environment = agent.environment(request.environment, request.autonomy)
         meter = Meter(model=_requested_model(request), estimates_cost=not agent.profile.is_free)
@@ -28,7 +29,7 @@ class Metering:
         self._is_free = agent.profile.is_free
         self._is_subscription = billing_of(agent.program.billing, environment)[0] is Billing.SUBSCRIPTION
         log_class = agent.program.session_log
-        self._log = log_class(environment, datetime.now(UTC)) if log_class else None
+        self._log = log_class(log_environment, datetime.now(UTC)) if log_class else None
         self._log_read_at = 0.0
 
     def read_log(self, *, is_last_time: bool = False) -> None:

@@ -7,6 +7,16 @@ from supervision.agents.programs import Words
 
 
 @dataclass(frozen=True)
+class Database:
+    """SQLite files that hold the conversations of every project."""
+
+    pattern: str
+    variable: str  # This moves them. It names their folder, or else `file`.
+    file: str = ""
+    sign_in_tables: Words = ()  # With a row in one of these, the program can't do without the user's file.
+
+
+@dataclass(frozen=True)
 class State:
     """A folder that a program writes. It is shared, since using a copy of a sign-in revokes the other."""
 
@@ -15,6 +25,11 @@ class State:
     inside: str = ""
     # The user's own sessions run what these say, outside any sandbox.
     settings: Words = ()
+    # These hold what was said and done in every project. A conversation is resumed from the first.
+    transcripts: str = ""
+    history_folders: Words = ()
+    history_files: Words = ()  # Each is a pattern.
+    database: Database | None = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +55,12 @@ PROVIDERS: Mapping[str, Provider] = {
                 ".claude",
                 "CLAUDE_CONFIG_DIR",
                 settings=("settings.json", "CLAUDE.md", "plugins", "local", *_INSTRUCTIONS),
+                transcripts="projects",
+                history_folders=(
+                    *("file-history", "plans", "tasks", "todos", "paste-cache", "image-cache", "usage-data"),
+                    *("sessions", "session-env", "shell-snapshots", "debug", "telemetry"),
+                ),
+                history_files=("history.jsonl",),
             ),
         ),
         reads=(".claude.json",),
@@ -49,7 +70,17 @@ PROVIDERS: Mapping[str, Provider] = {
         ("OPENAI_*", "CODEX_*"),
         ("api.openai.com", "auth.openai.com", "chatgpt.com"),
         ("codex", "codex-acp"),
-        (State(".codex", "CODEX_HOME", settings=("config.toml", "hooks.json", "rules", "AGENTS.md")),),
+        (
+            State(
+                ".codex",
+                "CODEX_HOME",
+                settings=("config.toml", "hooks.json", "rules", "AGENTS.md"),
+                transcripts="sessions",
+                history_folders=("archived_sessions", "memories", "shell_snapshots", "worktrees", "log"),
+                history_files=("history.jsonl", "session_index.jsonl"),
+                database=Database("*.sqlite*", "CODEX_SQLITE_HOME"),
+            ),
+        ),
     ),
     "google": Provider(
         ("GEMINI_*", "GOOGLE_API_KEY", "GOOGLE_GEMINI_*", "GOOGLE_GENERATIVE_AI_*", "GOOGLE_VERTEX_*"),
@@ -64,6 +95,8 @@ PROVIDERS: Mapping[str, Provider] = {
                 "GEMINI_CLI_HOME",
                 ".gemini",
                 settings=("settings.json", "GEMINI.md", ".env", "extensions", "policies", *_INSTRUCTIONS),
+                transcripts="tmp",
+                history_folders=("history",),
             ),
         ),
         switches={"GOOGLE_GENAI_USE_VERTEXAI": "google-vertex"},
@@ -72,9 +105,23 @@ PROVIDERS: Mapping[str, Provider] = {
         ("COPILOT_*", "GH_TOKEN", "GITHUB_TOKEN"),
         ("*.githubcopilot.com", "api.github.com"),
         ("copilot",),
-        (State(".copilot", "COPILOT_HOME", settings=("settings.json", "mcp-config.json", *_INSTRUCTIONS)),),
+        (
+            State(
+                ".copilot",
+                "COPILOT_HOME",
+                settings=("settings.json", "mcp-config.json", *_INSTRUCTIONS),
+                transcripts="session-state",
+                history_folders=("history-session-state", "logs"),
+                history_files=("command-history-state*", "session-store.db*"),
+            ),
+        ),
     ),
-    "deepseek": Provider(("DEEPSEEK_*",), ("api.deepseek.com",), ("dsh",), (State(".dsh", "DSH_HOME"),)),
+    "deepseek": Provider(
+        ("DEEPSEEK_*",),
+        ("api.deepseek.com",),
+        ("dsh",),
+        (State(".dsh", "DSH_HOME", history_folders=("sessions",)),),
+    ),
     "opencode": Provider(
         ("OPENCODE_*",),
         ("opencode.ai", "models.dev"),
@@ -86,8 +133,14 @@ PROVIDERS: Mapping[str, Provider] = {
                 "opencode",
                 settings=("opencode.json", "opencode.jsonc", "plugin", "plugins", "tools", *_INSTRUCTIONS),
             ),
-            State(".local/share/opencode", "XDG_DATA_HOME", "opencode"),
-            State(".local/state/opencode", "XDG_STATE_HOME", "opencode"),
+            State(
+                ".local/share/opencode",
+                "XDG_DATA_HOME",
+                "opencode",
+                history_folders=("storage", "snapshot", "tool-output", "plans", "worktree", "log"),
+                database=Database("opencode*.db*", "OPENCODE_DB", "opencode.db", ("account", "credential")),
+            ),
+            State(".local/state/opencode", "XDG_STATE_HOME", "opencode", history_files=("prompt-*.jsonl",)),
         ),
     ),
     "openrouter": Provider(("OPENROUTER_*",), ("openrouter.ai",)),

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from supervision.agents.access import agent_sandbox
 from supervision.agents.agent import Obstacle
+from supervision.agents.codex_key import write_starter
 from supervision.agents.contract import AgentRequest, AgentResult, Ending, Listener
+from supervision.agents.conversations import Conversations
 from supervision.agents.metering import Metering
 from supervision.agents.programs import Protocol
 from supervision.agents.watch import Watch
@@ -45,11 +47,19 @@ def _run_once(request: AgentRequest, listener: Listener) -> AgentResult:
     if obstacle := _oversized_prompt(request):
         return _never_started(Cause.CONTEXT_OVERFLOW, obstacle)
     argv = [str(program), *agent.arguments(request.capped_entry, request.autonomy, request.resume_session)]
-    metering = Metering(request)  # It counts the replies that are logged from now on.
     sandbox = agent_sandbox(request.sandbox, agent, request.entry, environment)
+    conversations = Conversations(agent, environment, request.worktree, sandbox.tier)
+    sandbox = conversations.confine(sandbox)
+    environment |= conversations.variables
+    if (sign_in := agent.program.key_sign_in) and any(map(environment.get, sign_in.variables)):
+        starter = write_starter([str(program), *agent.program.command[1:]], environment, request.worktree)
+        sandbox = replace(sandbox, read=(*sandbox.read, starter))
+        environment["CODEX_PATH"] = str(starter)
+    metering = Metering(request, conversations.log_environment)  # It counts what is logged from now on.
     options = LaunchOptions(environment, sandbox, request.lock_path, listener.should_stop)
     starting = launch(argv, folder=request.worktree, purpose=Purpose.AGENT, options=options)
     with ExitStack() as stack:
+        stack.callback(conversations.hand_back)
         try:
             child, confinement = stack.enter_context(starting)
         except Stopped as stop:

@@ -1,14 +1,17 @@
 """Every built-in program that can be installed, through `run_agent`. Opt-in: they are over 2 GB."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
 
 from supervision.agents.contract import Ending
+from supervision.agents.conversations import take_over_command
 from supervision.agents.registry import load_registry
 from supervision.engine.causes import Cause
 from supervision.engine.stages import Autonomy
+from supervision.processes.sandbox.grants import UNCONFINED
 from tests.support.agents import Ear, attempt
 from tests.support.isolation import isolated
 from tests.support.real_agents import (
@@ -49,6 +52,31 @@ def test_it_writes_a_file_and_resumes_that_conversation(tmp_path, agent):
     assert second.ending is Ending.SUCCEEDED and any("pelican" in request.text for request in model.requests)
     assert second.usage.input_tokens in (INPUT_TOKENS, None)
     assert not first.usage.cost_usd or second.usage.cost_usd < first.usage.cost_usd
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+@isolated
+def test_it_finds_no_other_conversation_and_a_person_can_take_its_own_over(tmp_path, agent):
+    def outside_the_sandbox(folder, reply, **settings):
+        return run(agent, folder, Say(reply), sandbox=UNCONFINED, **settings)
+
+    def has_heard(model, word):
+        return any(word in request.text for request in model.requests)
+
+    (tmp_path / "other").mkdir()
+    outside_the_sandbox(tmp_path / "other", "Saw a walrus.")
+    search = shell_call(agent, "grep -rlas 'wal[r]us' ~ > found; grep -rlas 'Do the tas[k]' ~ > own")
+    first, _ = run(agent, tmp_path, call_then_say(search, "Saw a pelican."))
+    assert (tmp_path / "tree/found").read_text() == ""
+    assert (tmp_path / "tree/own").read_text() or "opencode" in agent  # Its database has moved.
+
+    command = take_over_command(load_registry()[agent], first.session_id, tmp_path / "tree")
+    os.environ.update(re.findall(r"^(\w+)=(\S+)", command))
+    _, model = outside_the_sandbox(tmp_path, "Saw a heron.", resume_session=first.session_id)
+    assert has_heard(model, "pelican")
+    os.environ.pop("OPENCODE_DB", None)
+    _, model = run(agent, tmp_path, Say("Yes."), resume_session=first.session_id)
+    assert has_heard(model, "pelican") and has_heard(model, "heron")
 
 
 @pytest.mark.parametrize("agent", ["claude-cli", "claude-cli-acp", "opencode-cli", "opencode-cli-acp"])
@@ -115,8 +143,12 @@ def test_autonomous_opencode_reads_dotenv_and_outside_folders(tmp_path, agent):
 
 
 @pytest.mark.parametrize("agent", ["codex-cli-acp"])
+@pytest.mark.parametrize(("tier", "saved_key"), [("full", None), ("files", None), ("full", "saved-key")])
 @isolated
-def test_codexs_adapter_signs_in_with_a_key_from_the_environment(tmp_path, agent):
+def test_codexs_adapter_uses_a_sign_in_or_else_a_key_that_it_never_saves(tmp_path, agent, tier, saved_key):
+    os.environ["ZQK_SANDBOX"] = tier
+    if saved_key:
+        write_files(Path.home(), {".codex/auth.json": f'{{"OPENAI_API_KEY": "{saved_key}"}}'})
     make_repo(tmp_path / "tree", {"a.txt": "a"})
     with ScriptedModel(Say("Done.")) as model:
         point_at(agent, model.url)
@@ -126,4 +158,6 @@ def test_codexs_adapter_signs_in_with_a_key_from_the_environment(tmp_path, agent
         )
         result = attempt(load_registry()[agent], tmp_path, environment=dict(os.environ))
     assert result.ending is Ending.SUCCEEDED
-    assert f"Bearer {FAKE_KEY}" in model.requests[0].headers.values()
+    assert f"Bearer {saved_key or FAKE_KEY}" in model.requests[0].headers.values()
+    files = (path for path in Path.home().rglob("*") if path.is_file())
+    assert [path for path in files if FAKE_KEY.encode() in path.read_bytes()] == []

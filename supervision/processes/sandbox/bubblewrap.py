@@ -1,7 +1,8 @@
 """The command line that builds the full tier from a layout."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from supervision.processes.sandbox.layout import Access, Layout, is_within
 from supervision.processes.sandbox.tiers import ISOLATION, bubblewrap
@@ -9,8 +10,10 @@ from supervision.processes.sandbox.tiers import ISOLATION, bubblewrap
 _TEMPORARY = ("/tmp", "/var/tmp")
 
 
-def command_line(layout: Layout, copies: Mapping[str, str], folder: str) -> list[str]:
-    """`copies` has the file to show at each path, in place of the user's own.
+def command_line(
+    layout: Layout, copies: Mapping[str, str], stand_ins: Iterable[tuple[Path, Path]], folder: str
+) -> list[str]:
+    """`copies` has the file to show at each path, in place of the user's own, and `stand_ins` the folder.
 
     There is no --die-with-parent: it would kill a command that is being stopped before it could tidy up.
     The guard ends the sandbox if the worker dies.
@@ -31,6 +34,7 @@ def command_line(layout: Layout, copies: Mapping[str, str], folder: str) -> list
             sealed.append(path)
     steps += [(link, "--symlink", target) for link, target in layout.hidden_links().items()]
     steps += [(path, "--ro-bind", copy) for path, copy in copies.items()]
+    steps += [(str(path), "--bind", str(own)) for path, own in stand_ins]
     argv = [bubblewrap() or "bwrap", *ISOLATION]
     for path, *words in sorted(steps, key=lambda step: step[0]):
         argv += [*words, path]

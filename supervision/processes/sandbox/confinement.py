@@ -78,7 +78,7 @@ class Confinement:
         self._limits = replace(self._limits, open_ports=self._proxy.ports, hosts=sandbox.hosts, given=given)
         if sandbox.hosts:  # Node's fetch ignores a proxy without this, and some versions warn of it.
             env.setdefault("NODE_USE_ENV_PROXY", "1")
-        around = bubblewrap.command_line(files.layout, files.copies, str(self._folder))
+        around = bubblewrap.command_line(files.layout, files.copies, sandbox.stand_ins, str(self._folder))
         ports = [PROXY_PORT, *self._proxy.ports]
         return self._through_inside(around, command.argv, proxy_environment(env), ports=ports)
 

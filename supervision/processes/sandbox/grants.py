@@ -10,8 +10,8 @@ from supervision.processes.sandbox.tiers import Tier, choose_tier
 
 class Purpose(StrEnum):
     AGENT = "agent"
-    SETUP = "setup"  # This is also the purpose of `teardown`.
-    GATE = "gate"  # This is also the purpose of a task's check and of archiving.
+    SETUP = "setup"
+    GATE = "gate"  # This is also the purpose of `teardown`, of a task's check and of archiving.
     GOAL = "goal"
     HOOK = "hook"
     PROBE = "probe"  # It only asks whether a program of the user's is there and works, so it runs unconfined.
@@ -30,6 +30,7 @@ class Sandbox:
     read: tuple[Path, ...] = ()
     write: tuple[Path, ...] = ()
     read_only: tuple[Path, ...] = ()  # These are the settings inside a folder of `write`.
+    stand_ins: tuple[tuple[Path, Path], ...] = ()  # The full tier shows each second folder as the first.
     hosts: tuple[str, ...] = ()
     ports: tuple[int, ...] = ()
     pass_env: tuple[str, ...] = ()  # Each is a name, in which `*` stands for any text.
