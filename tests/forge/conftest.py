@@ -9,6 +9,7 @@ def team(loop, github, monkeypatch):
 
 
 @pytest.fixture(params=[pytest.param("gitea", marks=pytest.mark.exhaustive), "github"])
-def any_team(request, loop, monkeypatch):
+def any_team(request, monkeypatch):
     """CI has the whole story on Gitea, so these repeat there only in `make test-all`."""
-    return Team(loop, request.getfixturevalue(request.param), monkeypatch)
+    forge = request.getfixturevalue(request.param)  # Gitea must start before the loop replaces the PATH.
+    return Team(request.getfixturevalue("loop"), forge, monkeypatch)
