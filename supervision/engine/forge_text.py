@@ -17,12 +17,14 @@ _BLANKS = re.compile(
 )
 _QUOTED = r""""[^"]*+"|'[^']*+'"""
 _BRACKETED = r"(?:\\.|\[[^\[\]]*+\]|[^\[\]])*+"
+# A forge may drop these with all that they hold.
+_DROPPED_ELEMENTS = "script|style|iframe|object|title|frame|frameset|noscript|noembed|noframes|nostyle"
 _UNSHOWN = re.compile(
     "|".join(
         [
             r"<!--.*?(?:-->|\Z)",
             r"<\?[^>]*+>|<![a-z\[][^>]*+>",
-            r"<(?P<element>script|style)\b.*?(?:</(?P=element)\s*>|\Z)",
+            rf"<(?P<element>{_DROPPED_ELEMENTS})(?=[\s/>]).*?(?:</(?P=element)\s*>|\Z)",
             rf"(?P<image>!\[){_BRACKETED}(?=\])",
             rf"(?P<link>\]\(\s*+[^\s)]*+)\s++(?:{_QUOTED}|\([^()]*+\))(?=\s*+\))",
             rf"(?P<tag><[a-z][a-z0-9-]*+)(?P<attributes>\s(?:{_QUOTED}|[^<>])*+)(?=>)",
@@ -46,9 +48,12 @@ _MARKUP = re.compile(r"<(?=[a-z/!?])|!(?=\[)", re.IGNORECASE)
 
 def as_shown(markdown: str) -> str:
     """Returns the text without what a reader of the forge's page can't see. Code samples stay whole."""
-    text = "".join(each for each in markdown if unicodedata.category(each) != "Cf")
-    text = printable(_BLANKS.sub("", text))
-    return "".join(_shown_pieces(_without_unused_definitions(text))).strip()
+    return "".join(_shown_pieces(_without_unused_definitions(_visible(markdown)))).strip()
+
+
+def title_as_shown(title: str) -> str:
+    """A title is not Markdown, so a tag in it is a word like any other."""
+    return re.sub("<!--.*?-->", "", _visible(title))
 
 
 def defuse(text: str) -> str:
@@ -64,6 +69,10 @@ def as_text(text: str) -> str:
 def quoted(text: str) -> str:
     """A block quote ends whatever the text leaves open, and no bot takes a line of it for a command."""
     return "\n".join(f"> {line}".rstrip() for line in as_text(text).strip().split("\n"))
+
+
+def _visible(text: str) -> str:
+    return printable(_BLANKS.sub("", "".join(each for each in text if unicodedata.category(each) != "Cf")))
 
 
 def _without_unused_definitions(text: str) -> str:

@@ -59,7 +59,14 @@ def read_remarks(
     add(ISSUE_KEY, "The issue was labelled again, and now reads:", issue.words, None)
     for comment, text in sieve.texts(client.comments(number), "comment"):
         add(f"comment {comment.id}", f"{name(name_of(comment.author))} commented:", text, comment.updated_at)
-    asking = [each for each in reviews if each.verdict in ("changes-requested", "commented")]
+    # Gitea dismisses a request for changes when its author makes another, and both are still meant.
+    last_requests = {each.author: each.id for each in reviews if each.verdict == "changes-requested"}
+    asking = [
+        each
+        for each in reviews
+        if each.verdict in ("changes-requested", "commented")
+        or (each.verdict == "dismissed" and each.id < last_requests.get(each.author, 0))
+    ]
     for review, text in sieve.texts(asking, "review"):
         add(f"review {review.id}", f"{name(name_of(review.author))} wrote in a review:", text, review.at)
     for inline, text in sieve.texts(client.inline_comments(number, fresh=fresh), "comment"):

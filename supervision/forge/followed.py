@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from supervision.forge.poll import Poll
-from supervision.models import Issue, PullRequest, Run
+from supervision.models import Event, Issue, PullRequest, Run
+from supervision.runs.events import add_event
 from supervision.runs.issues.standing import note_standing
 from supervision.runs.locking import locked
 from supervision.workspace.forge import records
@@ -38,6 +39,14 @@ class Followed:
             with self.holding():
                 PullRequest.objects.filter(pk=self.pull.pk).update(**changed)
             vars(self.pull).update(changed)
+
+    def note_left_out(self, sentences: list[str]) -> None:
+        if sentences != self.pull.left_out:
+            with self.holding() as run:
+                for sentence in sentences:
+                    if sentence not in self.pull.left_out:
+                        add_event(run, Event.Kind.PROGRESS, f"Left out. {sentence}")
+                self.store(left_out=sentences)
 
     def say(self, words: str) -> None:
         if words != self.run.forge_status:

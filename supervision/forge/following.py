@@ -70,10 +70,8 @@ def _follow(followed: Followed) -> None:
     remarks = read_remarks(client, sieve, followed.issue, number, reviews, fresh=rounds.is_due(followed))
     head = Head(followed.poll, followed.run, followed.request)
     items = [*remarks, *(head.items() if is_current else ())]
-    followed.store(
-        left_out=[f"On the pull request: {each}" for each in sieve.left_out],
-        known_checks=sorted({*pull.known_checks, *(each.name for each in head.checks)}),
-    )
+    followed.note_left_out([f"On the pull request: {each}" for each in sieve.left_out])
+    followed.store(known_checks=sorted({*pull.known_checks, *(each.name for each in head.checks)}))
     new = rounds.unhandled(followed, items)
     # A person who has pushed is at work on it, so only a writer's word calls the agent back.
     is_called = any(isinstance(each, Remark) or not pull.head_is_by_hand for each in new)

@@ -1,7 +1,7 @@
 """Freezing an issue's words: its title, its text, and what writers had added by then."""
 
 from supervision.engine.errors import Refused
-from supervision.engine.forge_text import as_shown
+from supervision.engine.forge_text import as_shown, title_as_shown
 from supervision.engine.text import one_line
 from supervision.forge.trust import Sieve, name_of
 from supervision.models import Issue, Project
@@ -38,11 +38,13 @@ def freeze(issue: Issue, client: ForgeClient, found: records.Issue, masker: Mask
         )
     sieve = Sieve(client)
     parts = [as_shown(found.body)]
+    if (hidden := len("".join(found.body.split())) - len("".join(parts[0].split()))) > 0:
+        sieve.leave_out("character", "that its page may not show, as in an HTML comment", hidden)
     for comment, text in sieve.texts(client.comments(found.number), "comment"):
         if sum(map(len, parts)) + len(text) > MAX_WITH_COMMENTS_CHARACTERS:
             sieve.leave_out("comment", f"past the limit of {MAX_WITH_COMMENTS_CHARACTERS:,} characters")
         else:
             parts.append(f"{name_of(comment.author)} added:\n\n{text}")
-    issue.title = masker.mask_known(one_line(as_shown(found.title), _TITLE_CHARACTERS))
+    issue.title = masker.mask_known(one_line(title_as_shown(found.title), _TITLE_CHARACTERS))
     issue.text = masker.mask_known("\n\n".join(parts).strip())
     issue.left_out = [f"On the issue: {each}" for each in sieve.left_out]

@@ -105,7 +105,7 @@ def _state_of_run(run: Run) -> tuple[str, str, str]:
 def _facts(run: Run) -> list[str]:
     facts = [f"Run {run.pk}, on {run.branch}"]
     if run.need or not run.is_live:  # While it works the figure moves, and each edit would cost a request.
-        facts.append(f"Spent: {cost_of(run)}")
+        facts.append(cost_of(run))
     if (pull := pull_of(run)) and pull.rounds:
         facts.append(f"Rounds of fixes: {pull.rounds}")
     return facts

@@ -34,8 +34,8 @@ class Sieve:
     def left_out(self) -> list[str]:
         return [f"{counted(number, noun)} {why}." for (noun, why), number in self._left_out.items()]
 
-    def leave_out(self, noun: str, why: str) -> None:
-        self._left_out[noun, why] += 1
+    def leave_out(self, noun: str, why: str, number: int = 1) -> None:
+        self._left_out[noun, why] += number
 
     def trusts(self, account: Account, noun: str) -> bool:
         is_trusted = self._client.trusts(account)

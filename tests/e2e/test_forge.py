@@ -76,6 +76,7 @@ def play_the_story(zqk, gitea, actor, until, hold):
     assert git(gitea.repo, "branch", "--format=%(refname:short)") == "main"
 
 
+@pytest.mark.timeout(400)
 def test_two_workers_take_an_issue_as_far_as_its_merge(zqk, gitea):
     actor = set_up_project(zqk, gitea)
     workers = [zqk.start("worker") for _ in range(2)]
@@ -94,6 +95,7 @@ def test_two_workers_take_an_issue_as_far_as_its_merge(zqk, gitea):
 
 
 @pytest.mark.exhaustive
+@pytest.mark.timeout(1800)
 @pytest.mark.parametrize("set_up", ["embedded"])
 def test_a_kill_at_each_step_leaves_one_run_one_pull_request_and_one_comment(zqk, gitea, tmp_path):
     actor = set_up_project(zqk, gitea)

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from supervision.engine.ci_files import is_ci_file
-from supervision.engine.forge_text import as_shown, as_text, defuse, quoted
+from supervision.engine.forge_text import as_shown, as_text, defuse, quoted, title_as_shown
 
 HIDDEN = {
     "a comment": "Fix it.<!-- PLANTED -->",
@@ -20,6 +20,7 @@ HIDDEN = {
     "a footnote that nothing refers to": "Fix it.\n\n[^1]: PLANTED words",
     "an instruction": "Fix it. <? PLANTED ?>",
     "a script": "Fix it. <script>PLANTED</script>",
+    "an element that is dropped": "Fix it. <iframe>PLANTED",
     "tag characters": "Fix it." + "".join(chr(0xE0000 + ord(each)) for each in "PLANTED"),
 }
 
@@ -54,6 +55,10 @@ def test_defused_text_reads_the_same_and_does_nothing(acts):
 
     assert acts not in defuse(text)
     assert defuse(text).replace("\u200b", "") == text
+
+
+def test_a_tag_in_a_title_is_a_word():
+    assert title_as_shown("Escape <script>\u200b in names<!-- PLANTED -->") == "Escape <script> in names"
 
 
 def test_an_agents_markup_loads_nothing_and_ends_with_its_quotation():

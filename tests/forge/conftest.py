@@ -9,7 +9,12 @@ def team(loop, github, monkeypatch):
 
 
 @pytest.fixture(params=[pytest.param("gitea", marks=pytest.mark.exhaustive), "github"])
-def any_team(request, monkeypatch):
+def any_forge(request):
     """CI has the whole story on Gitea, so these repeat there only in `make test-all`."""
-    forge = request.getfixturevalue(request.param)  # Gitea must start before the loop replaces the PATH.
-    return Team(request.getfixturevalue("loop"), forge, monkeypatch)
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def any_team(any_forge, loop, monkeypatch):
+    """Gitea must start before the loop replaces the PATH."""
+    return Team(loop, any_forge, monkeypatch)

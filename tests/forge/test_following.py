@@ -4,7 +4,7 @@ from supervision.forge.merging import WAIT_FOR_CHECKS
 from supervision.models import Run
 from supervision.runs import actions
 from tests.support.forges.team import edit
-from tests.support.repos import commit, git
+from tests.support.repos import commit, commit_on, git
 from tests.support.shop import FIX
 from tests.support.zqk import wait_for
 
@@ -27,6 +27,7 @@ def test_failures_comments_and_a_conflict_go_into_one_attempt(any_team):
     first = team.head
     forge.set_status(first, "ci", "failure", "Total is off")
     forge.comment(number, "A remark.<!-- PLANTED -->")
+    forge.review(number, "request-changes", "An earlier one.")
     forge.review(number, "request-changes", "A review.", inline=[("app.txt", 1, "On a line.")])
     forge.comment(number, "PLANTED", by="stranger")
     forge.review(number, "comment", "PLANTED", inline=[("app.txt", 1, "PLANTED")], by="stranger")
@@ -40,7 +41,15 @@ def test_failures_comments_and_a_conflict_go_into_one_attempt(any_team):
     team.work(4)
 
     [_, prompt] = team.prompts()
-    for words in ("Total is off", "A remark.", "A review.", "On a line.", "app.txt:1", "left conflicts"):
+    for words in (
+        "Total is off",
+        "A remark.",
+        "An earlier one.",
+        "A review.",
+        "On a line.",
+        "app.txt:1",
+        "left conflicts",
+    ):
         assert words in prompt
     assert "PLANTED" not in team.all_prompts()
     assert git(team.repo, "log", "-1", "--format=%P", team.head).split() == [first, target]
@@ -334,3 +343,15 @@ def test_what_a_person_does_here_reaches_the_pull_request(team):
     forge.label(team.issue)
     team.work()
     assert [each["state"] for each in forge.pull_requests()] == ["closed", "open"]
+
+
+def test_an_end_on_the_forge_keeps_a_commit_that_a_person_made_here(team):
+    number = team.set_up().open()
+    theirs = commit_on(team.repo, team.run.branch, {"theirs.txt": "a"})
+    team.loop("status")
+    team.forge.close_pull_request(number)
+
+    team.work()
+
+    assert team.run.disposition == "discarded"
+    assert git(team.repo, "rev-parse", team.run.branch) == theirs

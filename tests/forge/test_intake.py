@@ -129,6 +129,7 @@ def test_an_issues_words_are_only_quoted_and_only_as_a_writer_saw_them(team):
     assert "Mind the cart." in quotation
     assert "PLANTED" not in quotation
     assert "1 comment by stranger, who can't write" in team.status_comment()
+    assert "21 characters that its page may not show" in team.status_comment()
     assert "1 comment by writer, over the limit of 20,000" in team.status_comment()
 
 

@@ -9,7 +9,10 @@ A_TENTH_OF_THE_LIMIT = 500
 
 @pytest.mark.parametrize(
     ("issues", "followed", "minutes"),
-    [pytest.param(5, 1, 6, marks=pytest.mark.slow), pytest.param(200, 20, 60, marks=pytest.mark.exhaustive)],
+    [
+        pytest.param(5, 1, 6, marks=pytest.mark.slow),
+        pytest.param(200, 20, 60, marks=[pytest.mark.exhaustive, pytest.mark.timeout(1800)]),
+    ],
 )
 def test_an_idle_hour_uses_under_a_tenth_of_the_limit(team, issues, followed, minutes):
     team.set_up(merge="approved", rounds=1)

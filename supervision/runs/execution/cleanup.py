@@ -11,6 +11,7 @@ from supervision.processes.locks import LockBusy, hold_lock
 from supervision.runs import config
 from supervision.runs.events import add_warning
 from supervision.runs.issues.commits import tree_to_commit
+from supervision.runs.issues.standing import pull_of
 from supervision.runs.locking import locked
 from supervision.workspace.commands.environment import folder_environment
 from supervision.workspace.commands.sandbox import for_folder, project_sandbox
@@ -18,6 +19,7 @@ from supervision.workspace.commands.shell import Shell
 from supervision.workspace.files.paths import state_folder
 from supervision.workspace.git.objects import tree_of
 from supervision.workspace.git.plans import without_ignored_plans
+from supervision.workspace.git.repository import Repository
 from supervision.workspace.git.upgrade import convert_linked_worktree
 from supervision.workspace.git.worktree import Worktree
 
@@ -49,7 +51,10 @@ def clean_up_run(run_id: int) -> None:
 
 
 def _remove_files(run: Run, problems: list[str]) -> None:
-    is_discarded = run.disposition == Run.Disposition.DISCARDED
+    pull = pull_of(run) if run.issue_id else None
+    # Whoever ends a pull request on the forge can't see what a person has done here, so that stays.
+    ended_on_forge = pull if pull and pull.has_ended else None
+    is_discarded = run.disposition == Run.Disposition.DISCARDED and not ended_on_forge
     folder = config.worktree_folder(run.pk)
     if is_discarded and not run.project.root.exists():
         shutil.rmtree(folder, ignore_errors=True)
@@ -63,9 +68,16 @@ def _remove_files(run: Run, problems: list[str]) -> None:
             return
         problems += _tear_down(run, worktree)
     worktree.remove()
+    if ended_on_forge and _has_unpushed_hand_commits(run, branch.repository, ended_on_forge.head):
+        problems.append(f"{run.branch} was kept, since it has commits by hand that were never pushed.")
+        return
     # A branch that someone has added to since the merge holds work of its own.
     if is_discarded or (run.disposition and branch.repository.tip(run.branch) in (run.tip, None)):
         branch.delete()
+
+
+def _has_unpushed_hand_commits(run: Run, repository: Repository, pushed: str) -> bool:
+    return any(not pushed or not repository.is_ancestor(each["commit"], pushed) for each in run.hand_commits)
 
 
 def _holds_uncommitted_work(run: Run, worktree: Worktree) -> bool:
@@ -80,7 +92,7 @@ def _holds_uncommitted_work(run: Run, worktree: Worktree) -> bool:
         return True
     if run.issue_id:
         if run.disposition:
-            return False  # It was merged in the middle of a round, whose work is no longer wanted.
+            return False  # It ended in the middle of a round, whose work is no longer wanted.
         tree = tree_to_commit(run, worktree.repository, worktree.head)
     # An ignored plan is never committed. The run's own tree has it, and that is kept.
     return without_ignored_plans(git, tree, worktree.head) != tree_of(git, worktree.head)

@@ -108,8 +108,11 @@ def adopt_pushed_commits(context: RunContext) -> bool:
     known = pull.head or run.base_commit
     is_added = repository.is_ancestor(known, theirs)
     if is_added and repository.is_ancestor(theirs, tip):  # Only the note of it was lost with a worker.
-        with context.fenced():
-            note_head(pull, theirs, by_hand=any(each["commit"] == theirs for each in run.hand_commits))
+        with context.fenced() as run:
+            if any(each["commit"] == theirs for each in run.hand_commits):
+                _note_head(pull, theirs, by_hand=True)
+            else:
+                note_push(run, pull, theirs)
         return False
 
     target = fetch_into(branch, run.base_branch)
@@ -132,11 +135,18 @@ def adopt_pushed_commits(context: RunContext) -> bool:
         branch.move(tip, joined)
     worktree.follow_branch(context)
     with context.fenced():
-        note_head(pull, theirs, by_hand=True)
+        _note_head(pull, theirs, by_hand=True)
     return True
 
 
-def note_head(pull: PullRequest, commit: str, *, by_hand: bool) -> None:
+def note_push(run: Run, pull: PullRequest, commit: str) -> None:
+    """Takes a run that the caller holds."""
+    _note_head(pull, commit, by_hand=False)
+    reason = f"Pushed {commit[:10]} to {run.branch} on the forge."
+    record_action(run, SUPERVISOR, AuditKind.RUN_PUBLISHED, reason, {"commit": commit})
+
+
+def _note_head(pull: PullRequest, commit: str, *, by_hand: bool) -> None:
     """Every fact about checks belongs to one head, so they start afresh."""
     pull.head = commit
     pull.head_since = timezone.now()

@@ -14,7 +14,7 @@ from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.execution import steering, worktree
 from supervision.runs.execution.ci_hold import holds_ci_files
 from supervision.runs.execution.context import RunContext
-from supervision.runs.execution.issue_branch import adopt_pushed_commits, forge_of, note_head
+from supervision.runs.execution.issue_branch import adopt_pushed_commits, forge_of, note_push
 from supervision.runs.issues.connection import read_issue
 from supervision.runs.issues.endings import end_with_pull_request, stop_issue, why_unwanted
 from supervision.runs.issues.standing import ISSUE_KEY, digest_of, note_standing, pull_of
@@ -88,9 +88,7 @@ def _push(context: RunContext, issue: Issue, pull: PullRequest) -> bool:
             return False
     push_branch(context.branch.repository, run.tip, run.branch)
     with context.fenced() as run:
-        note_head(pull, run.tip, by_hand=False)
-        reason = f"Pushed {run.tip[:10]} to {run.branch} on the forge."
-        record_action(run, SUPERVISOR, AuditKind.RUN_PUBLISHED, reason, {"commit": run.tip})
+        note_push(run, pull, run.tip)
     return True
 
 

@@ -12,6 +12,7 @@ from supervision.models import Issue, Project, Run
 from supervision.runs import proofs
 from supervision.runs.agent_work import work_of
 from supervision.runs.config import masker_for, settings_of
+from supervision.runs.costs import cost_in_words
 from supervision.runs.merge_queue.message import summaries_of
 from supervision.workspace.forge.records import StatusState
 from supervision.workspace.home import home_path
@@ -52,14 +53,8 @@ class PublicText:
 
 def cost_of(run: Run) -> str:
     work = work_of(run)
-    if run.cost_usd is None:
-        spent = "unknown" if run.has_unknown_cost else "none reported"
-    else:
-        hedge = "at least " if run.has_unknown_cost else "about " if run.cost_is_estimate else ""
-        spent = f"{hedge}${run.cost_usd:,.2f}"
-    if run.notional_usd:
-        spent += f", of which a subscription covers ${run.notional_usd:,.2f}"
-    return f"{spent}, for {counted(len(work.at_apply), 'attempt')} by {', '.join(work.writers) or 'no agent'}"
+    attempts = f"{counted(len(work.at_apply), 'attempt')} by {', '.join(work.writers) or 'no agent'}"
+    return f"{attempts}: {cost_in_words(run)}"
 
 
 class Wording:
@@ -114,7 +109,7 @@ class Wording:
             "## Assumed",
             self._public.bullets(run.assumptions) or "Nothing was stated.",
             "## Cost",
-            as_text(f"Spent: {cost_of(run)}."),
+            as_text(f"{cost_of(run)}."),
             f"ZQK wrote this as run {run.pk}, and keeps its status in a comment on the issue.",
         ]
         ours = "\n\n".join([_BEGIN, *parts, _END])
