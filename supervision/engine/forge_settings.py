@@ -72,13 +72,13 @@ class ForgeSettings(Table):
         'The kind of forge. "gitea" is for Forgejo too.', default=None, unset="what the host's name says"
     )
     url: Annotated[OptionalText, rule(_site)] = key(
-        'The address of its front page, such as "https://github.com".', default=None, unset="from `origin`"
+        'The address of its front page, such as "https://github.com".', default=None, unset="from the remote origin"
     )
     repository: Annotated[OptionalText, rule(_repository)] = key(
-        'The owner and the name, such as "team/shop".', default=None, unset="from `origin`"
+        'The owner and the name, such as "team/shop".', default=None, unset="from the remote origin"
     )
     token_env: Annotated[KeyVariable, rule(_not_a_token)] = key(
-        "The variable that holds the token. No agent, gate or hook gets it, even if `pass_env` lists it.",
+        "The name of the token's variable. No agent, gate or hook gets it, even if `pass_env` lists it.",
         default=None,
         unset="for GitHub, gh's sign-in",
     )
