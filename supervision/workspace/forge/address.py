@@ -17,7 +17,6 @@ CONFIRMED = "zqk.forge"  # This key of git's configuration lists forges that no 
 
 _SCP_LIKE = re.compile(r"(?:[^/@]*@)?(?P<host>\[[^/\]]+\]|[^/:]+):(?!//|:)(?P<path>.+)")
 _SSH_SCHEMES = ("ssh", "git+ssh", "ssh+git")
-_SSH_FRONTS = {"ssh.github.com": "github.com", "www.github.com": "github.com"}
 _KINDS: dict[str, ForgeKind] = {"github": "github", "gitea": "gitea", "forgejo": "gitea", "codeberg": "gitea"}
 
 
@@ -84,9 +83,7 @@ def find_address(repository: Repository, settings: ForgeSettings, remote: str = 
 
 def kind_by_name(url: str) -> ForgeKind | None:
     host = urlsplit(url).hostname or ""
-    return (
-        "github" if host.endswith(".ghe.com") else _KINDS.get(host.partition(".")[0]) if "." in host else None
-    )
+    return "github" if host.endswith(".ghe.com") else _KINDS.get(host.partition(".")[0])
 
 
 def _ends_with(url: str, place: _Place) -> bool:
@@ -129,32 +126,34 @@ def _places(repository: Repository, remote: str) -> list[_Place]:
     used = git.run("remote", "get-url", "--push", "--", remote, ok=None).output
     written = git.run("config", "--get-all", f"remote.{remote}.url", ok=None).output
     addresses = dict.fromkeys([*used.splitlines(), *written.splitlines()])
-    return [place for address in addresses if (place := _place(address, repository))]
+    return [place for address in addresses for place in _places_of(address, repository)]
 
 
-def _place(address: str, repository: Repository) -> _Place | None:
+def _places_of(address: str, repository: Repository) -> list[_Place]:
     if scp_like := _SCP_LIKE.fullmatch(address):
         address = f"ssh://{scp_like['host']}/{scp_like['path']}"
     try:
         parts = urlsplit(address)
     except ValueError:
-        return None
+        return []
     *above, name = unquote(parts.path).strip("/").removesuffix(".git").split("/")
     name = f"{above.pop()}/{name}" if above else ""
     host = parts.netloc.rpartition("@")[2]
     if not is_repository_name(name) or destination_of(host) is None:
-        return None
+        return []
     if parts.scheme in ("http", "https"):
-        host = host.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
-        return _Place(
-            "/".join([f"{parts.scheme}://{_SSH_FRONTS.get(host, host)}", *above]), name, is_exact=True
-        )
+        host = host.removesuffix(":443" if parts.scheme == "https" else ":80")
+        return [_Place("/".join([f"{parts.scheme}://{_web_host(host)}", *above]), name, is_exact=True)]
     if parts.scheme not in (*_SSH_SCHEMES, "git"):
-        return None
-    host = re.sub(r":\d*$", "", host)
-    if parts.scheme in _SSH_SCHEMES and host.lower() != "github.com":
-        host = _real_host(host, repository)
-    return _Place(f"https://{_SSH_FRONTS.get(host.lower(), host.lower())}", name, is_exact=False)
+        return []
+    hosts = [re.sub(r":\d*$", "", host)]
+    if parts.scheme in _SSH_SCHEMES and _web_host(hosts[0]) != "github.com":
+        hosts.insert(0, _real_host(hosts[0], repository))
+    return [_Place(f"https://{_web_host(each)}", name, is_exact=False) for each in hosts]
+
+
+def _web_host(host: str) -> str:
+    return "github.com" if host.lower() in ("ssh.github.com", "www.github.com") else host.lower()
 
 
 def _real_host(alias: str, repository: Repository) -> str:

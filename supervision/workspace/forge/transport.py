@@ -95,7 +95,13 @@ class Transport:
         self._headers = {"User-Agent": "zqk", **headers}
         self._seconds_between_writes = seconds_between_writes
         self._turn = _turns[self.host]
-        self._http = httpx.Client(verify=_certificates())
+        try:
+            self._http = httpx.Client(verify=_certificates())
+        except (ImportError, ValueError, httpx.InvalidURL) as error:  # The message may hold a password.
+            raise ForgeRefused(
+                f"The proxy in HTTPS_PROXY or ALL_PROXY can't be used to reach {self.host}. "
+                "Give one that starts with http://, or for SOCKS run `pip install socksio` beside ZQK."
+            ) from error
 
     def close(self) -> None:
         self._http.close()

@@ -39,8 +39,6 @@ PASSWORD_HASH_ALGO = pbkdf2$1$16
 DISABLE_WEBHOOKS = true
 [oauth2]
 ENABLED = false
-[actions]
-ENABLED = false
 [cron]
 ENABLED = false
 [cron.update_checker]

@@ -20,6 +20,8 @@ Host work github.com-work
   HostName github.com
 Host tunnel
   HostName ssh.github.com
+Host git.example.org
+  HostName bastion.example.org
 Host gitea.example.com
   HostName 192.0.2.7
 """
@@ -80,6 +82,11 @@ def test_an_address_as_people_paste_it_is_understood(repo):
     assert (
         str(address(repo, "git@git.example.com:team/shop", keys)) == "https://git.example.com:3000/team/shop"
     )
+
+
+def test_url_may_name_a_host_that_ssh_reaches_by_another_name(repo):
+    found = address(repo, "git.example.org:team/shop", 'kind = "gitea"\nurl = "https://git.example.org"')
+    assert str(found) == "https://git.example.org/team/shop"
 
 
 def test_a_remote_that_tells_too_little_says_which_key_to_set(repo):
