@@ -72,7 +72,9 @@ class ForgeSettings(Table):
         'The kind of forge. "gitea" is for Forgejo too.', default=None, unset="what the host's name says"
     )
     url: Annotated[OptionalText, rule(_site)] = key(
-        'The address of its front page, such as "https://github.com".', default=None, unset="from the remote origin"
+        'The address of its front page, such as "https://github.com".',
+        default=None,
+        unset="from the remote origin",
     )
     repository: Annotated[OptionalText, rule(_repository)] = key(
         'The owner and the name, such as "team/shop".', default=None, unset="from the remote origin"

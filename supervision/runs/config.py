@@ -4,6 +4,7 @@ from pathlib import Path
 
 from supervision.agents.registry import Registry, load_registry
 from supervision.engine.errors import Refused
+from supervision.engine.forge_settings import ForgeSettings
 from supervision.engine.harness import Harness
 from supervision.engine.settings import ProjectSettings
 from supervision.models import Project, Run
@@ -58,6 +59,12 @@ def todays_settings(run: Run) -> ProjectSettings:
         return load_settings(run.project.root)
     except Refused:
         return settings_of(run)
+
+
+def forge_settings_of(run: Run) -> ForgeSettings:
+    """Returns today's, unless the checkout is on a branch whose zqk.toml has no [forge]."""
+    forge = todays_settings(run).forge
+    return forge if forge.is_set else settings_of(run).forge
 
 
 def branch_of(run: Run, repository: Repository | None = None) -> RunBranch:

@@ -39,9 +39,7 @@ _LONGEST_WAIT_FOR_GIT = 30
 
 
 def forge_of(run: Run) -> "ForgeClient":
-    """The checkout may be on a branch whose zqk.toml has no [forge]."""
-    forge = config.todays_settings(run).forge
-    return client_for(run.project, forge if forge.is_set else config.settings_of(run).forge)
+    return client_for(run.project, config.forge_settings_of(run))
 
 
 def wait_for_forge(lease: Lease, outage: Exception) -> None:

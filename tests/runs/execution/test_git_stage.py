@@ -39,7 +39,9 @@ def test_only_green_checks_merge_the_commit_that_was_pushed(loop, repo, forge):
     (request,) = forge.pull_requests()
     assert (run.state, run.pull_request, forge.tip("zqk/fix")) == ("waiting", request["html_url"], run.tip)
     assert "at least one green check" in run.reason
-    assert "$(x)" in request["body"] and "Closes #1" not in request["body"] and "@writer" not in request["title"]
+    assert (
+        "$(x)" in request["body"] and "Closes #1" not in request["body"] and "@writer" not in request["title"]
+    )
 
     forge.set_status(run.tip, "lint", "success")
     forge.set_status(run.tip, "ci", "pending")
@@ -52,12 +54,19 @@ def test_only_green_checks_merge_the_commit_that_was_pushed(loop, repo, forge):
     assert (forge.read("main", "app.txt"), len(forge.pull_requests())) == ("fixed", 1)
 
 
-def test_with_gh_signed_in_and_no_table_a_cancelled_check_and_an_outage_only_delay(loop, repo, github, monkeypatch):
+def test_with_gh_signed_in_and_no_table_a_cancelled_check_and_an_outage_only_delay(
+    loop, repo, github, monkeypatch
+):
     host = github.url.removeprefix("http://")
-    add_program(loop, monkeypatch, "gh", f'[ "$*" = "auth token --hostname {host}" ] && echo {github.tokens["bot"]}')
+    add_program(
+        loop, monkeypatch, "gh", f'[ "$*" = "auth token --hostname {host}" ] && echo {github.tokens["bot"]}'
+    )
     github.fail(502, on="POST", times=1, after_effect=True)
     run = start(loop, repo)
-    assert (run.state, run.reason) == ("waiting", f"Waiting for the forge. {host} is unavailable: it answered 502.")
+    assert (run.state, run.reason) == (
+        "waiting",
+        f"Waiting for the forge. {host} is unavailable: it answered 502.",
+    )
 
     github.job(run.tip, "tests", "cancelled")
     github.job(run.tip, "tests", "success")
@@ -96,7 +105,9 @@ def test_a_plain_remote_gets_only_the_branch_and_a_workflow_waits_for_a_person(l
     write_files(repo, {".git/hooks/pre-push": "#!/bin/sh\nexit 1\n"})
     (repo / ".git/hooks/pre-push").chmod(0o755)
 
-    run = start(loop, repo, apply=f"mkdir -p .github/workflows; echo 'on: push' > .github/workflows/a.yml; {FIX}")
+    run = start(
+        loop, repo, apply=f"mkdir -p .github/workflows; echo 'on: push' > .github/workflows/a.yml; {FIX}"
+    )
     assert (run.need, git(repo, "ls-remote", "origin")) == ("ci-files", "")
 
     ran = loop.act("approve")

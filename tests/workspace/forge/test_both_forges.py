@@ -230,12 +230,16 @@ def test_in_a_private_gitea_repository_any_later_change_may_be_the_authors_edit(
 @pytest.mark.exhaustive
 def test_a_status_of_gitea_actions_leads_to_its_job(gitea):
     """There is no runner here, so the jobs never start and have no log."""
-    jobs = "".join(f"  {name}:\n    runs-on: any\n    steps: [{{run: 'true'}}]\n" for name in ("lint", "tests"))
+    jobs = "".join(
+        f"  {name}:\n    runs-on: any\n    steps: [{{run: 'true'}}]\n" for name in ("lint", "tests")
+    )
     head = gitea.push("fix", {".gitea/workflows/ci.yml": f"name: CI\non: push\njobs:\n{jobs}"})
     wait_for(lambda: len(gitea.statuses(head)) == 2)
 
     with gitea.client() as client:
         checks = client.checks(head)
-        found = {check.name: gitea.api("GET", f"actions/jobs/{client._job_of(check)}")["name"] for check in checks}
+        found = {
+            check.name: gitea.api("GET", f"actions/jobs/{client._job_of(check)}")["name"] for check in checks
+        }
         assert found == {"CI / lint (push)": "lint", "CI / tests (push)": "tests"}
         assert [(check.state, client.log(check)) for check in checks] == [("pending", None)] * 2

@@ -18,6 +18,7 @@ from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.execution.ci_hold import holds_ci_files
 from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.stages.base import pass_stage, start_stage
+from supervision.runs.issues.commits import merge_commits
 from supervision.runs.issues.connection import client_for
 from supervision.runs.issues.wording import PublicText
 from supervision.workspace.files.paths import listed
@@ -26,7 +27,6 @@ from supervision.workspace.forge.client import ForgeClient
 from supervision.workspace.forge.errors import ForgeRefused
 from supervision.workspace.forge.records import PullRequest
 from supervision.workspace.git.remote import PushRejected, fetch_branch, push_branch
-from supervision.workspace.git.trees import merge_commits
 
 _PUSHED = "pushed"
 _ASK_THE_FORGE_EVERY = timedelta(seconds=30)
@@ -48,7 +48,7 @@ def run_publish(context: RunContext, stage: Stage) -> None:
     remotes = sorted(context.branch.repository.git("remote").splitlines(), key=lambda name: name != "origin")
     remote = _allowed_remote(context, remotes)
     if holds_ci_files(context, context.branch.kept(_PUSHED)):
-        return
+        return None
     settings = _forge_settings(context, is_usual_remote=remote == remotes[0])
     if not context.run.base_branch:
         return _push_only(context, stage, remote, "The run did not start from a branch.")
@@ -133,13 +133,17 @@ def _open(context: RunContext, client: ForgeClient) -> PullRequest:
     return client.open_pull_request(run.branch, run.base_branch, title=title, body=body)
 
 
-def _merge_if_allowed(context: RunContext, client: ForgeClient, request: PullRequest, remote: str) -> _Outcome:
+def _merge_if_allowed(
+    context: RunContext, client: ForgeClient, request: PullRequest, remote: str
+) -> _Outcome:
     run = context.run
     url, into = request.url, run.base_branch
     if request.state == "merged":
         return _Outcome(f"{url} is merged into {into}.")
     if not context.harness.allowlist.allows(remote, into):
-        return _Outcome(f"{url} is left for a person to merge: gitStageAllowlist.branches does not allow {into}.")
+        return _Outcome(
+            f"{url} is left for a person to merge: gitStageAllowlist.branches does not allow {into}."
+        )
     if request.head != run.tip:
         if fetch_branch(context.branch.repository, run.branch, _fetched_ref(context), remote) != run.tip:
             return _Outcome(f"{url} is left for a person to merge: someone has pushed to it.")
@@ -197,7 +201,9 @@ def _finish(context: RunContext, stage: Stage, outcome: _Outcome) -> None:
         if now - (stage.started_at or now) < outcome.patience:
             states.wait(run, outcome.summary, until=now + _ASK_THE_FORGE_EVERY)
             return
-        record_action(run, SUPERVISOR, AuditKind.RUN_PUBLISHED, outcome.summary, {"url": run.pull_request or None})
+        record_action(
+            run, SUPERVISOR, AuditKind.RUN_PUBLISHED, outcome.summary, {"url": run.pull_request or None}
+        )
         if outcome.passes:
             pass_stage(context, run, stage, run.tip)
         else:
