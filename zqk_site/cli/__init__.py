@@ -16,7 +16,7 @@ COMMANDS = {
     "serve": "Start the dashboard and a worker.",
     "demo": "Watch a short night of runs on a throw-away repository. Needs no key.",
     "init": "Write a zqk.toml with the repository's test commands and your agent.",
-    "doctor": "Check the agents, the sandbox and the gates, and say how to fix each problem.",
+    "doctor": "Check the agents, the sandbox, the gates and the forge, and say how to fix each problem.",
     "prove": "Say whether a test shows what this branch changes. Needs no agent.",
     "new": "Write a change (a task for an agent) from a description or a list.",
     "run": "Have agents work on changes, and follow their progress.",

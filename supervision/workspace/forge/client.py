@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from typing import Self
 from urllib.parse import quote
 
+import httpx
+
 from supervision.engine.text import one_line, printable, shorten
 from supervision.workspace.forge import replies
 from supervision.workspace.forge.address import ForgeAddress
@@ -214,16 +216,14 @@ class ForgeClient(ABC):
     def log(self, check: Check) -> str | None:
         """Returns its log without times and colours, or None. Anyone may have written what is in it."""
         try:
-            job = self._job_of(check)
-            if job is None:
-                return None
-            text = self.api.transport.download(self.api.url(f"{self._repo}/actions/jobs/{job}/logs"))
+            url = self._log_address(check)
+            text = self.api.transport.download(url) if url else None
         except (NotFound, ForgeRefused):  # Logs expire, and a token may lack the right to them.
             return None
-        return printable(_TIMESTAMP.sub("", text))
+        return text and printable(_TIMESTAMP.sub("", text))
 
     @abstractmethod
-    def _job_of(self, check: Check) -> int | None: ...
+    def _log_address(self, check: Check) -> httpx.URL | None: ...
 
     @abstractmethod
     def rerun(self, checks: Iterable[Check]) -> bool:

@@ -52,4 +52,6 @@ def _from_gh(address: ForgeAddress, repository: Repository) -> Token:
         )
         if done.code == 0 and done.output.strip():
             return Token(done.output.strip(), "gh's sign-in")
+        if "unknown command" in done.errors + done.output:
+            raise NoForge(f"This `gh` is too old to give its token. Upgrade it, or {fix}.")
     raise NoForge(f"There is no token for {address.host}. For GitHub, run `gh auth login`. Or {fix}.")

@@ -214,16 +214,21 @@ class Gitea(ForgeClient):
                 unresolved.append(each.inline(each.path, line, each.diff_hunk, first.id))
         return unresolved
 
-    def _job_of(self, check: Check) -> int | None:
-        """A job of Gitea Actions reports a status that links to the job's page."""
-        if "/actions/runs/" not in check.url:
+    def _log_address(self, check: Check) -> httpx.URL | None:
+        """A job of Gitea Actions reports a status that links to the job's page.
+
+        Only the repository's owner may look a job up in the API. The page gives a public one's log to anyone.
+        """
+        page = re.search(r"/actions/runs/\d+/jobs/\d+$", check.url)
+        if page is None:
             return None
         runs = f"{self._repo}/actions/runs"
-        for run in self.api.all(runs, Item, {"head_sha": check.commit}, under="workflow_runs"):
-            for job in self.api.all(f"{runs}/{run.id}/jobs", _Job, under="jobs"):
-                if job.html_url.endswith(check.url):
-                    return job.id
-        return None
+        with suppress(ForgeRefused, NotFound):
+            for run in self.api.all(runs, Item, {"head_sha": check.commit}, under="workflow_runs"):
+                for job in self.api.all(f"{runs}/{run.id}/jobs", _Job, under="jobs"):
+                    if job.html_url.endswith(page[0]):
+                        return self.api.url(f"{self._repo}/actions/jobs/{job.id}/logs")
+        return httpx.URL(f"{self.address}{page[0]}/logs")
 
     def rerun(self, checks: Iterable[Check]) -> bool:
         return False  # Its API has no route for that.

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from datetime import datetime
 
+import httpx
 from pydantic import AwareDatetime, BaseModel
 
 from supervision.workspace.forge import replies
@@ -142,7 +143,8 @@ class GitHub(ForgeClient):
         except ForgeRefused as refusal:
             if "merge queue" not in refusal.said.lower():
                 raise
-            self._enqueue(path, head, refusal)
+            if "is in the merge queue" not in refusal.said.lower():
+                self._enqueue(path, head, refusal)
 
     def _enqueue(self, path: str, head: str, refusal: ForgeRefused) -> None:
         try:
@@ -171,8 +173,8 @@ class GitHub(ForgeClient):
     def checks(self, commit: str) -> list[Check]:
         return [*self._checks.of(commit), *super().checks(commit)]
 
-    def _job_of(self, check: Check) -> int | None:
-        return check.job
+    def _log_address(self, check: Check) -> httpx.URL | None:
+        return self.api.url(f"{self._repo}/actions/jobs/{check.job}/logs") if check.job else None
 
     def rerun(self, checks: Iterable[Check]) -> bool:
         return self._checks.rerun(checks)

@@ -132,8 +132,11 @@ class Transport:
                     )
         raise self.nonsense("its redirects never end")
 
-    def download(self, url: httpx.URL) -> str:
-        """Returns the end of a long text, which a redirect may have put on another host."""
+    def download(self, url: httpx.URL) -> str | None:
+        """Returns the end of a long text, which a redirect may have put on another host.
+
+        None means that a web page came in its place, such as the one for signing in.
+        """
         with self._turn.lock:
             self._refuse_while_paused("core")
             for _ in range(_MAX_REDIRECTS + 1):
@@ -142,7 +145,8 @@ class Transport:
                         url = response.next_request.url
                         continue
                     if response.is_success:
-                        return self._text(self._tail(response))
+                        is_page = response.headers.get("Content-Type", "").startswith("text/html")
+                        return None if is_page else self._text(self._tail(response))
                     if not self._is_ours(url):
                         raise self.nonsense(f"the host of its logs answered {response.status_code}")
                     self._judge(self._read(response), "GET", url, "core")

@@ -88,7 +88,9 @@ class GiteaServer(Server):
     def _prepare(self):
         (self.folder / "app.ini").write_text(_SETTINGS.format(folder=self.folder, port=self.port))
         account = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())
-        self._options["env"] = {"HOME": str(self.folder), "USER": account.pw_name, "PATH": os.environ["PATH"]}
+        # A test's own PATH may lead through folders that only its user can enter.
+        path = os.pathsep.join([os.path.dirname(os.path.realpath(needs.program("git"))), os.defpath])
+        self._options["env"] = {"HOME": str(self.folder), "USER": account.pw_name, "PATH": path}
         if os.geteuid() == 0:  # Gitea refuses to run as root.
             self._options |= {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
             if not all(folder.stat().st_mode & 0o001 for folder in self._program.resolve().parents):

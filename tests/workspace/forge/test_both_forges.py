@@ -228,7 +228,7 @@ def test_in_a_private_gitea_repository_any_later_change_may_be_the_authors_edit(
 
 @pytest.mark.slow
 @pytest.mark.exhaustive
-def test_a_status_of_gitea_actions_leads_to_its_job(gitea):
+def test_a_status_of_gitea_actions_leads_to_its_job(gitea, monkeypatch):
     """There is no runner here, so the jobs never start and have no log."""
     jobs = "".join(
         f"  {name}:\n    runs-on: any\n    steps: [{{run: 'true'}}]\n" for name in ("lint", "tests")
@@ -238,8 +238,10 @@ def test_a_status_of_gitea_actions_leads_to_its_job(gitea):
 
     with gitea.client() as client:
         checks = client.checks(head)
-        found = {
-            check.name: gitea.api("GET", f"actions/jobs/{client._job_of(check)}")["name"] for check in checks
-        }
-        assert found == {"CI / lint (push)": "lint", "CI / tests (push)": "tests"}
         assert [(check.state, client.log(check)) for check in checks] == [("pending", None)] * 2
+
+    monkeypatch.setenv(gitea.TOKEN_ENV, gitea.tokens["owner"])
+    with gitea.client() as client:
+        paths = {check.name: client._log_address(check).path.split("/")[-4:-1] for check in checks}
+    found = {name: gitea.api("GET", "/".join(path))["name"] for name, path in paths.items()}
+    assert found == {"CI / lint (push)": "lint", "CI / tests (push)": "tests"}
