@@ -157,6 +157,7 @@ def test_what_a_person_does_on_the_forge_meanwhile_stands(loop, repo, forge, eve
     assert (forge.tip("main"), forge.tip("zqk/fix"), len(forge.pull_requests())) == (*tips, 1)
 
 
+@pytest.mark.exhaustive
 def test_a_branch_is_not_pushed_without_its_large_files(loop, repo, github, monkeypatch):
     (repo / ".git/lfs/objects").mkdir(parents=True)
     add_program(loop, monkeypatch, "git-lfs", "echo over quota >&2; exit 1")

@@ -173,5 +173,7 @@ class GiteaProject(Project):
             browser.post(f"/{self.name}/issues/resolve_conversation", data=form).raise_for_status()
 
     def merge(self, number, *, by="writer"):
-        wait_for(lambda: self.pull_request(number)["mergeable"])
-        self.api("POST", f"pulls/{number}/merge", {"Do": "merge"}, by=by)
+        """It refuses for as long as it is looking for conflicts, which it starts on in the background."""
+        url = f"{self.api_url}/repos/{self.name}/pulls/{number}/merge"
+        wait_for(lambda: self._http.post(url, json={"Do": "merge"}, auth=(by, PASSWORD)).status_code != 405)
+        assert self.pull_request(number)["merged"]

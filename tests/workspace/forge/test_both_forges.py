@@ -159,6 +159,8 @@ def test_a_pull_request_from_opening_to_merging(forge, client):
     wait_for(lambda: not client.issue(issue).is_open)
 
 
+@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_conflict_is_seen_and_never_merged(forge, client):
     head = forge.push("fix", {"app.txt": "fixed\n"})
     before = forge.push("main", {"app.txt": "other\n"})

@@ -148,10 +148,13 @@ def _merge_if_allowed(
         if fetch_branch(context.branch.repository, run.branch, _fetched_ref(context), remote) != run.tip:
             return _Outcome(f"{url} is left for a person to merge: someone has pushed to it.")
         return _pending(f"{url} has yet to show the commit that was pushed.")
-    if request.mergeability == "conflict":
-        return _conflict(context, request, remote)
+    if _conflicts(context, request, remote):
+        fix = f"Pull {into}, then run `zqk update {run.pk}`."
+        return _Outcome(f"{url} is not merged: it conflicts with {into}. {fix}", passes=False)
     if held := _held_by_checks(client, request):
         return held
+    if request.mergeability == "conflict":
+        return _pending(f"{url} is waiting for the forge to find that it can be merged.")
     context.stop_if_interrupted()
     context.lease.confirm()
     try:
@@ -163,14 +166,13 @@ def _merge_if_allowed(
     return _Outcome(f"Merged {url} into {into}.")
 
 
-def _conflict(context: RunContext, request: PullRequest, remote: str) -> _Outcome:
+def _conflicts(context: RunContext, request: PullRequest, remote: str) -> bool:
     """A forge may say so while it is still looking, so git is asked too."""
+    if request.mergeability != "conflict":
+        return False
     repository = context.branch.repository
     target = fetch_branch(repository, request.base, _fetched_ref(context), remote)
-    if target and not merge_commits(repository.git, request.head, target).conflicts:
-        return _pending(f"{request.url} is waiting for the forge to find that it can be merged.")
-    fix = f"Pull {request.base}, then run `zqk update {context.run.pk}`."
-    return _Outcome(f"{request.url} is not merged: it conflicts with {request.base}. {fix}", passes=False)
+    return bool(target and merge_commits(repository.git, request.head, target).conflicts)
 
 
 def _fetched_ref(context: RunContext) -> str:
