@@ -5,6 +5,7 @@ Each part first asks what is there, so the stage is safe to repeat. The run loop
 
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from django.utils import timezone
 
@@ -23,10 +24,12 @@ from supervision.runs.issues.connection import client_for
 from supervision.runs.issues.wording import PublicText
 from supervision.workspace.files.paths import listed
 from supervision.workspace.forge.address import NoForge
-from supervision.workspace.forge.client import ForgeClient
 from supervision.workspace.forge.errors import ForgeRefused
 from supervision.workspace.forge.records import PullRequest
 from supervision.workspace.git.remote import PushRejected, fetch_branch, push_branch
+
+if TYPE_CHECKING:
+    from supervision.workspace.forge.client import ForgeClient
 
 _PUSHED = "pushed"
 _ASK_THE_FORGE_EVERY = timedelta(seconds=30)
@@ -98,7 +101,7 @@ def _push(context: RunContext, remote: str) -> None:
     context.branch.keep(_PUSHED, run.tip)
 
 
-def _pull_request(context: RunContext, stage: Stage, client: ForgeClient, remote: str) -> PullRequest:
+def _pull_request(context: RunContext, stage: Stage, client: "ForgeClient", remote: str) -> PullRequest:
     """An earlier run may have had the same branch, so a closed one counts only if it has this work."""
     run = context.run
     was_pushed = context.branch.kept(_PUSHED) == run.tip
@@ -125,7 +128,7 @@ def _pull_request(context: RunContext, stage: Stage, client: ForgeClient, remote
     return client.pull_request(request.number)  # Only this says whether it can be merged.
 
 
-def _open(context: RunContext, client: ForgeClient) -> PullRequest:
+def _open(context: RunContext, client: "ForgeClient") -> PullRequest:
     run = context.run
     public = PublicText(run.project, context.settings)
     title = defuse(public.clean(run.change.title or run.change.name))
@@ -134,7 +137,7 @@ def _open(context: RunContext, client: ForgeClient) -> PullRequest:
 
 
 def _merge_if_allowed(
-    context: RunContext, client: ForgeClient, request: PullRequest, remote: str
+    context: RunContext, client: "ForgeClient", request: PullRequest, remote: str
 ) -> _Outcome:
     run = context.run
     url, into = request.url, run.base_branch
@@ -179,7 +182,7 @@ def _fetched_ref(context: RunContext) -> str:
     return f"{context.branch.hidden}/fetched"
 
 
-def _held_by_checks(client: ForgeClient, request: PullRequest) -> _Outcome | None:
+def _held_by_checks(client: "ForgeClient", request: PullRequest) -> _Outcome | None:
     checks = client.checks(request.head)
     if failed := [check.name for check in checks if check.state in ("failed", "cancelled")]:
         return _Outcome(f"{request.url} is not merged: {listed(failed)} failed.", passes=False)
