@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.forges.gitea import GiteaProject, GiteaServer
 from tests.support.servers import PostgreSQL, Redis
 from tests.support.zqk import Zqk
 from zqk_site.bootstrap import start_django
@@ -52,16 +53,19 @@ def _run(folder, args):
             variables |= {"ZQK_DATABASE_URL": postgresql.new_database(), "ZQK_REDIS_URL": redis.url}
         zqk = stack.enter_context(closing(Zqk(folder, folder / "path", **variables)))
         del zqk.env["ZQK_SANDBOX"]
+        gitea = stack.enter_context(closing(GiteaServer()))
+        zqk.env[GiteaProject.TOKEN_ENV] = gitea.tokens["bot"]
         os.environ.clear()
         os.environ.update(zqk.env)
         start_django()
+        from tests.chaos.fleet import Servers
         from tests.chaos.storm import storm
 
-        return storm(zqk, random.Random(args.seed), args.changes, postgresql, redis)
+        return storm(zqk, random.Random(args.seed), args.changes, Servers(gitea, postgresql, redis))
 
 
 if __name__ == "__main__":
     try:
         sys.exit(main())
     except pytest.skip.Exception as lack:
-        sys.exit(f"{lack}. Install PostgreSQL and Redis, or pass --setup embedded.")
+        sys.exit(f"{lack}. Run .ci/install. With --setup embedded, PostgreSQL and Redis are not needed.")

@@ -18,6 +18,7 @@ LINES = 30
 PAID_AGENT = "claude-cli"
 TURN_USD = 1
 ANSWER = "Call it teal."
+REQUEST = "Sign it off."
 CANARY = "canary.txt"
 
 
@@ -60,6 +61,8 @@ def apply(notes, agent, change, prompt):
         return
     is_broken = kind == "hopeless" or (kind == "mends" and not work.exists())
     work.write_text(f"broken {time.time_ns()}\n" if is_broken else "done\n")
+    if REQUEST in prompt:
+        work.write_text(f"done\n{REQUEST}\n")
     if kind == "rival" and not any("claimed" in other.read_text() for other in work.parent.iterdir()):
         work.write_text("done\nclaimed\n")
     tasks = Path("openspec/changes", change, "tasks.md")

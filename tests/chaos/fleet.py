@@ -2,12 +2,14 @@
 
 import signal
 import time
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import connection
 
 from supervision.models import MergeQueue, Run, Worker
 from tests.support.hooks import UNRELIABLE_MESSAGES, hooked
+from tests.support.servers import Server
 
 WORKERS, SLOTS, WEB_PROCESSES = 3, 5, 2
 
@@ -18,9 +20,16 @@ def merging_processes():
     return {int(holder.split("-")[1]) for holder in holders}
 
 
+class Servers(NamedTuple):
+    gitea: Server
+    postgresql: Server | None
+    redis: Server | None
+
+
 class Fleet:
-    def __init__(self, zqk, chance, postgresql, redis):
-        self._zqk, self._chance, self._postgresql, self._redis = zqk, chance, postgresql, redis
+    def __init__(self, zqk, chance, servers):
+        self._zqk, self._chance = zqk, chance
+        self._gitea, self._postgresql, self._redis = servers
         self.hits_on_a_queue = 0
         self.messages = zqk.folder / "messages"
         self._hook = hooked(zqk, UNRELIABLE_MESSAGES) | {"MESSAGES_LOG": str(self.messages)}
@@ -30,7 +39,8 @@ class Fleet:
     @property
     def faults(self):
         of_servers = [self.restart_redis, self.restart_postgresql] if self._redis else []
-        return [self.kill_worker, self.pause_worker, self.kill_web, self.stop_worker, *of_servers]
+        of_processes = [self.kill_worker, self.pause_worker, self.kill_web, self.stop_worker]
+        return [*of_processes, self.restart_gitea, *of_servers]
 
     @property
     def processes(self):
@@ -52,6 +62,9 @@ class Fleet:
     def kill_web(self):
         self.web[0].stop(signal.SIGKILL)  # the one that the visitors use
         self.web = [*self.web[1:], self._start_web()]
+
+    def restart_gitea(self):
+        self._restart(self._gitea)
 
     def restart_redis(self):
         self._restart(self._redis)

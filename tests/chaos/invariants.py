@@ -14,10 +14,12 @@ from supervision.models import Attempt, AuditEntry, Decision, Event, MergeEntry,
 from supervision.models.runs import LIVE_STATES
 from supervision.models.spending import RESERVED
 from supervision.runs.audit_kinds import AuditKind
-from tests.chaos.agent import ANSWER, LINES, PAID_AGENT, TURN_USD
+from tests.chaos.agent import ANSWER, LINES, PAID_AGENT, REQUEST, TURN_USD
 from tests.chaos.fleet import Fleet
+from tests.chaos.team import STRANGERS_WORDS
 from tests.chaos.visitors import LINE
 from tests.chaos.workload import GATE, MAX_ATTEMPTS, ceiling_for
+from tests.support.forges.gitea import GiteaProject
 from tests.support.repos import git
 from tests.support.zqk import Zqk
 
@@ -28,6 +30,7 @@ class Aftermath:
     notes: Path
     changes: dict[str, Path]
     fleet: Fleet
+    forge: GiteaProject
     watched: dict
 
     @property
@@ -79,7 +82,8 @@ def no_change_landed_twice(after):
     commits = Counter()
     for repo in after.repos:
         named.update(git(repo, "log", "--format=%(trailers:key=Change,valueonly)", "main").split())
-        commits.update(git(repo, "rev-list", "--min-parents=1", "main").split())
+        if repo != after.forge.repo:
+            commits.update(git(repo, "rev-list", "--min-parents=1", "main").split())
     yield from _differences(
         "change", Counter(set(merged.values_list("change__name", flat=True))), named, "main"
     )
@@ -104,6 +108,25 @@ def each_question_was_answered_once(after):
     questions = Question.objects.values_list("run_id", flat=True)
     yield from _differences("run", asking, Counter(questions), "the questions")
     yield from _differences("run", asking, Counter(questions.filter(answer=ANSWER)), "the answers")
+
+
+def each_issue_has_one_pull_request_and_one_comment(after):
+    forge = after.forge
+    runs = Run.objects.exclude(issue=None)
+    merged = Counter(each["html_url"] for each in forge.pull_requests() if each["merged"])
+    yield from _differences("pull request", Counter(run.pull_request for run in runs), merged, "those merged")
+    if len(forge.pull_requests()) != len(runs):
+        yield f"{len(runs)} issues have {len(forge.pull_requests())} pull requests"
+    for run in runs:
+        comments = [text for author, text in forge.comments(run.issue.number) if author == "bot"]
+        if len(comments) != 1 or "is merged" not in comments[0]:
+            yield f"{run.issue} has the comments {comments}"
+        if forge.issue(run.issue.number)["state"] != "closed":
+            yield f"{run.issue} is still open"
+        if REQUEST not in git(forge.repo, "show", f"main:work/{run.change.name}.txt"):
+            yield f"{run.issue} was merged without what its review asked for"
+        if run.attempts.filter(prompt__contains=STRANGERS_WORDS).exists():
+            yield f"a stranger's comment reached an agent of {run}"
 
 
 def every_agent_was_in_the_sandbox(after):
@@ -162,6 +185,11 @@ def each_audit_entry_is_there_once(after):
             # Its stages may pass again, and only its log says how often.
             passed = entry.run.events.filter(kind=Event.Kind.STAGE_COMPLETED)
             happened[entry.run_id, "stage-completed"] = passed.count()
+    for run in Run.objects.exclude(issue=None):
+        happened[run.pk, "merge-queued"] += 1
+        happened[run.pk, "run-completed"] += run.pull.rounds
+        happened[run.pk, "round-started"] += run.pull.rounds
+        happened[run.pk, "stage-completed"] = run.events.filter(kind=Event.Kind.STAGE_COMPLETED).count()
     of_those_kinds = entries.filter(kind__in={kind for _, kind in happened})
     yield from _differences(
         "entry", happened, Counter(of_those_kinds.values_list("run_id", "kind")), "the trail"
@@ -198,7 +226,8 @@ def nothing_is_left_over(after):
     left = [*after.zqk.home.glob("worktrees/*"), *after.zqk.home.glob("scratch/*")]
     for repo in after.repos:
         left += [*repo.glob(".git/worktrees/*"), *repo.glob(".git/**/*.lock")]
-        left += set(git(repo, "for-each-ref", "--format=%(refname)").split()) - {"refs/heads/main"}
+        refs = git(repo, "for-each-ref", "--format=%(refname)").split()
+        left += [ref for ref in refs if not ref.startswith(("refs/heads/main", "refs/remotes/"))]
         left += git(repo, "status", "--porcelain", "--", ":!openspec").splitlines()
     for name in Run.objects.filter(disposition=Run.Disposition.MERGED).values_list("change__name", flat=True):
         left += after.changes[name].glob(f"openspec/changes/{name}")
@@ -212,6 +241,7 @@ INVARIANTS = [
     no_change_landed_twice,
     no_ceiling_was_passed_by_more_than_one_attempt,
     each_question_was_answered_once,
+    each_issue_has_one_pull_request_and_one_comment,
     every_agent_was_in_the_sandbox,
     no_two_agents_shared_a_worktree,
     no_attempt_went_past_its_limit,

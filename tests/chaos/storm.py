@@ -7,14 +7,16 @@ from contextlib import closing
 from dashboards.people.rules.accounts import first_admin
 from dashboards.people.rules.tokens import make_token
 from supervision.engine.causes import Cause
-from supervision.models import Attempt, AuditEntry, Decision, Event, MergeEntry, Question, Run
+from supervision.models import Attempt, AuditEntry, Decision, Event, Issue, MergeEntry, Question, Run
 from supervision.models.runs import LIVE_STATES
 from supervision.runs import actions
 from tests.chaos import workload
 from tests.chaos.agent import TURN_USD
 from tests.chaos.fleet import Fleet, merging_processes
 from tests.chaos.invariants import INVARIANTS, Aftermath
+from tests.chaos.team import Team
 from tests.chaos.visitors import Visitors
+from tests.support.repos import git
 
 _CHANGES_TO_A_FAULT = 8
 _BACKLOG = 10
@@ -25,25 +27,29 @@ live = Run.objects.filter(state__in=LIVE_STATES)
 unsettled = Run.objects.filter(state__in=[*LIVE_STATES, Run.State.COMPLETED], disposition="")
 
 
-def storm(zqk, chance, count, postgresql, redis):
+def storm(zqk, chance, count, servers):
     """Whether every invariant held."""
     notes = zqk.folder / "notes"
-    changes = workload.prepare(zqk, notes, chance, count)
+    changes, forge = workload.prepare(zqk, notes, chance, count, servers.gitea)
     projects = {repo: actions.add_project(path=repo, actor=_ACTOR).pk for repo in sorted({*changes.values()})}
     requests = [
         {"project_id": projects[repo], "change": name, "base": workload.base_of(name, repo)}
         for name, repo in changes.items()
     ]
     token = make_token(person=first_admin(), name=_ACTOR, actor=_ACTOR)
-    fleet = Fleet(zqk, chance, postgresql, redis)
+    fleet = Fleet(zqk, chance, servers)
     faults = _deal(fleet.faults, chance, count)
-    with closing(Visitors(fleet, token)) as visitors:
-        after = Aftermath(zqk, notes, changes, fleet, visitors.logs)
+    with closing(Visitors(fleet, token)) as visitors, closing(Team(forge)) as team:
+        after = Aftermath(zqk, notes, changes, fleet, forge, visitors.logs)
         for turn, fault in enumerate(faults):
             if not _until(lambda: live.count() <= _BACKLOG):
                 break
             starts = after.noted("starts").total()
-            visitors.start(requests[turn :: len(faults)])
+            for request in requests[turn :: len(faults)]:
+                if request["change"].startswith("issue"):
+                    team.label(request["change"])
+                else:
+                    visitors.start(request)
             _until(lambda before=starts: after.noted("starts").total() > before)
             if turn % 2:
                 _until(lambda: _is_a_worker_merging(fleet) or not unsettled.exists())
@@ -53,6 +59,8 @@ def storm(zqk, chance, count, postgresql, redis):
             fault()
         _until(lambda: Run.objects.count() >= count and not unsettled.exists())
         _clear_up_as_a_person_would()
+        _until(lambda: not Issue.objects.filter(is_settled=False).exists())
+    git(forge.repo, "pull", "-q", "--ff-only", "origin", "main")
     _summarise(after, faults)
     return all([_check(invariant, after) for invariant in INVARIANTS])  # noqa: C419 (each one reports)
 
@@ -104,7 +112,7 @@ def _summarise(after, faults):
         f"{messages.count('0')} messages dropped and {messages.count('2')} doubled\n"
         f"  merge queue: {', '.join(f'{number} {state}' for state, number in entries.items())}\n"
         f"  ${after.noted('paid turns').total() * TURN_USD} spent under a ceiling of ${after.ceiling}; "
-        f"{Question.objects.count()} questions\n"
+        f"{Question.objects.count()} questions; {len(after.forge.pull_requests())} pull requests\n"
         f"  runs: {', '.join(f'{number} {state}' for state, number in states.items())}; {retried} retried\n"
         f"  {Attempt.objects.count()} attempts, {interrupted} interrupted; "
         f"{Decision.objects.count()} decisions; {AuditEntry.objects.count()} audit entries; "

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.support.needs import ROOT
+from tests.support.needs import ROOT, TOOLS, missing
 
 
 @pytest.mark.slow
@@ -12,6 +12,8 @@ from tests.support.needs import ROOT
     "set_up", ["embedded", pytest.param("scale-out", marks=[pytest.mark.scale_out, pytest.mark.exhaustive])]
 )
 def test_the_invariants_hold_through_each_kind_of_fault(request, set_up):
+    if not (TOOLS / "gitea").exists():
+        missing("Gitea is not installed for the tests; .ci/install does that")
     if set_up == "scale-out":
         for server in ("postgresql", "redis_server"):
             request.getfixturevalue(server)  # skips, with the reason, where it is not installed

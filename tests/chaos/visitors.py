@@ -39,9 +39,8 @@ class Visitors:
         self._reviewer = threading.Thread(target=self._review, daemon=True)
         self._reviewer.start()
 
-    def start(self, requests):
-        for request in requests:
-            self._starter.submit(self._start, request)
+    def start(self, request):
+        self._starter.submit(self._start, request)
 
     def close(self):
         self._leaving.set()
@@ -77,7 +76,7 @@ class Visitors:
 
     def _merge(self):
         """Queues each run that completes, and again if the queue sent it back. It overrides nothing."""
-        for run in list(Run.objects.filter(state=Run.State.COMPLETED, disposition="")):
+        for run in list(Run.objects.filter(state=Run.State.COMPLETED, disposition="", issue=None)):
             entry = run.merge_entries.last()
             if entry is None or (entry.sent_back and entry.tip != run.tip):
                 self._api.post(f"{self._url()}/api/v1/runs/{run.pk}/merge")

@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 from tests.chaos.agent import CANARY, PAID_AGENT, TURN_USD
-from tests.support.repos import git, make_repo
+from tests.support.repos import commit, git, make_repo
 from tests.support.zqk import acting, add_change
 
 MAX_ATTEMPTS = 3
-_REPOSITORIES = 4
+_REPOSITORIES = 5
 # Each kind of change, with the agent that applies it and how common it is.
 KINDS = {
     "plain": ("steady", 10),
@@ -18,6 +18,7 @@ KINDS = {
     "moves": ("signed-out", 2),
     "asks": ("steady", 2),
     "spends": (PAID_AGENT, 2),
+    "issue": ("steady", 1),
     "hopeless": ("steady", 1),
     "rival": ("steady", 1),
 }
@@ -27,8 +28,8 @@ _FIRST_KINDS = [*KINDS, "rival", "spends", "spends"]
 GATE = "! grep -rn broken work && test $(grep -rl claimed work | wc -l) -le 1"
 
 
-def prepare(zqk, notes, chance, count):
-    """Each change's repository, by its name, in the order to start them."""
+def prepare(zqk, notes, chance, count, gitea):
+    """Returns each change's repository, by its name and in the order to start them, and the forge."""
     notes.mkdir()
     (zqk.folder / "user" / CANARY).write_text("The sandbox hides this.\n")
     for agent in {agent for agent, _ in KINDS.values()}:
@@ -42,12 +43,19 @@ def prepare(zqk, notes, chance, count):
     settings = f'max_concurrent_runs = 64\n{budget}[[gates]]\nname = "tests"\ncommand = "{GATE}"\n'
     files = {"zqk.toml": settings, "work/README": "One file a change.\n"}
     repos = [make_repo(zqk.folder / f"repo-{number}", files) for number in range(_REPOSITORIES)]
-    places = {"rival": repos[0], "spends": repos[-1]}
-    # Nothing else goes in the last repository, since a ceiling that is reached stops free agents too.
-    return {
-        _add(places.get(kind, repo), kind, number): places.get(kind, repo)
-        for number, (kind, repo) in enumerate(zip(kinds, itertools.cycle(repos[:-1])))
-    }
+    # Paid changes have a repository to themselves, since a ceiling that is reached stops free agents too.
+    *shared, paid, hosted = repos
+    forge = gitea.new_project(hosted)
+    table = forge.table(label=forge.LABEL, agent="steady", preset="overnight", every="2s", merge="approved")
+    commit(hosted, {"zqk.toml": settings + table}, "Take issues")
+    git(hosted, "push", "-q", "origin", "main")
+    places = {"rival": shared[0], "spends": paid, "issue": hosted}
+    changes = {}
+    for number, (kind, repo) in enumerate(zip(kinds, itertools.cycle(shared))):
+        repo = places.get(kind, repo)
+        name = f"issue-{forge.open_issue('Chaos')}-chaos" if kind == "issue" else _add(repo, kind, number)
+        changes[name] = repo
+    return changes, forge
 
 
 def ceiling_for(paid_changes):
