@@ -5,7 +5,8 @@ from typing import Self
 from supervision.engine.transcript import EntryKind
 from supervision.models import Attempt
 from supervision.runs.leases import Lease
-from supervision.runs.output import Output, split_into_rows, writer
+from supervision.runs.output import split_into_rows, writer
+from supervision.runs.output_rows import Output
 
 MAX_ATTEMPT_CHARACTERS = 500_000_000
 

@@ -19,6 +19,7 @@ import tempfile
 import time
 from collections import defaultdict
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
 import psutil
@@ -28,6 +29,7 @@ from tests.support.repos import make_repo
 from tests.support.zqk import Zqk, add_change, wait_for
 
 IDLE_SECONDS = 20
+LINE = re.compile(r"line (\d+) at ([\d.]+)")
 MOST_DELAY, MOST_MEMORY, MOST_IDLE_SHARE = 0.125, 400e6, 0.02
 SETTINGS = 'max_concurrent_runs = {runs}\n[[gates]]\nname = "tests"\ncommand = "test -f app.txt"\n'
 TALKER = """
@@ -62,11 +64,23 @@ async def follow(socket, lines):
         if batch := json.loads(await socket.recv()).get("lines"):
             now = time.time()
             await socket.send(json.dumps({"after": batch["last"]}))
-            for number, printed in re.findall(r"line (\d+) at ([\d.]+)", batch["html"]):
+            for number, printed in LINE.findall(batch["html"]):
                 numbers.append(int(number))
                 delays.append(now - float(printed))
     assert numbers == list(range(lines)), "a line was lost or doubled"
     return delays
+
+
+def delays_to_the_writer(zqk):
+    for at, text in zqk.sql("SELECT at, text FROM supervision_event WHERE is_output"):
+        stored = datetime.fromisoformat(f"{at}Z").timestamp()
+        yield from (stored - float(printed) for _, printed in LINE.findall(text))
+
+
+def p95_of(delays, label):
+    percentiles = statistics.quantiles(delays, n=100)
+    print(f"{label}: p50 {1000 * percentiles[49]:.0f} ms, p95 {1000 * percentiles[94]:.0f} ms")
+    return percentiles[94]
 
 
 def cpu_reading(processes):
@@ -105,9 +119,9 @@ async def watch(zqk, served, session, notes, args):
     (notes / "go").touch()
     start = cpu_reading(processes)
     followed = await asyncio.gather(*(follow(socket, 100 * args.seconds) for socket in sockets))
-    percentiles = statistics.quantiles([delay for delays in followed for delay in delays], n=100)
-    print(f"line to websocket: p50 {1000 * percentiles[49]:.0f} ms, p95 {1000 * percentiles[94]:.0f} ms")
     cpu_since(start, processes, "busy")
+    delay = p95_of([delay for delays in followed for delay in delays], "line to websocket")
+    p95_of(delays_to_the_writer(zqk), "of that, until the writer has it in a transaction")
     memory = memory_of(server)
 
     (notes / "go").unlink()
@@ -116,7 +130,7 @@ async def watch(zqk, served, session, notes, args):
     start = cpu_reading(processes)
     await asyncio.sleep(IDLE_SECONDS)
     idle = cpu_since(start, processes, f"idle, {args.clients} clients connected")
-    return percentiles[94] < MOST_DELAY and memory < MOST_MEMORY and idle <= MOST_IDLE_SHARE
+    return delay < MOST_DELAY and memory < MOST_MEMORY and idle <= MOST_IDLE_SHARE
 
 
 def main(folder, args):

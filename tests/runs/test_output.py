@@ -2,7 +2,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from supervision.runs.output import Output, _store
+from supervision.models import Event, Run
+from supervision.runs.output_rows import Output, store_patiently
 from tests.support.rows import add_output, make_run
 
 pytestmark = pytest.mark.django_db
@@ -10,7 +11,7 @@ pytestmark = pytest.mark.django_db
 
 def queries_to_append(run):
     with CaptureQueriesContext(connection) as queries:
-        _store({run.pk: [Output(run.pk, run.token, None, "text", "line")] * 50})
+        store_patiently({run.pk: [Output(run.pk, run.token, None, "text", "line")] * 50})
     return [query["sql"] for query in queries]
 
 
@@ -23,3 +24,28 @@ def test_a_batch_never_reads_the_log_and_takes_the_same_queries_however_long_tha
     assert len(first) == len(late)
     assert not any('FROM "supervision_event"' in query for query in late)
     assert long.events.latest("seq").seq == 2050
+
+
+def test_each_run_gets_its_own_rows_and_a_lost_lease_gets_none():
+    first, second, taken = make_run(), make_run(last_seq=7), make_run(token=2)
+    call = {"title": "Run 100% of `ls`", "call_id": "é"}
+    store_patiently(
+        {
+            first.pk: [
+                Output(first.pk, 0, None, "text", "%s\nit's"),
+                Output(first.pk, 0, None, "tool-call", "", call),
+            ],
+            second.pk: [Output(second.pk, 0, None, "stderr", "one\ntwo")],
+            taken.pk: [Output(taken.pk, 1, None, "text", "late")],
+        }
+    )
+
+    stored = Event.objects.filter(is_output=True).order_by("run", "seq")
+    assert list(stored.values_list("run", "seq", "kind", "text", "data")) == [
+        (first.pk, 1, "text", "%s\nit's", None),
+        (first.pk, 2, "tool-call", "", call),
+        (second.pk, 8, "stderr", "one\ntwo", None),
+    ]
+    latest = list(Run.objects.order_by("pk").values_list("last_seq", "last_line"))
+    assert latest == [(2, call["title"]), (8, "two"), (0, "")]
+    assert Run.objects.filter(last_event_at=stored[0].at).count() == 2
