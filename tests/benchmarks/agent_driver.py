@@ -1,6 +1,7 @@
 """What `run_agent` costs, per line and per start: python -m tests.benchmarks.agent_driver
 
-Lines are read and masked, but not stored, and the time is CPU time. `flood` measures the whole path.
+Lines are read and masked, but not stored, and the time is the least CPU time of three.
+`flood` measures the whole path.
 """
 
 import subprocess
@@ -17,7 +18,7 @@ from supervision.engine.prices import context_window
 from tests.benchmarks.event_formats import MARK, flooding_agent
 from tests.support.agents import Ear, attempt, registry_of
 
-COUNTS = {"plain": 300_000, "json": 100_000, "acp": 100_000, "priced-replies": 3_000, "tool-results": 20_000}
+COUNTS = {"plain": 600_000, "json": 200_000, "acp": 200_000, "priced-replies": 1_000, "tool-results": 20_000}
 
 
 class Counter(Ear):
@@ -33,10 +34,10 @@ def agent_of(folder, table):
 
 def lines_per_second(folder, name, count):
     agent = agent_of(folder, flooding_agent(folder / "lines", name, count))
-    counter, began = Counter(), time.process_time()
-    attempt(agent, folder, counter, timeout_seconds=None)
-    assert counter.lines == count
-    return count / (time.process_time() - began)
+    counter = Counter()
+    seconds = repeat(lambda: attempt(agent, folder, counter), timer=time.process_time, number=1, repeat=3)
+    assert counter.lines == 3 * count
+    return count / min(seconds)
 
 
 def milliseconds(action):

@@ -28,11 +28,11 @@ from tests.support.zqk import Zqk, add_change, wait_for
 FLOODS = {
     "plain-short": ("plain", 300_000),
     "plain": ("plain", 1_000_000),
+    "plain-long": ("plain", 3_000_000),
     "json": ("json", 500_000),
     "acp": ("acp", 500_000),
     "priced-replies": ("priced-replies", 20_000),
     "tool-results": ("tool-results", 20_000),
-    "plain-long": ("plain", 3_000_000),
 }
 TICKER = "import time\nwhile True:\n    print(time.time(), flush=True)\n    time.sleep(0.02)\n"
 READ_BACK = f"""

@@ -47,12 +47,14 @@ class _Reader:
         if stream == "stderr":
             self._watch.read(stream, block)
             return
+        is_in_turn = self._is_in_turn()
         for line in self._watch.mask(stream, block).split("\n"):
-            if not line or (self._is_in_turn() and acp_chunks.read_line(line, self._turn)):
+            if not line or (is_in_turn and acp_chunks.read_line(line, self._turn)):
                 continue
             message = parse_json(line)
             if isinstance(message, dict) and ("method" in message or "id" in message):
                 self._read_message(message)
+                is_in_turn = self._is_in_turn()
             elif line.strip():
                 self._watch.tell(self._turn.stderr(line))
         self._watch.tell(self._turn.take_entries())

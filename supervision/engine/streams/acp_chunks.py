@@ -8,6 +8,7 @@ import msgspec
 from supervision.engine.streams.record import Record
 from supervision.engine.transcript import EntryKind
 
+_LABELS = ("Info: ", "Error: ")
 _OWN_NOTICE = re.compile(r"(Info|Error): .{12}")
 
 
@@ -50,9 +51,9 @@ def read_chunk(update_name: str, text: str, record: Record) -> None:
     """Copilot sends its own notices as chunks, each whole and with no newline between them."""
     if update_name == "agent_thought_chunk":
         record.say_part(text, EntryKind.THOUGHT)
-    elif not (label := _OWN_NOTICE.match(text)):
+    elif not (text.startswith(_LABELS) and _OWN_NOTICE.match(text)):
         record.say_part(text)
-    elif label[1] == "Error":
+    elif text.startswith("Error"):
         record.say(text)
     else:
         record.notice(text)

@@ -52,7 +52,7 @@ def _system(event: Event, record: Record) -> None:
 
 def _assistant(event: Event, record: Record) -> None:
     message = event["message"]
-    if _is_own_error(event):
+    if _is_own_error(event, message):
         # The program's own error, dressed as a message from the model.
         text, kind = content_text(at(message, "content")), text_at(event, "error")
         record.report(_error_text(f"{text} [{kind}]" if kind in _TELLING_KINDS else text, event, kind))
@@ -117,10 +117,9 @@ def _error_text(text: str, event: Event, code: str) -> str:
     return with_status(text or code, number_at(event, "api_error_status"))
 
 
-def _is_own_error(event: Event) -> bool:
+def _is_own_error(event: Event, message: object) -> bool:
     if event.get("error") or event.get("is_api_error_message") or event.get("isApiErrorMessage"):
         return True
-    message = event.get("message")
     return isinstance(message, dict) and message.get("model") == "<synthetic>"
 
 
@@ -214,7 +213,7 @@ def read_beside_acp(event: Event, record: Record) -> None:
             _system(event, record)
         case "stream_event":
             _stream_event(event, record)
-        case "assistant" if not _is_own_error(event):
+        case "assistant" if not _is_own_error(event, event.get("message")):
             _count_reply(event.get("message"), event, record)
         case "result":
             _count_total(event, record)

@@ -8,6 +8,7 @@ import msgspec
 Event = dict[str, Any]
 
 _decode = msgspec.json.Decoder().decode
+_decode_objects = msgspec.json.Decoder(dict).decode_lines
 _decode_leniently = json.JSONDecoder(strict=False).decode
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 _LARGEST_NUMBER = 10**15
@@ -24,6 +25,15 @@ def parse_json(text: str) -> object:
         return _decode_leniently(text)
     except (ValueError, RecursionError):
         return None
+
+
+def parse_objects(text: str) -> list[Event]:
+    """Parses a whole block in one call. Returns nothing unless each of its lines is a JSON object."""
+    try:
+        objects = _decode_objects(text)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        return []
+    return objects if len(objects) == text.count("\n") else []
 
 
 def at(value: object, *path: str) -> object:

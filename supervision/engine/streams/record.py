@@ -52,7 +52,7 @@ class Record:
         self.latest_reply: tuple[str, TokenCount] | None = None  # Its output may be counted later.
         self._resumed: tuple[str, Usage] | None = None
         self._steps = 0  # how often it has got somewhere: spoken, thought or used a tool
-        self._words = ""
+        self._word_parts: list[str] = []
         self._tool_output = ""  # the end of the latest tool result
         self._words_are_closed = False
         self._open_calls: dict[str, str] = {}
@@ -70,6 +70,10 @@ class Record:
     def last_words(self) -> str:
         """The end of the last thing that the agent said."""
         return printable(self._words).strip()
+
+    @property
+    def _words(self) -> str:
+        return "".join(self._word_parts)[-MAX_REPORT_CHARS:]
 
     @property
     def is_speaking(self) -> bool:
@@ -103,6 +107,7 @@ class Record:
     def take_entries(self) -> list[Entry]:
         """Returns what the transcript has gained since the last call."""
         self._close_speech()
+        self._word_parts = [self._words]
         entries, self._entries = self._entries, []
         return entries
 
@@ -115,7 +120,7 @@ class Record:
             self._begin_speech(kind)
         self._speech.append(clip(text.rstrip("\n"), MAX_ENTRY_CHARS))
         if kind is _TEXT:
-            self._words, self._words_are_closed = words[-MAX_REPORT_CHARS:], True
+            self._word_parts, self._words_are_closed = [words], True
         else:
             self.has_thought = True
 
@@ -123,7 +128,8 @@ class Record:
         """A piece of a message or thought. What follows its last newline is held for the next piece."""
         if chunk.strip():
             self._progress()
-            self.has_thought |= kind is not _TEXT
+            if kind is not _TEXT:
+                self.has_thought = True
         if kind is _TEXT:
             self._extend_words(chunk)
         if kind is not self._speech_kind:
@@ -204,8 +210,8 @@ class Record:
 
     def _extend_words(self, text: str) -> None:
         if self._words_are_closed and text.strip():
-            self._words, self._words_are_closed = "", False
-        self._words = (self._words + text)[-MAX_REPORT_CHARS:]
+            self._word_parts, self._words_are_closed = [], False
+        self._word_parts.append(text)
 
     def _add(self, kind: EntryKind, text: str, title: str = "", call_id: str = "") -> None:
         self._release()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from supervision.engine.streams import acp, claude, codex, copilot, gemini, opencode
-from supervision.engine.streams.fields import Event, parse_json, text_at
+from supervision.engine.streams.fields import Event, parse_json, parse_objects, text_at
 from supervision.engine.streams.meter import Meter
 from supervision.engine.streams.plain import Tail, shows_life
 from supervision.engine.streams.record import Record
@@ -37,25 +37,24 @@ class Turn(Record):
         self._stderr = Tail()
 
     def stdout(self, text: str) -> list[Entry]:
+        if self.is_structured and (events := parse_objects(text)):
+            readers = list(filter(None, map(_reader_of, events)))
+            if len(readers) == len(events):  # This is nearly every block of a stream.
+                for reader, event in zip(readers, events, strict=True):
+                    reader(event, self)
+                return self.take_entries()
         if not self.is_structured and _INDENTED_JSON.match(text):
-            events = _events_in(parse_json(text))
+            events = _parse(text)
             if any(map(self._is_event, events)):
                 self._read_events(events, text)
                 return self.take_entries()
         start = 0
         for line in _JSON_LINE.finditer(text) if '"type"' in text or '"jsonrpc"' in text else ():
-            value = parse_json(line[1])
-            begin, end = line.span()
-            is_next_in_stream = self.is_structured and begin == start
-            if is_next_in_stream and isinstance(value, dict) and (reader := _reader_of(value)):
-                reader(value, self)
-            else:
-                events = _events_in(value)
-                if not (any(map(self._is_event, events)) if events else self._is_cut_event(line[1])):
-                    continue
-                self._loose_text(text[start:begin])
+            events = _parse(line[1])
+            if any(map(self._is_event, events)) or (not events and self._is_cut_event(line[1])):
+                self._loose_text(text[start : line.start()])
                 self._read_events(events, line[1])
-            start = end + 1
+                start = line.end() + 1
         self._loose_text(text[start:])
         return self.take_entries()
 
@@ -100,7 +99,7 @@ class Turn(Record):
         if not self.is_structured:
             self.is_structured = True
             self._stderr.add(self._stdout.since(0), self._steps)
-            self._words = ""
+            self._word_parts = []
         if not events:
             self.notice(line)
         for event in events:
@@ -129,8 +128,9 @@ class Turn(Record):
         self._append(Entry(kind, printable(block)))
 
 
-def _events_in(value: object) -> list[Event]:
+def _parse(line: str) -> list[Event]:
     """The objects on a line: one, or an array of them, as `claude --output-format json --verbose` prints."""
+    value = parse_json(line)
     return [event for event in (value if isinstance(value, list) else [value]) if isinstance(event, dict)]
 
 

@@ -169,6 +169,17 @@ def test_the_quick_parser_of_acp_chunks_agrees_with_the_general_one():
     assert (quick.last_words, quick.signs_of_life) == (general.last_words, general.signs_of_life)
 
 
+@pytest.mark.parametrize("name", STREAMS)
+@pytest.mark.parametrize("stray", ["", "\n", "12\n", '{"level": "warn"}\n', '{"type": "new"}\n', "{\n}\n"])
+def test_a_block_reads_as_its_lines_do_one_by_one(name, stray):
+    first, *rest = (lines(event) for event in STREAMS[name])
+    parts = [rest[0], stray, *rest[1:]]
+    whole, singly = Turn(), Turn()
+    at_once = whole.stdout(first) + whole.stdout("".join(parts))
+    assert at_once == [entry for part in (first, *parts) for entry in singly.stdout(part)]
+    assert (whole.usage, whole.last_words, whole.ended) == (singly.usage, "Done.", "success")
+
+
 def test_retries_are_no_sign_of_life():
     turn = turn_of(lines({"type": "error", "message": "Reconnecting... 1/5"}), "Retrying in 5s\n")
     assert turn.signs_of_life == 0
