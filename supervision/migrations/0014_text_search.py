@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import migrations
 
 from supervision.models.text_index import create_indexes, drop_indexes
@@ -10,11 +12,11 @@ INDEXED = {
 }
 
 
-def create(apps, schema_editor):
+def create(apps: Any, schema_editor: Any) -> None:
     create_indexes(schema_editor.connection, INDEXED)
 
 
-def drop(apps, schema_editor):
+def drop(apps: Any, schema_editor: Any) -> None:
     drop_indexes(schema_editor.connection, INDEXED)
 
 
