@@ -25,6 +25,10 @@ _OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _REMEMBERED_ENTRIES = 20_000
 _KINDS = {FOLDER_MODE: "tree", SUBMODULE_MODE: "commit"}
 
+# The verifier, the page and the merge queue each ask for the same tree: the run's, without its plans.
+_written: LRUCache[frozenset[tuple[str, str]], str] = LRUCache(16)
+_written_guard = Lock()
+
 
 def is_object_id(revision: str) -> bool:
     """What an id names never changes, so an answer about one may be remembered. A name may move."""
@@ -64,10 +68,18 @@ def writing_folders(git: Git) -> Iterator[Callable[[Entries], str]]:
 
         def write(entries: Entries) -> str:
             nonlocal process
+            key = frozenset(entries.items())
+            with _written_guard:
+                known = _written.get(key)
+            if known and object_reader.look_up(git, known):
+                return known
             if process is None:
                 command = git.command("mktree", "-z", "--missing", "--batch")
                 process = stack.enter_context(start_program(command, git.at_top.folder, git.variables))
-            return _write_folder(process, entries)
+            tree = _write_folder(process, entries)
+            with _written_guard:
+                _written[key] = tree
+            return tree
 
         yield write
 
