@@ -60,7 +60,8 @@ def every_run_ended_as_it_should(after):
             is_right = run.disposition == Run.Disposition.MERGED and run.verified
             is_right = is_right and "done" in git(after.changes[name], "show", f"main:work/{name}.txt")
         if not is_right:
-            yield f"{run} of {name} is {run.status}: {run.last_line}"
+            failure = run.events.filter(kind=Event.Kind.FAILED).last()
+            yield f"{run} of {name} is {run.status}: {failure.text if failure else run.last_line}"
     for entry in MergeEntry.objects.filter(state=MergeEntry.State.TAKEN_OUT):
         if not (entry.run.change.name.startswith("rival") and entry.problem == MergeEntry.Problem.RED_GATES):
             yield f"the {entry} was taken out: {entry.reason}"

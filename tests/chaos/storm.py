@@ -62,7 +62,10 @@ def storm(zqk, chance, count, servers):
         _until(lambda: not Issue.objects.filter(is_settled=False).exists())
     git(forge.repo, "pull", "-q", "--ff-only", "origin", "main")
     _summarise(after, faults)
-    return all([_check(invariant, after) for invariant in INVARIANTS])  # noqa: C419 (each one reports)
+    broken = [invariant for invariant in INVARIANTS if not _check(invariant, after)]
+    if broken:
+        zqk("backup", "backup.zip")  # PostgreSQL's files go with its server.
+    return not broken
 
 
 def _deal(kinds, chance, count):
