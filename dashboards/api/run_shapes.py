@@ -10,6 +10,7 @@ from supervision import models
 from supervision.runs import attention, proofs
 from supervision.runs.actions import RUN_ACTIONS, available
 from supervision.runs.agent_work import work_of
+from supervision.runs.issues import standing
 from supervision.runs.merge_queue import entries
 
 _PROBLEMS = models.MergeEntry.Problem.values
@@ -201,12 +202,22 @@ class Message(Schema):
 
 
 class RunDetail(Run):
+    forge_problem: MaybeText = Field(description="Why the forge of an issue's run can't be read now.")
+    left_out: list[str] = Field(description="What was written on the forge, and kept from its agents.")
     questions: list[Question] = Field(description="All that its agents have asked, the oldest first.")
     messages: list[Message] = Field(description="What people sent it with `say`, the oldest first.")
     stages: list[Stage]
     worktree: MaybeText
     human_tasks: list[str] = Field(description="The open tasks that only a person can do.")
     permission_request: PermissionRequest | None = Field(description="The one that waits for an answer.")
+
+    @staticmethod
+    def resolve_forge_problem(run: models.Run) -> str:
+        return standing.forge_problem(run)
+
+    @staticmethod
+    def resolve_left_out(run: models.Run) -> list[str]:
+        return standing.left_out_of(run)
 
     @staticmethod
     def resolve_permission_request(run: models.Run) -> models.PermissionRequest | None:

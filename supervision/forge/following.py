@@ -75,11 +75,14 @@ def _follow(followed: Followed) -> None:
     new = rounds.unhandled(followed, items)
     # A person who has pushed is at work on it, so only a writer's word calls the agent back.
     is_called = any(isinstance(each, Remark) or not pull.head_is_by_hand for each in new)
-    if is_called and rounds.has_rounds_left(followed):
+    has_round = is_called and rounds.has_rounds_left(followed)
+    approvals = merging.approvals_of(reviews, pull.head)
+    followed.store(is_out_of_rounds=is_called and not has_round and not _is_approved_despite(new, approvals))
+    if has_round:
         rounds.gather(followed, items, head)
         return
     followed.store(gathered="", quiet_since=None)
-    if is_called and not _is_approved_despite(new, merging.approvals_of(reviews, pull.head)):
+    if pull.is_out_of_rounds:
         _ask_for_a_person(followed, new)
     elif new and not is_called:
         followed.say(f"A person pushed last, so ZQK leaves {describe(new)} alone until a writer comments.")

@@ -93,6 +93,7 @@ class PullRequest(models.Model):
     woken_for = models.TextField(blank=True)  # a person's commit that the run was queued to adopt
 
     rounds = models.PositiveIntegerField(default=0)
+    is_out_of_rounds = models.BooleanField(default=False)  # Something is left to fix, and no round for it.
     answered_rounds = models.PositiveIntegerField(default=0)  # those whose work has reached the forge
     # By its key, each comment or failure that went to an agent: a hash of its text, and the round.
     handled = models.JSONField(default=dict)

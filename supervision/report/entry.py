@@ -146,7 +146,7 @@ class ReportEntry:
         if self.section in (LANDED, IN_PROGRESS, CLOSED):
             return []
         run = self.run
-        if run.issue_id and self.section is REVIEW:
+        if run.issue_id and run.state == Run.State.COMPLETED:
             return []  # It is reviewed on the forge.
         decision = _latest(run.decisions.all())
         request = _latest(run.permission_requests.all())

@@ -2,7 +2,7 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from supervision.models import MergeEntry, Run
+from supervision.models import Issue, MergeEntry, PullRequest, Run
 from supervision.models.merges import OPEN_STATES
 from supervision.runs.audit_kinds import AuditKind
 
@@ -29,8 +29,16 @@ def _completed_with_entry(state: str) -> Q:
 _IS_LATEST_OF_ITS_CHANGE = ~Q(Exists(Run.objects.filter(change=OuterRef("change"), pk__gt=OuterRef("pk"))))
 
 ASKS = Q(state__in=[Run.State.RUNNING, Run.State.PAUSED]) & ~Q(need="")
-MERGE_IS_HELD_UP = _completed_with_entry(MergeEntry.State.WAITING) | (
-    _completed_with_entry(MergeEntry.State.TAKEN_OUT) & _IS_LATEST_OF_ITS_CHANGE
+_OUT_OF_ROUNDS = PullRequest.objects.filter(
+    is_out_of_rounds=True,
+    run__state=Run.State.COMPLETED,
+    run__disposition="",
+    run__issue__state=Issue.State.STARTED,
+)
+MERGE_IS_HELD_UP = (
+    _completed_with_entry(MergeEntry.State.WAITING)
+    | (_completed_with_entry(MergeEntry.State.TAKEN_OUT) & _IS_LATEST_OF_ITS_CHANGE)
+    | Q(pk__in=_OUT_OF_ROUNDS.values("run"))
 )
 FAILURE_IS_OPEN = Q(state=Run.State.FAILED, disposition="") & _IS_LATEST_OF_ITS_CHANGE
 NEEDS_PERSON = ASKS | MERGE_IS_HELD_UP | FAILURE_IS_OPEN

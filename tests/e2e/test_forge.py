@@ -1,13 +1,15 @@
 """From a labelled issue to a merged pull request, on a real Gitea and with real workers."""
 
 import signal
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
 from tests.support import forges
-from tests.support.forges.team import edit
 from tests.support.repos import commit, git
 from tests.support.shop import FIX, GATE
 from tests.support.zqk import wait_for
@@ -23,7 +25,8 @@ def set_up_project(zqk, gitea):
     commit(gitea.repo, {"zqk.toml": GATE + table})
     git(gitea.repo, "push", "-q", "origin", "main")
     zqk.python(f"actions.add_project(path={str(gitea.repo)!r}, actor='test')")
-    return zqk.actor(apply=[FIX, edit("reviewed")])
+    answer = "grep -q reviewed app.txt || echo reviewed >> app.txt"
+    return zqk.actor(apply=f"if [ -e $NOTES/in-review ]; then {answer}; else {FIX}; fi")
 
 
 def play_the_story(zqk, gitea, actor, until, hold):
@@ -42,6 +45,7 @@ def play_the_story(zqk, gitea, actor, until, hold):
     number, first = request["number"], gitea.tip(BRANCH)
 
     release = hold()
+    (actor.folder / "in-review").touch()
     gitea.comment(number, "PLANTED", by="stranger")
     gitea.set_status(first, "ci", "failure", "The total is off")
     gitea.review(number, "request-changes", "Say that it was reviewed.", inline=[("app.txt", 1, "Here.")])
@@ -53,7 +57,7 @@ def play_the_story(zqk, gitea, actor, until, hold):
     until(lambda: zqk.sql("SELECT 1 FROM supervision_issue WHERE is_settled"))
     until(lambda: zqk.sql("SELECT 1 FROM supervision_run WHERE NOT needs_tidying"))
 
-    [_, second_prompt] = actor.prompts(change="issue-1-fix-it")
+    second_prompt = actor.prompts(change="issue-1-fix-it")[-1]
     assert all(words in second_prompt for words in ("The total is off", "Say that it was reviewed.", "Here."))
     assert not any("PLANTED" in file.read_text() for file in actor.folder.glob("*.prompt"))
     assert gitea.read("main", "app.txt") == "fixed\nreviewed"
@@ -68,6 +72,7 @@ def play_the_story(zqk, gitea, actor, until, hold):
         request["html_url"],
         [],
     )
+    assert run["attempts_spent"] == 2  # One that a kill cuts short is repeated, and doesn't count.
     kinds = [each["kind"] for each in zqk.audit()]
     assert [kinds.count(kind) for kind in ("issue-taken", "run-started", "round-started", "run-merged")] == [
         1
@@ -92,6 +97,12 @@ def test_two_workers_take_an_issue_as_far_as_its_merge(zqk, gitea):
     play_the_story(zqk, gitea, actor, lambda condition: wait_for(condition, 180), hold)
 
     assert all("Traceback" not in worker.stop().err for worker in workers)
+    assert zqk("backup", "saved.zip").code == 0
+    with ZipFile(zqk.folder / "saved.zip") as backup, closing(sqlite3.connect(":memory:")) as saved:
+        saved.execute("ATTACH ? AS saved", [backup.extract("zqk.sqlite3", zqk.folder)])
+        facts = "SELECT comment_id IS NOT NULL, rounds FROM supervision_issue, supervision_pullrequest"
+        assert saved.execute(facts).fetchall() == [(1, 1)]
+        assert gitea.tokens["bot"].encode() not in b"".join(map(backup.read, backup.namelist()))
 
 
 @pytest.mark.exhaustive

@@ -84,6 +84,12 @@ def test_an_edit_counts_a_resolved_thread_does_not_and_rounds_are_capped(any_tea
     assert ["First words." in team.prompts()[1], "Second words." in team.prompts()[2]] == [True, True]
     assert len(team.prompts()) == 3
     assert "2 rounds of fixes, the limit" in team.status_comment()
+    [reported] = team.loop("report", "--json").json["runs"]
+    assert (reported["needs_person"], "the limit" in reported["why"]) == (True, True)
+
+    forge.review(number, "approve")
+    team.work()
+    assert not team.loop("status", "1", "--json").json["needs_person"]
 
 
 def test_a_failed_job_is_run_again_once_and_then_its_log_is_read(team):

@@ -35,4 +35,5 @@ def test_pages_and_reports_link_to_the_forge_and_show_its_waits_without_asking_i
     for shape in (team.loop("report", "--json").json["runs"][0], team.loop("status", "1", "--json").json):
         assert (shape["issue"], shape["pull_request"]) == (run.issue_url, run.pull_request)
         assert "merge" not in shape["actions"]
+    assert "Waiting for the forge" in shape["forge_problem"]
     assert len(team.forge.server.requests) == asked

@@ -150,7 +150,8 @@ def _note_head(pull: PullRequest, commit: str, *, by_hand: bool) -> None:
     pull.head_since = timezone.now()
     pull.head_is_by_hand = by_hand
     pull.rerun_checks = []
-    pull.save(update_fields=["head", "head_since", "head_is_by_hand", "rerun_checks"])
+    pull.is_out_of_rounds = False
+    pull.save(update_fields=["head", "head_since", "head_is_by_hand", "rerun_checks", "is_out_of_rounds"])
 
 
 def _join(

@@ -53,7 +53,7 @@ class PublicText:
 
 def cost_of(run: Run) -> str:
     work = work_of(run)
-    attempts = f"{counted(len(work.at_apply), 'attempt')} by {', '.join(work.writers) or 'no agent'}"
+    attempts = f"{counted(work.attempts_spent, 'attempt')} by {', '.join(work.writers) or 'no agent'}"
     return f"{attempts}: {cost_in_words(run)}"
 
 
@@ -96,7 +96,7 @@ class Wording:
         findings = proofs.findings(run)
         concerns = [text for label, text in findings if label == "Concern"]
         evidence = [f"{label}: {text}" for label, text in findings if label not in ("Proof", "Concern")]
-        evidence.append(f"Second reader: {run.current_review or 'no verdict'}")
+        evidence.append(f"Verifier: {run.current_review or 'no verdict'}")
         parts = [
             f"Closes #{self._issue.number}",
             "## What was done",
