@@ -60,6 +60,7 @@ def test_failures_comments_and_a_conflict_go_into_one_attempt(any_team):
     assert [each["kind"] for each in team.loop.audit()].count("round-started") == 1
 
 
+@pytest.mark.exhaustive
 def test_an_edit_counts_a_resolved_thread_does_not_and_rounds_are_capped(any_team):
     team = any_team.set_up(FIX, edit("one"), edit("two"), rounds=2)
     forge = team.forge
@@ -92,6 +93,7 @@ def test_an_edit_counts_a_resolved_thread_does_not_and_rounds_are_capped(any_tea
     assert not team.loop("status", "1", "--json").json["needs_person"]
 
 
+@pytest.mark.exhaustive
 def test_a_failed_job_is_run_again_once_and_then_its_log_is_read(team):
     team.set_up(FIX, edit("one")).open()
     head = team.head
@@ -111,6 +113,7 @@ def test_a_failed_job_is_run_again_once_and_then_its_log_is_read(team):
     assert sum("rerun" in str(each) for each in team.forge.server.requests) == 1
 
 
+@pytest.mark.exhaustive
 def test_a_failure_of_the_base_is_not_blamed_and_its_fix_is_merged_in_with_no_agent(any_team):
     team = any_team.set_up(merge="approved")
     forge = team.forge
@@ -129,6 +132,7 @@ def test_a_failure_of_the_base_is_not_blamed_and_its_fix_is_merged_in_with_no_ag
     assert len(team.prompts()) == 1
 
 
+@pytest.mark.exhaustive
 def test_a_round_is_charged_to_the_runs_budget(team):
     team.set_up(FIX, edit("one")).open()
     team.run.attempts.update(cost_usd=2)
@@ -142,6 +146,7 @@ def test_a_round_is_charged_to_the_runs_budget(team):
     assert "maxCostUsd" in team.status_comment()
 
 
+@pytest.mark.exhaustive
 def test_a_failed_rounds_comments_come_back_with_the_next(team):
     team.set_up(FIX, "exit 3", edit("one"))
     number = team.open()
@@ -176,6 +181,7 @@ def test_a_persons_push_is_adopted_and_proved_and_only_a_comment_calls_the_agent
 
 
 @pytest.mark.parametrize("how", ["commit", "commit --amend"])
+@pytest.mark.exhaustive
 def test_a_push_in_the_middle_of_a_round_is_kept(team, tmp_path, how):
     clone = tmp_path / "clone"
     push = (
@@ -195,6 +201,7 @@ def test_a_push_in_the_middle_of_a_round_is_kept(team, tmp_path, how):
     assert (team.run.state, team.run.tip) == ("completed", team.head)
 
 
+@pytest.mark.exhaustive
 def test_a_persons_push_that_fails_the_gates_is_not_merged_until_they_mend_it(team):
     team.set_up(merge="approved")
     forge = team.forge
@@ -240,6 +247,7 @@ def test_it_is_merged_only_when_approved_for_its_head_and_green(any_team):
 
 
 @pytest.mark.parametrize("has_ci", [False, True])
+@pytest.mark.exhaustive
 def test_zqks_own_status_is_green_only_where_there_is_no_ci(team, has_ci):
     team.set_up(merge="approved")
     if has_ci:
@@ -281,6 +289,7 @@ def test_a_failed_read_is_never_closed_or_green(team):
     assert (team.run.disposition, team.watch.problem) == ("merged", "")
 
 
+@pytest.mark.exhaustive
 def test_taking_the_label_off_stops_rounds_and_a_new_one_goes_on_in_the_same_pull_request(any_team):
     team = any_team.set_up(FIX, edit("one"), merge="approved")
     forge = team.forge
@@ -299,7 +308,7 @@ def test_taking_the_label_off_stops_rounds_and_a_new_one_goes_on_in_the_same_pul
     assert (Run.objects.count(), len(forge.pull_requests())) == (1, 1)
 
 
-@pytest.mark.parametrize("has_polled", [False, True])
+@pytest.mark.parametrize("has_polled", [pytest.param(False, marks=pytest.mark.exhaustive), True])
 @pytest.mark.parametrize(("end", "disposition"), [("merge", "merged"), ("close_pull_request", "discarded")])
 def test_an_end_on_the_forge_in_the_middle_of_a_round_ends_the_run(team, end, disposition, has_polled):
     team.set_up(FIX, edit("one"))
@@ -320,6 +329,7 @@ def test_an_end_on_the_forge_in_the_middle_of_a_round_ends_the_run(team, end, di
     assert (Run.objects.count(), len(team.forge.pull_requests()), team.run.issue.is_settled) == (1, 1, True)
 
 
+@pytest.mark.exhaustive
 def test_what_a_person_does_here_reaches_the_pull_request(team):
     team.set_up(FIX, edit("one"), edit("two"))
     forge = team.forge

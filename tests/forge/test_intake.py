@@ -9,6 +9,8 @@ from supervision.models import Issue, Run
 from tests.support.repos import commit, git
 from tests.support.shop import FIX
 
+pytestmark = pytest.mark.slow
+
 
 def next_second(team):
     """A real forge's clock doesn't jump, and its times are whole seconds."""
@@ -193,7 +195,6 @@ def test_closing_or_unlabelling_stops_the_run_and_a_new_label_starts_another(any
     assert "New words." in files_of(team)["proposal.md"]
 
 
-@pytest.mark.slow
 def test_an_issue_closed_since_the_last_poll_gets_no_pull_request(team):
     team.set_up()
     team.issue = team.forge.open_issue(labelled=True)
@@ -222,7 +223,6 @@ def test_a_comment_whose_reply_was_lost_is_found_and_a_deleted_one_is_replaced(t
     assert "ZQK has stopped" in team.status_comment()
 
 
-@pytest.mark.slow
 def test_the_run_starts_from_the_forges_branch_whatever_the_checkout_has(any_team):
     team = any_team.set_up(toml='[merge]\nauto = "proven"\n')
     theirs = team.forge.push("main", {"theirs.txt": "a"})
@@ -246,7 +246,6 @@ def test_the_run_starts_from_the_forges_branch_whatever_the_checkout_has(any_tea
     )
 
 
-@pytest.mark.slow
 def test_an_issue_taken_by_hand_ends_in_a_pull_request(any_team):
     team = any_team.set_up(FIX, label="")
     team.issue = team.forge.open_issue()

@@ -50,6 +50,7 @@ def test_it_says_what_was_done_and_an_agents_words_stay_text(any_team):
     assert "is merged" in team.status_comment()
 
 
+@pytest.mark.exhaustive
 def test_the_plan_goes_along_where_the_repository_tracks_plans(team):
     commit(team.repo, {"openspec/project.md": "A shop.\n"})
     team.set_up().open()

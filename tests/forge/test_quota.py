@@ -4,13 +4,15 @@ import pytest
 
 from supervision.models import Run
 
+pytestmark = pytest.mark.slow
+
 A_TENTH_OF_THE_LIMIT = 500
 
 
 @pytest.mark.parametrize(
     ("issues", "followed", "minutes"),
     [
-        pytest.param(5, 1, 6, marks=pytest.mark.slow),
+        (5, 1, 6),
         pytest.param(200, 20, 60, marks=[pytest.mark.exhaustive, pytest.mark.timeout(1800)]),
     ],
 )
