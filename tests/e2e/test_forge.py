@@ -135,10 +135,6 @@ def test_a_kill_at_each_step_leaves_one_run_one_pull_request_and_one_comment(zqk
 
     kills += used.read_text().splitlines()
     print(len(kills), "kills:", *kills, sep="\n")
-    for step in (
-        "after push at",
-        "after POST at status_comment",
-        "after POST at merging",
-        "after the folder",
-    ):
-        assert any(kill.startswith(step) for kill in kills)
+    # A kill on another thread may come during a write, and then stands for the kill after it.
+    for write in ("the folder", "POST at status_comment", "push", "POST at pull_request", "POST at merging"):
+        assert any(kill.startswith(f"before {write}") for kill in kills), write
