@@ -28,7 +28,7 @@ from zqk_site.bootstrap import start_django
 
 SIZES = ((100, 5_000), (10_000, 500_000))  # runs, and lines of one run
 DAYS, LIVE_RUNS, LINES_TO_A_ROW, REPEATS, MOST_RATIO = 60, 12, 5, 9, 1.5
-QUEUED_MERGES, LEFT_OPEN = 4, 8
+QUEUED_MERGES, LEFT_OPEN = 4, 6
 CATCH_UP = "catch up"
 GOAL = """
 [[goals]]
@@ -61,7 +61,7 @@ WITH_QUERIES = [
     "/api/v1/runs?needs_person=true",
     "/api/v1/runs?state=failed",
 ]
-LISTS_OPEN_RUNS = re.compile(r"^/(\?.*|report/|api/v1/report)?$")
+LISTS_OPEN_RUNS = re.compile(r"^/(\?.*|report/|api/v1/report|api/v1/runs\?.*)?$")
 READS_EVERYTHING_ON_REQUEST = re.compile(r"/audit/(export|verif)|^/runs/\d+/log\.txt")
 NOT_A_PAGE = re.compile(r"^/admin/(?!$|\w+/\w+/($|\d+/change/))|^/sign-in/.|^/api/v1/$")
 _PLACEHOLDER = re.compile(r"<(?:\w+:)?(\w+)>")
@@ -126,7 +126,8 @@ def catch_up():
     for state in ("completed", "failed"):
         ended = Run.objects.filter(state=state)
         still_open = ended.filter(disposition="", merge_state="")
-        still_open.filter(pk__lte=still_open.order_by("-pk")[LEFT_OPEN].pk).update(disposition="discarded")
+        newest = list(still_open.order_by("-pk").values_list("pk", flat=True)[:LEFT_OPEN])
+        still_open.exclude(pk__in=newest).update(disposition="discarded")
         ended.update(state_since=F("state_since") - timedelta(days=1))
 
 
