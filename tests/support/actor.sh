@@ -11,11 +11,12 @@ tick() {
 }
 
 export NOTES="$1"
-cat > "$NOTES/incoming.$$"
+incoming=$(mktemp "$NOTES/incoming.XXXXXX")  # In the sandbox, agents that run at once have the same process id.
+cat > "$incoming"
 
 while IFS= read -r line; do
   case $line in '# Change `'*'`: '*) break ;; esac
-done < "$NOTES/incoming.$$"
+done < "$incoming"
 stage=${line##*: }
 change=${line#*\`}
 change=${change%\`*}
@@ -24,7 +25,7 @@ export CHANGE="openspec/changes/$change"
 
 turn=1
 while [ -e "$NOTES/$change.$stage.$turn.prompt" ]; do turn=$((turn + 1)); done
-mv "$NOTES/incoming.$$" "$NOTES/$change.$stage.$turn.prompt"
+mv "$incoming" "$NOTES/$change.$stage.$turn.prompt"
 
 while [ "$turn" -gt 0 ] && [ ! -e "$NOTES/steps/$stage.$turn" ]; do turn=$((turn - 1)); done
 if [ "$turn" = 0 ]; then
