@@ -33,6 +33,10 @@ class NoAnswer(GitFailed):
     """Git gave up, as it does on a damaged object, or on `@{upstream}` where there is none."""
 
 
+class _Retired(Exception):
+    """The reader was ended while a question waited for its turn, which says nothing of the question."""
+
+
 def look_up(git: Git, name: str) -> GitObject | None:
     """Returns the object that a ref, an id or a revision such as `main^{tree}` names. Raises NoAnswer."""
     return _ask(git, "info", name)
@@ -70,7 +74,7 @@ class _Reader:
 
     def _exchange(self, command: str, name: str) -> GitObject | None:
         if self._process.returncode is not None:
-            raise NoAnswer(f"Git stopped while reading {self._folder}. Try again.")
+            raise _Retired
         with suppress(BrokenPipeError):
             self._questions.write(os.fsencode(f"{command} {name}\n"))
             self._questions.flush()
@@ -122,14 +126,20 @@ def _ask(git: Git, command: str, name: str) -> GitObject | None:
     if not name or not name.isprintable():
         return None
     git_dir = git.git_dir
-    with suppress(NoAnswer):  # The reader may only have come to the end of its life.
-        return _reader_of(git_dir).ask(command, name)
-    return _reader_of(git_dir).ask(command, name)
+    with suppress(NoAnswer):  # Something else may have killed its process.
+        return _ask_living_reader(git_dir, command, name)
+    return _ask_living_reader(git_dir, command, name)
+
+
+def _ask_living_reader(git_dir: Path, command: str, name: str) -> GitObject | None:
+    while True:
+        with suppress(_Retired):
+            return _reader_of(git_dir).ask(command, name)
 
 
 def _reader_of(git_dir: Path) -> _Reader:
-    stamp = set_up_stamp(git_dir)
     with _readers_guard:
+        stamp = set_up_stamp(git_dir)
         reader = _readers.pop(git_dir, None)
         if reader and reader.stamp != stamp:
             reader.is_retired.set()

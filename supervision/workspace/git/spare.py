@@ -47,11 +47,19 @@ def take_spare(repository: Repository, files: Snapshots, spare: Path, commit: st
         spare.rename(taken)
     except OSError:
         return  # There is none, or another run was quicker.
-    if _suits(repository, taken, commit, recipe):
-        _remove_what_was_touched(taken / "files", taken)
+    if _suits(repository, taken, commit, recipe) and _is_made_clean(taken):
         (taken / "index").rename(files.index)
         _move_contents(taken / "files", files.folder)
     remove_path(taken)
+
+
+def _is_made_clean(record: Path) -> bool:
+    """A damaged spare only costs a full checkout."""
+    try:
+        _remove_what_was_touched(record / "files", record)
+    except OSError:
+        return False
+    return (record / "index").is_file()
 
 
 def _suits(repository: Repository, record: Path, commit: str, recipe: str) -> bool:

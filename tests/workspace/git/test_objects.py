@@ -1,6 +1,8 @@
 """The reader that is kept running gives the answers that a new git process would."""
 
+import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -52,6 +54,20 @@ def test_a_reader_that_has_died_is_replaced(tmp_path):
     [reader] = [each for each in psutil.Process().children() if _folder_of(each) == str(tmp_path)]
     reader.kill()
     assert repository.tip("main") == tip
+
+
+def test_no_question_is_lost_while_other_threads_end_the_reader(tmp_path):
+    repository = open_repository(make_repo(tmp_path, {"a": "1"}))
+    tip = repository.resolve()
+
+    def ask(number):
+        if number % 2:
+            repository.find("main@{upstream}")
+        os.utime(tmp_path / ".git/config", ns=(number, number))
+        return repository.tip("main")
+
+    with ThreadPoolExecutor(6) as pool:
+        assert set(pool.map(ask, range(40))) == {tip}
 
 
 def _folder_of(process):
