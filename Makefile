@@ -11,7 +11,7 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 # Three at once even on two cores: the end-to-end tests spend much of their time waiting.
 PYTEST := $(BIN)/python -m pytest -q -n 3 --dist worksteal
-ON_POSTGRESQL ?= tests/runs/actions tests/runs/execution
+ON_POSTGRESQL ?= tests/runs tests/dashboards/board
 ON_PORT := $(if $(PORT),--port $(PORT))
 
 .PHONY: help run demo install install-dev test test-all test-postgresql lint docs chaos bench bench-retry

@@ -115,7 +115,7 @@ async def watch(zqk, served, session, notes, args):
         await connect(f"{address}{1 + n % args.runs}", max_queue=None, **options) for n in range(args.clients)
     ]
     server = psutil.Process(served.process.pid)
-    processes = [server, *server.children()]
+    processes = [server, *(child for child in server.children() if child.name() != "git")]
     (notes / "go").touch()
     start = cpu_reading(processes)
     followed = await asyncio.gather(*(follow(socket, 100 * args.seconds) for socket in sockets))

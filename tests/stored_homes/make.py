@@ -6,6 +6,7 @@ Run it when a release's migrations are final. Never edit or remake the files of 
 """
 
 import json
+import re
 import shutil
 import socket
 import sqlite3
@@ -14,6 +15,8 @@ import tomllib
 from contextlib import closing
 from pathlib import Path
 
+from tests.support.forges.gitea import GiteaServer
+from tests.support.money import WORK, claude, costing
 from tests.support.needs import ROOT
 from tests.support.repos import make_repo
 from tests.support.shop import CHECK
@@ -57,13 +60,41 @@ def live_a_little(zqk):
     assert (zqk.run(repo, "fix").code, zqk.run(repo, "stuck").code) == (0, 1)
     zqk.python(HYPOTHESIS)
     assert zqk("goals", "check", "--repo", repo, "--json").json["action"] == "created"
+    spend_and_merge(zqk, repo)
+    leave_a_question(zqk, repo)
+    open_a_pull_request(zqk, repo)
     assert zqk("users", "add", "keeper", "--role", "admin").code == 0
     return zqk("users", "token", "keeper").out.strip()
 
 
+def spend_and_merge(zqk, repo):
+    claude(zqk, apply=f"{WORK}; {costing(0.25, tokens=1200)}", verify=costing(0.05, tokens=300))
+    assert zqk.run(repo, add_change(repo, "paid", agent="claude-cli")).code == 0
+    assert zqk("merge", 3).code == 0
+
+
+def leave_a_question(zqk, repo):
+    zqk.actor("curious", apply="echo draft > menu.txt; zqk ask 'Tea or coffee?'")
+    assert zqk.run(repo, add_change(repo, "menu", agent="curious")).json["question"]
+    assert zqk("say", 4, "Keep it short.").code == 0
+
+
+def open_a_pull_request(zqk, repo):
+    zqk.actor("helpful", apply="echo Welcome. > sign.txt; tick; echo Added a sign.")
+    with closing(GiteaServer()) as server, closing(server.new_project(repo)) as forge:
+        zqk.env[forge.TOKEN_ENV] = forge.tokens["bot"]
+        (repo / "zqk.toml").write_text(SETTINGS + forge.table(agent="helpful"))
+        assert (
+            zqk("new", "--issue", forge.open_issue("Add a sign"), "--name", "sign", "--repo", repo).code == 0
+        )
+        assert zqk.run(repo, "sign").json["pull_request"]
+
+
 def dump(path):
     with closing(sqlite3.connect(path)) as database:
-        text = "\n".join(database.iterdump()) + "\n"
+        # A search index is dumped twice: as its own tables, and as rows that can't be put back.
+        statements = [each for each in database.iterdump() if not re.match(r'INSERT INTO "\w+_text" ', each)]
+    text = "\n".join(statements) + "\n"
     text = text.replace(f"'{socket.gethostname().partition('.')[0]}-", "'host-")  # in workers' names
     for private in (ROOT, Path.home(), Path(sys.prefix)):
         assert f"{private}/" not in text, f"{private} is in the dump"

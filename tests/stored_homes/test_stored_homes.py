@@ -18,6 +18,8 @@ FOLDER = Path(__file__).parent
 TRANSIENT = {"supervision_worker", "supervision_baseline"}
 # A migration has since carried these columns over into others.
 MIGRATED = {"0.1.0": {("supervision_run", "verified")}}
+# These are what a release could store and those before it could not.
+SHOWN = {"0.2.0": {"/runs/3/": "$0.30", "/runs/4/": "Tea or coffee?", "/runs/5/": "/pulls/2"}}
 
 
 @pytest.fixture(params=sorted(path.stem for path in FOLDER.glob("*.sql")))
@@ -87,7 +89,7 @@ def test_its_backup_restores_whole(zqk, stored, release, migrated_database):
 
 
 @pytest.mark.slow
-def test_its_pages_and_its_token_work(zqk, stored, tmp_path):
+def test_its_pages_and_its_token_work(zqk, stored, release, tmp_path):
     repo = make_shop(tmp_path)
     add_change(repo, "goal-coverage-1")  # the goal wrote it into the repository, which is not stored
     zqk.python(f"Project.objects.update(path={str(repo)!r})")
@@ -109,6 +111,8 @@ def test_its_pages_and_its_token_work(zqk, stored, tmp_path):
     assert "Fixed it." in pages["/runs/1/"]
     assert "gemini-cli is not installed" in pages["/runs/2/"]
     assert "it says down" in pages["/runs/2/gates/"]
+    for path, words in SHOWN.get(release, {}).items():
+        assert words in pages[path]
 
 
 @pytest.mark.scale_out

@@ -22,7 +22,7 @@ _FACT_TOKENS, _SOURCE_TOKENS = 70, 380
 _LONGEST_COMMAND = 1200
 
 _SITUATION = "## Where things stand"
-_REVIEW = "## What the second reader found"
+_REVIEW = "## What the verifier found"
 _FAULTS = "## What fails now"
 _HYPOTHESES = (
     "## Don't repeat these\n\nEach was tried on this change and did not pass; the latest comes first. "
