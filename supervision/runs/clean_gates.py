@@ -3,9 +3,11 @@
 import copy
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import count
+from pathlib import Path
 
 from django.db.models import QuerySet
 
@@ -15,16 +17,21 @@ from supervision.engine.errors import Refused
 from supervision.engine.records import to_plain
 from supervision.engine.settings import Gate, ProjectSettings
 from supervision.models import GateResult, Project
+from supervision.processes.locks import LockBusy, hold_lock
 from supervision.runs import config
 from supervision.runs.gate_trials import GateObserver, GateTrial, project_gate_lock
 from supervision.workspace.commands.shell import SetupFailed, Shell
 from supervision.workspace.config.project_settings import load_settings
 from supervision.workspace.files.paths import state_folder
+from supervision.workspace.files.remove import remove_path
 from supervision.workspace.gates.clean_checkout import CleanCheckout
 from supervision.workspace.gates.recipes import gate_recipes
 from supervision.workspace.gates.runner import GateRun, run_gate
 from supervision.workspace.git.plans import PLANS, CodeId, code_id_of
 from supervision.workspace.git.repository import Repository, open_project
+
+# A program that another thread is starting shares this process's locks for a moment.
+_FOLDER_WAIT_SECONDS = 1.0
 
 
 class CleanGates:
@@ -47,16 +54,18 @@ class CleanGates:
     def recipes(self) -> dict[str, str]:
         return gate_recipes(self.repository, self.settings)
 
-    @property
-    def checkout(self) -> CleanCheckout:
-        return CleanCheckout(
-            self.repository,
-            config.clean_checkout_folder(self.project.pk),
-            self.settings,
-            config.masker_for(self.project, self.settings, self.repository),
-            should_stop=self.observer.should_stop,
-            warn=self.observer.warn,
-        )
+    @contextmanager
+    def own_checkout(self) -> Iterator[CleanCheckout]:
+        """Waits for a turn at the project's gates, and yields a checkout that nobody else is using."""
+        with project_gate_lock(self.project.pk, self.observer), _unused_folder(self.project.pk) as folder:
+            yield CleanCheckout(
+                self.repository,
+                folder,
+                self.settings,
+                config.masker_for(self.project, self.settings, self.repository),
+                should_stop=self.observer.should_stop,
+                warn=self.observer.warn,
+            )
 
     def observed_by(self, observer: GateObserver) -> "CleanGates":
         """Returns the same gates, with the same recipes, for another observer."""
@@ -82,15 +91,15 @@ class CleanGates:
         known = self._known_of_base(commit, fresh)
         if len(known) == len(self.settings.gates):
             return known
-        with project_gate_lock(self.project.pk, self.observer):
+        with self.own_checkout() as checkout:
             known = self._known_of_base(commit, fresh)  # Whoever had the lock may have measured it.
             missing = [gate for gate in self.settings.gates if gate.name not in known]
             if not missing:
                 return known
-            with self._loaded(commit) as shell:
+            with self._loaded(checkout, commit) as shell:
                 for gate in missing:
-                    known[gate.name] = self._try(shell, commit, gate, None, None)
-                self.checkout.keep_build(shell)
+                    known[gate.name] = self._try(checkout, shell, commit, gate, None, None)
+                checkout.keep_build(shell)
         return known
 
     def check(
@@ -109,13 +118,12 @@ class CleanGates:
         missing = [gate for gate in self.settings.gates if gate.name not in results]
         if missing:
             try:
-                with (
-                    project_gate_lock(self.project.pk, self.observer),
-                    self._loaded(revision, parent) as shell,
-                ):
+                with self.own_checkout() as checkout, self._loaded(checkout, revision, parent) as shell:
                     for gate in missing:
                         before = (last or {}).get(gate.name)
-                        results[gate.name] = self._try(shell, revision, gate, baseline[gate.name], before)
+                        results[gate.name] = self._try(
+                            checkout, shell, revision, gate, baseline[gate.name], before
+                        )
             except SetupFailed as failure:
                 return [self._failed_setup(missing[0], failure)]
         return [results[gate.name] for gate in self.settings.gates]
@@ -155,23 +163,27 @@ class CleanGates:
         return self._code_ids[revision]
 
     @contextmanager
-    def _loaded(self, revision: str, parent: str | None = None) -> Iterator[Shell]:
+    def _loaded(self, checkout: CleanCheckout, revision: str, parent: str | None = None) -> Iterator[Shell]:
         """The output of `setup` and `teardown` is shown too, each part before the line that follows it."""
         with ExitStack() as loaded:
             shown = _Output(self.observer)
             with shown.open():
-                shell = loaded.enter_context(
-                    self.checkout.load(revision, parent=parent, on_output=shown.write)
-                )
+                shell = loaded.enter_context(checkout.load(revision, parent=parent, on_output=shown.write))
             yield shell
             with shown.open():
                 loaded.close()
 
     def _try(
-        self, shell: Shell, revision: str, gate: Gate, baseline: GateResult | None, last: GateResult | None
+        self,
+        checkout: CleanCheckout,
+        shell: Shell,
+        revision: str,
+        gate: Gate,
+        baseline: GateResult | None,
+        last: GateResult | None,
     ) -> GateResult:
         code_id = self._code_id(revision)
-        log = state_folder(config.clean_checkout_folder(self.project.pk)) / "gate.log"
+        log = state_folder(checkout.path) / "gate.log"
 
         def run_command(gate: Gate, command: str, excused: Sequence[Anchor]) -> GateRun:
             with self.observer.output() as on_output:
@@ -184,7 +196,7 @@ class CleanGates:
                 )
             return ran
 
-        with self.checkout.watching_plans() as has_read_plans:
+        with checkout.watching_plans() as has_read_plans:
 
             def label(result: GateResult, ran: GateRun) -> None:
                 result.project = self.project
@@ -238,6 +250,25 @@ class CleanGates:
         self.observer.save(result)
         self.observer.log(text)
         return result
+
+
+@contextmanager
+def _unused_folder(project_id: int) -> Iterator[Path]:
+    """A paused worker loses its turn at the gates, but keeps its folder, since it goes on there on waking.
+
+    Whoever takes its turn meanwhile gets another folder, for that turn alone.
+    """
+    usual = config.clean_checkout_folder(project_id)
+    with ExitStack() as held:
+        for number in count(1):
+            folder = usual if number == 1 else usual.with_name(f"{usual.name}-{number}")
+            with suppress(LockBusy):
+                held.enter_context(hold_lock(config.checkout_lock(folder), lock_wait=_FOLDER_WAIT_SECONDS))
+                break
+        if folder != usual:
+            held.callback(remove_path, state_folder(folder))
+            held.callback(remove_path, folder)
+        yield folder
 
 
 class _Output:

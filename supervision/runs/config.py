@@ -101,6 +101,10 @@ def clean_checkout_folder(project_id: int) -> Path:
     return home_path() / "checkouts" / str(project_id)
 
 
+def checkout_lock(folder: Path) -> Path:
+    return home_path() / "locks" / f"checkout-{folder.name}.lock"
+
+
 def scratch_folder(run_id: int) -> Path:
     return home_path() / "scratch" / str(run_id)
 

@@ -70,6 +70,29 @@ def test_a_paused_worker_loses_its_run_and_leaves_it_alone_on_waking(zqk, fleet,
     assert second.stop().err == ""
 
 
+def test_a_gate_keeps_its_code_while_its_paused_worker_lets_others_have_their_turn(zqk, fleet, repo):
+    zqk.env["ZQK_LEASE_SECONDS"] = "120"  # The paused worker keeps its run, as after a short Ctrl-Z.
+    actor = zqk.actor(apply="echo fixed $ZQK_RUN_ID > app.txt; tick")
+    notes = actor.folder
+    check = f"""grep -q fixed app.txt || exit 1
+if [ "$(cat app.txt) ${{ZQK_RUN_ID%_*}}" = "fixed 1 clean" ]; then
+  echo yes > {notes}/held; until [ -e {notes}/released ]; do sleep 0.1; done; cat app.txt > {notes}/tested
+fi
+"""
+    commit(repo, {"check.sh": check})
+    first = zqk.start("run", add_change(repo, "first"), "--repo", repo)
+    actor.note("held")
+
+    fleet.pause(first)
+    second = zqk("run", add_change(repo, "second"), "--repo", repo)
+    first.process.send_signal(signal.SIGCONT)
+    (notes / "released").touch()
+
+    assert (second.code, first.finish().code) == (0, 0)
+    assert actor.note("tested") == "fixed 1"
+    assert sorted(each.name for each in (zqk.home / "checkouts").iterdir()) == ["1", "1.zqk"]
+
+
 @pytest.mark.parametrize("set_up", ["embedded"])
 @pytest.mark.exhaustive
 def test_a_worker_paused_while_it_changes_the_files_is_waited_for(zqk, fleet, repo):

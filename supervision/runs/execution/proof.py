@@ -17,7 +17,6 @@ from supervision.runs import proofs
 from supervision.runs.events import add_event
 from supervision.runs.execution import gates, worktree
 from supervision.runs.execution.context import RunContext
-from supervision.runs.gate_trials import project_gate_lock
 from supervision.workspace.changes.harness_files import GLOBAL_FILE
 from supervision.workspace.changes.read import HARNESS, change_path
 from supervision.workspace.git.trees import entry_of, text_in
@@ -68,11 +67,10 @@ def prove_with(context: RunContext, passes: Mapping[str, GateResult]) -> Proof:
     """Proves the tree from each gate's pass. No extra run is stored, so none can count as a pass."""
     run = context.run
     clean_gates = context.clean_gates()
-    extra_runs = ExtraRuns(clean_gates.checkout, run.base_commit, context.log)
 
     def run_gate(tree: str, gate: Gate, only: Selection | None) -> Measurement:
-        with project_gate_lock(run.project_id, clean_gates.observer):
-            return extra_runs(tree, gate, only)
+        with clean_gates.own_checkout() as checkout:
+            return ExtraRuns(checkout, run.base_commit, context.log)(tree, gate, only)
 
     proof = prove(
         context.worktree.repository.git,

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from supervision.engine.settings import ProjectSettings
 from supervision.processes.environment import child_environment
+from supervision.processes.locks import hold_lock
 from supervision.processes.masking import Masker
 from supervision.processes.sandbox.grants import Sandbox
 from supervision.processes.stopping import never
@@ -77,7 +78,9 @@ class CleanCheckout:
         commit = self._as_commit(revision, parent)
         sandbox = self._with_own_caches(project_sandbox(self.repository, self.settings))
         inputs = self._setup_inputs(commit)
-        is_set_up = self._check_out(commit, self._made_by_setup(inputs))
+        lock = self._state / "lock"
+        with hold_lock(lock, should_stop=self.should_stop):  # A killed worker's gate may not have ended yet.
+            is_set_up = self._check_out(commit, self._made_by_setup(inputs))
         # A new id each time lets a `setup` that makes a database named for it run beside the run's own.
         plain = child_environment(run_id=f"clean_{secrets.token_hex(4)}", repo=self.repository.root)
         env = folder_environment(
@@ -85,7 +88,6 @@ class CleanCheckout:
         )
         self._restore_build(cargo_target(env, self.folder))
         sandbox = for_folder(sandbox, self.folder)
-        lock = self._state / "lock"
         shell = Shell(self.folder, env, self.masker, lock, self.should_stop, on_output, sandbox=sandbox)
         try:
             if self.settings.setup and not is_set_up:
