@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from zqk_site.cli import COMMANDS
-from zqk_site.cli.resolve_run import add_follow_argument, add_run_argument
+from zqk_site.cli.run_options import add_follow_argument, add_run_argument
 
 
 @cache

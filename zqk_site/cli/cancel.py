@@ -5,7 +5,8 @@ import time
 
 from supervision.engine.errors import Refused
 from zqk_site.cli import EXIT_REFUSED
-from zqk_site.cli.resolve_run import add_run_argument, pick_run
+from zqk_site.cli.resolve_run import pick_run
+from zqk_site.cli.run_options import add_run_argument
 from zqk_site.cli.terminal import say, warn
 
 _WAIT_SECONDS = 20.0

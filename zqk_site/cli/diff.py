@@ -2,7 +2,8 @@
 
 import argparse
 
-from zqk_site.cli.resolve_run import add_run_argument, pick_run
+from zqk_site.cli.resolve_run import pick_run
+from zqk_site.cli.run_options import add_run_argument
 from zqk_site.cli.terminal import say, warn
 
 # `say` would drop an escape sequence and break the line at a carriage return. A reviewer must see both.

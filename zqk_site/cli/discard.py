@@ -4,7 +4,8 @@ import argparse
 import sys
 
 from supervision.engine.text import printable
-from zqk_site.cli.resolve_run import add_run_argument, pick_run
+from zqk_site.cli.resolve_run import pick_run
+from zqk_site.cli.run_options import add_run_argument
 from zqk_site.cli.terminal import has_terminal, say
 
 

@@ -4,7 +4,8 @@ import argparse
 from typing import TYPE_CHECKING
 
 from supervision.engine.errors import Refused
-from zqk_site.cli.resolve_run import add_run_argument, pick_run, runs_of
+from zqk_site.cli.resolve_run import pick_run, runs_of
+from zqk_site.cli.run_options import add_run_argument
 from zqk_site.cli.terminal import local_actor, say, say_json, warn
 
 if TYPE_CHECKING:

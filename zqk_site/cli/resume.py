@@ -2,7 +2,8 @@
 
 import argparse
 
-from zqk_site.cli.resolve_run import add_follow_argument, add_run_argument, pick_run
+from zqk_site.cli.resolve_run import pick_run
+from zqk_site.cli.run_options import add_follow_argument, add_run_argument
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,8 @@
 import argparse
 
 from supervision.runs.action_arguments import Say
-from zqk_site.cli.resolve_run import add_action_arguments, add_follow_argument, add_run_argument, pick_run
+from zqk_site.cli.resolve_run import pick_run
+from zqk_site.cli.run_options import add_action_arguments, add_follow_argument, add_run_argument
 from zqk_site.cli.terminal import say
 
 

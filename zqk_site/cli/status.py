@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from supervision.engine.durations import format_duration
 from supervision.engine.text import counted
 from zqk_site.cli.columns import say_table
-from zqk_site.cli.resolve_run import add_run_argument, pick_run, runs_of
+from zqk_site.cli.resolve_run import pick_run, runs_of
+from zqk_site.cli.run_options import add_run_argument
 from zqk_site.cli.terminal import say, say_json, warn
 
 if TYPE_CHECKING:

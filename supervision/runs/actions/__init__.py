@@ -5,6 +5,7 @@ Each action is one transaction with its audit entry, and raises `Refused` where 
 """
 
 from supervision.runs.actions.availability import Act, NotAvailable, available, offered_agent
+from supervision.runs.actions.comments import add_comment, delete_comment
 from supervision.runs.actions.control import (
     answer_permission,
     approve,
@@ -14,13 +15,7 @@ from supervision.runs.actions.control import (
     tick_task,
 )
 from supervision.runs.actions.conversation import answer, say
-from supervision.runs.actions.feedback import (
-    add_comment,
-    add_hypothesis,
-    delete_comment,
-    edit_hypothesis,
-    strike_hypothesis,
-)
+from supervision.runs.actions.hypotheses import add_hypothesis, edit_hypothesis, strike_hypothesis
 from supervision.runs.actions.merge import discard, leave_queue, merge_run, plan_merge, queue_merge
 from supervision.runs.actions.projects import add_project, move_project, remove_project, targets_of
 from supervision.runs.actions.retry import resume, retry_run, run_gates_only, send_comments, update_from_base

@@ -7,7 +7,7 @@ from supervision.engine.text import one_line, printable
 from supervision.models import Run
 from supervision.runs import states
 from supervision.runs.actions.availability import Act, locked_for_action
-from supervision.runs.actions.feedback import check_length
+from supervision.runs.actions.text import check_length
 from supervision.runs.audit import record_action
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.config import masker_for, settings_of

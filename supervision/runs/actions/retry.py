@@ -11,7 +11,7 @@ from supervision.models import Attempt, Run, Stage
 from supervision.runs import health, stages, states
 from supervision.runs.actions.availability import Act, locked_for_action
 from supervision.runs.actions.conversation import record_answer
-from supervision.runs.actions.feedback import check_length
+from supervision.runs.actions.text import check_length
 from supervision.runs.audit import record_action
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.clean_gates import CleanGates
