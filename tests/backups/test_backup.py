@@ -102,7 +102,9 @@ def test_a_bad_backup_changes_nothing(zqk, backup, tmp_path):
     whole = backup.read_bytes()
     middle = len(whole) // 2
     (tmp_path / "cut").write_bytes(whole[:middle])
-    (tmp_path / "flipped").write_bytes(whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :])
+    # One bit is too few: other compressed bytes can stand for the same run of zeros.
+    flipped = bytes(byte ^ 0xFF for byte in whole[middle : middle + 64])
+    (tmp_path / "flipped").write_bytes(whole[:middle] + flipped + whole[middle + len(flipped) :])
     with zipfile.ZipFile(tmp_path / "foreign", "w") as other:
         other.writestr("notes.txt", "")
     zipfile.ZipFile(backup).extract("zqk.sqlite3", tmp_path)

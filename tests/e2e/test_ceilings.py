@@ -21,6 +21,7 @@ fi
 sleep 0.2; {WORK}; {costing(COST)}"""
 
 
+@pytest.mark.exhaustive  # In CI, the chaos run holds a ceiling through killed workers.
 def test_fifty_runs_and_a_killed_worker_pass_a_daily_ceiling_by_one_attempt_at_most(
     zqk, repo, record_property
 ):

@@ -177,7 +177,7 @@ def test_descendants_are_gone_after_success_timeout_and_cancel(zqk, fleet, repo)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=["ctrl-c", "sigterm"])
-@pytest.mark.parametrize("command", ["run", "serve", "worker"])
+@pytest.mark.parametrize("command", ["run", "serve", pytest.param("worker", marks=pytest.mark.exhaustive)])
 @pytest.mark.parametrize("set_up", ["embedded"])  # the chaos run stops workers in both
 def test_a_signal_mid_run_ends_the_agent_and_loses_nothing(zqk, fleet, repo, command, number):
     actor = zqk.actor(apply=["echo half > half.txt; " + FAMILY + "sleep 300", FIX])

@@ -15,6 +15,7 @@ def check(zqk, repo, now=START):
     return zqk.start("goals", "check", "--repo", repo, "--now", now.isoformat(), "--json")
 
 
+@pytest.mark.exhaustive
 def test_eight_racing_validators_raise_four_tasks_and_ask_the_model_four_times(zqk, tmp_path):
     with ScriptedModel(Say(answer())) as model:
         goals = [goal(name, target=50) for name in ("north", "south", "east", "west")]

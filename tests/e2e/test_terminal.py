@@ -65,7 +65,9 @@ def test_the_terminal_alone_goes_from_init_to_a_merged_change(zqk, tmp_path):
 
 @embedded
 @pytest.mark.slow
-@pytest.mark.parametrize("is_stopped", [False, True], ids=["to-its-end", "sigterm"])
+@pytest.mark.parametrize(
+    "is_stopped", [pytest.param(False, marks=pytest.mark.exhaustive), True], ids=["to-its-end", "sigterm"]
+)
 def test_the_result_comes_while_a_slow_teardown_goes_on(zqk, repo, tmp_path, is_stopped):
     go, done = tmp_path / "go", tmp_path / "done"
     # It fails at once in the clean checkout, and that must not change the outcome either.

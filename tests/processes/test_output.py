@@ -32,7 +32,7 @@ def test_a_ten_megabyte_line_comes_whole(tmp_path):
 
 def test_a_question_with_no_newline_is_shown(tmp_path):
     seen = []
-    with shell("printf 'Go on? '; sleep 120", tmp_path) as child:
+    with shell("printf 'Go on? '; exec sleep 120", tmp_path) as child:
         code = pump(child, on_output=lambda _, text: seen.append(text), should_stop=lambda: bool(seen))
     assert (code, seen) == (None, ["Go on? "])
 

@@ -39,7 +39,7 @@ def shop(folder, check=CHECK, settings=GATE):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("tier", ["full", "files"])
+@pytest.mark.parametrize("tier", ["full", pytest.param("files", marks=pytest.mark.exhaustive)])
 def test_a_whole_job_is_proven_merged_and_measured_inside_it(zqk, tmp_path, tier):
     require(tier)
     del zqk.env["ZQK_SANDBOX"]

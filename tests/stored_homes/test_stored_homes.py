@@ -14,6 +14,7 @@ from tests.stored_homes.make import load, make_shop
 from tests.support.zqk import add_change
 
 FOLDER = Path(__file__).parent
+RELEASES = sorted(path.stem for path in FOLDER.glob("*.sql"))
 # Workers are processes that have gone, and baselines were a cache of gates' results.
 TRANSIENT = {"supervision_worker", "supervision_baseline"}
 # A migration has since carried these columns over into others.
@@ -22,7 +23,7 @@ MIGRATED = {"0.1.0": {("supervision_run", "verified")}}
 SHOWN = {"0.2.0": {"/runs/3/": "$0.30", "/runs/4/": "Tea or coffee?", "/runs/5/": "/pulls/2"}}
 
 
-@pytest.fixture(params=sorted(path.stem for path in FOLDER.glob("*.sql")))
+@pytest.fixture(params=RELEASES)
 def release(request):
     return request.param
 
@@ -117,6 +118,9 @@ def test_its_pages_and_its_token_work(zqk, stored, release, tmp_path):
 
 @pytest.mark.scale_out
 @pytest.mark.parametrize("set_up", ["embedded"])
+@pytest.mark.parametrize(
+    "release", [*(pytest.param(each, marks=pytest.mark.exhaustive) for each in RELEASES[:-1]), RELEASES[-1]]
+)
 @pytest.mark.slow
 def test_it_moves_to_postgresql_and_back_unchanged(zqk, stored, postgresql):
     elsewhere = {"ZQK_DATABASE_URL": postgresql.new_database()}
