@@ -4,8 +4,12 @@ import logging
 import threading
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from queue import Empty, Queue
 
+from django.db import connection
+
+from supervision.runs.connections import OUTAGES
 from supervision.runs.output_rows import Output, store_patiently
 
 ROW_CHARACTERS = 16_000
@@ -54,6 +58,7 @@ class OutputWriter:
         self._waiting.put(item)
 
     def _write_forever(self) -> None:
+        _stop_waiting_for_the_disk()
         rested_at = 0.0
         while True:
             batch = [self._waiting.get()]
@@ -75,6 +80,13 @@ class OutputWriter:
                 yield self._waiting.get_nowait()
         except Empty:
             return
+
+
+def _stop_waiting_for_the_disk() -> None:
+    """This thread's writes still outlast a killed process, and the next write of any other syncs them."""
+    if connection.vendor == "sqlite":
+        with suppress(*OUTAGES), connection.cursor() as cursor:
+            cursor.execute("PRAGMA synchronous=NORMAL")
 
 
 def _joined(outputs: Iterable[Output]) -> dict[int, list[Output]]:

@@ -1,4 +1,4 @@
-"""Appending a batch of output to the runs' logs, in three statements however many runs it has.
+"""Appending a batch of output to the runs' logs, in a few statements however many runs it has.
 
 The SQL is written out. SQLite's driver gives up Python's lock for each row that it reads or is given, and
 on a busy worker getting it back takes far longer than the statement.
@@ -19,6 +19,8 @@ from supervision.runs.connections import retry_on_db_outage
 
 _EVENTS = Event._meta.db_table
 _RUNS = Run._meta.db_table
+# SQLite's driver caches a statement for each number of rows, together with the text that it last stored.
+_ROWS_TO_A_STATEMENT = 32
 
 
 @dataclass(slots=True)
@@ -55,7 +57,8 @@ def _store(by_run: dict[int, list[Output]]) -> dict[str, object] | None:
     if not numbered:
         return None
     now = timezone.now()
-    _insert_events(numbered, now)
+    for start in range(0, len(numbered), _ROWS_TO_A_STATEMENT):
+        _insert_events(numbered[start : start + _ROWS_TO_A_STATEMENT], now)
     _update_runs({row.run_id: (seq, row) for seq, row in numbered}, now)
     announce_runs()
     seq, row = numbered[0]

@@ -5,7 +5,6 @@ import io
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from supervision.agents.registry import load_registry
 from supervision.engine.diagnosis import Diagnosis, Signal, diagnose
 from supervision.engine.durations import format_duration
 from supervision.engine.streams import Turn
@@ -44,6 +43,8 @@ def run(args: argparse.Namespace) -> int:
 def _users_signals(agent_id: str) -> Sequence[Signal]:
     if not agent_id:
         return ()
+    from supervision.agents.registry import load_registry  # It is slow to import.
+
     registry = load_registry()
     if agent_id in registry:
         return registry[agent_id].signals
