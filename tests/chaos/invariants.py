@@ -55,7 +55,7 @@ def every_run_ended_as_it_should(after):
         if name.startswith("hopeless"):
             is_right = run.state == Run.State.FAILED and last and last.cause == Cause.GATE_FAILED
         elif name.startswith("spends") and run.state == Run.State.FAILED:
-            is_right = run.pk in _stopped_at_the_ceiling() and _charged() >= after.ceiling
+            is_right = run.pk in stopped_at_the_ceiling() and _charged() >= after.ceiling
         else:
             is_right = run.disposition == Run.Disposition.MERGED and run.verified
             is_right = is_right and "done" in git(after.changes[name], "show", f"main:work/{name}.txt")
@@ -173,9 +173,7 @@ def each_audit_entry_is_there_once(after):
     entries = AuditEntry.objects.exclude(run_id=None)
     happened = Counter((run_id, "run-started") for run_id in Run.objects.values_list("pk", flat=True))
     for run in Run.objects.exclude(state__in=LIVE_STATES):
-        happened[
-            run.pk, "run-over-budget" if run.pk in _stopped_at_the_ceiling() else f"run-{run.state}"
-        ] += 1
+        happened[run.pk, "run-over-budget" if run.pk in stopped_at_the_ceiling() else f"run-{run.state}"] += 1
     happened.update((entry.run_id, "run-failed") for entry in entries.filter(kind="run-retried"))
     happened.update((stage.run_id, "stage-completed") for stage in Stage.objects.filter(state="passed"))
     happened.update((run.pk, f"run-{run.disposition}") for run in Run.objects.exclude(disposition=""))
@@ -253,7 +251,7 @@ INVARIANTS = [
 ]
 
 
-def _stopped_at_the_ceiling():
+def stopped_at_the_ceiling():
     return set(AuditEntry.objects.filter(kind=AuditKind.RUN_OVER_BUDGET).values_list("run_id", flat=True))
 
 

@@ -13,7 +13,7 @@ from supervision.runs import actions
 from tests.chaos import workload
 from tests.chaos.agent import TURN_USD
 from tests.chaos.fleet import Fleet, merging_processes
-from tests.chaos.invariants import INVARIANTS, Aftermath
+from tests.chaos.invariants import INVARIANTS, Aftermath, stopped_at_the_ceiling
 from tests.chaos.team import Team
 from tests.chaos.visitors import Visitors
 from tests.support.repos import git
@@ -95,7 +95,7 @@ def _until(condition):
 def _clear_up_as_a_person_would():
     """Retries the runs that lost their worker too often, and discards what is still failed."""
     failed = Run.objects.filter(state=Run.State.FAILED)
-    for run in failed.all():
+    for run in failed.exclude(pk__in=stopped_at_the_ceiling()):
         if (last := run.decisions.last()) and last.cause == Cause.INTERRUPTED:
             actions.retry_run(run_id=run.pk, actor=_ACTOR)
             _until(lambda: not unsettled.exists())
