@@ -23,24 +23,20 @@ from supervision.workspace.forge.errors import ForgeRefused
 
 
 def end_if_over(poll: Poll, pull: PullRequest, request: records.PullRequest) -> bool:
-    """Ends the run of a pull request that is over, and closes that of a run which was discarded here."""
+    """Ends the run of a pull request that is over, and closes that of a run which has ended here."""
     run = pull.run
     client = poll.client
+    has_landed = request.state == "merged" or run.disposition == Run.Disposition.MERGED
+    # The closing link does this too, unless the repository has that turned off.
+    if has_landed and pull.merge_asked and run.issue and client.issue(run.issue.number).is_open:
+        poll.confirm()
+        client.close_issue(run.issue.number)
     if request.state == "open":
         if run.disposition:
             poll.confirm()
             client.close_pull_request(request.number)
             PullRequest.objects.filter(pk=pull.pk).update(state=PullRequest.State.CLOSED)
         return bool(run.disposition)
-    # The closing link does this too, unless the repository has that turned off.
-    if (
-        request.state == "merged"
-        and pull.merge_asked
-        and run.issue
-        and client.issue(run.issue.number).is_open
-    ):
-        poll.confirm()
-        client.close_issue(run.issue.number)
     with locked(run.pk) as held:
         if held.state == Run.State.RUNNING:
             cancel(held, "")  # The next poll finds its agent stopped.
@@ -131,6 +127,9 @@ def _merge_or_say_why_not(followed: Followed, head: Head, reviews: Sequence[reco
     run = followed.run
     pull = followed.pull
     settings = followed.poll.settings
+    if pull.merge_asked and run.state == Run.State.COMPLETED and head.is_on_the_target():
+        _settle_unrecorded_merge(followed)
+        return
     obstacles = [
         *merging.of_run(run, pull),
         *merging.of_checks(run, pull, head, settings.every),
@@ -145,6 +144,16 @@ def _merge_or_say_why_not(followed: Followed, head: Head, reviews: Sequence[reco
         followed.say("It is approved and green, but the forge doesn't say that it can be merged.")
     else:
         _merge(followed, [name_of(each.author) for each in merging.approvals_of(reviews, pull.head)])
+
+
+def _settle_unrecorded_merge(followed: Followed) -> None:
+    """A forge that dies as it merges may leave the pull request open, and would merge it a second time."""
+    with followed.holding() as run:
+        reason = (
+            f"{run.base_branch} has the work of {run.pull_request}, though the forge didn't record its merge."
+        )
+        run.forge_status = ""
+        states.dispose(run, Run.Disposition.MERGED, reason, SUPERVISOR)
 
 
 def _merge(followed: Followed, approvers: list[str]) -> None:

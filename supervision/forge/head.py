@@ -11,6 +11,7 @@ from supervision.runs.execution.issue_branch import fetch_into
 from supervision.runs.issues.commits import merge_commits
 from supervision.runs.issues.wording import PROOF_CONTEXT
 from supervision.workspace.forge.records import Check, PullRequest
+from supervision.workspace.git.landed import TargetHistory
 
 
 class Head:
@@ -37,9 +38,12 @@ class Head:
         repository = self._poll.repository if self._request.mergeability == "conflict" else None
         if repository is None or not repository.find(self._request.head):
             return False
-        target = repository.find(self._target_tip)
-        target = target or fetch_into(branch_of(self._run, repository), self._run.base_branch)
-        return bool(merge_commits(repository.git, self._request.head, target).conflicts)
+        return bool(merge_commits(repository.git, self._request.head, self._fetched_target()).conflicts)
+
+    def is_on_the_target(self) -> bool:
+        head = self._request.head
+        history = TargetHistory(self._poll.repository, self._fetched_target(), [head])
+        return history.has_work(head, base=self._run.base_commit)
 
     def items(self) -> Iterator[Item]:
         """Each has the head for its digest, so nothing about an older commit counts."""
@@ -52,6 +56,11 @@ class Head:
             yield Update("update", head, f"a conflict with {self._run.base_branch}")
         elif any(map(self._is_fixed_on_the_target, failed)):
             yield Update("update", head, f"a fix that {self._run.base_branch} has gained")
+
+    def _fetched_target(self) -> str:
+        repository = self._poll.repository
+        known = repository.find(self._target_tip)
+        return known or fetch_into(branch_of(self._run, repository), self._run.base_branch)
 
     def _checks_of(self, commit: str) -> list[Check]:
         """ZQK's own status is no sign that CI has run, and never starts a round."""

@@ -114,8 +114,9 @@ def each_question_was_answered_once(after):
 def each_issue_has_one_pull_request_and_one_comment(after):
     forge = after.forge
     runs = Run.objects.exclude(issue=None)
-    merged = Counter(each["html_url"] for each in forge.pull_requests() if each["merged"])
-    yield from _differences("pull request", Counter(run.pull_request for run in runs), merged, "those merged")
+    # One that Gitea was merging as it crashed is closed, and is not marked as merged.
+    ended = Counter(each["html_url"] for each in forge.pull_requests() if each["state"] == "closed")
+    yield from _differences("pull request", Counter(run.pull_request for run in runs), ended, "those ended")
     if len(forge.pull_requests()) != len(runs):
         yield f"{len(runs)} issues have {len(forge.pull_requests())} pull requests"
     for run in runs:

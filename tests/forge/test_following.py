@@ -1,7 +1,7 @@
 import pytest
 
 from supervision.forge.merging import WAIT_FOR_CHECKS
-from supervision.models import Run
+from supervision.models import PullRequest, Run
 from supervision.runs import actions
 from tests.support.forges.team import edit
 from tests.support.repos import commit, commit_on, git
@@ -244,6 +244,22 @@ def test_it_is_merged_only_when_approved_for_its_head_and_green(any_team):
     assert forge.read("main", "app.txt") == "fixed\none"
     assert (team.run.disposition, forge.issue(team.issue)["state"]) == ("merged", "closed")
     assert len(team.prompts()) == 2
+
+
+def test_a_merge_that_the_forge_made_and_did_not_record_is_not_made_again(team):
+    team.set_up(merge="approved")
+    forge = team.forge
+    number = team.open()
+    forge.set_status(team.head, "ci", "success")
+    forge.review(number, "approve")
+    PullRequest.objects.update(merge_asked=True)
+    squashed = forge.push("main", {"app.txt": "fixed\n"})
+
+    team.work(3)
+
+    assert (forge.tip("main"), team.run.disposition) == (squashed, "merged")
+    assert (forge.pull_request(number)["state"], forge.issue(team.issue)["state"]) == ("closed", "closed")
+    assert "is merged" in team.status_comment()
 
 
 @pytest.mark.parametrize("has_ci", [False, True])

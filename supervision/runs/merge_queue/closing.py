@@ -114,8 +114,16 @@ def _settle(seen: Run, repository: Repository, target: str) -> bool:
     with locked(seen.pk) as run:
         if not _is_unsettled(run, seen.tip):
             return False
-        entries.mark_merged(run, f"{run.branch} was merged into {target}.", SUPERVISOR)
+        reason = f"{run.branch} was merged into {target}."
+        entries.mark_merged(run, reason, SUPERVISOR, commit=_queues_commit(run, repository, target))
     return True
+
+
+def _queues_commit(run: Run, repository: Repository, target: str) -> str:
+    """A paused holder of the queue may wake and finish its landing, after it has lost its lease."""
+    entry = entries.open_entry(run)
+    commit = repository.find(entry.commit) if entry else None
+    return commit if commit and repository.is_ancestor(commit, f"refs/heads/{target}") else ""
 
 
 def _is_unsettled(run: Run, tip: str) -> bool:

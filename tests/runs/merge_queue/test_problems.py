@@ -5,6 +5,7 @@ import pytest
 from supervision.engine.errors import Refused
 from supervision.models import MergeEntry, Run
 from supervision.runs import actions
+from supervision.runs.merge_queue.closing import notice_merges
 from tests.support.merging import (
     CHECK,
     DROP_TAX,
@@ -208,6 +209,21 @@ def test_a_lock_on_the_target_is_named_once_and_left(loop, repo):
 
     assert ran.code == 3 and "main.lock" in ran.out and not (repo / "one.txt").exists()
     assert sum(each["kind"] == "run-needs-person" for each in loop.audit()) == 1
+
+
+@pytest.mark.slow
+def test_an_entry_keeps_its_commit_when_a_holder_that_was_paused_lands_it_late(loop, repo):
+    run = complete(loop, repo, "one")
+    lock = repo / ".git/refs/heads/main.lock"
+    lock.touch()
+    assert loop("merge", 1).code == 3
+    tested = entry_of(run).commit
+
+    lock.unlink()
+    git(repo, "merge", "--ff-only", tested)
+
+    assert notice_merges(run.project) == [run]
+    assert (entry_of(run).state, entry_of(run).commit) == ("landed", tested)
 
 
 @pytest.fixture
