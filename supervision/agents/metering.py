@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from supervision.agents.billing import Billing, billing_of
 from supervision.agents.contract import AgentRequest, CostReport, Ending
 from supervision.engine.diagnosis import Diagnosis, has_replied
-from supervision.engine.prices import context_window
+from supervision.engine.prices import context_window, load_table
 from supervision.engine.streams import Turn
 from supervision.engine.streams.meter import Meter
 from supervision.engine.transcript import Usage
@@ -21,6 +21,8 @@ _MODEL_ARGUMENT = re.compile(r"(?:^|\n)(?:-m\n|--model[\n=]|(?:-c|--config)\nmod
 class Metering:
     def __init__(self, request: AgentRequest, log_environment: Mapping[str, str]) -> None:
         agent = request.agent
+        if _has_usage_limit(request):
+            load_table()  # Loading it at the first reply would leave the agent spending unwatched meanwhile.
         environment = agent.environment(request.environment, request.autonomy)
         meter = Meter(model=_requested_model(request), estimates_cost=not agent.profile.is_free)
         self.turn = Turn(agent.id, meter)
@@ -66,6 +68,11 @@ class Metering:
         if ending is Ending.SUCCEEDED or turn.ended == "success":
             return CostReport.UNREPORTED
         return CostReport.CUT_OFF
+
+
+def _has_usage_limit(request: AgentRequest) -> bool:
+    limits = (request.max_cost_usd, request.max_tokens, request.max_context_share)
+    return any(limit is not None for limit in limits)
 
 
 def _requested_model(request: AgentRequest) -> str:

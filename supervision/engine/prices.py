@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from supervision.engine.transcript import TokenCount
@@ -14,6 +15,12 @@ _OPTION = re.compile(r"\[\w*\]$")
 _MAX_NAME_CHARS = 200
 
 
+def load_table() -> None:
+    """Load the table now. The first price would otherwise wait a third of a second for it, or longer."""
+    import_module("genai_prices")
+
+
+@lru_cache(maxsize=256)  # A program reports a reply's usage again with each part of the reply.
 def list_price(model: str, count: TokenCount, *, is_one_request: bool) -> float | None:
     """Return the price in dollars, or None for a model that the table lacks.
 
@@ -53,7 +60,7 @@ def context_window(model: str) -> int | None:
 def _look_up(model: str) -> "PriceCalculation | None":
     if not model or len(model) > _MAX_NAME_CHARS:
         return None
-    import genai_prices  # It takes a third of a second to load, and most commands never need it.
+    import genai_prices  # It is slow to load, and most commands never need it.
 
     name = _OPTION.sub("", model).rpartition("/")[2]
     try:

@@ -146,6 +146,7 @@ def test_waiting_for_a_person_counts_toward_no_limit_and_runs_under_no_event_loo
             return True
 
     agent = acp_stand_in(tmp_path, ASKS.replace("return done()", "time.sleep(0.2); return done()"))
+    attempt(agent, tmp_path)  # The first attempt loads the protocol's library, within its own time limit.
     result = attempt(agent, tmp_path, Slow(), timeout_seconds=2, idle_seconds=2)
     assert result.ending is Ending.SUCCEEDED
 

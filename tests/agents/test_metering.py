@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from supervision.agents import metering
 from supervision.agents.contract import CostReport, Ending
 from supervision.engine.profiles import AgentEntry
 from supervision.engine.transcript import Usage
@@ -44,6 +45,14 @@ def test_an_agent_that_is_cut_off_has_the_usage_of_its_replies(tmp_path, limit, 
     result = attempt(agent, tmp_path, ear, timeout_seconds=time_limit(ending), **limit)
     assert (result.ending, result.cost_report) == (ending, CostReport.REPORTED)
     assert ear.usages == [result.usage] == [Usage(900_000, 1000, 2.715, is_estimate=True)]
+
+
+@pytest.mark.parametrize("limit", [{"max_cost_usd": 2.0}, {"max_tokens": 9}, {"max_context_share": 0.5}])
+def test_prices_are_loaded_before_an_agent_with_a_limit_starts(tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(metering, "load_table", (tmp_path / "loaded").touch)
+    agent = stand_in(tmp_path, "print(os.path.exists('../loaded'))")
+    assert attempt(agent, tmp_path).said == "False"
+    assert attempt(agent, tmp_path, **limit).said == "True"
 
 
 @pytest.mark.parametrize(

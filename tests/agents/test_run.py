@@ -69,7 +69,7 @@ def test_an_agent_that_recovers_from_an_error_is_left_to_work(tmp_path, monkeypa
 def test_retry_lines_are_no_sign_of_life_and_name_the_cause_of_the_stall(tmp_path):
     retry = {"type": "system", "subtype": "api_retry", "error_status": 429, "error": "rate_limit"}
     agent = stand_in(tmp_path, f"while True:\n  {prints(retry)}  time.sleep(0.1)", agent="claude-cli")
-    assert attempt(agent, tmp_path, idle_seconds=0.6).diagnosis.cause is Cause.RATE_LIMITED
+    assert attempt(agent, tmp_path, idle_seconds=1.5).diagnosis.cause is Cause.RATE_LIMITED
 
 
 @pytest.mark.parametrize("agent", CLI_IDS)
@@ -137,7 +137,7 @@ def test_a_flood_of_lines_arrives_whole_in_a_few_entries(tmp_path):
     [
         ({}, "Started", Ending.STOPPED),
         ({"timeout_seconds": 0.5}, None, Ending.TIMED_OUT),
-        ({"idle_seconds": 0.5}, None, Ending.STALLED),
+        ({"idle_seconds": 1.5}, None, Ending.STALLED),
     ],
 )
 def test_a_sleeping_agent_is_ended(tmp_path, settings, stop_at, ending):

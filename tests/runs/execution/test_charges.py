@@ -6,7 +6,7 @@ from supervision.models import Attempt, Run
 from supervision.runs import actions, states
 from supervision.runs.ledgers import ledger_of
 from supervision.runs.locking import locked
-from tests.support.money import HANG, WORK, claude, costing, replying, set_daily
+from tests.support.money import HANG, WORK, claude, costing, held, release, replying, set_daily
 from tests.support.shop import failing_with
 from tests.support.zqk import add_change, wait_for
 
@@ -106,12 +106,16 @@ def test_attempts_that_time_out_in_silence_reach_the_ceiling(loop, repo, budget,
 
 
 def test_a_streaming_agent_passes_a_changes_ceiling_by_one_reply(loop, repo):
-    replies = "; ".join(f"{replying(number, 200_000)}; sleep 0.4" for number in "abcdefgh")  # $0.60 each
-    claude(loop, apply=replies)
-    add_change(repo, agent="claude-cli", maxStageAttempts=3, budget={"maxCostUsd": 1})
+    first, second = (replying(name, 200_000) for name in "ab")  # $0.60 each
+    actor = claude(loop, apply=f"{first}; {held(f'{second}; {HANG}')}")
+    run = loop.start(repo, add_change(repo, agent="claude-cli", maxStageAttempts=3, budget={"maxCostUsd": 1}))
+    working = loop.in_background()
+    wait_for(lambda: Run.objects.get().tokens)
 
-    ran = loop.run(repo)
+    release(actor, run.pk)
+    working.result()
 
+    ran = loop.result()
     assert (len(ran.attempts), ran.json["cost_usd"]) == (1, pytest.approx(1.2))
     assert loop.audit()[-1]["kind"] == "run-over-budget"
 

@@ -9,7 +9,7 @@ from supervision.models import Attempt, Run
 from supervision.runs import actions
 from supervision.runs.ledgers import ledger_of, midnight_of
 from supervision.runs.reservations import runs_left_waiting
-from tests.support.money import WORK, claude, costing, held, release, replying, set_daily
+from tests.support.money import HANG, WORK, claude, costing, held, release, replying, set_daily
 from tests.support.rows import make_attempt, make_run
 from tests.support.zqk import add_change, wait_for
 
@@ -131,8 +131,8 @@ def test_a_program_that_takes_a_limit_is_told_what_others_have_not_reserved(loop
 def test_a_streaming_agent_is_stopped_before_it_spends_what_a_later_attempt_reserved(loop, repo):
     set_daily(repo, usd=2)
     has_cost(repo, 1, agent="claude-cli")
-    replies = "; ".join(f"{replying(number, 200_000)}; sleep 0.5" for number in "abcde")  # $0.60 each
-    actor = claude(loop, apply=held(replies))
+    replies = "; ".join(replying(name, 200_000) for name in "ab")  # $0.60 each
+    actor = claude(loop, apply=held(f"{replies}; {HANG}"))
     first = working(loop, repo, actor, "first")
     working(loop, repo, actor, "second")
 
