@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
+import pydantic
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, JsonResponse
 from ninja import Field, Schema
@@ -80,12 +81,24 @@ def _as_api_error(error: Exception) -> ApiError:
             return not_found("There is nothing at that address. /api/v1/docs lists what there is.")
         case HttpError():
             return ApiError(HTTPStatus(error.status_code), "bad-request", str(error))
-    if isinstance(error, OUTAGES):
-        note_outage(error)
+    if outage := _outage_behind(error):
+        note_outage(outage)
         message = "ZQK can't use its database just now. Wait, check what was done, then send a new request."
         return ApiError(HTTPStatus.SERVICE_UNAVAILABLE, "unavailable", message, headers={"Retry-After": "5"})
     message = "ZQK failed; the server's log says why. Check what was done before you send it again."
     return ApiError(HTTPStatus.INTERNAL_SERVER_ERROR, "server-error", message)
+
+
+def _outage_behind(error: Exception) -> Exception | None:
+    """A reply's field may make a query, and pydantic keeps only the words of what that raises."""
+    if not isinstance(error, pydantic.ValidationError):
+        return error if isinstance(error, OUTAGES) else None
+    kinds = {kind.__name__: kind for kind in OUTAGES}
+    for each in error.errors(include_input=False):
+        name, _, words = str(each.get("ctx", {}).get("error")).partition(": ")
+        if name in kinds:
+            return kinds[name](words)
+    return None
 
 
 def _validation_error(error: ValidationError) -> ApiError:

@@ -1,7 +1,9 @@
 """What holds for every route: errors, limits, paging and idempotency."""
 
+from itertools import count
+
 import pytest
-from django.db import OperationalError, connection
+from django.db import InterfaceError, OperationalError, connection
 from django.test import Client
 
 from dashboards.api import idempotency, limits
@@ -54,13 +56,30 @@ def test_a_session_works_with_its_csrf_token_but_does_not_cover_for_a_bad_token(
     assert client.generic("POST", url, headers=csrf).json()["state"] == "cancelled"
 
 
-def test_a_database_that_is_away_is_a_reason_to_try_again(api):
-    def away(*_):
-        raise OperationalError("the database system is starting up")
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("kind", [OperationalError, InterfaceError])
+@pytest.mark.parametrize(("method", "path"), [("GET", "/runs/{}"), ("POST", "/runs/{}/cancel")])
+def test_a_database_that_goes_away_at_any_query_is_a_reason_to_try_again(api, method, path, kind):
+    """The last queries are made while the reply is serialised."""
 
-    with connection.execute_wrapper(away):
-        response = api("GET", "/runs")
-    assert (response.status_code, response["Retry-After"]) == (503, "5")
+    def going_away(execute, *query):
+        if next(queries) >= answered:
+            raise kind("the database system is shutting down")
+        return execute(*query)
+
+    for answered in count():
+        url, queries = path.format(make_run().pk), count()
+        with connection.execute_wrapper(going_away):
+            response = api(method, url)
+        if response.status_code == 200:
+            break
+        assert (response.status_code, response.get("Retry-After")) == (503, "5"), answered
+    assert answered > 5
+
+
+def test_a_reply_that_fails_for_another_reason_is_the_servers_error(api, monkeypatch):
+    monkeypatch.setattr(Run, "verified", property(lambda run: 1 / 0))
+    assert api("GET", f"/runs/{make_run().pk}").json()["code"] == "server-error"
 
 
 def test_each_person_has_a_rate_limit_of_their_own(api, operator, monkeypatch):
