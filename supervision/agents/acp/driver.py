@@ -47,16 +47,10 @@ class _Reader:
         if stream == "stderr":
             self._watch.read(stream, block)
             return
-        is_in_turn = self._is_in_turn()
-        for line in self._watch.mask(stream, block).split("\n"):
-            if not line or (is_in_turn and acp_chunks.read_line(line, self._turn)):
-                continue
-            message = parse_json(line)
-            if isinstance(message, dict) and ("method" in message or "id" in message):
-                self._read_message(message)
-                is_in_turn = self._is_in_turn()
-            elif line.strip():
-                self._watch.tell(self._turn.stderr(line))
+        masked = self._watch.mask(stream, block)
+        if not (self._is_in_turn() and acp_chunks.read_block(masked, self._turn)):
+            for line in filter(str.strip, masked.split("\n")):
+                self._read_line(line)
         self._watch.tell(self._turn.take_entries())
 
     def should_end(self) -> bool:
@@ -80,6 +74,13 @@ class _Reader:
     def _is_in_turn(self) -> bool:
         """An agent that resumes a session first replays the old conversation."""
         return not self._is_answered and (self._client.session_id != "" or not self._resume_session)
+
+    def _read_line(self, line: str) -> None:
+        message = parse_json(line)
+        if isinstance(message, dict) and ("method" in message or "id" in message):
+            self._read_message(message)
+        else:
+            self._watch.tell(self._turn.stderr(line))
 
     def _read_message(self, message: Event) -> None:
         if self._is_answered:

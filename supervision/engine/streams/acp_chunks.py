@@ -1,6 +1,8 @@
 """The pieces of an ACP agent's speech. They are nearly all that it sends, so they have a quick parser."""
 
 import re
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, Literal
 
 import msgspec
@@ -31,19 +33,27 @@ class _Notification(msgspec.Struct, gc=False):
     id: Any = msgspec.UNSET  # A message that has one is a request, and needs an answer.
 
 
-_decode = msgspec.json.Decoder(_Notification).decode
+_decode_lines = msgspec.json.Decoder(_Notification).decode_lines
 
 
-def read_line(line: str, record: Record) -> bool:
-    """Returns False, with nothing recorded, for any line but a chunk in its usual shape."""
+def read_block(block: str, record: Record) -> bool:
+    """Returns False, with nothing recorded, unless each line is a chunk in its usual shape."""
     try:
-        message = _decode(line)
+        messages = _decode_lines(block)
     except (msgspec.DecodeError, ValueError, RecursionError):
         return False
-    if message.id is not msgspec.UNSET:
+    updates = [message.params.update for message in messages if message.id is msgspec.UNSET]
+    if not len(updates) == len(messages) == block.count("\n"):
         return False
-    update = message.params.update
-    read_chunk(update.session_update, update.content.text, record)
+    for name, alike in groupby(updates, attrgetter("session_update")):
+        texts = [update.content.text for update in alike]
+        if name == "agent_thought_chunk":
+            record.say_parts(texts, EntryKind.THOUGHT)
+        elif not any(text.startswith(_LABELS) for text in texts):
+            record.say_parts(texts)
+        else:
+            for text in texts:
+                read_chunk(name, text, record)
     return True
 
 

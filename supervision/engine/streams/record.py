@@ -118,7 +118,8 @@ class Record:
         self._progress()
         if self._held or kind is not self._speech_kind:
             self._begin_speech(kind)
-        self._speech.append(clip(text.rstrip("\n"), MAX_ENTRY_CHARS))
+        text = text.rstrip("\n")
+        self._speech.append(text if len(text) <= MAX_ENTRY_CHARS else clip(text, MAX_ENTRY_CHARS))
         if kind is _TEXT:
             self._word_parts, self._words_are_closed = [words], True
         else:
@@ -139,6 +140,17 @@ class Record:
             self._speech.append(clip(lines, MAX_ENTRY_CHARS))
         if len(self._held) > MAX_ENTRY_CHARS:
             self._release()
+
+    def say_parts(self, chunks: list[str], kind: EntryKind = EntryKind.TEXT) -> None:
+        """Pieces that follow one another. Unless they are long enough to be clipped, they are said as one."""
+        text = "".join(chunks)
+        if len(self._held) + len(text) > MAX_ENTRY_CHARS:
+            for chunk in chunks:
+                self.say_part(chunk, kind)
+        else:
+            steps = self._steps + sum(1 for chunk in chunks if chunk.strip())
+            self.say_part(text, kind)
+            self._steps = steps
 
     def work(self) -> None:
         self._progress()

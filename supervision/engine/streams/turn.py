@@ -38,7 +38,7 @@ class Turn(Record):
 
     def stdout(self, text: str) -> list[Entry]:
         if self.is_structured and (events := parse_objects(text)):
-            readers = list(filter(None, map(_reader_of, events)))
+            readers = [reader for event in events if (reader := _reader_of(event))]
             if len(readers) == len(events):  # This is nearly every block of a stream.
                 for reader, event in zip(readers, events, strict=True):
                     reader(event, self)

@@ -152,21 +152,36 @@ def test_an_event_that_is_not_quite_standard_json_is_still_read(oddity):
     assert turn_of(f'{{"type": "result", "subtype": "success", "odd": {oddity}}}\n').ended == "success"
 
 
-def test_the_quick_parser_of_acp_chunks_agrees_with_the_general_one():
-    thought = acp_update("agent_thought_chunk", content={"type": "text", "text": "Hm."})
-    chunks = [
-        acp_says("One"),
-        acp_says(" line.\n"),
-        thought,
-        acp_says("Info: a notice of its own"),
-        acp_says(""),
-    ]
-    others = [{**acp_says("A request."), "id": None}, acp_says("\ud83d"), ACP_END, [], "not JSON"]
+def acp_thinks(text):
+    return acp_update("agent_thought_chunk", content={"type": "text", "text": text})
+
+
+PIECES = ["One", " line.\n", "", " ", "\n\n", "Info: a notice of its own", "x" * (MAX_ENTRY_CHARS - 2)]
+CHUNKS = st.sampled_from([chunk(text) for chunk in (acp_says, acp_says, acp_thinks) for text in PIECES])
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.lists(st.lists(CHUNKS, min_size=1, max_size=6), max_size=3))
+def test_the_quick_parser_of_acp_chunks_agrees_with_the_general_one(blocks):
     quick, general = Turn(), Turn()
-    assert all(acp_chunks.read_line(json.dumps(each), quick) for each in chunks)
-    assert not any(acp_chunks.read_line(json.dumps(each), quick) for each in others)
-    assert quick.flush() == general.stdout(lines(*chunks)) + general.flush()
-    assert (quick.last_words, quick.signs_of_life) == (general.last_words, general.signs_of_life)
+    for turn in (quick, general):
+        turn.stdout(lines(acp_update("tool_call", toolCallId="call", title="Run ls")))
+        turn.stderr("A warning.\n")
+    for chunks in blocks:
+        assert acp_chunks.read_block(lines(*chunks), quick)
+        assert quick.take_entries() == general.stdout(lines(*chunks))
+    assert quick.flush() == general.flush()
+    for fact in ("last_words", "is_speaking", "has_thought", "latest_stderr", "recent_stderr"):
+        assert getattr(quick, fact) == getattr(general, fact)
+
+
+@pytest.mark.parametrize(
+    "other", [{**acp_says("A request."), "id": None}, acp_says("\ud83d"), ACP_END, [], "not JSON"]
+)
+def test_the_quick_parser_leaves_a_block_with_anything_else_alone(other):
+    turn = Turn()
+    assert not acp_chunks.read_block(f"{lines(acp_says('Hello.'))}{json.dumps(other)}\n", turn)
+    assert turn.flush() == []
 
 
 @pytest.mark.parametrize("name", STREAMS)
