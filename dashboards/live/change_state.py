@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db import connection
 from django.db.models import OuterRef, Subquery
 
 from supervision.models import Event, Run
@@ -63,3 +64,13 @@ def read_snapshot(followed_runs: Collection[int]) -> Snapshot:
         run_versions={row[1]: hash((row[1:], row[1] in queued_runs and queued)) for row in followed},
         last_seqs={row[1]: row[0] for row in followed},
     )
+
+
+def read_last_seqs(followed_runs: Collection[int]) -> dict[int, int]:
+    """The SQL is written out because it is asked a hundred times a second, and the ORM builds it slowly."""
+    slots = ", ".join(["%s"] * len(followed_runs))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT id, last_seq FROM {Run._meta.db_table} WHERE id IN ({slots})", [*followed_runs]
+        )
+        return dict(cursor.fetchall())

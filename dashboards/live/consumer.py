@@ -7,7 +7,6 @@ dropped, and a slow reader makes nothing pile up on the server.
 import asyncio
 import json
 import logging
-import time
 from typing import Any
 
 from channels.consumer import get_handler_name
@@ -17,7 +16,8 @@ from django.http import QueryDict
 from django.http.cookie import parse_cookie
 
 from dashboards.live.origin import is_own_origin
-from dashboards.live.queries import is_signed_in, lines_after, run_query
+from dashboards.live.queries import lines_after, run_query
+from dashboards.live.sessions import SignedOut, check_of
 from dashboards.live.watcher import Subscription, watcher
 from dashboards.numbers import whole_number
 from supervision.runs.connections import OUTAGES
@@ -28,13 +28,8 @@ SERVER_ERROR = 4500
 
 NEWS_SECONDS = 0.4
 HEARTBEAT_SECONDS = 15.0
-RECHECK_SECONDS = 2.0
 
 logger = logging.getLogger(__name__)
-
-
-class SignedOut(Exception):
-    pass
 
 
 class LiveConsumer(AsyncJsonWebsocketConsumer):
@@ -47,11 +42,10 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
     async def connect(self) -> None:
         self._serving: asyncio.Task[None] | None = None
         self._cursor: int | None = None  # None until the browser asks for more
-        self._checked_at = float("-inf")
         query = QueryDict(self.scope["query_string"])
         self._subscription = Subscription(whole_number(query.get("run")))
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}
-        self._session_key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
+        self._session = check_of(parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME))
         if not is_own_origin(headers.get("origin", ""), headers.get("host", "")):
             await self.close()
             return
@@ -78,7 +72,7 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
 
     async def _serve(self, subscription: Subscription, topics: list[str]) -> None:
         try:
-            await self._check_session()
+            await self._session.require_signed_in()
             with watcher.subscribed(subscription):
                 async with asyncio.TaskGroup() as tasks:
                     tasks.create_task(self._send_news(subscription, topics))
@@ -124,11 +118,5 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
             await asyncio.sleep(HEARTBEAT_SECONDS)
 
     async def _send_checked(self, message: dict[str, Any]) -> None:
-        await self._check_session()
+        await self._session.require_signed_in()
         await self.send_json(message)
-
-    async def _check_session(self) -> None:
-        if time.monotonic() - self._checked_at >= RECHECK_SECONDS:
-            if not await run_query(is_signed_in, self._session_key):
-                raise SignedOut
-            self._checked_at = time.monotonic()

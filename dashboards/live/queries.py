@@ -3,15 +3,10 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 from typing import Any, TypeVar
 
-from django.conf import settings
-from django.contrib.auth import get_user
 from django.db import Error, connection
-from django.http import HttpRequest
 
-from dashboards.access import role_of
 from dashboards.runs.log import render_events, window_after
 
 Result = TypeVar("Result")
@@ -29,13 +24,6 @@ async def run_query(query: Callable[..., Result], *arguments: Any) -> Result:
             raise
 
     return await asyncio.get_running_loop().run_in_executor(_reader, run)
-
-
-def is_signed_in(session_key: str | None) -> bool:
-    """Reads the session afresh, so that a sign-out, a new password or a disabled account ends a socket."""
-    request = HttpRequest()
-    request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
-    return role_of(get_user(request)) is not None
 
 
 def lines_after(run_id: int, cursor: int) -> dict[str, Any] | None:

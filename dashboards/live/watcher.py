@@ -7,25 +7,30 @@ intervals besides, so a lost announcement only delays it.
 import asyncio
 import logging
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from channels.layers import get_channel_layer
 from django.conf import settings
 from django.db import Error, connection
 
-from dashboards.live.change_state import Snapshot, read_snapshot
+from dashboards.live.change_state import Snapshot, read_last_seqs, read_snapshot
 from supervision.runs.announcements import AUDIT_GROUP, BOARD_GROUP
 from supervision.runs.connections import note_outage
+
+Value = TypeVar("Value")
 
 # How often to look: while a run that someone follows is running, and otherwise.
 _SQLITE_SECONDS = (0.008, 0.2)
 _POSTGRESQL_SECONDS = (0.03, 0.25)
 _UNANNOUNCED_SECONDS = 1.0
-# The pause after each snapshot, however much is being written.
-_BUSY_REST_SECONDS = 0.015
+# The pause after each snapshot, however much is being written. New lines are still looked for meanwhile.
+_BUSY_REST_SECONDS = 0.25
 _QUIET_REST_SECONDS = 0.1
+_LINES_SECONDS = 0.01
 _RETRY_SECONDS = 1.0
 
 logger = logging.getLogger(__name__)
@@ -35,18 +40,19 @@ logger = logging.getLogger(__name__)
 class Subscription:
     run_id: int | None
     snapshot: Snapshot = field(default_factory=Snapshot)
+    last_seq: int = 0
     has_news: asyncio.Event = field(default_factory=asyncio.Event)
     has_lines: asyncio.Event = field(default_factory=asyncio.Event)
 
-    @property
-    def last_seq(self) -> int:
-        return self.snapshot.last_seqs.get(self.run_id, 0) if self.run_id else 0
-
     def update(self, snapshot: Snapshot) -> None:
-        earlier_seq = self.last_seq
         self.snapshot = snapshot
         self.has_news.set()
-        if self.last_seq != earlier_seq:
+        self.update_lines(snapshot.last_seqs)
+
+    def update_lines(self, last_seqs: dict[int, int]) -> None:
+        last_seq = last_seqs.get(self.run_id, 0) if self.run_id else 0
+        if last_seq != self.last_seq:
+            self.last_seq = last_seq
             self.has_lines.set()
 
 
@@ -93,7 +99,6 @@ class _PollThread:
             try:
                 for _ in poll_times():
                     self._publish()
-                    self._stopped.wait(_BUSY_REST_SECONDS if self._expects_lines else _QUIET_REST_SECONDS)
             except Error as error:
                 note_outage(error)
                 self._stopped.wait(_RETRY_SECONDS)
@@ -129,10 +134,27 @@ class _PollThread:
         subscriptions = self._subscriptions.copy()
         snapshot = read_snapshot({each.run_id for each in subscriptions if each.run_id})
         self._expects_lines = snapshot.expects_lines
+        self._tell(subscriptions, Subscription.update, snapshot)
+        if self._expects_lines:
+            self._follow_lines(subscriptions, snapshot.last_seqs)
+        else:
+            self._stopped.wait(_QUIET_REST_SECONDS)
 
+    def _follow_lines(self, subscriptions: set[Subscription], told: dict[int, int]) -> None:
+        """Lines can't wait for the next snapshot, and they need only a small part of one."""
+        until = time.monotonic() + _BUSY_REST_SECONDS
+        followed = list(told)
+        while time.monotonic() < until and not self._stopped.wait(_LINES_SECONDS):
+            if (last_seqs := read_last_seqs(followed)) != told:
+                told = last_seqs
+                self._tell(subscriptions, Subscription.update_lines, last_seqs)
+
+    def _tell(
+        self, subscriptions: set[Subscription], update: Callable[[Subscription, Value], None], value: Value
+    ) -> None:
         def update_all() -> None:
             for subscription in subscriptions:
-                subscription.update(snapshot)
+                update(subscription, value)
 
         with suppress(RuntimeError):  # the server has stopped, and its loop with it
             self._loop.call_soon_threadsafe(update_all)

@@ -1,7 +1,10 @@
 """A run's log is read a window at a time, so that no read costs more as the log grows."""
 
+import json
 from collections.abc import AsyncIterator, Iterator
+from datetime import UTC, datetime
 
+from django.db import connection
 from django.template.loader import render_to_string
 
 from supervision.models import Event
@@ -12,8 +15,18 @@ WINDOW_CHARACTERS = 48_000
 
 def window_after(run_id: int, cursor: int) -> list[Event]:
     # The SQL is written out because each browser asks twenty times a second, and the ORM builds it slowly.
-    query = f"SELECT * FROM {Event._meta.db_table} WHERE run_id = %s AND seq > %s ORDER BY seq LIMIT %s"
-    return _take_window(Event.objects.raw(query, [run_id, cursor, WINDOW_EVENTS]).iterator())
+    with connection.cursor() as rows:
+        rows.execute(
+            f"SELECT seq, kind, text, data, is_output, at FROM {Event._meta.db_table} "
+            "WHERE run_id = %s AND seq > %s ORDER BY seq LIMIT %s",
+            [run_id, cursor, WINDOW_EVENTS],
+        )
+        return _take_window(_event_of(*row) for row in rows)
+
+
+def _event_of(seq: int, kind: str, text: str, data: str | None, is_output: bool, at: datetime) -> Event:
+    at = at if at.tzinfo else at.replace(tzinfo=UTC)  # SQLite stores no time zone.
+    return Event(seq=seq, kind=kind, text=text, data=data and json.loads(data), is_output=is_output, at=at)
 
 
 def window_before(run_id: int, cursor: int) -> list[Event]:

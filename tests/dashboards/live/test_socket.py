@@ -3,6 +3,7 @@
 import re
 from contextlib import asynccontextmanager
 from functools import wraps
+from unittest.mock import Mock
 
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
@@ -11,9 +12,10 @@ from channels.testing import WebsocketCommunicator
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 
-from dashboards.live import consumer
+from dashboards.live import consumer, sessions, watcher
 from dashboards.live.origin import is_own_origin
 from dashboards.live.urls import websocket_urlpatterns
+from dashboards.runs.log import render_events, window_after
 from supervision.runs.audit import record
 from tests.support.rows import add_output, make_run, make_user
 
@@ -114,13 +116,41 @@ REVOCATIONS = {
 @pytest.mark.parametrize("how", REVOCATIONS)
 @in_a_loop
 async def test_a_revoked_session_gets_no_further_line(cookie, run, monkeypatch, how):
-    monkeypatch.setattr(consumer, "RECHECK_SECONDS", 0)
+    monkeypatch.setattr(sessions, "RECHECK_SECONDS", 0)
     async with connected(f"run={run.pk}", cookie) as socket:
         await socket.send_json_to({"after": 0})
         assert await socket.receive_json_from(PATIENCE) == {}
         await sync_to_async(REVOCATIONS[how])()
         await sync_to_async(add_output)(run, "private")
         assert (await socket.receive_output(PATIENCE))["code"] == consumer.SIGNED_OUT
+
+
+@in_a_loop
+async def test_the_tabs_of_one_session_share_a_check_that_lets_no_other_in(cookie, monkeypatch):
+    monkeypatch.setattr(sessions, "RECHECK_SECONDS", 3600)
+    monkeypatch.setattr(sessions, "get_user", reads := Mock(wraps=sessions.get_user))
+    async with connected("", cookie) as first, connected("", cookie) as second:
+        assert [await tab.receive_json_from(PATIENCE) for tab in (first, second)] == [{}, {}]
+        assert reads.call_count == 1
+        async with connected("", "zqk_session=another-session-key") as stranger:
+            assert (await stranger.receive_output(PATIENCE))["code"] == consumer.SIGNED_OUT
+
+
+@in_a_loop
+async def test_lines_do_not_wait_for_the_next_snapshot(cookie, run, monkeypatch):
+    monkeypatch.setattr(watcher, "_BUSY_REST_SECONDS", 3600)
+    async with connected(f"run={run.pk}&topic=run", cookie) as socket:
+        await next_message(socket, "news")
+        for seq in (1, 2):
+            await sync_to_async(add_output)(run, "line")
+            assert await lines_after(socket, seq - 1) == [seq]
+
+
+def test_a_socket_is_sent_what_the_page_would_show(run):
+    add_output(run, "<b>Plain</b> text")
+    for seq, kind, data in [(2, "tool-call", {"title": "Run ls"}), (3, "warning", None), (4, "audit", {})]:
+        run.events.create(seq=seq, kind=kind, text="Words.", data=data, is_output=seq == 2)
+    assert render_events(window_after(run.pk, 0)) == render_events(list(run.events.order_by("seq")))
 
 
 @pytest.mark.parametrize("text", ["not json", "[]", '{"after": -1}', '{"after": 1e99}'])
