@@ -42,6 +42,7 @@ class ReportEntry:
     spans: list[Span]
     unsent_comments: int
     undelivered_messages: int
+    forge_problem: str  # This is what the last poll of its project's forge could not read or do.
 
     @property
     def title(self) -> str:
@@ -63,12 +64,19 @@ class ReportEntry:
         if run.state != Run.State.COMPLETED:
             return "" if run.disposition else run.open_question or run.reason
         if run.issue_id:
-            return "" if run.disposition else run.forge_status
+            return "" if run.disposition else self._standing_on_forge
         if entry and self.section in (FAILURES, IN_PROGRESS):
             return entry.reason
         if entry and self.has_come_back:
             return f"It has changed since {entry.queued_by} queued it to merge."
         return ""
+
+    @property
+    def _standing_on_forge(self) -> str:
+        status = self.run.forge_status
+        if self.forge_problem and status:
+            return f"{self.forge_problem} When it was last read: {status}"
+        return self.forge_problem or status
 
     @property
     def has_come_back(self) -> bool:

@@ -17,7 +17,7 @@ from supervision.engine.durations import format_duration, parse_duration
 from supervision.engine.errors import Refused
 from supervision.engine.text import counted, one_line
 from supervision.engine.work_list import MAX_LIST_ITEMS
-from supervision.models import Comment, MergeEntry, Message, Run
+from supervision.models import Comment, ForgeWatch, MergeEntry, Message, Run
 from supervision.models.merges import OPEN_STATES
 from supervision.report.entry import ReportEntry
 from supervision.report.sections import REVIEW, ListedRun, Section, list_runs
@@ -167,8 +167,17 @@ def _load_entries(listed: list[ListedRun], since: datetime, now: datetime) -> li
     ).in_bulk(ids)
     unsent = Counter(Comment.objects.filter(run__in=ids, sent_with=None).values_list("run_id", flat=True))
     unread = Counter(Message.objects.filter(run__in=ids, delivered_at=None).values_list("run_id", flat=True))
+    watches = ForgeWatch.objects.filter(project__in={run.project_id for run in runs.values() if run.issue_id})
+    forge_problems = dict(watches.values_list("project_id", "problem"))
     return [
-        ReportEntry(run, each.section, spans_of(run, since, now), unsent[run.pk], unread[run.pk])
+        ReportEntry(
+            run,
+            each.section,
+            spans_of(run, since, now),
+            unsent[run.pk],
+            unread[run.pk],
+            forge_problems.get(run.project_id, ""),
+        )
         for each in listed
         if (run := runs.get(each.pk))  # Its project may have been removed meanwhile.
     ]

@@ -25,7 +25,10 @@ def test_pages_and_reports_link_to_the_forge_and_show_its_waits_without_asking_i
     for path in ("/runs/1/", "/report/"):
         assert f'href="{run.issue_url}"' in pages[path]
         assert f'href="{run.pull_request}"' in pages[path]
-    assert all("Waiting for the forge" in pages[path] for path in ("/runs/1/", "/projects/1/"))
+    assert all("Waiting for the forge" in pages[path] for path in ("/runs/1/", "/report/", "/projects/1/"))
+    assert all(
+        words in team.loop("report").out for words in ("Waiting for the forge", "No writer has approved")
+    )
     assert "1 comment by stranger" in pages["/runs/1/"]
     assert f"Issue {refused} was not taken" in pages["/projects/1/"]
     assert not any("<script>Fix" in page or "Merge into" in page for page in pages.values())
