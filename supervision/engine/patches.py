@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 Status = Literal["added", "modified", "deleted", "renamed"]
@@ -44,9 +45,20 @@ class FilePatch:
     old_path: str  # the same as `path`, unless the file was renamed
     status: Status
     binary: bool
-    added: int
-    removed: int
-    hunks: tuple[Hunk, ...]
+    hunk_texts: tuple[str, ...]
+
+    @property
+    def added(self) -> int:
+        return sum(text.count("\n+") for text in self.hunk_texts)
+
+    @property
+    def removed(self) -> int:
+        return sum(text.count("\n-") for text in self.hunk_texts)
+
+    @cached_property
+    def hunks(self) -> tuple[Hunk, ...]:
+        """These are parsed only when asked for, since the report needs no more than the counts of many."""
+        return tuple(map(_parse_hunk, self.hunk_texts))
 
     @property
     def is_plan(self) -> bool:
@@ -68,8 +80,6 @@ def was_cut(text: str) -> bool:
 def _parse_file(section: str) -> FilePatch:
     head, *bodies = section.split("\n@@ ")
     names, *headers = [line.removesuffix("\r") for line in head.split("\n")]
-    hunks = tuple(hunk for body in bodies if (hunk := _parse_hunk(f"@@ {body}")))
-    kinds = [line.kind for hunk in hunks for line in hunk.lines]
     path = _named_by(headers, "rename to ", "copy to ") or _second_name(names)
     statuses = (status for start, status in _STATUS_HEADERS.items() if f"\n{start}" in head)
     return FilePatch(
@@ -77,9 +87,7 @@ def _parse_file(section: str) -> FilePatch:
         old_path=_named_by(headers, "rename from ") or path,
         status=next(statuses, "modified"),
         binary=any(line.startswith(("Binary files ", "GIT binary patch")) for line in headers),
-        added=kinds.count("added"),
-        removed=kinds.count("removed"),
-        hunks=hunks,
+        hunk_texts=tuple(text for body in bodies if _HUNK_START.match(text := f"@@ {body}")),
     )
 
 
@@ -104,10 +112,10 @@ def _unquote(name: str) -> str:
         return name
 
 
-def _parse_hunk(text: str) -> Hunk | None:
+def _parse_hunk(text: str) -> Hunk:
     header, *rows = text.split("\n")
-    if not (start := _HUNK_START.match(header)):
-        return None
+    start = _HUNK_START.match(header)
+    assert start
     return Hunk(header.removesuffix("\r"), tuple(_numbered(rows, int(start[1]), int(start[2]))))
 
 
