@@ -60,7 +60,7 @@ class LiveConsumer(AsyncJsonWebsocketConsumer):
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         try:
             cursor = whole_number(str(json.loads(text_data or "")["after"]))
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, RecursionError):
             cursor = None
         if cursor is None:
             await self.close(

@@ -153,7 +153,9 @@ def test_a_socket_is_sent_what_the_page_would_show(run):
     assert render_events(window_after(run.pk, 0)) == render_events(list(run.events.order_by("seq")))
 
 
-@pytest.mark.parametrize("text", ["not json", "[]", '{"after": -1}', '{"after": 1e99}'])
+@pytest.mark.parametrize(
+    "text", ["not json", "[]", '{"after": -1}', '{"after": 1e99}', pytest.param("[" * 100_000, id="deep")]
+)
 @in_a_loop
 async def test_a_message_that_is_not_a_cursor_closes_the_socket(cookie, text):
     async with connected("", cookie) as socket:
