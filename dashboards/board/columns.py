@@ -4,6 +4,7 @@ A run that is in a merge queue is shown there, and has a card only while it need
 """
 
 from dataclasses import dataclass
+from operator import itemgetter
 
 from django.db.models import Q, QuerySet
 
@@ -11,11 +12,17 @@ from dashboards.runs.status import RunStatus, statuses_of
 from supervision.models import Run
 from supervision.models.merges import OPEN_STATES
 from supervision.runs.agent_work import prefetch_work
-from supervision.runs.attention import ASKS, AWAITS_REVIEW, FAILURE_IS_OPEN, MERGE_IS_HELD_UP, NEEDS_PERSON
+from supervision.runs.attention import ASKS, AWAITS_REVIEW, FAILURE_IS_OPEN, MERGE_IS_HELD_UP
 
 State = Run.State
 
-_ENDED = Q(state__in=[State.COMPLETED, State.FAILED, State.CANCELLED]) & ~Q(merge_state__in=OPEN_STATES)
+_NOT_QUEUED = ~Q(merge_state__in=OPEN_STATES)
+# Over several states at once, the database would search and sort all of history.
+_DONE = (
+    Q(state=State.COMPLETED) & ~Q(disposition="") & _NOT_QUEUED,
+    Q(state=State.FAILED) & ~FAILURE_IS_OPEN & _NOT_QUEUED,
+    Q(state=State.CANCELLED) & _NOT_QUEUED,
+)
 _WORKING = Q(state=State.RUNNING, need="")
 
 
@@ -26,8 +33,9 @@ class Column:
     tone: str
     when_empty: str
     size: int
-    # Each condition's runs are read in the order of the state index, and shown after those of the one before.
+    # Each condition's runs are read in the order of the state index.
     conditions: tuple[Q, ...]
+    is_mixed: bool = False  # Otherwise a condition's runs come after those of the one before.
 
 
 COLUMNS = (
@@ -49,14 +57,7 @@ COLUMNS = (
         (_WORKING & Q(waits_for_gates=True), Q(state__in=[State.WAITING, State.QUEUED])),
     ),
     Column("review", "To review", "accent", "No work awaits review.", 24, (AWAITS_REVIEW,)),
-    Column(
-        "done",
-        "Done",
-        "good",
-        "No run is merged or closed yet.",
-        24,
-        (_ENDED & ~NEEDS_PERSON & ~AWAITS_REVIEW,),
-    ),
+    Column("done", "Done", "good", "No run is merged or closed yet.", 24, _DONE, is_mixed=True),
 )
 
 
@@ -90,6 +91,8 @@ def load_columns(columns: list[Column], runs: QuerySet[Run], page: int = 1) -> l
 def _run_ids(column: Column, runs: QuerySet[Run], page: int) -> list[int]:
     """Returns the ids of a page of the column, and one more if there is a next page."""
     end = page * column.size + 1
-    newest = runs.order_by("-state_since").values_list("pk", flat=True)
-    found = [pk for condition in column.conditions for pk in newest.filter(condition)[:end]]
-    return found[(page - 1) * column.size : end]
+    newest = runs.order_by("-state_since").values_list("state_since", "pk")
+    found = [row for condition in column.conditions for row in newest.filter(condition)[:end]]
+    if column.is_mixed:
+        found.sort(key=itemgetter(0), reverse=True)
+    return [pk for _, pk in found[(page - 1) * column.size : end]]

@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -39,7 +40,8 @@ def board(request: HttpRequest) -> HttpResponse:
     context = {
         "filters": filters,
         "columns": load_columns(columns, runs, page),
-        "queues": [] if only_column else load_queues(run__in=runs),
+        # With `run__in`, the database would first search every run.
+        "queues": [] if only_column else load_queues(Q(Exists(runs.filter(pk=OuterRef("run"))))),
         "states": STATES,
         "only_column": only_column,
         "page": page,

@@ -28,12 +28,16 @@ _LEAVE_OUT_NOTE = "These files are too large to commit: {}. Remove them, and do 
 
 @dataclass(frozen=True)
 class Button:
+    run_id: int
     act: Act
     label: str
-    url: str
     fields: Mapping[str, object] = field(default_factory=dict)
     confirm: str = ""
     unblocks_merge: bool = False
+
+    @property
+    def url(self) -> str:
+        return reverse("runs:act", args=[self.run_id, self.act])
 
     @property
     def stops(self) -> bool:
@@ -48,12 +52,11 @@ def buttons_for(
     for act in available(run):
         if _has_a_form(run, act, merge):
             continue
-        url = reverse("runs:act", args=[run.pk, act])
         for label, fields in _choices(run, act, decision, request, merge):
             if RUN_ACTIONS[act].takes_seen:
                 fields["seen"] = run.token
             unblocks_merge = act is Act.UPDATE_FROM_BASE and merge is not None and merge.needs_update
-            buttons.append(Button(act, label, url, fields, _warning(run, act, merge), unblocks_merge))
+            buttons.append(Button(run.pk, act, label, fields, _warning(run, act, merge), unblocks_merge))
     return sorted(buttons, key=lambda button: not button.unblocks_merge)
 
 

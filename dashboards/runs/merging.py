@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from itertools import groupby
 
+from django.db.models import Q
+
 from supervision.models import MergeEntry, MergeQueue, Run
 from supervision.runs.attention import unmet_entries
 from supervision.runs.merge_queue.entries import is_current, open_entries, with_places
@@ -83,10 +85,10 @@ def merge_statuses(runs: list[Run]) -> dict[int, MergeStatus]:
     return {entry.run_id: MergeStatus(by_id[entry.run_id], entry) for entry in entries}
 
 
-def load_queues(**filters: object) -> list[QueueView]:
-    """Returns each queue that has open entries among those filtered. It makes one query."""
+def load_queues(condition: Q) -> list[QueueView]:
+    """Returns each queue that has open entries among those that meet the condition. It makes one query."""
     entries = (
-        with_places(open_entries().filter(**filters))
+        with_places(open_entries().filter(condition))
         .select_related("queue__project", "run__change")
         .defer("run__harness", "run__settings")
         .order_by("queue_id", "pk")

@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
@@ -107,7 +108,7 @@ class RunPage:
         merge = self.status.merge
         if merge is None or not merge.entry.is_open:
             return None
-        return next(iter(load_queues(queue=merge.entry.queue)), None)
+        return next(iter(load_queues(Q(queue=merge.entry.queue))), None)
 
     @property
     def leads_with_merge(self) -> bool:

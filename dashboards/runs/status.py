@@ -48,7 +48,8 @@ class RunStatus:
 
     @property
     def has_gone_quiet(self) -> bool:
-        return self.suggestion is not None and self.suggestion.kind is Kind.SAYS_NOTHING_NEW
+        suggestion = self.suggestion if self.run.is_live else None
+        return suggestion is not None and suggestion.kind is Kind.SAYS_NOTHING_NEW
 
     @property
     def next_buttons(self) -> list[Button]:

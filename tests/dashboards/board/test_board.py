@@ -164,7 +164,13 @@ def test_a_mangled_address_still_shows_the_board(client, query):
 
 
 def test_older_runs_are_reached_a_page_at_a_time(client):
-    newest_first = [make_run(state="cancelled").pk for _ in range(35)][::-1]
+    endings = [
+        ("cancelled", ""),
+        ("completed", "merged"),
+        ("failed", "discarded"),
+        ("completed", "discarded"),
+    ]
+    newest_first = [make_run(state=state, disposition=how).pk for state, how in endings * 9][::-1]
     assert "column=done&amp;page=2" in client.get("/").text
     assert placed(client)["done"] + placed(client, "column=done&page=2")["done"] == newest_first
 
