@@ -86,11 +86,10 @@ def evaluate_code(context: RunContext, attempt: Attempt, *, in_worktree: bool) -
     return outcome
 
 
-def failed_gates(context: RunContext, attempt: Attempt) -> list[prompts.FailedGate]:
-    """Returns the gates that fail on the tree that a repeated attempt will find."""
+def failed_gates(context: RunContext, attempt: Attempt, found: Proof | None) -> list[prompts.FailedGate]:
+    """Returns the gates that fail on the tree that a repeated attempt will find, whose proof is `found`."""
     if not context.settings.gates:
         return []
-    found = proof_before(context, attempt)
     failed = []
     for result in gates.results_before(context, attempt).values():
         delta = approaches.counting_failures(context, result)

@@ -128,6 +128,8 @@ def latest_results(context: RunContext, *, but: Attempt | None = None) -> dict[s
 def results_before(context: RunContext, attempt: Attempt) -> dict[str, GateResult]:
     """Leaves out a gate that a person has since changed or removed: it may no longer run that test."""
     results = latest_results(context, but=attempt)
+    if not results:
+        return {}
     in_full = GateResult.objects.filter(attempt__run=context.run, kind=GateResult.Kind.FULL, name__in=results)
     commands = dict(in_full.values_list("name", "command"))
     return {

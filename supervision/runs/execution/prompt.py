@@ -4,7 +4,7 @@ from supervision.engine import prompts
 from supervision.engine.causes import Cause
 from supervision.engine.stages import StageName
 from supervision.models import Attempt
-from supervision.runs.execution.asking import questions_left
+from supervision.runs.execution.asking import MAX_QUESTIONS
 from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.stages.base import AgentStage, Prechecks, PromptParts
 from supervision.runs.execution.steering import Inbox
@@ -18,6 +18,7 @@ def assemble_prompt(
     files = context.change_files()
     is_revision = attempt.purpose == Attempt.Purpose.REVISE
     last = attempt.stage.attempts.exclude(pk=attempt.pk).defer("prompt", "diff").last()
+    questions = [prompts.AskedQuestion(each.text, each.answer) for each in context.run.questions.all()]
     brief = prompts.StageBrief(
         stage=StageName(attempt.stage.name),
         change=files.name,
@@ -31,7 +32,7 @@ def assemble_prompt(
         protected=context.settings.protected,
         review_remarks=attempt.note if is_revision else "",
         compact=attempt.compact_prompt,
-        may_ask=questions_left(context.run) > 0,
+        may_ask=len(questions) < MAX_QUESTIONS,
         assumptions=() if attempt.writes else context.run.assumptions,
     )
     notes = prompts.RetryNotes(
@@ -42,7 +43,7 @@ def assemble_prompt(
         conflicts=attempt.conflicts,
         comments=_comments(context, attempt),
         note="" if is_revision else attempt.note,
-        questions=[prompts.AskedQuestion(each.text, each.answer) for each in context.run.questions.all()],
+        questions=questions,
         messages=[each.text for each in inbox.messages if each.delivered_at],
         new_messages=[each.text for each in inbox.messages if not each.delivered_at],
     )

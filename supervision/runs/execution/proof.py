@@ -9,6 +9,7 @@ from django.db.models import Max
 
 from supervision.engine.outcomes import Selection
 from supervision.engine.settings import Gate
+from supervision.engine.tasklist import named_tests
 from supervision.engine.text import printable
 from supervision.models import Event, GateResult, Run
 from supervision.proof import Concern, ConcernKind, Level, Measurement, Proof, prove
@@ -18,7 +19,7 @@ from supervision.runs.events import add_event
 from supervision.runs.execution import gates, worktree
 from supervision.runs.execution.context import RunContext
 from supervision.workspace.changes.harness_files import GLOBAL_FILE
-from supervision.workspace.changes.read import HARNESS, change_path
+from supervision.workspace.changes.read import HARNESS, ChangeFiles, change_path
 from supervision.workspace.git.trees import entry_of, text_in
 
 
@@ -67,6 +68,7 @@ def prove_with(context: RunContext, passes: Mapping[str, GateResult]) -> Proof:
     """Proves the tree from each gate's pass. No extra run is stored, so none can count as a pass."""
     run = context.run
     clean_gates = context.clean_gates()
+    plan = context.change_files()
 
     def run_gate(tree: str, gate: Gate, only: Selection | None) -> Measurement:
         with clean_gates.own_checkout() as checkout:
@@ -80,23 +82,24 @@ def prove_with(context: RunContext, passes: Mapping[str, GateResult]) -> Proof:
         on_base={name: _measurement(result) for name, result in gates.baselines(context).items()},
         on_tip={name: _measurement(result) for name, result in passes.items()},
         run_gate=run_gate,
-        named=context.named_tests(),
+        named=named_tests(plan.tasks),
     )
-    return _masked(context, replace(proof, concerns=(*proof.concerns, *_edited_harness(context))))
+    return _masked(context, replace(proof, concerns=(*proof.concerns, *_edited_harness(context, plan))))
 
 
 def _key(context: RunContext) -> str:
     """Names all that a proof depends on."""
     run = context.run
     git = context.worktree.repository.git
+    plan = context.change_files()
     parts = [
         run.base_commit,
         worktree.code_id(context, run.tree),
         context.clean_gates().recipes,
         context.settings.proof.require,
-        context.named_tests(),
+        named_tests(plan.tasks),
         entry_of(git, run.tree, GLOBAL_FILE),
-        bool(_edited_harness(context)),
+        bool(_edited_harness(context, plan)),
     ]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
@@ -110,11 +113,11 @@ def _measurement(result: GateResult) -> Measurement:
     return Measurement(exit_code, record, result.failures, seconds, excused=result.passed and exit_code != 0)
 
 
-def _edited_harness(context: RunContext) -> list[Concern]:
+def _edited_harness(context: RunContext, plan: ChangeFiles) -> list[Concern]:
     """The change's own harness came with the run, so only the run's first tree shows an edit to it."""
     run = context.run
     git = context.worktree.repository.git
-    path = f"{context.path_of(context.change_files().folder)}/{HARNESS}"
+    path = f"{context.path_of(plan.folder)}/{HARNESS}"
     now = text_in(git, run.tree, path)
     first_path = f"{change_path(run.change.name)}/{HARNESS}"
     if any(now == text_in(git, tree, first_path) for tree in (run.start_tree, run.base_commit)):

@@ -8,7 +8,7 @@ from supervision.engine.causes import Cause
 from supervision.engine.exemplars import Exemplar
 from supervision.engine.profiles import AgentEntry
 from supervision.engine.stages import StageName
-from supervision.engine.tasklist import Task, describe_open, open_tasks
+from supervision.engine.tasklist import Task, describe_open, named_tests, open_tasks
 from supervision.engine.text import one_line
 from supervision.models import Attempt, Event, Run, Stage
 from supervision.runs import stages
@@ -57,16 +57,17 @@ class Apply(AgentStage):
             parts.brief,
             only_tasks=[task.text for task in own] if attempt.delegate else (),
             leave_tasks=[task.text for task in open_tasks(parts.files.tasks) if task not in own],
-            named_tests=context.named_tests(),
+            named_tests=named_tests(parts.files.tasks),
         )
-        failed_gates = evaluation.failed_gates(context, attempt)
+        found = evaluation.proof_before(context, attempt)
+        failed_gates = evaluation.failed_gates(context, attempt, found)
         notes = replace(
             parts.notes,
             failed_gates=failed_gates,
             hypotheses=approaches.hypotheses(context),
             review_findings=_review_findings(context),
         )
-        if found := evaluation.proof_before(context, attempt):
+        if found:
             notes = replace(
                 notes,
                 suspicions=() if context.run.proof_accepted_by else found.reasons,

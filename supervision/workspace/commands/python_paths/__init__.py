@@ -23,7 +23,8 @@ from supervision.workspace.files.paths import key_of, top_of
 from supervision.workspace.files.remove import remove_path
 from supervision.workspace.home import home_folder, home_path
 
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt", "Pipfile")
+_PROJECT_FILE = re.compile(r"pyproject\.toml|setup\.py|setup\.cfg|requirements.*\.txt|Pipfile")
+_PROJECT_FILE_DEPTH = 2
 _MAKES_A_VENV = re.compile(
     r"\buv\s+sync\b|(?:-m\s*venv|(?<!install )\bvirtualenv|\buv\s+venv)\b"
     r"(?: +(?:(?:-p|--python|--prompt) +\S+|-\S+))*(?: +(?P<folder>[\w./-]+))?"
@@ -129,12 +130,19 @@ def _build(
 
 
 def _uses_python(repo: Path, worktree: Path, venv: Path | None) -> bool:
-    if venv and venv.is_relative_to(repo):
-        return True
-    if any(any(worktree.glob(depth + name)) for depth in ("", "*/", "*/*/") for name in _PROJECT_FILES):
+    if (venv and venv.is_relative_to(repo)) or _has_project_file(str(worktree)):
         return True
     path_files = site_packages(venv).glob("*.pth") if venv else ()
     return any(os.fsencode(repo) in file.read_bytes() for file in path_files if file.is_file())
+
+
+def _has_project_file(top: str) -> bool:
+    for folder, subfolders, files in os.walk(top, followlinks=True):
+        if any(map(_PROJECT_FILE.fullmatch, files)):
+            return True
+        if folder.removeprefix(top).count("/") == _PROJECT_FILE_DEPTH:
+            subfolders.clear()
+    return False
 
 
 def _folder_for(worktree: Path) -> Path:
