@@ -3,11 +3,13 @@
 import atexit
 import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from supervision.processes.environment import remember_user_environment
 
-# Python's 700 has it search the objects of every imported module over and over as a command starts.
+# Python's 700 has it search the objects of a module that is imported late over and over.
 _COLLECT_AFTER_OBJECTS = 50_000
 
 
@@ -20,16 +22,27 @@ def claim_environment() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "zqk_site.settings"
 
 
+@contextmanager
+def importing() -> Iterator[None]:
+    """Modules last as long as the process, so the garbage collector never searches what the block makes."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def start_django(*, migrate: bool = True) -> None:
     """Call this before importing anything that has models."""
     claim_environment()
     gc.set_threshold(_COLLECT_AFTER_OBJECTS)
-    import django
+    with importing():
+        import django
 
-    django.setup()
+        django.setup()
     if migrate:
         from zqk_site.schema import migrate_database
 
         migrate_database()
-    gc.freeze()
     atexit.register(gc.freeze)  # the last collection, at exit, would only delay it

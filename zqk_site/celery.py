@@ -1,23 +1,11 @@
 """The Celery app. Its messages only wake a worker: they may be lost or doubled, and carry no ETA."""
 
-from typing import Any
-
-from celery import Celery, Task
+from celery import Celery
 from django.conf import settings
 
-from supervision.runs.connections import OUTAGES, note_outage
 from supervision.workspace.home import home_folder
 
-
-class _Task(Task):
-    def __call__(self, *args: Any, **kwargs: Any) -> None:
-        try:
-            super().__call__(*args, **kwargs)
-        except OUTAGES as error:  # The work is still due, so the schedule sends it again.
-            note_outage(error)
-
-
-app = Celery("zqk", fixups=[], task_cls=_Task)
+app = Celery("zqk", fixups=[])
 app.set_default()  # Celery's "current app" is otherwise only the importing thread's.
 app.conf.update(
     task_ignore_result=True,

@@ -29,7 +29,7 @@ class AgentHealth(models.Model):
 
 
 class Worker(models.Model):
-    """A Celery worker process, for as long as it reports in."""
+    """A worker process, for as long as it reports in."""
 
     name = models.TextField(primary_key=True)
     host = models.TextField()
@@ -42,6 +42,10 @@ class Worker(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def reads_broker(self) -> bool:
+        return not self.only_runs
 
     @property
     def is_reporting(self) -> bool:

@@ -42,13 +42,14 @@ def present(worker: Worker) -> Iterator[None]:
             yield
         finally:
             with suppress(*OUTAGES):  # the next worker forgets it
-                forget(worker.name)
+                forget(worker)
 
 
-def forget(worker_name: str) -> None:
-    remove_sign_of_life(worker_name)
-    if delete_queue(worker_queue(worker_name)):  # until then its row is the only note of that queue
-        Worker.objects.filter(name=worker_name).delete()
+def forget(worker: Worker) -> None:
+    remove_sign_of_life(worker.name)
+    # Its row is the only note of its queue, so it stays until that has gone.
+    if not worker.reads_broker or delete_queue(worker_queue(worker.name)):
+        Worker.objects.filter(name=worker.name).delete()
 
 
 def lives_on_this_host(worker_name: str) -> bool:

@@ -54,7 +54,7 @@ class Reconciler:
             if not presence.is_alive(worker) and (
                 is_local or timezone.now() - worker.seen_at > _FORGET_SILENT_WORKERS
             ):
-                presence.forget(worker.name)
+                presence.forget(worker)
 
 
 def _requeue(run_id: int, token: int, lease_until: datetime | None) -> None:

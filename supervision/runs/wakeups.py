@@ -9,15 +9,16 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.module_loading import import_string
 
-from supervision.models import Run
+from supervision.models import Run, Worker
+from supervision.runs.connections import OUTAGES, note_outage
 
 SHARED_QUEUE = "runs"
 
 # For a queue that only this process reads: how to start one of its tasks while the broker is down.
-shortcuts: dict[str, Callable[[str, tuple[object, ...]], None]] = {}
+shortcuts: dict[str, Callable[[str, int], None]] = {}
 
 # A queue in here has no broker behind it: its tasks go straight to this process's threads.
-in_process_queues: dict[str, Callable[[str, tuple[object, ...]], None]] = {}
+in_process_queues: dict[str, Callable[[str, int], None]] = {}
 
 _BROKER_REST_SECONDS = 10.0
 _broker_failed_at = float("-inf")
@@ -33,16 +34,16 @@ def worker_queue(worker_name: str) -> str:
     return f"worker-{worker_name}"
 
 
-def send_task(name: str, *args: object, queue: str = SHARED_QUEUE) -> None:
+def send_task(name: str, row_id: int, *, queue: str = SHARED_QUEUE) -> None:
     """Sends one of `supervision.tasks` once the current transaction has committed."""
 
     def send() -> None:
         if submit := in_process_queues.get(queue):
-            submit(name, args)
-            return
-        is_sent = _on_broker(lambda app: app.send_task(name, args, queue=queue, ignore_result=True))
-        if not is_sent and queue in shortcuts:
-            shortcuts[queue](name, args)
+            submit(name, row_id)
+        elif queue in shortcuts or _has_reader():
+            is_sent = _on_broker(lambda app: app.send_task(name, [row_id], queue=queue, ignore_result=True))
+            if not is_sent and queue in shortcuts:
+                shortcuts[queue](name, row_id)
 
     transaction.on_commit(send)
 
@@ -61,6 +62,15 @@ def delete_queue(name: str) -> bool:
             queue.delete()
 
     return _on_broker(delete)
+
+
+def _has_reader() -> bool:
+    """With no worker on the broker a message would only pile up, since one that starts finds what is due."""
+    try:
+        return any(worker.reads_broker for worker in Worker.objects.only("only_runs"))
+    except OUTAGES as error:  # What was committed stands, so this must not fail its caller.
+        note_outage(error)
+        return True
 
 
 def _on_broker(use: Callable[[Any], object]) -> bool:

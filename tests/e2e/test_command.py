@@ -75,6 +75,21 @@ def test_of_commands_that_race_to_start_a_change_one_does(zqk, repo):
 
 @pytest.mark.parametrize("set_up", ["embedded"])
 @pytest.mark.slow
+def test_a_run_with_no_server_needs_no_celery_and_leaves_no_message(zqk, repo):
+    zqk.actor(apply=FIX)
+    add_change(repo)
+
+    ran = zqk("run", "fix", "--repo", repo, env={"PYTHONPROFILEIMPORTTIME": "1"})
+
+    assert ran.code == 0, ran.out
+    assert "supervision.tasks" in ran.err
+    assert "celery" not in ran.err
+    assert not list(zqk.home.glob("queues/*/*"))
+    assert zqk.sql("SELECT name FROM supervision_worker") == []
+
+
+@pytest.mark.parametrize("set_up", ["embedded"])
+@pytest.mark.slow
 def test_serve_refuses_a_port_that_is_in_use(zqk):
     with zqk.serving("--no-worker") as server:
         second = zqk("serve", "--port", server.url.rpartition(":")[2])

@@ -26,10 +26,7 @@ def look(monkeypatch):
         watch.poll()
         background.send_due_checks(worker_process)
         for name, project_id in sent:
-            if name == "follow_project":
-                tasks.follow_project(project_id)
-            else:
-                background.check_due_goals(project_id, worker_process)
+            tasks.TASKS[name](project_id, worker_process)
         return [name for name, _ in sent]
 
     return look

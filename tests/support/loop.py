@@ -29,15 +29,15 @@ from django.db import connection
 from django.db.models import Min
 from django.utils import timezone
 
-import supervision.tasks  # noqa: F401 (registers the tasks)
 from supervision.models import Run
 from supervision.processes import environment
-from supervision.runs import actions
+from supervision.runs import actions, wakeups
 from supervision.runs.leases import due_runs
 from supervision.runs.merge_queue.work import wake_due_queues
 from supervision.runs.reconciler import Reconciler
 from supervision.runs.reports import report
 from supervision.runs.worker_process import WorkerProcess
+from supervision.tasks import TASKS
 from tests.support.zqk import Home, Ran
 from zqk_site import bootstrap, cli, schema
 from zqk_site.celery import app
@@ -65,8 +65,8 @@ class Loop(Home):
         self._messages = deque()
         self._monkeypatch = monkeypatch
         self._replace_environment()
-        monkeypatch.setattr(app, "worker_process", self.worker_process, raising=False)
-        monkeypatch.setattr(app, "send_task", lambda name, args, **_: self._messages.append((name, args)))
+        monkeypatch.setattr(wakeups, "_has_reader", lambda: True)
+        monkeypatch.setattr(app, "send_task", lambda name, args, **_: self._messages.append((name, *args)))
 
         self._travel = time_machine.travel(time.time(), tick=True)
         self._clock = self._travel.start()
@@ -128,7 +128,10 @@ class Loop(Home):
 
     def work_on(self, run_id):
         """Gives one run a turn if it is due, on this thread, and leaves the others and the clock alone."""
-        app.tasks["drive_run"].run(run_id)
+        self.do_task("drive_run", run_id)
+
+    def do_task(self, name, row_id):
+        TASKS[name](row_id, self.worker_process)
 
     def advance(self, duration):
         """Moves the clock on by a timedelta or a number of seconds."""
@@ -141,10 +144,10 @@ class Loop(Home):
         if not self._messages:
             self._send_due_tasks()
         try:
-            name, args = self._messages.popleft()
+            name, row_id = self._messages.popleft()
         except IndexError:
             return False
-        app.tasks[name].run(*args)
+        self.do_task(name, row_id)
         return True
 
     def _send_due_tasks(self):
@@ -153,7 +156,7 @@ class Loop(Home):
         self._reconciler.release_dependents()
         self._reconciler.clean_up_ended_runs()
         for run in due_runs():
-            self._messages.append(("drive_run", [run.pk]))
+            self._messages.append(("drive_run", run.pk))
         # An entry that waits for the checkout is at rest. It is due again after `advance`, or a new merge.
         wake_due_queues(self.worker_process)
 
@@ -217,8 +220,8 @@ class _CommandWorker:
             while not self._has_left.wait(0.05):
                 self._loop.run_to_rest()
 
-    def submit(self, task, args):
-        self._loop._messages.append((task, args))
+    def submit(self, task, row_id):
+        self._loop._messages.append((task, row_id))
 
     def release_runs(self):
         self._has_left.set()

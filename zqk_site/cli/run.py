@@ -3,7 +3,7 @@
 import argparse
 
 from supervision.engine.errors import Refused
-from zqk_site.bootstrap import start_django
+from zqk_site.bootstrap import importing, start_django
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +29,7 @@ def run(args: argparse.Namespace) -> int:
     if bool(args.changes) == args.all:
         raise Refused("Name the changes to run, or give --all for those that have never run, but not both.")
     start_django()
-    from zqk_site.cli.running.launch import launch
+    with importing():
+        from zqk_site.cli.running.launch import launch
 
     return launch(args)

@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     if args.slots is not None and args.slots < 1:
         raise Refused("--slots must be 1 or more.")
     start_django()
-    from zqk_site.worker import shared_worker
+    from zqk_site.workers.shared import shared_worker
 
     asked_to_stop: SimpleQueue[None] = SimpleQueue()  # Unlike an Event, it is safe in a signal handler.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

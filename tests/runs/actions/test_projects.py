@@ -34,7 +34,7 @@ def test_its_old_folder_says_which_repository_it_is(stored, other):
 @pytest.mark.parametrize("seen_by", ["a worker", "a command", "an earlier move"])
 def test_it_is_known_after_its_folder_has_gone(stored, repo, other, tmp_path, seen_by):
     if seen_by == "a worker":
-        tasks.follow_project(stored.pk)
+        tasks.TASKS["follow_project"](stored.pk, None)
     elif seen_by == "a command":
         actions.add_project(path=repo, actor="test")
     else:

@@ -6,7 +6,6 @@ from supervision.models import ForgeWatch, Run
 from supervision.runs import actions
 from tests.support.repos import commit, git
 from tests.support.shop import FIX, GATE
-from zqk_site.celery import app
 
 EVERY = 60
 
@@ -28,14 +27,14 @@ class Team:
         commit(self.repo, {"zqk.toml": GATE + table + toml})
         git(self.repo, "push", "-q", "origin", "main")
         self.project = actions.add_project(path=self.repo, actor="test")
-        app.tasks["follow_project"].run(self.project.pk)
+        self.loop.do_task("follow_project", self.project.pk)
         return self
 
     def poll(self):
         """Moves the clock on by one `every`, and polls. No run is worked on."""
         self.loop.advance(EVERY + 1)
         assert self.watch.due_at <= timezone.now()
-        app.tasks["poll_forge"].run(self.project.pk)
+        self.loop.do_task("poll_forge", self.project.pk)
         assert "Internal error" not in self.watch.problem
 
     def work(self, polls=1):

@@ -22,7 +22,7 @@ from zqk_site.cli.running.exits import EXIT_FAILED, exit_code
 from zqk_site.cli.running.next_steps import you_can
 from zqk_site.cli.running.questions import TerminalQuestions
 from zqk_site.cli.terminal import local_actor, say, say_json, warn
-from zqk_site.worker import CommandWorker
+from zqk_site.workers.command import CommandWorker
 
 _POLL_SECONDS = 0.05
 _QUIET_POLL_SECONDS = 0.25
@@ -158,7 +158,7 @@ class LogTail:
         if self._worker and not self._must_leave():
             # A run that was cancelled or merged while no worker held it would wait for the schedule.
             for run in pending.filter(Q(state=Run.State.CANCELLED) | ~Q(disposition="")):
-                self._worker.submit("tidy_run", (run.pk,))
+                self._worker.submit("tidy_run", run.pk)
         deadline = time.monotonic() + _CLEAN_UP_SECONDS
         while not self._signals and time.monotonic() < deadline and pending.exists():
             time.sleep(_POLL_SECONDS / 4)
