@@ -23,7 +23,7 @@ from supervision.runs.gate_trials import GateObserver, GateTrial, project_gate_l
 from supervision.workspace.commands.shell import SetupFailed, Shell
 from supervision.workspace.config.project_settings import load_settings
 from supervision.workspace.files.paths import state_folder
-from supervision.workspace.files.remove import remove_path
+from supervision.workspace.files.remove import remove_with_state
 from supervision.workspace.gates.clean_checkout import CleanCheckout
 from supervision.workspace.gates.recipes import gate_recipes
 from supervision.workspace.gates.runner import GateRun, run_gate
@@ -258,16 +258,14 @@ def _unused_folder(project_id: int) -> Iterator[Path]:
 
     Whoever takes its turn meanwhile gets another folder, for that turn alone.
     """
-    usual = config.clean_checkout_folder(project_id)
     with ExitStack() as held:
         for number in count(1):
-            folder = usual if number == 1 else usual.with_name(f"{usual.name}-{number}")
+            folder = config.clean_checkout_folder(project_id, number)
             with suppress(LockBusy):
                 held.enter_context(hold_lock(config.checkout_lock(folder), lock_wait=_FOLDER_WAIT_SECONDS))
                 break
-        if folder != usual:
-            held.callback(remove_path, state_folder(folder))
-            held.callback(remove_path, folder)
+        if number > 1:
+            held.callback(remove_with_state, folder)
         yield folder
 
 

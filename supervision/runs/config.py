@@ -97,8 +97,15 @@ def gate_lock(project_id: int) -> Path:
     return home_path() / "locks" / f"gates-{project_id}.lock"
 
 
-def clean_checkout_folder(project_id: int) -> Path:
-    return home_path() / "checkouts" / str(project_id)
+def clean_checkout_folder(project_id: int, number: int = 1) -> Path:
+    """Any but the first is for one turn alone, while a paused worker keeps the first."""
+    return home_path() / "checkouts" / (str(project_id) if number == 1 else f"{project_id}-{number}")
+
+
+def checkout_folders(project_id: int) -> list[Path]:
+    """Lists the project's clean checkouts and their state folders, with any that a killed worker left."""
+    first = clean_checkout_folder(project_id)
+    return [first, state_folder(first), *first.parent.glob(f"{project_id}-*")]
 
 
 def checkout_lock(folder: Path) -> Path:

@@ -12,9 +12,8 @@ from supervision.models import Measurement, NotificationTarget, Project
 from supervision.models.runs import LIVE_STATES
 from supervision.runs.audit import record, record_on_target
 from supervision.runs.audit_kinds import AuditKind
-from supervision.runs.config import clean_checkout_folder
+from supervision.runs.config import checkout_folders
 from supervision.workspace.commands.sandbox import cache_folder
-from supervision.workspace.files.paths import state_folder
 from supervision.workspace.files.remove import remove_path
 from supervision.workspace.git.repository import open_project, open_repository
 
@@ -86,9 +85,9 @@ def remove_project(*, project: Project, actor: str) -> list[NotificationTarget]:
     for target in targets:
         record_on_target(target, actor, AuditKind.NOTIFICATION_TARGET_REMOVED)
     record(actor, AuditKind.PROJECT_REMOVED, f"{actor} removed the project {project.path}.", project=project)
-    checkout = clean_checkout_folder(project.pk)
+    folders = [*checkout_folders(project.pk), cache_folder(project.root)]
     project.delete()
-    for folder in (checkout, state_folder(checkout), cache_folder(project.root)):
+    for folder in folders:
         transaction.on_commit(partial(remove_path, folder))
     return targets
 

@@ -16,7 +16,7 @@ from supervision.runs.locking import locked
 from supervision.workspace.commands.environment import folder_environment
 from supervision.workspace.commands.sandbox import for_folder, project_sandbox
 from supervision.workspace.commands.shell import Shell
-from supervision.workspace.files.paths import state_folder
+from supervision.workspace.files.remove import remove_with_state
 from supervision.workspace.git.objects import tree_of
 from supervision.workspace.git.plans import without_ignored_plans
 from supervision.workspace.git.repository import Repository
@@ -55,10 +55,8 @@ def _remove_files(run: Run, problems: list[str]) -> None:
     # Whoever ends a pull request on the forge can't see what a person has done here, so that stays.
     ended_on_forge = pull if pull and pull.has_ended else None
     is_discarded = run.disposition == Run.Disposition.DISCARDED and not ended_on_forge
-    folder = config.worktree_folder(run.pk)
     if is_discarded and not run.project.root.exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        shutil.rmtree(state_folder(folder), ignore_errors=True)
+        remove_with_state(config.worktree_folder(run.pk))
         return
     branch = config.branch_of(run)
     worktree = config.worktree_of(run, branch)

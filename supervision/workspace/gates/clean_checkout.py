@@ -121,13 +121,13 @@ class CleanCheckout:
             _mark_unread(file)
         yield lambda: is_blind or any(map(_was_read, files))
 
-    def remove(self) -> None:
-        remove_path(self.path)
-        remove_path(self._state)
-
     @property
     def _state(self) -> Path:
         return state_folder(self.path)
+
+    @property
+    def _setup_note(self) -> Path:
+        return self._state / "set-up.json"
 
     @property
     def _files(self) -> Snapshots:
@@ -143,7 +143,7 @@ class CleanCheckout:
             return sandbox
         own = sandbox.cache / "clean"
         if not own.is_dir():
-            self._made_by_setup(None)  # What `setup` downloaded has gone, so it must run again.
+            self._forget_setup()  # What `setup` downloaded has gone, so it must run again.
             own.mkdir(exist_ok=True)
         return replace(sandbox, cache=own)
 
@@ -158,16 +158,17 @@ class CleanCheckout:
 
     def _made_by_setup(self, inputs: str | None) -> list[str] | None:
         """Returns what the last `setup` made, if it would make the same again."""
-        note = self._state / "set-up.json"
-        last = json.loads(note.read_bytes()) if note.exists() else None
-        if inputs and last and last["inputs"] == inputs:
-            return last["made"]
-        note.unlink(missing_ok=True)
-        return None
+        last = json.loads(self._setup_note.read_bytes()) if self._setup_note.exists() else None
+        return last["made"] if inputs and last and last["inputs"] == inputs else None
+
+    def _forget_setup(self) -> None:
+        self._setup_note.unlink(missing_ok=True)
 
     def _check_out(self, commit: str, made: list[str] | None) -> bool:
         """Leaves nothing in the folder but the commit, the copies and `made`. Says whether that was kept."""
         self._state.mkdir(parents=True, exist_ok=True)
+        if made is None:
+            self._forget_setup()
         self.path.mkdir(exist_ok=True)
         (self._state / "zqk-index.lock").unlink(missing_ok=True)
         private_git = PrivateGit(self.repository, self.path / ".git", None)
@@ -176,7 +177,8 @@ class CleanCheckout:
         self._git("read-tree", "--reset", "-u", commit)
         self._remove_untracked(made or [])
         if made and not all(os.path.lexists(self.path / path) for path in made):
-            made = self._made_by_setup(None)
+            made = None
+            self._forget_setup()
             self._remove_untracked([])
         self.folder.mkdir(parents=True, exist_ok=True)
         forget_worktree(self.path, with_installs=made is None)
@@ -203,7 +205,7 @@ class CleanCheckout:
         self._git("read-tree", "--reset", "-u", commit)  # It may have rewritten a lock file.
         if inputs:
             made = [path for path in self._untracked() if path != f"{self.repository.prefix}target"]
-            save_text(self._state / "set-up.json", json.dumps({"inputs": inputs, "made": made}), None)
+            save_text(self._setup_note, json.dumps({"inputs": inputs, "made": made}), None)
 
     def _restore_build(self, target: Path) -> None:
         """Each file that differs from the base's was written after that build, so cargo sees it as new."""

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from supervision.engine.errors import Refused
 from supervision.workspace.files.paths import listed, state_folder, under_any
-from supervision.workspace.files.remove import remove_path
+from supervision.workspace.files.remove import remove_path, remove_with_state
 from supervision.workspace.files.save import save_text
 from supervision.workspace.git import copy_files, trees
 from supervision.workspace.git.hand_commits import carry_work_over
@@ -113,8 +113,7 @@ class Worktree:
             (self.state / READY).unlink(missing_ok=True)
             if self.spare:
                 keep_spare(Snapshots(self.path, self.state, self.repository.git_dir), self.spare)
-            remove_path(self.path)
-            remove_path(self.state)
+            remove_with_state(self.path)
 
     # `copy` and `setup`
 

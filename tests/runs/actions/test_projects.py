@@ -1,4 +1,4 @@
-"""A project stored by 0.1.0 has no first commit, and must still be told from another repository."""
+"""Moving and removing a project. One stored by 0.1.0 has no first commit to tell its repository by."""
 
 import shutil
 
@@ -7,7 +7,7 @@ import pytest
 from supervision import tasks
 from supervision.engine.errors import Refused
 from supervision.runs import actions
-from tests.support.repos import make_repo
+from tests.support.repos import make_repo, write_files
 from tests.support.rows import make_project
 
 
@@ -46,3 +46,13 @@ def test_it_is_known_after_its_folder_has_gone(stored, repo, other, tmp_path, se
         move(stored, other)
     move(stored, moved)
     assert stored.root == moved
+
+
+def test_its_clean_checkouts_go_with_it_even_one_that_a_killed_worker_left(loop, stored):
+    own, neighbours = stored.pk, f"{stored.pk}0"
+    names = [own, f"{own}.zqk", f"{own}-2", f"{own}-2.zqk", neighbours, f"{neighbours}-2"]
+    write_files(loop.home / "checkouts", {f"{name}/file": "" for name in names})
+
+    actions.remove_project(project=stored, actor="test")
+
+    assert {each.name for each in (loop.home / "checkouts").iterdir()} == {neighbours, f"{neighbours}-2"}
