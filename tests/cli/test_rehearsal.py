@@ -48,3 +48,21 @@ def test_a_setup_that_fails_is_reported(rehearse, repo):
     ran = rehearse(repo)
 
     assert ran.code == 1 and "no registry" in ran.out
+
+
+def test_it_names_a_test_that_skips_itself_only_on_the_clean_checkout(rehearse, tmp_path):
+    tests = "import os\n" + cart.TESTS.replace(
+        "    def test_total", "    @unittest.skip('')\n    def test_total"
+    )
+    tests = tests.replace(
+        "    def test_tax", "    @unittest.skipUnless(os.path.exists('rates'), '')\n    def test_tax"
+    )
+    repo = cart.make_cart(tmp_path, {"test_cart.py": tests, ".gitignore": "rates\n", "rates": ""})
+
+    ran = rehearse(repo)
+
+    assert ran.code == 0
+    assert "It skipped 1 test that your checkout runs: test_cart.py::Cart::test_tax." in ran.out
+
+    (repo / "zqk.toml").write_text(f'copy = ["rates"]\n{cart.GATE}')
+    assert rehearse(repo, "--json").json["rehearsal"][0]["note"] is None

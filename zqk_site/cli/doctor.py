@@ -195,4 +195,5 @@ def _rehearsal_verdict(result: dict[str, Any]) -> str:
     if not result["passed"]:
         return f"failed on a clean checkout. {result['problem'] or result['note']}"
     tests = f", with {counted(result['tests_ran'], 'test')}" if result["tests_ran"] else ""
-    return f"ready: it passed on a clean checkout in {format_duration(result['seconds'])}{tests}"
+    verdict = f"ready: it passed on a clean checkout in {format_duration(result['seconds'])}{tests}"
+    return f"{verdict}. {result['note']}" if result["note"] else verdict

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from supervision.engine.outcomes import Outcome
 from supervision.engine.settings import Gate, ProjectSettings
-from supervision.engine.text import first_few, one_line
+from supervision.engine.text import counted, first_few, one_line
 from supervision.processes.environment import child_environment
 from supervision.processes.sandbox.grants import UNCONFINED
 from supervision.workspace.commands.environment import folder_environment
@@ -41,13 +42,13 @@ class Rehearsed:
     seconds: float = 0
     tests_ran: int | None = None
     problem: str | None = None  # It says what a run would lack, and the fix.
-    note: str | None = None  # It is of a gate that fails for the code's own sake, which a run may be to fix.
+    note: str | None = None  # It tells of skipped tests, or of a failure that a run may be meant to fix.
 
 
 def rehearse(
     repository: Repository, settings: ProjectSettings, say: Callable[[str], None]
 ) -> list[Rehearsed]:
-    """A gate that fails on the clean checkout of HEAD is run in the user's own checkout too, to compare."""
+    """A gate that fails or skips a test on the clean checkout of HEAD is run in the user's own too."""
     masker = project_masker(repository, settings)
     with TemporaryDirectory(prefix="zqk-rehearsal-", ignore_cleanup_errors=True) as folder:
         path = Path(folder).resolve() / "code" / repository.top.name
@@ -77,7 +78,10 @@ class _Rehearsal:
                 runs.append(run_gate(shell, gate, log=self._log))
         for gate, run in zip(self._settings.gates, runs, strict=True):
             result = Rehearsed(gate.name, run.result.passed, run.result.seconds, run.record.ran)
-            yield result if result.passed else self._explained(result, gate, run)
+            if result.passed:
+                yield replace(result, note=self._note_of_skips(gate, run))
+            else:
+                yield self._explained(result, gate, run)
 
     def failed_setup(self, failure: SetupFailed) -> Rehearsed:
         lacking = FailedGate(log_tail=failure.result.tail)
@@ -85,6 +89,20 @@ class _Rehearsal:
         advice = self._advice(replace(missing, dependencies=())) or "Fix it, or `setup` in zqk.toml."
         problem = failure.problem if failure.result.refusals else f"{failure.problem} {advice}"
         return Rehearsed("setup", False, failure.result.seconds, problem=problem)
+
+    def _note_of_skips(self, gate: Gate, clean: GateRun) -> str | None:
+        """A test that skips itself for want of something lets the gate pass with less checked."""
+        skipped = {case.id for case in clean.record.that(Outcome.SKIPPED)}
+        if not skipped:
+            return None
+        own = self._run_in_users_checkout(gate).record
+        lost = [case.id for case in own.cases if case.id in skipped and case.outcome != Outcome.SKIPPED]
+        if not lost:
+            return None
+        return (
+            f"It skipped {counted(len(lost), 'test')} that your checkout runs: {first_few(lost, 3)}. "
+            "List the file, port or variable that is missing in `copy`, under [sandbox] or in `pass_env`."
+        )
 
     def _explained(self, result: Rehearsed, gate: Gate, clean: GateRun) -> Rehearsed:
         if clean.refusal:
@@ -94,7 +112,6 @@ class _Rehearsal:
         if missing and failure.is_uncollected:
             return replace(result, problem=f"Its tests can't be collected. {self._advice(missing)}")
 
-        self._say(f"Running the gate {gate.name} in your checkout, to compare.")
         own = self._run_in_users_checkout(gate)
         there = {anchor.identity for anchor in own.findings.anchors}
         only_here = {anchor.identity for anchor in clean.findings.anchors} - there
@@ -110,6 +127,7 @@ class _Rehearsal:
         return replace(result, problem=f"It does better in your checkout than on a clean one. {advice}")
 
     def _run_in_users_checkout(self, gate: Gate) -> GateRun:
+        self._say(f"Running the gate {gate.name} in your checkout, to compare.")
         root = self._repository.root
         env = child_environment(run_id="rehearsal", repo=root)
         env = folder_environment(env, repo=root, folder=root, setup=None)
