@@ -17,7 +17,7 @@ from supervision.workspace.files.paths import key_of, top_of
 from supervision.workspace.git.repository import Repository
 from supervision.workspace.home import home_folder, home_path
 
-_TOOL_FOLDERS = ("node_modules", ".venv", "venv")
+TOOL_FOLDERS = ("node_modules", ".venv", "venv")
 
 
 def project_sandbox(repository: Repository, settings: ProjectSettings) -> Sandbox:
@@ -96,6 +96,6 @@ def _tool_folders(env: Mapping[str, str], repository: Repository) -> Iterator[Pa
     root, top = repository.root, repository.top
     if venv := users_venv(env, root, top):
         yield venv / "bin"
-    for name in _TOOL_FOLDERS:
+    for name in TOOL_FOLDERS:
         for found in (root / name, top / name, *root.glob(f"*/{name}")):
             yield found / "bin" if is_venv(found) else found

@@ -11,21 +11,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from supervision.engine.errors import Refused
+from supervision.engine.text import one_line
 from supervision.processes.sandbox.grants import Purpose
 from supervision.processes.stopping import Stopped
 from supervision.workspace.commands.environment import folder_environment
-from supervision.workspace.commands.sandbox import for_folder
+from supervision.workspace.commands.sandbox import TOOL_FOLDERS, for_folder
 from supervision.workspace.commands.shell import PROGRAM_SECONDS, Shell
 from supervision.workspace.files.paths import inside, listed
 from supervision.workspace.files.remove import remove_path
-from supervision.workspace.git.command import Git, run_program
+from supervision.workspace.git.command import Git, GitFailed, run_program
 from supervision.workspace.git.repository import Repository
 from supervision.workspace.git.trees import entry_of, index_entries, tree_entries
 from supervision.workspace.git.worktree import Worktree
 
 _HOOKS = ("pre-merge-commit", "pre-commit", "prepare-commit-msg", "commit-msg")
-# The user's own commits find their linters in these, so the scratch checkout links to them.
-_TOOL_FOLDERS = ("node_modules", ".venv", "venv")
 
 
 class HookFailed(Refused):
@@ -116,6 +115,10 @@ def _hooks_of(repository: Repository, target: str, *, is_merge: bool) -> list[_H
     """Lists the hooks that the commit must pass, in the order in which git runs them."""
     # `Git` itself turns hooks off, so it can't be asked where they are.
     asked = run_program(["git", "rev-parse", "--git-path", "hooks"], repository.top, repository.git.variables)
+    if asked.code:
+        raise GitFailed(
+            f"Git can't say where the hooks of {repository.top} are: {one_line(asked.errors, 500)}"
+        )
     folder = repository.top / asked.output.removesuffix("\n")
     found = {}
     for name in _HOOKS:
@@ -182,17 +185,18 @@ def _stage(
 
 
 def _check_out(repository: Repository, folder: Path, commit: str, copy: Sequence[str]) -> Worktree:
+    """The user's own commits find their linters in the tool folders, so this checkout links to them."""
     worktree = Worktree(repository, folder)
     worktree.create(commit)
     worktree.copy(copy)
     with (folder / ".git/info/exclude").open("a") as exclude:
-        exclude.write("".join(f"\n{name}" for name in _TOOL_FOLDERS))  # `node_modules/` matches no link.
+        exclude.write("".join(f"\n{name}" for name in TOOL_FOLDERS))  # `node_modules/` matches no link.
     untracked = repository.git.at_top.names(
         "ls-files", "-z", "--others", "--directory", "--no-empty-directory"
     )
     for path in map(Path, untracked):
         if (
-            path.name in _TOOL_FOLDERS
+            path.name in TOOL_FOLDERS
             and (folder / path).parent.is_dir()
             and not os.path.lexists(folder / path)
         ):

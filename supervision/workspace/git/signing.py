@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from supervision.engine.errors import Refused
 from supervision.workspace.git.command import Git, GitFailed
-from supervision.workspace.git.trees import make_commit
+from supervision.workspace.git.trees import as_message, commit_command, make_commit
 
 SIGNING_SECONDS = 60
 
@@ -33,12 +33,10 @@ def commit_as_user(git: Git, tree: str, parents: Sequence[str], message: str) ->
     """Returns a commit that is on no branch yet. Raises SigningFailed."""
     if git.ask("config", "--bool", "commit.gpgSign") != "true":
         return make_commit(git, tree, parents, message)
-    command = ["commit-tree", "--gpg-sign", tree]
-    for parent in parents:
-        command += ["-p", parent]
+    command = commit_command(tree, parents, signed=True)
     with _without_prompts(replace(git, timeout=SIGNING_SECONDS)) as quiet_git:
         try:
-            done = quiet_git.run(*command, stdin=message.strip() + "\n", ok=None)
+            done = quiet_git.run(*command, stdin=as_message(message), ok=None)
         except GitFailed as timed_out:  # A hardware key waits for a touch.
             raise SigningFailed(f"Signing did not finish within {SIGNING_SECONDS} seconds.") from timed_out
     if done.code:

@@ -212,8 +212,8 @@ def merge_three_way(git: Git, *, base: str, ours: str, theirs: str) -> MergedTre
     if ours == base:
         return MergedTree(theirs, ())
     # Before git 2.40 a merge base can't be named, so three throw-away commits stand for the history.
-    root = scratch_commit(git, base, [], "Base")
-    sides = [scratch_commit(git, side, [root], "Side") for side in (ours, theirs)]
+    root = _scratch_commit(git, base, [], "Base")
+    sides = [_scratch_commit(git, side, [root], "Side") for side in (ours, theirs)]
     merged = _merge_commits(git, *sides)
     marked = {path for path, _ in new_markers(git, merged.tree, [ours, theirs], merged.conflicts)}
     unmarked = tuple(path for path in merged.conflicts if path not in marked)
@@ -245,21 +245,27 @@ def _markers(git: Git, revision: str, paths: Sequence[str]) -> Counter[tuple[str
     return markers
 
 
-def scratch_commit(git: Git, tree: str, parents: Sequence[str], message: str) -> str:
+def _scratch_commit(git: Git, tree: str, parents: Sequence[str], message: str) -> str:
     """Returns a commit that no branch will ever hold. The same arguments give the same commit."""
     dates = {"GIT_AUTHOR_DATE": _STAND_IN_DATE, "GIT_COMMITTER_DATE": _STAND_IN_DATE}
     stand_in = git.with_settings(*_STAND_IN_IDENTITY).with_variables(**dates)
-    return stand_in(*_commit_command(tree, parents), stdin=f"{message}\n")
+    return stand_in(*commit_command(tree, parents), stdin=f"{message}\n")
 
 
-def _commit_command(tree: str, parents: Sequence[str]) -> list[str]:
-    return ["commit-tree", "--no-gpg-sign", *(word for parent in parents for word in ("-p", parent)), tree]
+def commit_command(tree: str, parents: Sequence[str], *, signed: bool = False) -> list[str]:
+    signing = "--gpg-sign" if signed else "--no-gpg-sign"
+    return ["commit-tree", signing, *(word for parent in parents for word in ("-p", parent)), tree]
+
+
+def as_message(text: str) -> str:
+    """Git refuses a NUL in a commit's message, and stores it as UTF-8."""
+    return text.replace("\0", "").encode(errors="replace").decode().strip() + "\n"
 
 
 def make_commit(git: Git, tree: str, parents: Sequence[str], message: str) -> str:
     """Unsigned, on no branch, and by the user where git knows who that is."""
-    command = _commit_command(tree, parents)
-    text = message.replace("\0", "").encode(errors="replace").decode().strip() + "\n"
+    command = commit_command(tree, parents)
+    text = as_message(message)
     if "GIT_AUTHOR_EMAIL" in os.environ or any(key.endswith(".email") for key, _ in all_settings(git)):
         done = git.with_settings("user.useConfigOnly=true").run(*command, stdin=text, ok=None)
         if done.code == 0:

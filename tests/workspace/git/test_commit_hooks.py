@@ -1,9 +1,11 @@
 import os
+import shutil
 
 import pytest
 
 from supervision.processes.masking import Masker
 from supervision.workspace.commands.shell import Shell
+from supervision.workspace.git.command import GitFailed
 from supervision.workspace.git.commit_hooks import HookFailed, run_commit_hooks
 from supervision.workspace.git.repository import open_repository
 from tests.support.repos import commit, git, make_repo, write_files
@@ -64,6 +66,17 @@ def test_a_hook_that_changes_a_file_fails(repo, land, then):
     with pytest.raises(HookFailed, match=r"pre-commit hook changed app\.txt") as failure:
         land()
     assert failure.value.output == "Formatted.\n"
+
+
+def test_hooks_are_not_passed_over_when_git_fails_to_find_them(repo, land, tmp_path, monkeypatch):
+    add_script(repo, ".git/hooks/pre-commit", "exit 1")
+    failing = (
+        f'case "$*" in *--git-path*) echo Out of memory >&2; exit 128;; esac; exec {shutil.which("git")} "$@"'
+    )
+    add_script(tmp_path, "bin/git", failing)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    with pytest.raises(GitFailed, match="Out of memory"):
+        land()
 
 
 def test_a_hook_that_is_not_executable_is_ignored_as_git_ignores_it(repo, land):
