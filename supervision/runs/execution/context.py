@@ -10,6 +10,7 @@ from pathlib import Path
 from supervision.agents.installed import obstacles
 from supervision.agents.registry import Registry
 from supervision.engine.exemplars import Exemplar
+from supervision.engine.settings import Gate
 from supervision.engine.tasklist import named_tests
 from supervision.engine.text import printable
 from supervision.models import Attempt, Event, GateResult, Run
@@ -160,16 +161,18 @@ class RunContext:
         self.stop_if_interrupted()
 
     def clean_gates(self, attempt: Attempt | None = None, excusing: Collection[str] = ()) -> CleanGates:
-        """The gates named in `excusing` let the base's failures through."""
         observer = RunObserver(self, attempt)
         if not excusing:
             return self._clean_gates.observed_by(observer)
-        gates = tuple(
-            replace(gate, known_failures="allow") if gate.name in excusing else gate
+        settings = replace(self.settings, gates=self.gates_excusing(excusing))
+        return CleanGates(self.run.project, settings, observer, self.worktree.repository)
+
+    def gates_excusing(self, names: Collection[str]) -> tuple[Gate, ...]:
+        """Returns the gates, of which those named let the base's failures through."""
+        return tuple(
+            replace(gate, known_failures="allow") if gate.name in names else gate
             for gate in self.settings.gates
         )
-        settings = replace(self.settings, gates=gates)
-        return CleanGates(self.run.project, settings, observer, self.worktree.repository)
 
     @cached_property
     def _clean_gates(self) -> CleanGates:

@@ -42,7 +42,7 @@ def run_in_worktree(context: RunContext, attempt: Attempt) -> list[GateResult]:
 
     trials = [
         GateTrial(gate, run_command, observer, on_base[gate.name], last.get(gate.name), label=_unfix_vanished)
-        for gate in context.clean_gates(excusing=_excused_gates(context)).settings.gates
+        for gate in context.gates_excusing(_excused_gates(context))
     ]
     turn = (
         nullcontext()
@@ -65,7 +65,7 @@ def run_in_clean_checkout(
     on_base = baselines(context)
     last = {}
     if attempt:
-        last = latest_results(context) if attempt.gate_results.exists() else results_before(context, attempt)
+        last = _latest_results(context) if attempt.gate_results.exists() else results_before(context, attempt)
     clean_gates = _judges(context, attempt, excusing_base=excusing_base)
     results = clean_gates.check(context.run.tree, on_base, parent=context.worktree.head, last=last)
     for result in results:
@@ -114,7 +114,7 @@ def is_same_test(anchor: Anchor, case: Case) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(case.short_name)}(?!\w)", anchor.test or ""))
 
 
-def latest_results(context: RunContext, *, but: Attempt | None = None) -> dict[str, GateResult]:
+def _latest_results(context: RunContext, *, but: Attempt | None = None) -> dict[str, GateResult]:
     """Returns those of the latest attempt that was put to the gates, or of the one gone back to."""
     results = GateResult.objects.filter(attempt__run=context.run, decisive=True).defer(
         "compressed_log", "record"
@@ -127,7 +127,7 @@ def latest_results(context: RunContext, *, but: Attempt | None = None) -> dict[s
 
 def results_before(context: RunContext, attempt: Attempt) -> dict[str, GateResult]:
     """Leaves out a gate that a person has since changed or removed: it may no longer run that test."""
-    results = latest_results(context, but=attempt)
+    results = _latest_results(context, but=attempt)
     if not results:
         return {}
     in_full = GateResult.objects.filter(attempt__run=context.run, kind=GateResult.Kind.FULL, name__in=results)

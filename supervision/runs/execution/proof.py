@@ -25,7 +25,7 @@ from supervision.workspace.git.trees import entry_of, text_in
 
 def prove_run(context: RunContext) -> Proof:
     """Returns the proof of a tree that has passed, and notes it on the run. The same code is proved once."""
-    if is_proved(context):
+    if _is_proved(context):
         return Proof.from_json(context.run.proof or {})
     proof = prove_with(context, gates.passes(context))
     key = _key(context)
@@ -39,7 +39,7 @@ def prove_run(context: RunContext) -> Proof:
 
 def stands(context: RunContext) -> bool:
     """Says whether the run's tree has passed, and is proved, with nothing against it. No gate runs."""
-    if not gates.has_passed(context) or not is_proved(context):
+    if not gates.has_passed(context) or not _is_proved(context):
         return False
     return not has_objection(context.run, Proof.from_json(context.run.proof or {}))
 
@@ -48,7 +48,7 @@ def has_objection(run: Run, proof: Proof) -> bool:
     return bool(proof.unmet) or (proof.level == Level.SUSPECT and not run.proof_accepted_by)
 
 
-def is_proved(context: RunContext) -> bool:
+def _is_proved(context: RunContext) -> bool:
     """Ticks and archiving make a new tree of the same code, so the proof and the review move on to it."""
     run = context.run
     if run.reviewed_tree not in ("", run.tree) and not worktree.changed_code(

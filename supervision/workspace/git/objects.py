@@ -30,7 +30,7 @@ _written: LRUCache[frozenset[tuple[str, str]], str] = LRUCache(16)
 _written_guard = Lock()
 
 
-def is_object_id(revision: str) -> bool:
+def _is_object_id(revision: str) -> bool:
     """What an id names never changes, so an answer about one may be remembered. A name may move."""
     return bool(_OBJECT_ID.fullmatch(revision))
 
@@ -57,7 +57,7 @@ def read_blob(git: Git, blob: str) -> bytes:
 
 def read_folder(git: Git, revision: str) -> Entries:
     """Returns what is directly in a tree or a commit, in git's order."""
-    return _read_folder(git, revision if is_object_id(revision) else tree_of(git, revision))
+    return _read_folder(git, revision if _is_object_id(revision) else tree_of(git, revision))
 
 
 @contextmanager
