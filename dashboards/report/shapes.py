@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from ninja import Field, Schema
+from pydantic import AliasPath
 
 from dashboards.api import run_shapes
 from supervision import models
@@ -29,24 +30,26 @@ class ReportedRun(run_shapes.Run):
     """A run, with what the report says of it."""
 
     section: str = Field(
-        validation_alias="entry.section.key", description=", ".join(each.key for each in SECTIONS)
+        validation_alias=AliasPath("entry", "section", "key"),
+        description=", ".join(each.key for each in SECTIONS),
     )
     why: str = Field(
-        validation_alias="entry.why", description="What it asks, or why it has stopped or waits."
+        validation_alias=AliasPath("entry", "why"),
+        description="What it asks, or why it has stopped or waits.",
     )
     detours: list[str] = Field(
-        validation_alias="entry.detours", description="What the supervisor dealt with."
+        validation_alias=AliasPath("entry", "detours"), description="What the supervisor dealt with."
     )
     diff: DiffSize | None = Field(
-        validation_alias="entry.diff", description="Without the plan; null if it is empty."
+        validation_alias=AliasPath("entry", "diff"), description="Without the plan; null if it is empty."
     )
     next_command: str | None = Field(
-        validation_alias="entry.next_command", description="The first of `commands`."
+        validation_alias=AliasPath("entry", "next_command"), description="The first of `commands`."
     )
     commands: list[str] = Field(
-        validation_alias="entry.commands", description="Empty if there is nothing to do."
+        validation_alias=AliasPath("entry", "commands"), description="Empty if there is nothing to do."
     )
-    timeline: list[Span] = Field(validation_alias="entry.spans")
+    timeline: list[Span] = Field(validation_alias=AliasPath("entry", "spans"))
 
 
 class Totals(Schema):

@@ -60,10 +60,13 @@ def buttons_for(
     return sorted(buttons, key=lambda button: not button.unblocks_merge)
 
 
+def needs_sides(run: Run, merge: MergeStatus | None) -> bool:
+    """Says whether a person has to pick a side in a conflict, be it the run's or the merge queue's."""
+    return run.need == Run.Need.CONFLICT or (merge is not None and merge.needs_sides)
+
+
 def _has_a_form(run: Run, act: Act, merge: MergeStatus | None) -> bool:
-    if act is Act.UPDATE_FROM_BASE:
-        return run.need == Run.Need.CONFLICT or (merge is not None and merge.needs_sides)
-    return act in _WITH_A_FORM
+    return needs_sides(run, merge) if act is Act.UPDATE_FROM_BASE else act in _WITH_A_FORM
 
 
 def _choices(

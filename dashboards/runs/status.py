@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Max, OuterRef, QuerySet, Subquery
 
-from dashboards.runs.buttons import Button, buttons_for
+from dashboards.runs.buttons import Button, buttons_for, needs_sides
 from dashboards.runs.merging import MergeStatus, merge_statuses
 from supervision.engine.decision import Action
 from supervision.engine.suggestions import Kind, Suggestion
@@ -45,6 +45,14 @@ class RunStatus:
     def is_merging(self) -> bool:
         """Says whether the merge queue has the last word on the run. It hasn't while the run is reworked."""
         return self.merge is not None and self.run.state == Run.State.COMPLETED
+
+    @property
+    def has_come_back(self) -> bool:
+        return self.merge is not None and self.merge.has_come_back
+
+    @property
+    def needs_sides(self) -> bool:
+        return needs_sides(self.run, self.merge)
 
     @property
     def has_gone_quiet(self) -> bool:

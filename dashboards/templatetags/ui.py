@@ -13,11 +13,12 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 
 from supervision.engine.durations import format_duration
-from supervision.engine.text import counted, printable
+from supervision.engine.text import counted, printable, shorten
 from supervision.runs.costs import cost_in_words, money
 
 register = template.Library()
 register.filter("counted", counted)
+register.filter("shorten", shorten)  # `truncatechars` goes through a text a character at a time.
 register.filter("money", money)
 register.filter("cost_in_words", cost_in_words)
 register.filter("printable", lambda text: printable(str(text)))

@@ -1,11 +1,8 @@
 """What the report says of one run. None of it makes a query, once the run's rows are loaded."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
-
-from django.db.models import Model
+from typing import Any
 
 from supervision.engine.causes import Cause
 from supervision.engine.decision import Action
@@ -13,15 +10,14 @@ from supervision.engine.durations import format_duration
 from supervision.engine.patches import parse_patch, was_cut
 from supervision.engine.prompts import Verdict
 from supervision.engine.text import counted, first_few
-from supervision.models import Run
+from supervision.models import PermissionRequest, Run
+from supervision.report.history import History
 from supervision.report.sections import CLOSED, FAILURES, IN_PROGRESS, LANDED, REVIEW, Section
 from supervision.report.timeline import Span, SpanKind
 from supervision.runs import proofs
 from supervision.runs.attention import needs_person
 from supervision.runs.merge_queue.entries import latest_entry
 from supervision.runs.next_commands import commands_for
-
-Row = TypeVar("Row", bound=Model)
 
 
 @dataclass(frozen=True)
@@ -39,7 +35,9 @@ class DiffSize:
 class ReportEntry:
     run: Run
     section: Section
+    history: History
     spans: list[Span]
+    open_request: PermissionRequest | None
     unsent_comments: int
     undelivered_messages: int
     forge_problem: str  # This is what the last poll of its project's forge could not read or do.
@@ -85,13 +83,17 @@ class ReportEntry:
     @property
     def request(self) -> str:
         """This is what the agent asks permission to do, in full, since a command can grant it unseen."""
-        request = _latest(self.run.permission_requests.all())
-        return request.detail if request and self.run.need == Run.Need.PERMISSION else ""
+        return self.open_request.detail if self.open_request else ""
 
     @property
     def shown_by(self) -> str:
         proof = self.run.current_proof
         return first_few(proof["tests"], 3) if proof else ""
+
+    @property
+    def concerns(self) -> list[dict[str, Any]]:
+        proof = self.run.current_proof
+        return proof["concerns"] if proof else []
 
     @property
     def findings(self) -> list[str]:
@@ -133,18 +135,18 @@ class ReportEntry:
         run = self.run
         found = [
             f"Switched to {each.to_agent}, because {each.from_agent} {Cause(each.cause).phrase}."
-            for each in run.decisions.all()
+            for each in self.history.decisions
             if each.action == Action.MOVE
         ]
         if self.quota_seconds:
             found.append(f"Waited {format_duration(self.quota_seconds)} for quota.")
-        failed = [each for each in run.attempts.all() if each.cause == Cause.GATE_FAILED]
+        failed = [each for each in self.history.attempts if each.cause == Cause.GATE_FAILED]
         suspect = sum(each.proof["level"] == "suspect" for each in failed if each.proof)
         if len(failed) > suspect:
             found.append(f"{counted(len(failed) - suspect, 'attempt')} failed the gates.")
         if suspect:
             found.append(f"{counted(suspect, 'attempt')} passed the gates, but not with the original tests.")
-        if sent_back := sum(each.sent_back for each in run.merge_entries.all()):
+        if run.merge_state and (sent_back := sum(each.sent_back for each in run.merge_entries.all())):
             found.append(f"The merge queue sent it back {counted(sent_back, 'time')}.")
         return found
 
@@ -156,9 +158,8 @@ class ReportEntry:
         run = self.run
         if run.issue_id and run.state == Run.State.COMPLETED:
             return []  # It is reviewed on the forge.
-        decision = _latest(run.decisions.all())
-        request = _latest(run.permission_requests.all())
-        return commands_for(run, decision, request, latest_entry(run))
+        decision = self.history.decisions[-1] if self.history.decisions else None
+        return commands_for(run, decision, self.open_request, latest_entry(run))
 
     @property
     def next_command(self) -> str | None:
@@ -185,7 +186,3 @@ class ReportEntry:
         if self.section is not REVIEW or self.run.issue_id or proof is None or proof["level"] != "proven":
             return False
         return self.run.verified and not (proof["concerns"] or self.objection or self.unseen)
-
-
-def _latest(rows: Iterable[Row]) -> Row | None:
-    return max(rows, key=lambda row: row.pk, default=None)

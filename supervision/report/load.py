@@ -1,7 +1,7 @@
 """The page, the terminal, the API and the digest all load the report here, a page at a time."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -10,21 +10,22 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Prefetch
+from django.db.models import Prefetch, prefetch_related_objects
 from django.utils import timezone
 
 from supervision.engine.durations import format_duration, parse_duration
 from supervision.engine.errors import Refused
 from supervision.engine.text import counted, one_line
 from supervision.engine.work_list import MAX_LIST_ITEMS
-from supervision.models import Comment, ForgeWatch, MergeEntry, Message, Run
-from supervision.models.merges import OPEN_STATES
+from supervision.models import Comment, ForgeWatch, MergeEntry, Message, PermissionRequest, Run
 from supervision.report.entry import ReportEntry
+from supervision.report.history import History, load_histories
+from supervision.report.proven import proven_among
 from supervision.report.sections import REVIEW, ListedRun, Section, list_runs
 from supervision.report.spending import spending_since
-from supervision.report.timeline import prefetch_attempts, quota_seconds_since, spans_of
-from supervision.runs.agent_work import prefetch_work
-from supervision.runs.attention import with_needs_person
+from supervision.report.timeline import quota_seconds_since, spans_of
+from supervision.runs.agent_work import note_attempts
+from supervision.runs.attention import note_needs_person
 from supervision.runs.costs import money
 from supervision.runs.merge_queue.entries import with_places
 
@@ -75,7 +76,7 @@ class Report:
 
     @cached_property
     def proven(self) -> list[ReportEntry]:
-        return _proven_among(self.entries)
+        return proven_among(self.entries)
 
     @property
     def merge_command(self) -> str | None:
@@ -155,16 +156,15 @@ def load_proven_runs(project_id: int | None) -> list[Run]:
     """Returns what "merge all that are proven" takes, from every page."""
     now = timezone.now()
     to_review = [run for run in list_runs(now, project_id) if run.section is REVIEW]
-    return [entry.run for entry in _proven_among(_load_entries(to_review, now, now))]
+    return [entry.run for entry in proven_among(_load_entries(to_review, now, now))]
 
 
 def _load_entries(listed: list[ListedRun], since: datetime, now: datetime) -> list[ReportEntry]:
-    ids = [each.pk for each in listed]
-    merges = Prefetch("merge_entries", with_places(MergeEntry.objects.select_related("queue")))
-    rows = with_needs_person(Run.objects.select_related("project", "change").defer("settings"))
-    runs = rows.prefetch_related(
-        prefetch_attempts(), prefetch_work(), merges, "decisions", "permission_requests", "diff"
-    ).in_bulk(ids)
+    histories = load_histories([each.pk for each in listed])
+    runs = _load_runs(listed, histories)
+    ids = list(runs)
+    asking = PermissionRequest.objects.filter(run__in=ids, run__need=Run.Need.PERMISSION)
+    latest_requests = {request.run_id: request for request in asking.order_by("pk")}
     unsent = Counter(Comment.objects.filter(run__in=ids, sent_with=None).values_list("run_id", flat=True))
     unread = Counter(Message.objects.filter(run__in=ids, delivered_at=None).values_list("run_id", flat=True))
     watches = ForgeWatch.objects.filter(project__in={run.project_id for run in runs.values() if run.issue_id})
@@ -173,7 +173,9 @@ def _load_entries(listed: list[ListedRun], since: datetime, now: datetime) -> li
         ReportEntry(
             run,
             each.section,
-            spans_of(run, since, now),
+            histories[run.pk],
+            spans_of(run, histories[run.pk], since, now),
+            latest_requests.get(run.pk),
             unsent[run.pk],
             unread[run.pk],
             forge_problems.get(run.project_id, ""),
@@ -183,24 +185,14 @@ def _load_entries(listed: list[ListedRun], since: datetime, now: datetime) -> li
     ]
 
 
-def _proven_among(entries: list[ReportEntry]) -> list[ReportEntry]:
-    """Merging a run brings along those that it was started after, so they must be proven entries too."""
-    candidates = sorted((entry for entry in entries if entry.is_proven), key=lambda entry: entry.run.pk)
-    earlier_runs = _earlier_runs([entry.run for entry in candidates])
-    proven: dict[int, ReportEntry] = {}
-    for entry in candidates:
-        earlier = earlier_runs.get(entry.run.after_id)
-        while earlier and (earlier.disposition or earlier.merge_state in OPEN_STATES):
-            earlier = earlier_runs.get(earlier.after_id)
-        if earlier is None or earlier.pk in proven:
-            proven[entry.run.pk] = entry
-    return list(proven.values())
-
-
-def _earlier_runs(runs: list[Run]) -> dict[int | None, Run]:
-    """Loads the runs that these were started after, however far back. The report may not list them."""
-    found: dict[int | None, Run] = {}
-    while wanted := {run.after_id for run in runs if run.after_id} - found.keys():
-        runs = list(Run.objects.filter(pk__in=wanted).only("after_id", "disposition", "merge_state"))
-        found.update((run.pk, run) for run in runs)
-    return found
+def _load_runs(listed: list[ListedRun], histories: Mapping[int, History]) -> dict[int, Run]:
+    """Returns them by id, with all that their entries, cards and JSON read."""
+    rows = Run.objects.select_related("project", "change", "diff").defer("settings")
+    runs = rows.in_bulk([each.pk for each in listed])
+    for each in listed:
+        if run := runs.get(each.pk):
+            note_needs_person(run, each.needs_person)
+            note_attempts(run, histories[run.pk].attempts)
+    merges = Prefetch("merge_entries", with_places(MergeEntry.objects.select_related("queue")))
+    prefetch_related_objects([run for run in runs.values() if run.merge_state], merges)
+    return runs

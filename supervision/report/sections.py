@@ -12,7 +12,7 @@ from supervision.models.runs import LIVE_STATES
 from supervision.runs.attention import AWAITS_REVIEW, NEEDS_PERSON, unmet_entries
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Section:
     key: str
     title: str

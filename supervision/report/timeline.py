@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from django.db.models import Prefetch
-
 from supervision.engine.causes import Cause
 from supervision.models import Attempt, Decision, Run
+from supervision.report.history import History, load_histories
 
 _LIMITS = (Cause.QUOTA, Cause.RATE_LIMITED)
 
@@ -31,11 +30,11 @@ class Span:
         return (self.end - self.start).total_seconds()
 
 
-def spans_of(run: Run, since: datetime, now: datetime) -> list[Span]:
-    """Returns what lies between the two times, in order. It reads the run's attempts and decisions."""
-    started = [(each.started_at, each) for each in run.attempts.all() if each.started_at]
+def spans_of(run: Run, history: History, since: datetime, now: datetime) -> list[Span]:
+    """Returns what lies between the two times, in order."""
+    started = [(each.started_at, each) for each in history.attempts if each.started_at]
     spans = [Span(_kind_of(each), start, each.ended_at or now, _text_of(each)) for start, each in started]
-    for decision in run.decisions.all():
+    for decision in history.decisions:
         if decision.due_at:
             # A wait is cut short by whatever came next, such as a person's "Try now" or "Cancel".
             ends = [decision.due_at, now, *(start for start, _ in started if start > decision.created_at)]
@@ -46,20 +45,13 @@ def spans_of(run: Run, since: datetime, now: datetime) -> list[Span]:
     return sorted((each for each in shown if each.seconds >= 0), key=lambda each: each.start)
 
 
-def prefetch_attempts() -> Prefetch:
-    return Prefetch("attempts", Attempt.objects.select_related("stage").defer("prompt", "diff", "last_words"))
-
-
 def quota_seconds_since(since: datetime, now: datetime, project_id: int | None) -> float:
     """Runs on one agent wait side by side, so time in which several waited counts once."""
     waited = Decision.objects.filter(cause__in=_LIMITS, due_at__gte=since).values("run")
-    runs = Run.objects.filter(pk__in=waited).only("project_id", "state", "state_since")
-    spans = [
-        span
-        for run in runs.prefetch_related(prefetch_attempts(), "decisions")
-        if project_id in (None, run.project_id)
-        for span in spans_of(run, since, now)
-    ]
+    rows = Run.objects.filter(pk__in=waited).only("project_id", "state", "state_since")
+    runs = [run for run in rows if project_id in (None, run.project_id)]
+    histories = load_histories([run.pk for run in runs])
+    spans = [span for run in runs for span in spans_of(run, histories[run.pk], since, now)]
     seconds = 0.0
     counted_to = since
     for span in sorted(spans, key=lambda span: span.start):

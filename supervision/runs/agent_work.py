@@ -53,6 +53,11 @@ def prefetch_work() -> Prefetch:
     return Prefetch("attempts", attempts, to_attr="agent_attempts")
 
 
+def note_attempts(run: Run, attempts: Iterable[Attempt]) -> None:
+    """Lets `work_of` answer from all the run's attempts, where those are loaded already."""
+    vars(run)["agent_attempts"] = [each for each in attempts if each.uses_agent and each.started_at]
+
+
 def work_of(run: Run) -> AgentWork:
     if "agent_attempts" not in vars(run):  # Even a query that is never sent is slow to build.
         prefetch_related_objects([run], prefetch_work())

@@ -58,3 +58,8 @@ def needs_person(run: Run) -> bool:
 def with_needs_person(runs: QuerySet[Run]) -> QuerySet[Run]:
     """Lets `needs_person` answer for each run of a list with no further query."""
     return runs.annotate(needs_person=NEEDS_PERSON)
+
+
+def note_needs_person(run: Run, answer: bool) -> None:
+    """Does the same for a run that has just been asked about."""
+    vars(run)["needs_person"] = answer
