@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 
-from django.conf import settings
 from django.utils import timezone
 
 from supervision.engine.errors import Refused
@@ -15,7 +14,6 @@ from supervision.engine.text import one_line, printable
 from supervision.forge.poll import Poll
 from supervision.forge.polling import poll_project
 from supervision.models import Event, ForgeWatch, Project
-from supervision.runs import presence
 from supervision.runs.announcements import announce_runs
 from supervision.runs.connections import OUTAGES
 from supervision.runs.events import add_event
@@ -23,6 +21,7 @@ from supervision.runs.issues.connection import client_for
 from supervision.runs.leases import LeaseLost
 from supervision.runs.locking import locked
 from supervision.runs.project_watch import is_left_to_other_hosts
+from supervision.runs.row_leases import claim_row, is_free
 from supervision.runs.wakeups import send_task
 from supervision.runs.worker_process import WorkerProcess
 from supervision.workspace.config.project_settings import declared_settings
@@ -58,40 +57,26 @@ def refresh_watch(project_id: int) -> None:
 def send_due_polls(worker_process: WorkerProcess) -> None:
     due = ForgeWatch.objects.filter(due_at__lte=timezone.now()).select_related("project")
     for watch in due.order_by("due_at"):
-        if _is_free(watch) and not is_left_to_other_hosts(watch.project.path):
+        if is_free(watch) and not is_left_to_other_hosts(watch.project.path):
             send_task("poll_forge", watch.project_id, queue=worker_process.queue)
 
 
 def poll_if_due(project_id: int, worker_process: WorkerProcess) -> None:
     """Does nothing if someone else is polling, or just has."""
     due = ForgeWatch.objects.filter(project=project_id, due_at__lte=timezone.now())
-    watch = due.select_related("project").first()
-    if watch is None or not _is_free(watch) or not _places.acquire(blocking=False):
+    if not _places.acquire(blocking=False):
         return
-    holder = f"poll-{worker_process.worker.name}-{threading.get_ident()}"
-    token = watch.token + 1
     try:
-        with presence.alive_as(holder), suppress(LeaseLost):
-            as_seen = due.filter(token=watch.token, lease_until=watch.lease_until)
-            until = timezone.now() + _LEASE
-            if as_seen.update(token=token, holder=holder, host=settings.ZQK_HOST_ID, lease_until=until):
-                if watch.holder not in ("", holder):
-                    presence.remove_sign_of_life(watch.holder)
-                _poll_and_record(watch, token, worker_process.stopping.is_set)
+        with claim_row(due, "poll", timezone.now() + _LEASE) as watch, suppress(LeaseLost):
+            if watch:
+                _poll_and_record(watch, worker_process.stopping.is_set)
     finally:
         _places.release()
 
 
-def _is_free(watch: ForgeWatch) -> bool:
-    """A holder on this host is known to have died at once. Any other must let its lease run out."""
-    if watch.lease_until is None or watch.lease_until < timezone.now():
-        return True
-    return watch.host == settings.ZQK_HOST_ID and not presence.lives_on_this_host(watch.holder)
-
-
-def _poll_and_record(watch: ForgeWatch, token: int, is_shutting_down: Callable[[], bool]) -> None:
+def _poll_and_record(watch: ForgeWatch, is_shutting_down: Callable[[], bool]) -> None:
     project = watch.project
-    held = ForgeWatch.objects.filter(pk=watch.pk, token=token)
+    held = ForgeWatch.objects.filter(pk=watch.pk, token=watch.token)
 
     def confirm() -> None:
         until = held.values_list("lease_until", flat=True).first()
@@ -114,7 +99,7 @@ def _poll_and_record(watch: ForgeWatch, token: int, is_shutting_down: Callable[[
         logger.exception("Internal error while polling the forge of %s", project.path)
         problem = f"Internal error in ZQK: {one_line(repr(error), 300)}. See the worker's log."
     due_at = timezone.now() + timedelta(seconds=every)
-    is_ours = held.update(holder="", lease_until=None, due_at=due_at, problem=printable(problem))
+    is_ours = held.update(due_at=due_at, problem=printable(problem))
     if is_ours and bool(problem) != bool(watch.problem):
         _tell_runs(project, problem or "The forge is being read again.")
 

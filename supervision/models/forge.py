@@ -3,22 +3,17 @@
 from django.db import models
 from django.utils import timezone
 
+from supervision.models.leased import Leased
 from supervision.models.projects import Project
 
 
-class ForgeWatch(models.Model):
+class ForgeWatch(Leased):
     """When a project's forge is next read. Whoever has the lease reads it, and everyone else reads rows."""
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="forge_watch")
     settings = models.TextField(blank=True)  # [forge] as last seen, so that a change is acted on at once
     due_at = models.DateTimeField(default=timezone.now)
     problem = models.TextField(blank=True)  # what the last poll could not read or do
-
-    # Each claim raises the token, and the holder checks it before every write.
-    holder = models.TextField(blank=True)
-    host = models.TextField(blank=True)
-    token = models.BigIntegerField(default=0)
-    lease_until = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return f"forge of project {self.project_id}"
@@ -102,7 +97,7 @@ class PullRequest(models.Model):
     rerun_checks = models.JSONField(default=list)  # the names of those on the head that were run again
     known_checks = models.JSONField(default=list)  # the names that any of its heads has reported
     left_out = models.JSONField(default=list)  # a sentence on each comment or review that counts for nothing
-    merge_asked = models.BooleanField(default=False)
+    merge_asked = models.BooleanField(default=False)  # The forge was asked to merge this head.
 
     def __str__(self) -> str:
         return f"pull request {self.number}"

@@ -4,21 +4,16 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from supervision.models.leased import Leased
 from supervision.models.projects import Project
 from supervision.models.runs import Run
 
 
-class MergeQueue(models.Model):
+class MergeQueue(Leased):
     """There is one queue for each repository and target branch. Whoever has its lease works it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="merge_queues")
     target = models.TextField()
-
-    # Each claim raises the token, and every write by the holder checks it.
-    holder = models.TextField(blank=True)
-    host = models.TextField(blank=True)
-    token = models.BigIntegerField(default=0)
-    lease_until = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "target"], name="one_queue_per_target")]

@@ -1,28 +1,26 @@
 """The claim on a merge queue. A worker takes it, and so does a request that can land at once.
 
-A web process has no lease keeper, so each claim brings its own, and its own sign of life.
+A web process has no lease keeper, so each claim brings its own.
 """
 
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
 from django.conf import settings
 from django.db import connection
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from supervision.models import MergeEntry, MergeQueue, Run
 from supervision.processes.stopping import never
-from supervision.runs import presence
 from supervision.runs.connections import OUTAGES, note_outage, retry_on_db_outage
 from supervision.runs.leases import LeaseLost, lease_end
 from supervision.runs.locking import locked
 from supervision.runs.merge_queue.entries import open_entries
+from supervision.runs.row_leases import claim_row
 
 _WATCH_SECONDS = 0.2
 
@@ -80,31 +78,14 @@ class QueueLease:
         connection.close()
 
 
-def is_free(queue: MergeQueue) -> bool:
-    """A holder on this host is known to have died at once. Any other must let its lease run out."""
-    if queue.lease_until is None or queue.lease_until < timezone.now():
-        return True
-    return queue.host == settings.ZQK_HOST_ID and not presence.lives_on_this_host(queue.holder)
-
-
 @contextmanager
 def claim(queue_id: int, is_shutting_down: Callable[[], bool] = never) -> Iterator[QueueLease | None]:
     """Yields the lease, or None where someone else has it. Nothing waits here."""
-    queue = MergeQueue.objects.filter(pk=queue_id).first()
-    if queue is None or not is_free(queue):
-        yield None
-        return
-    holder = f"merge-{os.getpid()}-{os.urandom(4).hex()}"
-    with presence.alive_as(holder):
-        as_seen = MergeQueue.objects.filter(pk=queue_id, token=queue.token, lease_until=queue.lease_until)
-        if not as_seen.update(
-            holder=holder, host=settings.ZQK_HOST_ID, token=queue.token + 1, lease_until=lease_end()
-        ):
+    with claim_row(MergeQueue.objects.filter(pk=queue_id), "merge", lease_end()) as queue:
+        if queue is None:
             yield None
             return
-        if queue.holder:
-            presence.remove_sign_of_life(queue.holder)
-        lease = QueueLease(queue_id, queue.token + 1, is_shutting_down)
+        lease = QueueLease(queue_id, queue.token, is_shutting_down)
         finished = threading.Event()
         keeper = threading.Thread(target=lease._keep, args=[finished], name="merge-lease", daemon=True)
         keeper.start()
@@ -113,5 +94,3 @@ def claim(queue_id: int, is_shutting_down: Callable[[], bool] = never) -> Iterat
         finally:
             finished.set()
             keeper.join()
-            with suppress(*OUTAGES):  # The sign of life goes anyway, and that frees the queue.
-                lease._row().update(holder="", lease_until=None)

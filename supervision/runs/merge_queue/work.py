@@ -10,10 +10,11 @@ from supervision.models import MergeEntry, MergeQueue, Run
 from supervision.runs.actions.retry import send_back_to_update
 from supervision.runs.audit import SUPERVISOR
 from supervision.runs.merge_queue.entries import Blocked, open_entries
-from supervision.runs.merge_queue.lease import claim, is_free
+from supervision.runs.merge_queue.lease import claim
 from supervision.runs.merge_queue.order import next_entry
 from supervision.runs.merge_queue.turns import take_turns
 from supervision.runs.project_watch import is_left_to_other_hosts
+from supervision.runs.row_leases import is_free
 from supervision.runs.wakeups import send_task
 from supervision.runs.worker_process import WorkerProcess
 from supervision.workspace.git.repository import open_project
