@@ -17,6 +17,7 @@ from supervision.runs.audit import SUPERVISOR, record_action, record_on_run
 from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.issues.endings import cancel, end_with_pull_request
 from supervision.runs.issues.standing import note_standing
+from supervision.runs.issues.target import unrecorded_merge
 from supervision.runs.locking import locked
 from supervision.workspace.forge import records
 from supervision.workspace.forge.errors import ForgeRefused
@@ -61,10 +62,14 @@ def _follow(followed: Followed) -> None:
     is_current = followed.request.head == pull.head
     if not is_current and _waits_for_new_head(followed):
         return
+    head = Head(followed.poll, followed.run, followed.request)
+    was_sent_to_merge = pull.merge_asked and followed.run.state == Run.State.COMPLETED
+    if was_sent_to_merge and head.target.has_work_of(followed.run):
+        _settle_unrecorded_merge(followed)
+        return
     sieve = Sieve(client)
     reviews = [each for each in client.reviews(number) if sieve.trusts(each.author, "review")]
     remarks = read_remarks(client, sieve, followed.issue, number, reviews, fresh=rounds.is_due(followed))
-    head = Head(followed.poll, followed.run, followed.request)
     items = [*remarks, *(head.items() if is_current else ())]
     followed.note_left_out([f"On the pull request: {each}" for each in sieve.left_out])
     followed.store(known_checks=sorted({*pull.known_checks, *(each.name for each in head.checks)}))
@@ -127,9 +132,6 @@ def _merge_or_say_why_not(followed: Followed, head: Head, reviews: Sequence[reco
     run = followed.run
     pull = followed.pull
     settings = followed.poll.settings
-    if pull.merge_asked and run.state == Run.State.COMPLETED and head.is_on_the_target():
-        _settle_unrecorded_merge(followed)
-        return
     obstacles = [
         *merging.of_run(run, pull),
         *merging.of_checks(run, pull, head, settings.every),
@@ -147,13 +149,10 @@ def _merge_or_say_why_not(followed: Followed, head: Head, reviews: Sequence[reco
 
 
 def _settle_unrecorded_merge(followed: Followed) -> None:
-    """A forge that dies as it merges may leave the pull request open, and would merge it a second time."""
+    """The next poll closes the pull request and the issue."""
     with followed.holding() as run:
-        reason = (
-            f"{run.base_branch} has the work of {run.pull_request}, though the forge didn't record its merge."
-        )
         run.forge_status = ""
-        states.dispose(run, Run.Disposition.MERGED, reason, SUPERVISOR)
+        states.dispose(run, Run.Disposition.MERGED, unrecorded_merge(run), SUPERVISOR)
 
 
 def _merge(followed: Followed, approvers: list[str]) -> None:

@@ -8,10 +8,9 @@ from supervision.forge.poll import Poll
 from supervision.models import Run
 from supervision.runs.config import branch_of
 from supervision.runs.execution.issue_branch import fetch_into
-from supervision.runs.issues.commits import merge_commits
+from supervision.runs.issues.target import Target
 from supervision.runs.issues.wording import PROOF_CONTEXT
 from supervision.workspace.forge.records import Check, PullRequest
-from supervision.workspace.git.landed import TargetHistory
 
 
 class Head:
@@ -33,17 +32,8 @@ class Head:
         return {each.name: each.state for each in self._checks_of(self._run.base_commit)}
 
     @cached_property
-    def has_conflict(self) -> bool:
-        """A forge may say so while it is still looking, so git is asked too."""
-        repository = self._poll.repository if self._request.mergeability == "conflict" else None
-        if repository is None or not repository.find(self._request.head):
-            return False
-        return bool(merge_commits(repository.git, self._request.head, self._fetched_target()).conflicts)
-
-    def is_on_the_target(self) -> bool:
-        head = self._request.head
-        history = TargetHistory(self._poll.repository, self._fetched_target(), [head])
-        return history.has_work(head, base=self._run.base_commit)
+    def target(self) -> Target:
+        return Target(self._poll.repository, self._request, self._fetched_target)
 
     def items(self) -> Iterator[Item]:
         """Each has the head for its digest, so nothing about an older commit counts."""
@@ -52,7 +42,7 @@ class Head:
         for check in failed:
             if not self.is_the_bases_fault(check):
                 yield FailedCheck(f"check {check.name}", head, check)
-        if self.has_conflict:
+        if self.target.has_conflict:
             yield Update("update", head, f"a conflict with {self._run.base_branch}")
         elif any(map(self._is_fixed_on_the_target, failed)):
             yield Update("update", head, f"a fix that {self._run.base_branch} has gained")

@@ -69,7 +69,7 @@ def _judge(poll: Poll, issue: Issue, found: records.Issue, labelling: records.La
         return
     earlier_words = issue.words
     try:
-        freeze(issue, client, found, poll.public.masker)
+        freeze(issue, client, found, poll.masker)
     except TooLong as refusal:
         _refuse(poll, issue, str(refusal))
         return

@@ -10,7 +10,7 @@ from supervision.forge.head import Head
 from supervision.forge.poll import Poll
 from supervision.forge.trust import name_of
 from supervision.models import Issue, PullRequest, Run
-from supervision.runs.config import settings_of
+from supervision.runs.config import masker_for, settings_of
 from supervision.runs.issues.wording import Wording
 from supervision.workspace.forge import records
 
@@ -45,7 +45,7 @@ def of_request(run: Run, request: records.PullRequest, head: Head) -> Iterator[s
         yield f"It no longer targets {run.base_branch}, so ZQK won't merge it."
     elif request.is_draft:
         yield "It is a draft."
-    elif head.has_conflict:
+    elif head.target.has_conflict:
         yield f"It conflicts with {run.base_branch}."
     elif request.mergeability == "behind":
         yield f"The forge wants it updated from {run.base_branch}, which `zqk update {run.pk}` does."
@@ -80,7 +80,7 @@ def of_checks(run: Run, pull: PullRequest, head: Head, every: float) -> Iterator
 
 def merge(poll: Poll, run: Run, issue: Issue, pull: PullRequest) -> records.PullRequest:
     """The forge refuses if the head is no longer the one that was judged."""
-    wording = Wording(run, issue)
+    wording = Wording(run, issue, masker_for(run.project, settings_of(run)))
     return poll.client.merge(
         pull.number or 0,
         head=pull.head,

@@ -8,7 +8,9 @@ from functools import cached_property
 from supervision.engine.errors import Refused
 from supervision.engine.forge_settings import ForgeSettings
 from supervision.models import Project
-from supervision.runs.issues.wording import PublicText
+from supervision.processes.masking import Masker
+from supervision.runs.config import masker_for
+from supervision.runs.issues.public_text import PublicText
 from supervision.workspace.config.project_settings import declared_settings
 from supervision.workspace.forge.client import ForgeClient
 from supervision.workspace.forge.errors import ForgeUnavailable
@@ -45,5 +47,9 @@ class Poll:
         return remote_tips(self.repository)
 
     @cached_property
+    def masker(self) -> Masker:
+        return masker_for(self.project, declared_settings(self.project.root))
+
+    @cached_property
     def public(self) -> PublicText:
-        return PublicText(self.project, declared_settings(self.project.root))
+        return PublicText(self.project, self.masker)

@@ -75,7 +75,7 @@ def _start(followed: Followed, items: Sequence[Item]) -> None:
     poll = followed.poll
     pull = followed.pull
     updates = [isinstance(each, Update) for each in items]
-    note = "" if all(updates) else poll.public.masker.mask(note_for(poll.client, items))
+    note = "" if all(updates) else poll.masker.mask(note_for(poll.client, items))
     number = pull.rounds + 1
     reason = f"Round {number} of {poll.settings.rounds}, for {describe(items)}."
     handled = pull.handled | {each.key: {"digest": each.digest, "round": number} for each in items}

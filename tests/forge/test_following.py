@@ -1,7 +1,7 @@
 import pytest
 
 from supervision.forge.merging import WAIT_FOR_CHECKS
-from supervision.models import PullRequest, Run
+from supervision.models import Run
 from supervision.runs import actions
 from tests.support.forges.team import edit
 from tests.support.repos import commit, commit_on, git
@@ -18,6 +18,13 @@ LOG = "".join(
 def shows_head(team, number):
     """Gitea learns of a push in the background."""
     wait_for(lambda: team.forge.pull_request(number)["head"]["sha"] == team.head)
+
+
+def open_approved_and_green(team):
+    number = team.open()
+    team.forge.set_status(team.head, "ci", "success")
+    team.forge.review(number, "approve")
+    return number
 
 
 def test_failures_comments_and_a_conflict_go_into_one_attempt(any_team):
@@ -212,6 +219,9 @@ def test_a_persons_push_that_fails_the_gates_is_not_merged_until_they_mend_it(te
         team.work(3)
         assert team.run.disposition == disposition
     assert len(team.prompts()) == 1
+    trailers = git(forge.bare, "--git-dir=.", "log", "-1", "--format=%(trailers)", "main").splitlines()
+    assert trailers[:2] == ["Change: issue-1-fix-it", "Agent: actor"]
+    assert trailers[3:] == ["Co-authored-by: Test <test@example.com>"]
 
 
 def test_it_is_merged_only_when_approved_for_its_head_and_green(any_team):
@@ -246,20 +256,40 @@ def test_it_is_merged_only_when_approved_for_its_head_and_green(any_team):
     assert len(team.prompts()) == 2
 
 
-def test_a_merge_that_the_forge_made_and_did_not_record_is_not_made_again(team):
-    team.set_up(merge="approved")
+@pytest.mark.parametrize("has_moved_on", [pytest.param(False, marks=pytest.mark.exhaustive), True])
+def test_a_merge_that_the_forge_made_and_did_not_record_is_not_made_again(team, has_moved_on):
     forge = team.forge
-    number = team.open()
-    forge.set_status(team.head, "ci", "success")
-    forge.review(number, "approve")
-    PullRequest.objects.update(merge_asked=True)
-    squashed = forge.push("main", {"app.txt": "fixed\n"})
+    number = open_approved_and_green(team.set_up(merge="approved"))
+    forge.fail(None, on="/merge", times=1)
+    team.poll()
+    forge.push("main", {"app.txt": "fixed\n"})
+    if has_moved_on:  # The pull request now conflicts with what was built on its own work.
+        forge.push("main", {"app.txt": "fixed better\n"})
+    tip = forge.tip("main")
 
     team.work(3)
 
-    assert (forge.tip("main"), team.run.disposition) == (squashed, "merged")
+    assert (forge.tip("main"), team.run.disposition, team.run.pull.rounds) == (tip, "merged", 0)
     assert (forge.pull_request(number)["state"], forge.issue(team.issue)["state"]) == ("closed", "closed")
     assert "is merged" in team.status_comment()
+
+
+@pytest.mark.exhaustive
+def test_the_audit_trail_names_the_head_that_was_merged_after_one_was_refused(team):
+    forge = team.forge
+    number = open_approved_and_green(team.set_up(FIX, edit("one"), merge="approved"))
+    refused = team.head
+    forge.fail(405, on="/merge", times=1)
+    team.poll()
+    forge.comment(number, "More.")
+    team.work(2)
+    forge.set_status(team.head, "ci", "success")
+    forge.review(number, "approve", by="owner")
+
+    team.work()
+
+    asked = [each["data"]["tip"] for each in team.loop.audit() if each["kind"] == "merge-queued"]
+    assert (team.run.disposition, asked) == ("merged", [refused, team.head])
 
 
 @pytest.mark.parametrize("has_ci", [False, True])
@@ -279,11 +309,8 @@ def test_zqks_own_status_is_green_only_where_there_is_no_ci(team, has_ci):
 
 
 def test_a_failed_read_is_never_closed_or_green(team):
-    team.set_up(merge="approved")
     forge = team.forge
-    number = team.open()
-    forge.set_status(team.head, "ci", "success")
-    forge.review(number, "approve")
+    open_approved_and_green(team.set_up(merge="approved"))
     for status, on in [
         (503, "GET"),
         (429, "GET"),
@@ -309,9 +336,7 @@ def test_a_failed_read_is_never_closed_or_green(team):
 def test_taking_the_label_off_stops_rounds_and_a_new_one_goes_on_in_the_same_pull_request(any_team):
     team = any_team.set_up(FIX, edit("one"), merge="approved")
     forge = team.forge
-    number = team.open()
-    forge.set_status(team.head, "ci", "success")
-    forge.review(number, "approve")
+    open_approved_and_green(team)
     forge.unlabel(team.issue)
     team.work(2)
     assert not team.run.disposition

@@ -145,13 +145,15 @@ def note_push(run: Run, pull: PullRequest, commit: str) -> None:
 
 
 def _note_head(pull: PullRequest, commit: str, *, by_hand: bool) -> None:
-    """Every fact about checks belongs to one head, so they start afresh."""
+    """Every fact about checks and merging belongs to one head, so they start afresh."""
     pull.head = commit
     pull.head_since = timezone.now()
     pull.head_is_by_hand = by_hand
     pull.rerun_checks = []
     pull.is_out_of_rounds = False
-    pull.save(update_fields=["head", "head_since", "head_is_by_hand", "rerun_checks", "is_out_of_rounds"])
+    pull.merge_asked = False
+    facts = ["head_since", "head_is_by_hand", "rerun_checks", "is_out_of_rounds", "merge_asked"]
+    pull.save(update_fields=["head", *facts])
 
 
 def _join(

@@ -11,6 +11,7 @@ from supervision.models import Issue, PullRequest, Run
 from supervision.processes.stopping import Stopped
 from supervision.runs.audit import SUPERVISOR, record_action
 from supervision.runs.audit_kinds import AuditKind
+from supervision.runs.config import masker_for
 from supervision.runs.execution import steering, worktree
 from supervision.runs.execution.ci_hold import holds_ci_files
 from supervision.runs.execution.context import RunContext
@@ -62,9 +63,11 @@ def publish(context: RunContext) -> bool:
         if adopt_pushed_commits(context):
             return False
         pull = PullRequest.objects.get(run=run)
-        if run.tip != pull.head and not _push(context, issue, pull):
+        # The context's masker may be older than the client, and so not know its token.
+        masker = masker_for(run.project, context.settings)
+        if run.tip != pull.head and not _push(context, Wording(context.run, issue, masker), pull):
             return False
-        _describe(context, client, issue, pull, found)
+        _describe(context, client, Wording(context.run, issue, masker), pull, found)
     return True
 
 
@@ -76,11 +79,11 @@ def _find(client: "ForgeClient", run: Run, pull: PullRequest) -> records.PullReq
     return next((each for each in found if each.state == "open" or each.head == pull.head), None)
 
 
-def _push(context: RunContext, issue: Issue, pull: PullRequest) -> bool:
+def _push(context: RunContext, wording: Wording, pull: PullRequest) -> bool:
     if holds_ci_files(context, pull.head):
         return False
     proved = context.run.work
-    _squash_unpushed(context, issue, pull)
+    _squash_unpushed(context, wording, pull)
     with context.fenced() as run:
         if run.order:
             raise Stopped
@@ -92,7 +95,7 @@ def _push(context: RunContext, issue: Issue, pull: PullRequest) -> bool:
     return True
 
 
-def _squash_unpushed(context: RunContext, issue: Issue, pull: PullRequest) -> None:
+def _squash_unpushed(context: RunContext, wording: Wording, pull: PullRequest) -> None:
     """Makes one commit of the run's steps, so that code which was sent back never reaches the forge.
 
     A person's own commits are pushed as they are, unless they have rewritten what the forge has.
@@ -107,7 +110,7 @@ def _squash_unpushed(context: RunContext, issue: Issue, pull: PullRequest) -> No
     if repository.is_ancestor(parent, run.tip) and (has_hand_commits or branch.kept(_SQUASHED) == run.tip):
         return
     parents = [parent] if repository.is_ancestor(run.base_commit, parent) else [parent, run.base_commit]
-    message = Wording(run, issue).commit_message(is_rework=bool(pull.head))
+    message = wording.commit_message(is_rework=bool(pull.head))
     commit = commit_as_user(git, tree_of(git, run.tip), parents, message)
     branch.keep(_SQUASHED, commit)
     with context.locked_worktree():
@@ -118,12 +121,11 @@ def _squash_unpushed(context: RunContext, issue: Issue, pull: PullRequest) -> No
 def _describe(
     context: RunContext,
     client: "ForgeClient",
-    issue: Issue,
+    wording: Wording,
     pull: PullRequest,
     found: records.PullRequest | None,
 ) -> None:
     run = context.run
-    wording = Wording(run, issue)
     context.lease.confirm()
     if pull.proved_head != pull.head:
         client.set_status(pull.head, PROOF_CONTEXT, *wording.proof_status())

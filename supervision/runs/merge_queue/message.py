@@ -1,4 +1,4 @@
-"""What a landed commit says about its run."""
+"""What a commit says about its run, whether the queue lands it or a forge does."""
 
 from django.db.models import Q
 
@@ -6,6 +6,7 @@ from supervision.agents.watch import LAST_WORDS_CHARS
 from supervision.engine.commit_message import commit_message, subject_from
 from supervision.engine.replies import read_assumptions
 from supervision.engine.stages import StageName
+from supervision.engine.text import one_line
 from supervision.models import Attempt, MergeEntry, Run
 from supervision.runs import proofs
 
@@ -13,7 +14,10 @@ from supervision.runs import proofs
 def message_for(run: Run, entry: MergeEntry, template: str) -> str:
     title = entry.title or run.change.title or run.change.name
     subject = subject_from(template, title=title, change=run.change.name)
-    return commit_message(subject, _sections(run), _trailers(run, entry))
+    trailers = trailers_of(run)
+    if entry.overridden_gates:
+        trailers.append(("Merged-anyway", f"despite failing gates ({', '.join(entry.overridden_gates)})"))
+    return commit_message(subject, sections_of(run), trailers) + credit_lines(run)
 
 
 def summaries_of(run: Run) -> list[str]:
@@ -28,7 +32,7 @@ def summaries_of(run: Run) -> list[str]:
     ]
 
 
-def _sections(run: Run) -> list[str]:
+def sections_of(run: Run) -> list[str]:
     """Lists the body's paragraphs: the summaries, and what was assumed."""
     summaries = summaries_of(run)
     stated = {assumption for summary in summaries for assumption in read_assumptions(summary)}
@@ -42,17 +46,18 @@ def _from_a_lines_start(words: str) -> str:
     return words.partition("\n")[2].strip() or f"…{words}"
 
 
-def _trailers(run: Run, entry: MergeEntry) -> list[tuple[str, str]]:
-    """Lists the commit's trailers in order: the change, who made it, and what it was let through with."""
+def trailers_of(run: Run) -> list[tuple[str, str]]:
     trailers = [("Change", run.change.name)]
     trailers += [("Agent", agent) for agent in _agents(run)]
     if run.proof:  # A run stored by 0.1.0 has none.
         trailers.append(("Proof", proofs.headline(run) or "none, as the work changed after it was proved"))
-    if entry.overridden_gates:
-        failing = ", ".join(entry.overridden_gates)
-        trailers.append(("Merged-anyway", f"despite failing gates ({failing})"))
-    trailers += [("Co-authored-by", each["author"]) for each in run.hand_commits]
     return trailers
+
+
+def credit_lines(run: Run) -> str:
+    """Returns the last trailers: one for each person who committed."""
+    authors = dict.fromkeys(one_line(each["author"]) for each in run.hand_commits)
+    return "".join(f"Co-authored-by: {author}\n" for author in authors)
 
 
 def _agents(run: Run) -> list[str]:

@@ -10,6 +10,9 @@ from tests.support.zqk import add_change
 
 pytestmark = pytest.mark.slow
 
+# The usual first wait is two seconds, which a busy machine may spend before the test looks.
+AN_HOUR = {"Retry-After": 3600}
+
 
 def start(loop, repo, forge=None, *, branches=("zqk/*", "main"), apply=FIX, **change):
     """Works until the run first waits or ends."""
@@ -61,7 +64,7 @@ def test_with_gh_signed_in_and_no_table_a_cancelled_check_and_an_outage_only_del
     add_program(
         loop, monkeypatch, "gh", f'[ "$*" = "auth token --hostname {host}" ] && echo {github.tokens["bot"]}'
     )
-    github.fail(502, on="POST", times=1, after_effect=True)
+    github.fail(502, on="POST", times=1, after_effect=True, headers=AN_HOUR)
     run = start(loop, repo)
     assert (run.state, run.reason) == (
         "waiting",
@@ -71,12 +74,30 @@ def test_with_gh_signed_in_and_no_table_a_cancelled_check_and_an_outage_only_del
     github.job(run.tip, "tests", "cancelled")
     github.job(run.tip, "tests", "success")
     github.fail(200, on="check-runs", body="<html>")
-    assert (after(loop).state, github.read("main", "app.txt")) == ("waiting", "broken")
+    assert (after(loop, 3600).state, github.read("main", "app.txt")) == ("waiting", "broken")
 
     github.recover()
     github.state.methods["allow_merge_commit"] = False
     assert after(loop, 61).state == "completed"
     assert (github.read("main", "app.txt"), len(github.pull_requests())) == ("fixed", 1)
+
+
+@pytest.mark.parametrize("is_closing_lost", [False, pytest.param(True, marks=pytest.mark.exhaustive)])
+def test_a_merge_that_the_forge_made_and_did_not_record_is_not_made_again(
+    loop, repo, github, is_closing_lost
+):
+    run = start(loop, repo, github)
+    github.set_status(run.tip, "ci", "success")
+    github.fail(503, on="/merge", times=1, headers=AN_HOUR)
+    assert after(loop).reason.startswith("Waiting for the forge")
+    merged = github.push("main", {"app.txt": "fixed\n"})
+    if is_closing_lost:
+        github.fail(None, on="PATCH", times=1, after_effect=True)
+
+    ran = loop.finish()
+
+    assert (github.tip("main"), github.pull_request(1)["state"]) == (merged, "closed")
+    assert ran.code == 0 and "didn't record its merge" in ran.err
 
 
 def test_a_remote_with_an_ssh_host_alias_gets_its_pull_request(loop, repo, github, monkeypatch):

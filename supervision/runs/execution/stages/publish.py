@@ -3,6 +3,7 @@
 Each part first asks what is there, so the stage is safe to repeat. The run loop waits out an outage.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import TYPE_CHECKING
@@ -19,9 +20,9 @@ from supervision.runs.audit_kinds import AuditKind
 from supervision.runs.execution.ci_hold import holds_ci_files
 from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.stages.base import pass_stage, start_stage
-from supervision.runs.issues.commits import merge_commits
 from supervision.runs.issues.connection import client_for
-from supervision.runs.issues.wording import PublicText
+from supervision.runs.issues.public_text import PublicText
+from supervision.runs.issues.target import Target, unrecorded_merge
 from supervision.workspace.files.paths import listed
 from supervision.workspace.forge.address import NoForge
 from supervision.workspace.forge.errors import ForgeRefused
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from supervision.workspace.forge.client import ForgeClient
 
 _PUSHED = "pushed"
+_SENT_TO_MERGE = "sent-to-merge"
 _ASK_THE_FORGE_EVERY = timedelta(seconds=30)
 _PATIENCE_FOR_A_FIRST_CHECK = timedelta(minutes=5)
 _PATIENCE_FOR_CHECKS = timedelta(hours=6)
@@ -111,8 +113,6 @@ def _pull_request(context: RunContext, stage: Stage, client: "ForgeClient", remo
         if each.state == "open" or each.head == run.tip or (was_pushed and each.url == run.pull_request)
     ]
     request = min(found, key=lambda each: each.state != "open", default=None)
-    if request and request.state == "closed":
-        raise Refused(f"{request.url} was closed without merging. Reopen it, then retry.")
     # Pushing again would bring back a branch that was merged and deleted.
     is_new_work = request is None or (request.head != run.tip and not was_pushed)
     if is_new_work:
@@ -130,7 +130,7 @@ def _pull_request(context: RunContext, stage: Stage, client: "ForgeClient", remo
 
 def _open(context: RunContext, client: "ForgeClient") -> PullRequest:
     run = context.run
-    public = PublicText(run.project, context.settings)
+    public = PublicText(run.project, config.masker_for(run.project, context.settings))
     title = defuse(public.clean(run.change.title or run.change.name))
     body = as_text(public.clean(context.change_files().proposal))
     return client.open_pull_request(run.branch, run.base_branch, title=title, body=body)
@@ -143,15 +143,20 @@ def _merge_if_allowed(
     url, into = request.url, run.base_branch
     if request.state == "merged":
         return _Outcome(f"{url} is merged into {into}.")
+    target = Target(context.branch.repository, request, lambda: _fetch(context, into, remote))
+    if context.branch.kept(_SENT_TO_MERGE) == request.head == run.tip and target.has_work_of(run):
+        return _close_unrecorded_merge(context, client, request)
+    if request.state == "closed":
+        raise Refused(f"{url} was closed without merging. Reopen it, then retry.")
     if not context.harness.allowlist.allows(remote, into):
         return _Outcome(
             f"{url} is left for a person to merge: gitStageAllowlist.branches does not allow {into}."
         )
     if request.head != run.tip:
-        if fetch_branch(context.branch.repository, run.branch, _fetched_ref(context), remote) != run.tip:
+        if _fetch(context, run.branch, remote) != run.tip:
             return _Outcome(f"{url} is left for a person to merge: someone has pushed to it.")
         return _pending(f"{url} has yet to show the commit that was pushed.")
-    if _conflicts(context, request, remote):
+    if target.has_conflict:
         fix = f"Pull {into}, then run `zqk update {run.pk}`."
         return _Outcome(f"{url} is not merged: it conflicts with {into}. {fix}", passes=False)
     if held := _held_by_checks(client, request):
@@ -159,6 +164,7 @@ def _merge_if_allowed(
     if request.mergeability == "conflict":
         return _pending(f"{url} is waiting for the forge to find that it can be merged.")
     context.stop_if_interrupted()
+    context.branch.keep(_SENT_TO_MERGE, run.tip)
     context.lease.confirm()
     try:
         merged = client.merge(request.number, head=run.tip)
@@ -169,17 +175,16 @@ def _merge_if_allowed(
     return _Outcome(f"Merged {url} into {into}.")
 
 
-def _conflicts(context: RunContext, request: PullRequest, remote: str) -> bool:
-    """A forge may say so while it is still looking, so git is asked too."""
-    if request.mergeability != "conflict":
-        return False
-    repository = context.branch.repository
-    target = fetch_branch(repository, request.base, _fetched_ref(context), remote)
-    return bool(target and merge_commits(repository.git, request.head, target).conflicts)
+def _close_unrecorded_merge(context: RunContext, client: "ForgeClient", request: PullRequest) -> _Outcome:
+    if request.state == "open":
+        context.lease.confirm()
+        with suppress(ForgeRefused):  # The forge may have recorded it a moment ago.
+            client.close_pull_request(request.number)
+    return _Outcome(unrecorded_merge(context.run))
 
 
-def _fetched_ref(context: RunContext) -> str:
-    return f"{context.branch.hidden}/fetched"
+def _fetch(context: RunContext, branch: str, remote: str) -> str | None:
+    return fetch_branch(context.branch.repository, branch, f"{context.branch.hidden}/fetched", remote)
 
 
 def _held_by_checks(client: "ForgeClient", request: PullRequest) -> _Outcome | None:
