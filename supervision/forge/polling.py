@@ -1,8 +1,10 @@
 """One poll. What ends or stops work comes first, so nothing is started or merged against a person's word."""
 
+from django.db.models import QuerySet
+
 from supervision.forge import following, intake, status_comment
 from supervision.forge.poll import Poll
-from supervision.models import Issue, PullRequest
+from supervision.models import Issue, PullRequest, Run
 from supervision.runs.issues.change_files import remove_issue_change
 from supervision.runs.issues.connection import read_issue
 from supervision.runs.issues.endings import stop_issue, why_unwanted
@@ -87,9 +89,25 @@ def _catch_up(poll: Poll, issue: Issue, listed: records.Issue | None) -> list[Op
 
 def _end_pull_requests(poll: Poll, issue: Issue) -> list[OpenPull]:
     """Returns those that are left."""
+    for pull in _unheard_of(issue).select_related("run"):
+        _close_if_opened(poll, pull)
     pulls = PullRequest.objects.filter(run__issue=issue, state=PullRequest.State.OPEN)
     read = [(pull, poll.client.pull_request(pull.number or 0)) for pull in pulls.select_related("run")]
     return [(pull, request) for pull, request in read if not following.end_if_over(poll, pull, request)]
+
+
+def _unheard_of(issue: Issue) -> QuerySet[PullRequest]:
+    """A run may be discarded after the forge has opened its pull request, and before ZQK has the answer."""
+    pushed = PullRequest.objects.filter(run__issue=issue, state=PullRequest.State.UNOPENED).exclude(head="")
+    return pushed.filter(run__disposition=Run.Disposition.DISCARDED)
+
+
+def _close_if_opened(poll: Poll, pull: PullRequest) -> None:
+    for request in poll.client.pull_requests_of(pull.run.branch, pull.run.base_branch):
+        if (request.state, request.head) == ("open", pull.head):
+            poll.confirm()
+            poll.client.close_pull_request(request.number)
+    PullRequest.objects.filter(pk=pull.pk).update(state=PullRequest.State.CLOSED)
 
 
 def _is_here(poll: Poll, issue: Issue) -> bool:
@@ -105,7 +123,8 @@ def _report(poll: Poll, issue: Issue) -> None:
     """Edits the status comment, and lets go of an issue that only a new label or a new run would revive."""
     latest = issue.runs.select_related("change").order_by("pk").last()
     is_here = _is_here(poll, issue)
-    has_open_pull = is_here and issue.runs.filter(pull__state=PullRequest.State.OPEN).exists()
+    with_open_pull = issue.runs.filter(pull__state=PullRequest.State.OPEN)
+    has_open_pull = is_here and (with_open_pull.exists() or _unheard_of(issue).exists())
     is_over = issue.state != Issue.State.WAITING and not has_open_pull and (not latest or latest.disposition)
     if is_over and latest and latest.pull_request:
         remove_issue_change(issue, latest.change.name)

@@ -9,6 +9,12 @@ pytestmark = pytest.mark.slow
 WORKFLOW = ".gitea/workflows/ci.yml"
 
 
+def lose_the_opening(team, *, has_effect):
+    """The wait is so long that only the test's own clock ends it."""
+    on = "POST /api/v3/repos/owner/shop/pulls"
+    team.forge.fail(503, on=on, times=1, after_effect=has_effect, headers={"Retry-After": 3600})
+
+
 def write_workflow(text):
     return f"mkdir -p .gitea/workflows; echo '{text}' > {WORKFLOW}"
 
@@ -106,7 +112,7 @@ def test_a_workflow_is_held_before_each_push_that_changes_it(any_team):
 def test_a_forge_that_is_down_is_a_wait_and_one_pull_request_follows(team, has_effect):
     team.set_up()
     team.forge.open_issue(labelled=True)
-    team.forge.fail(503, on="POST /api/v3/repos/owner/shop/pulls", times=1, after_effect=has_effect)
+    lose_the_opening(team, has_effect=has_effect)
 
     team.work()
     assert team.run.state == "waiting"
@@ -115,3 +121,19 @@ def test_a_forge_that_is_down_is_a_wait_and_one_pull_request_follows(team, has_e
     team.loop.run_to_rest()
     assert [each["html_url"] for each in team.forge.pull_requests()] == [team.run.pull_request]
     assert team.run.hand_commits == []
+
+
+def test_a_discard_closes_a_pull_request_whose_opening_was_never_heard_of(team):
+    team.set_up()
+    team.forge.open_issue(labelled=True)
+    lose_the_opening(team, has_effect=True)
+    team.work()
+    team.loop.act("cancel")
+    team.loop.act("discard")
+    team.loop.advance(3600)
+
+    team.forge.fail(500, on="GET /api/v3/repos/owner/shop/pulls", times=1)
+    team.work(2)
+
+    assert [each["state"] for each in team.forge.pull_requests()] == ["closed"]
+    assert team.run.issue.is_settled
