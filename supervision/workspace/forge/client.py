@@ -164,9 +164,8 @@ class ForgeClient(ABC):
             raise
         return self._pull_request(reply)
 
-    def edit_pull_request(self, number: int, *, body: str, title: str | None = None) -> None:
-        fields = {"body": _body(body)} | ({"title": _title(title)} if title else {})
-        self.api.write("PATCH", f"{self._repo}/pulls/{number}", fields)
+    def edit_pull_request(self, number: int, *, body: str) -> None:
+        self.api.write("PATCH", f"{self._repo}/pulls/{number}", {"body": _body(body)})
 
     def close_pull_request(self, number: int) -> None:
         self.api.write("PATCH", f"{self._repo}/pulls/{number}", {"state": "closed"})
@@ -229,15 +228,13 @@ class ForgeClient(ABC):
     def rerun(self, checks: Iterable[Check]) -> bool:
         """Starts the failed jobs behind these checks again. Returns whether the forge started any."""
 
-    def set_status(self, commit: str, name: str, state: StatusState, description: str, url: str = "") -> None:
+    def set_status(self, commit: str, name: str, state: StatusState, description: str) -> None:
         fields = {
             "context": name,
             "state": state,
             "description": one_line(description, _MAX_DESCRIPTION_LENGTH),
         }
-        self.api.write(
-            "POST", f"{self._repo}/statuses/{commit}", fields | ({"target_url": url} if url else {})
-        )
+        self.api.write("POST", f"{self._repo}/statuses/{commit}", fields)
 
 
 def _bot_name(login: str) -> str:

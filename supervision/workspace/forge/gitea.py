@@ -140,7 +140,7 @@ class Gitea(ForgeClient):
             return None
         editors = [each.author for each in events if each.type == "change_title" and each.id > last.id]
         editors += self._editors_of_text(issue, last.created_at)
-        return Labelling(last.id, last.author, last.created_at, tuple(dict.fromkeys(editors)))
+        return Labelling(last.id, last.author, tuple(dict.fromkeys(editors)))
 
     def _editors_of_text(self, issue: Issue, since: datetime) -> list[Account]:
         """Only the author and writers can edit it, so the author is the one to suspect.
@@ -211,7 +211,7 @@ class Gitea(ForgeClient):
             first = firsts.setdefault(place, each)
             if first.resolver is None:
                 line = each.position or each.original_position or None
-                unresolved.append(each.inline(each.path, line, each.diff_hunk, first.id))
+                unresolved.append(each.inline(each.path, line, each.diff_hunk))
         return unresolved
 
     def _log_address(self, check: Check) -> httpx.URL | None:

@@ -27,7 +27,7 @@ from supervision.workspace.forge.records import (
 )
 from supervision.workspace.forge.transport import Token, Transport
 
-# A later version drops the merge commit from a pull request.
+# The version is pinned, since later ones drop fields from replies.
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 _HELD_BACK: dict[str, Mergeability] = {"behind": "behind", "blocked": "blocked", "draft": "blocked"}
 
@@ -105,7 +105,7 @@ class GitHub(ForgeClient):
             replies.account(each.actor) for each in events if each.event == "renamed" and each.id > last.id
         ]
         editors += self._editors_of_text(issue, last.created_at)
-        return Labelling(last.id, replies.account(last.actor), last.created_at, tuple(dict.fromkeys(editors)))
+        return Labelling(last.id, replies.account(last.actor), tuple(dict.fromkeys(editors)))
 
     def _editors_of_text(self, issue: Issue, since: datetime) -> list[Account]:
         version = json.dumps([issue.updated_at.isoformat(), issue.body])
@@ -163,9 +163,7 @@ class GitHub(ForgeClient):
         version = json.dumps([(each.id, each.updated_at.isoformat()) for each in found])
         resolved = self._graphql.resolved_comments(number, version, fresh=fresh)
         return [
-            each.inline(
-                each.path, each.line or each.original_line, each.diff_hunk, each.in_reply_to_id or each.id
-            )
+            each.inline(each.path, each.line or each.original_line, each.diff_hunk)
             for each in sorted(found, key=lambda comment: comment.id)
             if each.pull_request_review_id not in unsent and not {each.id, each.in_reply_to_id} & resolved
         ]

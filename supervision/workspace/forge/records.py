@@ -54,17 +54,14 @@ class Labelling:
 
     id: int
     by: Account
-    at: datetime
     editors: tuple[Account, ...]  # They have changed the title or the text since, or may have.
 
 
 @dataclass(frozen=True)
 class Comment:
     id: int
-    url: str
     author: Account
     body: str
-    created_at: datetime
     updated_at: datetime
 
 
@@ -73,13 +70,11 @@ class InlineComment(Comment):
     path: str
     line: int | None
     diff_hunk: str
-    thread: int  # This is the id of the thread's first comment.
 
 
 @dataclass(frozen=True)
 class Review:
     id: int
-    url: str
     author: Account
     verdict: Verdict
     body: str
@@ -100,11 +95,8 @@ class PullRequest:
     branch: str
     head: str
     base: str
-    labels: tuple[str, ...]
     mergeability: Mergeability  # Gitea also says "conflict" while it is still looking, so confirm with git.
-    merge_commit: str | None
     merged_by: Account | None
-    updated_at: datetime
 
 
 @dataclass(frozen=True)

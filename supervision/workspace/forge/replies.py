@@ -109,20 +109,14 @@ class Issue(Authored):
 
 
 class Comment(Authored):
-    html_url: Text
     body: Text = ""
-    created_at: AwareDatetime
     updated_at: AwareDatetime
 
     def record(self) -> records.Comment:
-        return records.Comment(
-            self.id, self.html_url, self.author, self.body, self.created_at, self.updated_at
-        )
+        return records.Comment(self.id, self.author, self.body, self.updated_at)
 
-    def inline(self, path: str, line: int | None, diff_hunk: str, thread: int) -> records.InlineComment:
-        return records.InlineComment(
-            **vars(self.record()), path=path, line=line, diff_hunk=diff_hunk, thread=thread
-        )
+    def inline(self, path: str, line: int | None, diff_hunk: str) -> records.InlineComment:
+        return records.InlineComment(**vars(self.record()), path=path, line=line, diff_hunk=diff_hunk)
 
 
 _VERDICTS: dict[str, records.Verdict] = {
@@ -136,7 +130,6 @@ _VERDICTS: dict[str, records.Verdict] = {
 
 
 class Review(Authored):
-    html_url: Text = ""
     state: str
     body: Text = ""
     commit_id: Text = ""
@@ -149,9 +142,7 @@ class Review(Authored):
         if self.state not in _VERDICTS or self.submitted_at is None:
             return None
         verdict = "dismissed" if self.dismissed else _VERDICTS[self.state]
-        return records.Review(
-            self.id, self.html_url, self.author, verdict, self.body, self.commit_id, self.submitted_at
-        )
+        return records.Review(self.id, self.author, verdict, self.body, self.commit_id, self.submitted_at)
 
 
 class Side(BaseModel):
@@ -171,15 +162,12 @@ class PullRequest(Authored):
     body: Text = ""
     state: Literal["open", "closed"]
     draft: bool = False
-    labels: Labels
     head: Head
     base: Side
     mergeable: bool | None = None
     mergeable_state: str = "unknown"
     merged_at: AwareDatetime | None
     merged_by: User | None = None
-    merge_commit_sha: str | None = None
-    updated_at: AwareDatetime
 
     def record(self, branch: str, mergeability: records.Mergeability) -> records.PullRequest:
         return records.PullRequest(
@@ -194,12 +182,8 @@ class PullRequest(Authored):
             branch=branch,
             head=self.head.sha,
             base=self.base.ref,
-            labels=tuple(label.name for label in self.labels),
             mergeability=mergeability,
-            # Until then, GitHub has a trial merge in that field.
-            merge_commit=self.merge_commit_sha if self.merged_at else None,
             merged_by=account(self.merged_by) if self.merged_by else None,
-            updated_at=self.updated_at,
         )
 
 

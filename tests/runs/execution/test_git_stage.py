@@ -1,12 +1,15 @@
 """The git stage, on the stand-in for GitHub and on a real Gitea."""
 
 import pytest
+from django.utils import timezone
 
 from supervision.models import Run
+from supervision.workspace.forge.errors import ForgeUnavailable
+from supervision.workspace.forge.gitea import Gitea
 from tests.support import needs
 from tests.support.repos import git, write_files
 from tests.support.shop import FIX, GATE
-from tests.support.zqk import add_change
+from tests.support.zqk import add_change, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -98,6 +101,25 @@ def test_a_merge_that_the_forge_made_and_did_not_record_is_not_made_again(
 
     assert (github.tip("main"), github.pull_request(1)["state"]) == (merged, "closed")
     assert ran.code == 0 and "didn't record its merge" in ran.err
+
+
+@pytest.mark.exhaustive
+def test_gitea_is_not_asked_again_once_it_has_pushed_a_merge_commit(loop, repo, gitea, monkeypatch):
+    run = start(loop, repo, gitea)
+    gitea.set_status(run.tip, "ci", "success")
+    wait_for(lambda: gitea.pull_request(1)["mergeable"])
+    merged = git(repo, "commit-tree", f"{run.tip}^{{tree}}", "-p", "main", "-p", run.tip, "-m", "Merge")
+
+    def push_and_crash(*_):
+        git(repo, "push", "-q", "origin", f"{merged}:refs/heads/main")
+        monkeypatch.setattr(Gitea, "_merge", real_merge)
+        raise ForgeUnavailable("It has crashed.", timezone.now())
+
+    real_merge = Gitea._merge
+    monkeypatch.setattr(Gitea, "_merge", push_and_crash)
+
+    assert loop.finish().code == 0
+    assert (gitea.tip("main"), gitea.pull_request(1)["state"]) == (merged, "closed")
 
 
 def test_a_remote_with_an_ssh_host_alias_gets_its_pull_request(loop, repo, github, monkeypatch):

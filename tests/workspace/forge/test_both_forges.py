@@ -148,11 +148,7 @@ def test_a_pull_request_from_opening_to_merging(forge, client):
     with pytest.raises(ForgeRefused):
         client.merge(number, head=forge.tip("main"))
     merged = wait_for(merge_once_checked)
-    assert (merged.state, merged.merge_commit, merged.merged_by) == (
-        "merged",
-        forge.tip("main"),
-        Account("bot"),
-    )
+    assert (merged.state, merged.merged_by) == ("merged", Account("bot"))
     assert forge.read("main", "app.txt") == "fixed"
     assert client.merge(number, head=head).state == "merged"
     assert [each.state for each in client.pull_requests_of("zqk/fix", "main")] == ["merged"]

@@ -122,7 +122,8 @@ def test_a_malformed_reply_is_never_an_answer(github, client, body):
 
 def test_one_failing_address_does_not_stop_the_others(github, client):
     github.fail(500, on="/issues/1")
-    assert seconds_of_wait(lambda: client.issue(1)) == 60
+    with time_machine.travel(datetime.now(UTC), tick=False):
+        assert seconds_of_wait(lambda: client.issue(1)) == 60
     with pytest.raises(NotFound):
         client.issue(2)
 
