@@ -22,6 +22,8 @@ _NOTHING = ("/bin/sh", "-c", ":")
 _APPARMOR_RESTRICTION = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _TURN_OFF = f'If this machine is itself a sandbox, set {MODE_VARIABLE}=off, or mode = "off" under [sandbox].'
 
+_bubblewrap_on: dict[str | None, str | None] = {}
+
 
 class Tier(StrEnum):
     FULL = "full"
@@ -55,7 +57,12 @@ def default_mode() -> str:
 
 
 def bubblewrap() -> str | None:
-    return shutil.which("bwrap")
+    """Each look at a sandbox's tier asks this, so the PATH is searched again only if it has gone."""
+    on_path = os.environ.get("PATH")
+    program = _bubblewrap_on.get(on_path)
+    if not program or not os.access(program, os.X_OK):
+        program = _bubblewrap_on[on_path] = shutil.which("bwrap")
+    return program
 
 
 def why_not_full() -> str:
