@@ -175,6 +175,16 @@ def test_older_runs_are_reached_a_page_at_a_time(client):
     assert placed(client)["done"] + placed(client, "column=done&page=2")["done"] == newest_first
 
 
+@pytest.mark.parametrize(("words", "fits"), [(10, True), (200, False)])
+def test_a_request_can_be_allowed_only_where_all_of_it_is_shown(client, words, fits):
+    run = make_run(state="running", need="permission")
+    detail = f"echo {'word ' * words}; rm -r src"
+    PermissionRequest.objects.create(run=run, attempt=make_attempt(run), title="Run echo", detail=detail)
+    for path, is_whole in (("/", fits), ("/report/", True), (f"/runs/{run.pk}/", True)):
+        page = client.get(path).text
+        assert (detail in page, "/answer_permission/" in page) == (is_whole, is_whole), path
+
+
 def test_a_card_offers_the_fallback_that_act_would_have_taken(client):
     run = make_run(state="failed", reason="gemini-cli is not installed.")
     attempt = make_attempt(run, agent="gemini-cli", outcome="failed", cause="agent-not-installed")
