@@ -127,7 +127,10 @@ class People:
         commits = git(self.repo, "rev-list", "--reverse", f"{before}..main").split()
         assert len(commits) == len(runs)
         for landed, made in zip(runs, commits, strict=True):
-            assert edits_in(git(self.repo, "show", "--format=", made) + "\n") == edits_in(shown[landed.pk])
+            # A run that landed just before this one may have made the very same edit.
+            differing = git(self.repo, "diff", "--name-only", f"{made}^", landed.tip).splitlines()
+            to_land = {path: edit for path, edit in edits_in(shown[landed.pk]).items() if path in differing}
+            assert edits_in(git(self.repo, "show", "--format=", made) + "\n") == to_land
             assert self.hand_files[landed.pk] <= self.names_on(made)
             assert self.has_passed(made)
             self.landed += 1
