@@ -22,8 +22,6 @@ _NOTHING = ("/bin/sh", "-c", ":")
 _APPARMOR_RESTRICTION = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _TURN_OFF = f'If this machine is itself a sandbox, set {MODE_VARIABLE}=off, or mode = "off" under [sandbox].'
 
-_bubblewrap_on: dict[str | None, str | None] = {}
-
 
 class Tier(StrEnum):
     FULL = "full"
@@ -57,12 +55,7 @@ def default_mode() -> str:
 
 
 def bubblewrap() -> str | None:
-    """Each look at a sandbox's tier asks this, so the PATH is searched again only if it has gone."""
-    on_path = os.environ.get("PATH")
-    program = _bubblewrap_on.get(on_path)
-    if not program or not os.access(program, os.X_OK):
-        program = _bubblewrap_on[on_path] = shutil.which("bwrap")
-    return program
+    return shutil.which("bwrap")
 
 
 def why_not_full() -> str:
