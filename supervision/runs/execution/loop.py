@@ -3,7 +3,6 @@
 import logging
 
 from supervision.engine.budgets import CANNOT_RETRY
-from supervision.engine.errors import Refused
 from supervision.engine.stages import StageName
 from supervision.engine.text import counted, one_line
 from supervision.models import Run, Stage
@@ -15,6 +14,7 @@ from supervision.runs.actions.merge import wake_queue
 from supervision.runs.agent_work import work_of
 from supervision.runs.branch import diff_to_land
 from supervision.runs.connections import OUTAGES, note_outage
+from supervision.runs.errors import describe_error
 from supervision.runs.execution import (
     admission,
     issue_branch,
@@ -155,13 +155,4 @@ def _work_and_record_errors(lease: Lease) -> None:
         recovery.defer_run(lease, f"The database failed in the middle of a step: {one_line(str(error))}.")
     except Exception as error:
         with lease.fenced() as run:
-            states.fail(run, _describe_error(error))
-
-
-def _describe_error(error: Exception) -> str:
-    if isinstance(error, Refused):
-        return str(error)
-    if isinstance(error, OSError):
-        return f"{one_line(str(error), 500)}. Check the machine's free space and permissions, then retry."
-    logger.error("Internal error while working on the run", exc_info=error)
-    return f"Internal error in ZQK: {one_line(repr(error), 500)}. See the worker's log, then retry."
+            states.fail(run, describe_error(error, then="retry"))

@@ -1,14 +1,11 @@
 """Giving entries their turns, and dealing with one that can't land."""
 
-import logging
 from collections.abc import Callable
 from contextlib import suppress
 
 from django.utils import timezone
 
-from supervision.engine.errors import Refused
 from supervision.engine.stages import Autonomy, StageName
-from supervision.engine.text import one_line
 from supervision.models import MergeEntry, Run
 from supervision.models.runs import LIVE_STATES
 from supervision.processes.locks import LockBusy
@@ -16,6 +13,7 @@ from supervision.processes.stopping import Stopped
 from supervision.runs import spending, stages
 from supervision.runs.config import harness_of
 from supervision.runs.connections import OUTAGES
+from supervision.runs.errors import describe_error
 from supervision.runs.leases import LeaseLost
 from supervision.runs.log_context import logging_for
 from supervision.runs.merge_queue import entries
@@ -29,8 +27,6 @@ MOST_TIMES_SENT_BACK = 2
 _AN_AGENT_CAN_FIX = (Problem.CONFLICT, Problem.RED_GATES)
 
 SendBack = Callable[[Run, MergeEntry, Blocked], None]
-
-logger = logging.getLogger(__name__)
 
 
 def take_turns(lease: QueueLease, is_wanted: Callable[[], bool], send_back: SendBack | None = None) -> None:
@@ -64,7 +60,7 @@ def _take_turn(lease: QueueLease, entry: MergeEntry, send_back: SendBack | None)
     except Blocked as error:
         blocked = error
     except Exception as error:
-        blocked = Blocked(Problem.ERROR, _describe_error(error))
+        blocked = Blocked(Problem.ERROR, describe_error(error, then="merge again"))
     with lease.fenced(entry) as run:
         if blocked.problem == Problem.CHECKOUT:
             entries.wait(run, entry, blocked)
@@ -91,12 +87,3 @@ def _may_go_back(run: Run) -> bool:
     if stages.attempts_spent(stage) >= harness.max_attempts + stage.granted_attempts:
         return False
     return not spending.reached_ceiling(run, spending.spend_of(run, stage))
-
-
-def _describe_error(error: Exception) -> str:
-    if isinstance(error, Refused):
-        return str(error)
-    if isinstance(error, OSError):
-        return f"{one_line(str(error), 500)}. Check the free space and permissions, then merge again."
-    logger.error("Internal error in the merge queue", exc_info=error)
-    return f"Internal error in ZQK: {one_line(repr(error), 500)}. See its log, then merge again."
