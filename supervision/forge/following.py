@@ -145,7 +145,7 @@ def _merge_or_say_why_not(followed: Followed, head: Head, reviews: Sequence[reco
     elif followed.request.mergeability != "clean":
         followed.say("It is approved and green, but the forge doesn't say that it can be merged.")
     else:
-        _merge(followed, [name_of(each.author) for each in merging.approvals_of(reviews, pull.head)])
+        _merge(followed, head, [name_of(each.author) for each in merging.approvals_of(reviews, pull.head)])
 
 
 def _settle_unrecorded_merge(followed: Followed) -> None:
@@ -155,13 +155,16 @@ def _settle_unrecorded_merge(followed: Followed) -> None:
         states.dispose(run, Run.Disposition.MERGED, unrecorded_merge(run), SUPERVISOR)
 
 
-def _merge(followed: Followed, approvers: list[str]) -> None:
+def _merge(followed: Followed, head: Head, approvers: list[str]) -> None:
     pull = followed.pull
     with followed.holding() as run:
         if not pull.merge_asked:
             followed.store(merge_asked=True)
             reason = f"Merging {pull.head[:10]}, which is green and approved by {first_few(approvers, 5)}."
             record_action(run, SUPERVISOR, AuditKind.MERGE_QUEUED, reason, {"tip": pull.head})
+    if head.target.has_work_of(followed.run):  # A person's merge can go unrecorded too.
+        _settle_unrecorded_merge(followed)
+        return
     try:
         request = merging.merge(followed.poll, followed.run, followed.issue, pull)
     except ForgeRefused as refusal:

@@ -274,6 +274,17 @@ def test_a_merge_that_the_forge_made_and_did_not_record_is_not_made_again(team, 
     assert "is merged" in team.status_comment()
 
 
+def test_a_persons_merge_that_the_forge_did_not_record_is_not_made_again(team):
+    forge = team.forge
+    number = open_approved_and_green(team.set_up(merge="approved"))
+    merged = forge.push("main", {"app.txt": "fixed\n"})
+
+    team.work(2)
+
+    assert (forge.tip("main"), team.run.disposition) == (merged, "merged")
+    assert (forge.pull_request(number)["state"], forge.issue(team.issue)["state"]) == ("closed", "closed")
+
+
 @pytest.mark.exhaustive
 def test_the_audit_trail_names_the_head_that_was_merged_after_one_was_refused(team):
     forge = team.forge

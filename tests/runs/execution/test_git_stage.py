@@ -103,6 +103,17 @@ def test_a_merge_that_the_forge_made_and_did_not_record_is_not_made_again(
     assert ran.code == 0 and "didn't record its merge" in ran.err
 
 
+def test_a_persons_merge_that_the_forge_did_not_record_is_not_made_again(loop, repo, github):
+    run = start(loop, repo, github)
+    merged = github.push("main", {"app.txt": "fixed\n"})
+    github.set_status(run.tip, "ci", "success")
+
+    ran = loop.finish()
+
+    assert (github.tip("main"), github.pull_request(1)["state"]) == (merged, "closed")
+    assert ran.code == 0 and "didn't record its merge" in ran.err
+
+
 @pytest.mark.exhaustive
 def test_gitea_is_not_asked_again_once_it_has_pushed_a_merge_commit(loop, repo, gitea, monkeypatch):
     run = start(loop, repo, gitea)

@@ -163,6 +163,8 @@ def _merge_if_allowed(
         return held
     if request.mergeability == "conflict":
         return _pending(f"{url} is waiting for the forge to find that it can be merged.")
+    if target.has_work_of(run):  # A person's merge can go unrecorded too.
+        return _close_unrecorded_merge(context, client, request)
     context.stop_if_interrupted()
     context.branch.keep(_SENT_TO_MERGE, run.tip)
     context.lease.confirm()
