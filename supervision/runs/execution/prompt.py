@@ -4,7 +4,7 @@ from supervision.engine import prompts
 from supervision.engine.causes import Cause
 from supervision.engine.stages import StageName
 from supervision.models import Attempt
-from supervision.runs.execution.asking import MAX_QUESTIONS
+from supervision.runs.execution.asking import questions_left
 from supervision.runs.execution.context import RunContext
 from supervision.runs.execution.stages.base import AgentStage, Prechecks, PromptParts
 from supervision.runs.execution.steering import Inbox
@@ -32,7 +32,7 @@ def assemble_prompt(
         protected=context.settings.protected,
         review_remarks=attempt.note if is_revision else "",
         compact=attempt.compact_prompt,
-        may_ask=len(questions) < MAX_QUESTIONS,
+        may_ask=questions_left(context.run) > 0,
         assumptions=() if attempt.writes else context.run.assumptions,
     )
     notes = prompts.RetryNotes(
