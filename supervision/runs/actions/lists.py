@@ -7,7 +7,7 @@ from django.db import transaction
 from supervision.engine.harness.presets import Preset
 from supervision.engine.night_ceilings import night_ceilings
 from supervision.engine.work_list import Item
-from supervision.models import CorrectiveTask, Project, Run
+from supervision.models import Change, CorrectiveTask, Project, Run
 from supervision.runs.actions.settings import record_new_change
 from supervision.runs.actions.start import RunPlan
 from supervision.runs.config import registry_for
@@ -51,7 +51,10 @@ def never_run(project: Project) -> list[str]:
     of_goals = CorrectiveTask.objects.filter(goal__project__path=project.path).values_list(
         "change", flat=True
     )
-    return in_written_order(project.root, set(change_names(project.root)) - _started(project) - set(of_goals))
+    names = set(change_names(project.root))
+    open_changes = Change.objects.filter(project__path=project.path, name__in=names)
+    started = open_changes.filter(runs__isnull=False).values_list("name", flat=True)
+    return in_written_order(project.root, names.difference(started, of_goals))
 
 
 def ceilings_of(project: Project, plans: Sequence[RunPlan]) -> list[str]:
