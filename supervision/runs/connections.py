@@ -5,14 +5,16 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, InternalError, OperationalError, connection
 
 from supervision.engine.text import one_line
 
 Result = TypeVar("Result")
 
-# Restarting, unreachable, locked or full. Any other database error would only happen again.
-OUTAGES = (OperationalError, InterfaceError)
+# The database is restarting, unreachable, locked or full. PostgreSQL's "internal" errors are those of a
+# transaction that it ended because its process was paused, and of a server that is read-only in a failover.
+# Any other database error would only happen again.
+OUTAGES = (OperationalError, InterfaceError, InternalError)
 
 _RETRY_SECONDS = 0.5
 _WARN_EVERY_SECONDS = 30.0

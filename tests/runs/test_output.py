@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -49,3 +51,22 @@ def test_each_run_gets_its_own_rows_and_a_lost_lease_gets_none():
     latest = list(Run.objects.order_by("pk").values_list("last_seq", "last_line"))
     assert latest == [(2, call["title"]), (8, "two"), (0, "")]
     assert Run.objects.filter(last_event_at=stored[0].at).count() == 2
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="needs ZQK_TEST_DATABASE=postgresql")
+@pytest.mark.django_db(transaction=True)
+def test_a_batch_is_stored_though_the_server_ended_the_transaction_of_a_paused_worker():
+    run = make_run()
+    pauses = [0.3]
+
+    def paused_once(execute, query, *rest):
+        if query.startswith("INSERT") and pauses:
+            connection.connection.execute("SET LOCAL idle_in_transaction_session_timeout = '10ms'")
+            time.sleep(pauses.pop())
+        return execute(query, *rest)
+
+    with connection.execute_wrapper(paused_once):
+        store_patiently({run.pk: [Output(run.pk, run.token, None, "text", "line")]})
+
+    assert not pauses
+    assert list(run.events.filter(is_output=True).values_list("text", flat=True)) == ["line"]

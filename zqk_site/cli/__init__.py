@@ -65,8 +65,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except Exception as error:
-        # Django's is known by name, since the offline commands must not load it.
-        if not isinstance(error, OSError) and type(error).__name__ != "OperationalError":
+        # Django's are known by name, since the offline commands must not load it.
+        is_outage = type(error).__name__ in ("OperationalError", "InterfaceError", "InternalError")
+        if not is_outage and not isinstance(error, OSError):
             raise
         warn(f"zqk: {error}. Check the free space, the permissions and the database, then try again.")
         return 1
