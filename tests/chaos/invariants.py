@@ -125,7 +125,8 @@ def each_issue_has_one_pull_request_and_one_comment(after):
             yield f"{run.issue} has the comments {comments}"
         if forge.issue(run.issue.number)["state"] != "closed":
             yield f"{run.issue} is still open"
-        if REQUEST not in git(forge.repo, "show", f"main:work/{run.change.name}.txt"):
+        work = f"main:work/{run.change.name}.txt"
+        if run.disposition == Run.Disposition.MERGED and REQUEST not in git(forge.repo, "show", work):
             yield f"{run.issue} was merged without what its review asked for"
         if run.attempts.filter(prompt__contains=STRANGERS_WORDS).exists():
             yield f"a stranger's comment reached an agent of {run}"

@@ -33,11 +33,12 @@ class Team:
                     self._forge.label(self._to_label[0])
                     del self._to_label[0]
                 for request in self._forge.api("GET", "pulls", state="open"):
-                    self._judge(request["number"], request["head"]["ref"], request["head"]["sha"])
+                    self._judge(request["number"], request["head"]["ref"])
 
-    def _judge(self, number, branch, head):
+    def _judge(self, number, branch):
         forge = self._forge
-        if head in self._judged or head != forge.tip(branch):
+        head = forge.tip(branch)  # If Gitea crashes during a push, its list keeps the old head.
+        if not head or head in self._judged:
             return
         if REQUEST in forge.read(branch, f"work/{branch.removeprefix('zqk/')}.txt"):
             forge.set_status(head, "ci", "success")
