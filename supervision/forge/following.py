@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from django.utils import timezone
+
 from supervision.engine.stages import StageName
 from supervision.engine.text import counted, first_few
 from supervision.forge import merging, rounds
@@ -96,7 +98,8 @@ def _waits_for_new_head(followed: Followed) -> bool:
     run = followed.run
     tip = followed.poll.tips.get(run.branch)
     if tip in (None, followed.pull.head):
-        return True  # The forge has yet to show ZQK's own push.
+        _say_if_overdue(followed)  # The forge has yet to show ZQK's own push.
+        return True
     has_failed = run.state == Run.State.FAILED
     was_tried = tip == followed.pull.woken_for
     if has_failed and (was_tried or run.attempts.latest("pk").purpose != Attempt.Purpose.CHECK):
@@ -109,6 +112,16 @@ def _waits_for_new_head(followed: Followed) -> bool:
             stages.queue_gates_only(held, stages.stage_of(held, StageName.APPLY), reason)
         states.queue(held)
     return True
+
+
+def _say_if_overdue(followed: Followed) -> None:
+    """A forge that crashes as it takes a push may never show it."""
+    pull = followed.pull
+    if pull.head_since and timezone.now() - pull.head_since >= merging.WAIT_FOR_CHECKS:
+        followed.say(
+            f"The forge still shows {followed.request.head[:10]}, though {pull.head[:10]} was pushed. "
+            f"Push any commit to {followed.run.branch}, so that it looks again."
+        )
 
 
 def _is_approved_despite(items: Sequence[Item], approvals: Sequence[records.Review]) -> bool:

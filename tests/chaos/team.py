@@ -33,11 +33,12 @@ class Team:
                     self._forge.label(self._to_label[0])
                     del self._to_label[0]
                 for request in self._forge.api("GET", "pulls", state="open"):
-                    self._judge(request["number"], request["head"]["ref"])
+                    self._judge(request["number"], request["head"]["label"])
 
     def _judge(self, number, branch):
+        """If Gitea crashes during a push, its list has the wrong `ref` or `sha`, so neither is used."""
         forge = self._forge
-        head = forge.tip(branch)  # If Gitea crashes during a push, its list keeps the old head.
+        head = forge.tip(branch)
         if not head or head in self._judged:
             return
         if REQUEST in forge.read(branch, f"work/{branch.removeprefix('zqk/')}.txt"):

@@ -286,28 +286,6 @@ def test_a_persons_merge_that_the_forge_did_not_record_is_not_made_again(team):
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("any_forge", ["gitea"], indirect=True)
-def test_a_push_that_gitea_took_as_it_crashed_is_merged_whole(any_team):
-    """The branch moves before the hook tells Gitea, whose list then keeps the old head for good."""
-    team = any_team.set_up(FIX, edit("one"), merge="approved")
-    forge = team.forge
-    number = team.open()
-    forge.review(number, "request-changes", "More.")
-    hook = forge.bare / "hooks/post-receive"
-    script = hook.read_text()
-    hook.write_text("#!/bin/sh\ncat > /dev/null\n")
-    team.work(2)
-    hook.write_text(script)
-    assert forge.pull_requests()[0]["head"]["sha"] != team.head
-    forge.set_status(team.head, "ci", "success")
-    forge.review(number, "approve")
-
-    team.work(3)
-
-    assert (team.run.disposition, forge.read("main", "app.txt")) == ("merged", "fixed\none")
-
-
-@pytest.mark.exhaustive
 def test_the_audit_trail_names_the_head_that_was_merged_after_one_was_refused(team):
     forge = team.forge
     number = open_approved_and_green(team.set_up(FIX, edit("one"), merge="approved"))
