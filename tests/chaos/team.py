@@ -39,7 +39,8 @@ class Team:
         """If Gitea crashes during a push, its list has the wrong `ref` or `sha`, so neither is used."""
         forge = self._forge
         head = forge.tip(branch)
-        if not head or head in self._judged:
+        # A review is of the head that the pull request shows, which follows the branch a moment later.
+        if head in self._judged or head != forge.pull_request(number)["head"]["sha"]:
             return
         if REQUEST in forge.read(branch, f"work/{branch.removeprefix('zqk/')}.txt"):
             forge.set_status(head, "ci", "success")
