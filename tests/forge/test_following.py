@@ -15,11 +15,6 @@ LOG = "".join(
 )
 
 
-def shows_head(team, number):
-    """Gitea learns of a push in the background."""
-    wait_for(lambda: team.forge.pull_request(number)["head"]["sha"] == team.head)
-
-
 def open_approved_and_green(team):
     number = team.open()
     team.forge.set_status(team.head, "ci", "success")
@@ -82,10 +77,10 @@ def test_an_edit_counts_a_resolved_thread_does_not_and_rounds_are_capped(any_tea
 
     comment = forge.comment(number, "First words.", by="bot")  # The token may be a person's own.
     team.work(2)
-    shows_head(team, number)
+    team.wait_for_head(number)
     forge.edit_comment(comment, "Second words.", by="bot")
     team.work(2)
-    shows_head(team, number)
+    team.wait_for_head(number)
     forge.comment(number, "Third words.")
     team.work(3)
 
@@ -173,7 +168,7 @@ def test_a_persons_push_is_adopted_and_proved_and_only_a_comment_calls_the_agent
     forge = team.forge
     number = team.open()
     theirs = forge.push(team.run.branch, {"theirs.txt": "a"})
-    shows_head(team, number)
+    team.wait_for_head(number)
     forge.set_status(theirs, "ci", "failure", "Total is off")
 
     team.work(4)
@@ -240,7 +235,7 @@ def test_it_is_merged_only_when_approved_for_its_head_and_green(any_team):
     assert "Waiting for ci" in why_not()
     forge.comment(number, "One more thing.")
     team.work(2)
-    shows_head(team, number)
+    team.wait_for_head(number)
     forge.set_status(team.head, "ci", "success")
     forge.review(number, "approve", by="stranger")
     assert "No writer has approved" in why_not()

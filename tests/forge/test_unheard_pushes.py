@@ -32,7 +32,7 @@ def open_and_fix(team, unheard):
 
 def assert_it_is_merged_whole(team, number):
     forge = team.forge
-    wait_for(lambda: forge.pull_request(number)["head"]["sha"] == team.head)
+    team.wait_for_head(number)
     forge.set_status(team.head, "ci", "success")
     forge.review(number, "approve")
     wait_for(lambda: team.work() or team.run.disposition)

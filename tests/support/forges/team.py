@@ -6,6 +6,7 @@ from supervision.models import ForgeWatch, Run
 from supervision.runs import actions
 from tests.support.repos import commit, git
 from tests.support.shop import FIX, GATE
+from tests.support.zqk import wait_for
 
 EVERY = 60
 
@@ -48,6 +49,10 @@ class Team:
         self.work()
         assert self.run.pull_request, self.run.reason
         return self.run.pull.number
+
+    def wait_for_head(self, number):
+        """Gitea learns of a push in the background."""
+        wait_for(lambda: self.forge.pull_request(number)["head"]["sha"] == self.head)
 
     @property
     def watch(self):
